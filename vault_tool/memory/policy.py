@@ -1,0 +1,45 @@
+"""``vault.toml``: the format version and the policy that every machine shares."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from vault_tool.memory import schema
+from vault_tool.memory.encoding import decode
+
+POLICY_FILE = "vault.toml"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Policy:
+    format: int = FORMAT
+    allowed_secrets: frozenset[str] = frozenset()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def project_of(self, scope: str) -> str:
+        """Follow aliases to the project's chosen name. A merge can make them a ring."""
+        trail = [scope]
+        while (scope := self.aliases.get(scope, scope)) not in trail:
+            trail.append(scope)
+        return min(trail[trail.index(scope) :])
+
+    def names_of(self, scope: str) -> list[str]:
+        """Every scope that means the same project."""
+        project = self.project_of(scope)
+        return sorted({project, *(s for s in self.aliases if self.project_of(s) == project)})
+
+
+def read_policy(data: bytes) -> Policy:
+    """Raises ValueError. Of a newer format, only the number is sure to be understood."""
+    table: dict[str, Any] = tomllib.loads(decode(data))
+    if table == {"format": FORMAT}:  # as `init` writes it: no need to load the validator
+        return Policy()
+    if wrong := next(schema.problems("vault", table), None):
+        if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+            return Policy(table["format"])
+        raise ValueError(wrong[1])
+    return Policy(
+        table["format"], frozenset(table.get("allowed_secrets", ())), table.get("aliases", {})
+    )

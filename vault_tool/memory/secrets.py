@@ -1,0 +1,89 @@
+"""Credentials in text, found by their shapes."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from vault_tool.memory.ids import short_hash
+
+_START = r"(?<![A-Za-z0-9])"
+# Kind, lower-case text that must be present (a quick test), and shape. Group 1 is the secret.
+_SHAPES = (
+    ("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}})\b"),
+    (
+        "GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        rf"{_START}(gh[pousr]_[A-Za-z0-9]{{30,}}|github_pat_\w{{22,}})",
+    ),
+    ("GitLab token", ("glpat-",), r"(glpat-[\w-]{20,})"),
+    ("Anthropic key", ("sk-ant-",), r"(sk-ant-[\w-]{20,})"),
+    (
+        "OpenAI key",
+        ("sk-",),
+        rf"{_START}(sk-(?:proj|svcacct|admin|or-v1)-[\w-]{{20,}}|sk-[A-Za-z0-9]{{32,}})",
+    ),
+    ("Google key", ("aiza",), rf"{_START}(AIza[\w-]{{35}})"),
+    ("Hugging Face token", ("hf_",), rf"{_START}(hf_[A-Za-z0-9]{{30,}})"),
+    ("Slack token", ("xox",), r"(xox[abeprs]-[A-Za-z0-9-]{15,})"),
+    ("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
+    ("Stripe key", ("k_live_",), r"([sr]k_live_[A-Za-z0-9]{20,})"),
+    ("npm token", ("npm_",), rf"{_START}(npm_[A-Za-z0-9]{{36,}})"),
+    ("PyPI token", ("pypi-ag",), r"(pypi-Ag[\w-]{50,})"),
+    ("JSON web token", ("eyj",), r"(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
+    (
+        "private key",
+        ("private key",),
+        r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-]|-(?!----)){16,}"
+        r"(?:-----END [A-Z ]+-----)?)",
+    ),
+)
+# These say where a secret would stand; the value still has to look like one.
+_PLACES = (
+    ("password in a URL", ("://",), r"://[^\s/:@]{1,100}:([^\s/@]{6,200})@"),
+    ("bearer token", ("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{24,})"),
+    (
+        "password or key",
+        ("passw", "secret", "token", "apikey", "_key", "-key", " key"),
+        r"(?i)(?:passw(?:or)?d|secret|token|(?:api|access|secret)[ _-]?key)[\"'`*]*"
+        r"(?: *[:=]| is )[ *]*[\"'`]?([^\s\"'`,;]{10,200})",
+    ),
+)
+_PLACEHOLDER = re.compile(r"^[$<{%\[/~.*]|[<({\[]|://|\.\.\.|xxx|example|^your|^\w+\.\w+\.", re.I)
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    fingerprint: str
+
+
+def find_secrets(text: str) -> list[Secret]:
+    found: list[Secret] = []
+    for secret in sorted(_matches(text), key=lambda secret: secret.start):
+        if not found or secret.start >= found[-1].end:
+            found.append(secret)
+    return found
+
+
+def redact(text: str, allowed: Collection[str] = ()) -> str:
+    for secret in reversed(find_secrets(text)):
+        if secret.fingerprint not in allowed:
+            text = f"{text[: secret.start]}(redacted {secret.kind}){text[secret.end :]}"
+    return text
+
+
+def _matches(text: str) -> Iterator[Secret]:
+    lower = text.lower()
+    for shapes in (_SHAPES, _PLACES):
+        for kind, hints, shape in shapes:
+            if any(hint in lower for hint in hints):
+                for match in re.finditer(shape, text):
+                    if shapes is _SHAPES or _looks_random(match[1]):
+                        digest = short_hash(match[1].encode(errors="replace"))
+                        yield Secret(kind, *match.span(1), digest)
+
+
+def _looks_random(value: str) -> bool:
+    mixed = re.search(r"[0-9]", value) and re.search(r"[A-Za-z]", value)
+    return bool(mixed) and value.isascii() and not _PLACEHOLDER.search(value)
