@@ -1,0 +1,1 @@
+"""Private. This machine: its settings, files, checkouts and processes. Light enough for hooks."""

@@ -1,0 +1,32 @@
+"""Starting this tool again, and git, from places where the environment cannot be trusted."""
+
+import os
+import sys
+from typing import Any
+
+_REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+)
+
+
+def own_command(*arguments: str) -> list[str]:
+    """Works with any PATH. ``-P`` keeps a project's own `json.py` from being imported."""
+    return [sys.executable, "-P", "-m", "vault_tool", *arguments]
+
+
+def clean_environment() -> dict[str, str]:
+    """Without the variables by which a git hook would point us at another repository."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+
+
+def apart(platform: str = sys.platform) -> dict[str, Any]:
+    """Popen options for a child with a process group of its own, no terminal and no window."""
+    if platform == "win32":
+        new_process_group, no_window = 0x00000200, 0x08000000
+        return {"creationflags": new_process_group | no_window}
+    return {"start_new_session": True}

@@ -1,0 +1,1 @@
+"""Private. The vault as a git repository: transactions, git hooks and sync."""

@@ -1,0 +1,185 @@
+"""Merging two states of a vault. The result does not depend on which side is ours."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from vault_tool.memory.kinds import strictest
+from vault_tool.memory.layout import Changes, conflict_copy, kind_of, subject_of
+from vault_tool.memory.ledger import Ledger
+from vault_tool.memory.markdown import render
+from vault_tool.memory.merge import keep_beside, merge_file, same_text
+from vault_tool.memory.record import Memory, closed
+from vault_tool.store.mend import DELETED_BY_HAND, is_mass_deletion
+from vault_tool.store.snapshot import Snapshot
+
+
+def converge(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -> Snapshot:
+    """``when`` is the time of the later side's commit; it dates a deletion."""
+    merge = _Merge(base, (ours, theirs), when)
+    merged = merge.files()
+    for step in (
+        merge.forgotten,
+        merge.deleted,
+        merge.inherited_privacy,
+        merge.open_predecessors,
+        merge.edits_of_retired,
+        merge.forks,
+    ):
+        merged = merged.with_changes(step(merged))
+    return merged
+
+
+class _Merge:
+    def __init__(self, base: Snapshot, sides: tuple[Snapshot, Snapshot], when: datetime) -> None:
+        self.base, self.sides, self.when = base, sides, when
+        self.changed = sides[0].differing(sides[1])
+        self.changed_ids = sorted({subject_of(p) for p in self.changed if kind_of(p) == "memory"})
+
+    def files(self) -> Snapshot:
+        ours, theirs = self.sides
+        take: list[str] = []
+        changes: Changes = {}
+        for path in self.changed:
+            old, mine, other = (side.files.get(path) for side in (self.base, ours, theirs))
+            if mine is None or other is None:
+                # An edit beats a deletion, and some files are never deleted.
+                stays = (mine or other) != old or kind_of(path) in ("tombstone", "policy")
+                if stays == (mine is None):
+                    take.append(path)
+            elif mine == old:
+                take.append(path)
+            elif other != old:
+                changes |= merge_file(path, self.base.get(path), ours.read(path), theirs.read(path))
+        return ours.taking(theirs, take).with_changes(changes)
+
+    def forgotten(self, merged: Snapshot) -> Changes:
+        """A tombstone beats whatever a side that had not seen it did to that memory."""
+        changes: Changes = {}
+        for unaware, aware in (self.sides, self.sides[::-1]):
+            ids = aware.ledger.tombstones.keys() - unaware.ledger.tombstones.keys()
+            for path in merged.files if ids else ():
+                is_about = subject_of(path) in ids and kind_of(path) not in (None, "tombstone")
+                if is_about and path not in aware.files:
+                    changes[path] = None
+            for memory in map(unaware.memory, ids & unaware.ledger.memories.keys()):
+                # Written here under the same title, so it is not the text that was forgotten.
+                if not memory.source and memory.path not in self.base.files:
+                    changes |= conflict_copy(memory)
+        return changes
+
+    def deleted(self, merged: Snapshot) -> Changes:
+        """A memory that was deleted past the hooks comes back, retired."""
+        changes: Changes = {}
+        for side in self.sides:
+            paths = side.ledger.paths
+            gone = [i for i in self.changed_ids if i in paths and paths[i] not in merged.files]
+            gone = [i for i in gone if i not in merged.ledger]
+            accident = is_mass_deletion(len(gone), len(paths))
+            for memory in map(side.memory, gone):
+                if not accident and not side.ledger.is_retired(memory.id):
+                    memory = closed(memory, self.when, DELETED_BY_HAND)
+                changes[memory.path] = render(memory)
+        return changes
+
+    def inherited_privacy(self, merged: Snapshot) -> Changes:
+        """One side made a memory stricter while the other gave it a successor or a copy."""
+        changes: Changes = {}
+        ledger = merged.ledger
+        for old_id in self.changed_ids:
+            sides = [side for side in self.sides if old_id in side.ledger.memories]
+            if old_id not in ledger.successors or old_id not in ledger.memories:
+                continue
+            level = merged.memory(old_id).privacy
+            for side in (side for side in sides if side.memory(old_id).privacy != level):
+                for new_id in side.ledger.lineage(old_id, forward=True)[1:]:
+                    if new_id in ledger.memories and new_id not in self.base.ledger:
+                        new = merged.memory(new_id)
+                        if strictest(level, new.privacy) != new.privacy:
+                            changes[new.path] = render(replace(new, privacy=level))
+        return changes
+
+    def open_predecessors(self, merged: Snapshot) -> Changes:
+        changes: Changes = {}
+        ledger = merged.ledger
+        for path in {f.path for f in ledger.faults() if f.rule == "superseded" and f.cause}:
+            old = merged.memory(subject_of(path))
+            successors = (i for i in ledger.successors[old.id] if i in ledger.memories)
+            start = min(merged.memory(i).valid_from for i in successors)
+            changes[path] = render(
+                closed(replace(old, valid_from=min(old.valid_from, start)), start)
+            )
+        return changes
+
+    def edits_of_retired(self, merged: Snapshot) -> Changes:
+        """A correction that would land, unseen, in a memory that the other side retired."""
+        changes: Changes = {}
+        for memory_id in self.changed_ids:
+            if memory_id not in merged.ledger.memories or not merged.ledger.is_retired(memory_id):
+                continue
+            for side, other in (self.sides, self.sides[::-1]):
+                if not side.ledger.is_retired(memory_id):
+                    edit = side.memory(memory_id)
+                    if not any(_holds_text(known, edit) for known in (self.base, other)):
+                        changes |= keep_beside(merged.memory(memory_id), edit)
+        return changes
+
+    def forks(self, merged: Snapshot) -> Changes:
+        """Of two live versions of one fact, the later stays; then the id that sorts last."""
+        ledger = merged.ledger
+        rivals = defaultdict(set)
+        for one, two in self._rival_pairs(ledger):
+            rivals[one].add(two)
+            rivals[two].add(one)
+        kept: dict[str, Memory] = {}
+        losers = []
+        for memory in sorted(map(merged.memory, rivals), key=lambda m: (m.valid_from, m.id))[::-1]:
+            if winner := next((i for i in kept if i in rivals[memory.id]), None):
+                losers.append((memory, winner))
+                privacy = strictest(kept[winner].privacy, memory.privacy)
+                kept[winner] = replace(kept[winner], privacy=privacy)
+            else:
+                kept[memory.id] = memory
+        changes: Changes = {m.path: render(m) for m in kept.values() if m != merged.memory(m.id)}
+        for loser, winner in losers:
+            reason = f"Another machine wrote {winner} for the same fact."
+            changes[loser.path] = render(closed(loser, kept[winner].valid_from, reason))
+            if not same_text(loser, kept[winner]):
+                changes |= keep_beside(kept[winner], loser)
+        return changes
+
+    def _rival_pairs(self, ledger: Ledger) -> Iterator[tuple[str, str]]:
+        def competes(memory_id: str) -> bool:
+            return (
+                not ledger.is_retired(memory_id) and ledger.memories[memory_id].type != "reflection"
+            )
+
+        namesakes = defaultdict(list)
+        for memory in ledger.memories.values():
+            if not memory.source:
+                namesakes[memory.scope, memory.title_key].append(memory.id)
+        for one in filter(competes, self.changed_ids):
+            memory = ledger.memories[one]
+            if not memory.source:
+                same = namesakes[memory.scope, memory.title_key]
+                yield from ((one, two) for two in same if two != one and competes(two))
+            roots = (i for i in ledger.lineage(one, forward=False) if not ledger.predecessors(i))
+            for two in {head for root in roots for head in ledger.heads(root)} - {one}:
+                if competes(two) and not self._written_apart(ledger, one, two):
+                    yield one, two
+
+    def _written_apart(self, ledger: Ledger, one: str, two: str) -> bool:
+        """Whether one machine already had both branches of the chain live, on purpose."""
+        for side in self.sides:
+            first, second = (
+                {i for i in ledger.lineage(head, forward=False) if not side.ledger.is_retired(i)}
+                for head in (one, two)
+            )
+            if first and second and first.isdisjoint(second):
+                return True
+        return False
+
+
+def _holds_text(snapshot: Snapshot, memory: Memory) -> bool:
+    return memory.id in snapshot.ledger.memories and same_text(snapshot.memory(memory.id), memory)

@@ -1,0 +1,129 @@
+"""What each verb does to a memory, inside a transaction."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from vault_tool.errors import VaultError
+from vault_tool.machine.config import config_file, load_config
+from vault_tool.machine.projects import scope_of
+from vault_tool.memory.ids import title_key
+from vault_tool.memory.kinds import PRIVACY, strictest
+from vault_tool.memory.layout import kind_of, record_file, subject_of
+from vault_tool.memory.record import Memory, identified
+from vault_tool.memory.times import format_time, now
+from vault_tool.store.transaction import Transaction
+
+_CARRIED = ("description", "type", "tags", "aliases", "privacy")
+
+
+def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> Memory:
+    """Fields of ``draft`` that are empty were not given."""
+    ledger = change.ledger
+    if draft.privacy not in ("", *PRIVACY):
+        raise VaultError("schema", f"`privacy` must be one of {', '.join(PRIVACY)}", "pick one")
+    named = [ledger.find(prefix) for prefix in supersedes]
+    scope = draft.scope or (ledger.memories[named[0]].scope if named else scope_of(Path.cwd()))
+    draft = replace(draft, scope=scope)
+    refuse_excluded(change, scope)
+    # Superseding something that is already superseded would fork its chain.
+    replaces = {head for memory_id in named for head in ledger.heads(memory_id)}
+    namesakes = [change.memory(i) for i in _live_namesakes(change, draft)]
+    for old in namesakes:
+        draft = replace(draft, **{n: getattr(draft, n) or getattr(old, n) for n in _CARRIED})
+    kind = draft.type or (ledger.memories[named[0]].type if named else "project")
+    draft = replace(draft, type=kind, privacy=draft.privacy or "private")
+    same = next((old for old in namesakes if old.body == draft.body), None)
+    if same and replaces <= {same.id}:
+        draft = replace(draft, privacy=strictest(draft.privacy, same.privacy))
+        updated = replace(same, **{name: getattr(draft, name) for name in _CARRIED})
+        change.message = f"Edit {same.id}"
+        return same if updated == same else change.put(updated)
+    replaces |= {old.id for old in namesakes} or _ended_namesakes(change, draft)
+    memory = change.add(draft, replaces)
+    change.message = f"Remember {memory.id}"
+    return memory
+
+
+def invalidate(change: Transaction, memory_id: str, reason: str) -> Memory:
+    if not reason:
+        raise VaultError("usage", "the reason is empty", "say why it stopped being true")
+    if memory_id in change.ledger.successors:
+        head = change.ledger.heads(memory_id)[0]
+        if change.ledger.is_live(head):
+            fix = f"to retire what replaced it: vault-tool invalidate {head} --reason ..."
+            raise VaultError("retired", f"{memory_id} is already superseded", fix)
+    change.message = f"Invalidate {memory_id}"
+    return change.retire(memory_id, now(), reason)
+
+
+def restore(change: Transaction, memory_id: str) -> Memory:
+    ledger, memory = change.ledger, change.memory(memory_id)
+    change.message = f"Restore {memory_id}"
+    if memory.live:
+        return memory
+    reopened = replace(memory, valid_until=None, reason=None)
+    rivals = {*ledger.heads(memory_id), *_live_namesakes(change, memory)} - {memory_id}
+    if memory.source:
+        rivals &= {*ledger.heads(memory_id)}
+    if not rivals:
+        return change.put(reopened)
+    for rival in map(change.memory, filter(ledger.is_live, rivals)):
+        if (rival.title, rival.body) == (memory.title, memory.body) and len(rivals) == 1:
+            return rival
+    again = replace(reopened, source=None, source_digests=(), valid_from=now())
+    return change.add(again, {*rivals, *ledger.heads(memory_id), *_live_namesakes(change, again)})
+
+
+def edit(change: Transaction, old: Memory, new: Memory) -> Memory:
+    change.message = f"Edit {old.id}"
+    if new.privacy not in PRIVACY or not new.title:
+        raise VaultError("schema", "the title is empty, or the privacy unknown", "correct it")
+    if new == old:
+        return old
+    refuse_excluded(change, new.scope)
+    if identified(new).id == old.id:
+        return change.put(new)
+    if old.id in change.ledger.successors:
+        fix = f"vault-tool edit {change.ledger.heads(old.id)[0]}"
+        raise VaultError("retired", f"{old.id} is superseded, so its title stays", fix)
+    if taken := {*_live_namesakes(change, new)} - {old.id}:
+        message = f"{min(taken)} is live and has that title"
+        raise VaultError("duplicate", message, "choose another title, or invalidate that one first")
+    start = now()
+    until = new.valid_until and max(new.valid_until, start, old.valid_from)
+    added = {*new.supersedes} - {*old.supersedes}
+    return change.add(replace(new, valid_from=start, valid_until=until), {old.id, *added})
+
+
+def forget(change: Transaction, memory_id: str) -> Memory:
+    memory = change.memory(memory_id)
+    about = (path for path in change.view.files if subject_of(path) == memory_id and kind_of(path))
+    change.changes |= dict.fromkeys(about)
+    tombstone = {"id": memory_id, "supersedes": memory.supersedes, "time": format_time(now())}
+    if memory.source_digests:  # so that no machine imports it again under another scope
+        tombstone["source_digests"] = memory.source_digests
+    change.changes |= record_file("forgotten", tombstone)
+    change.message = f"Forget {memory_id}"
+    return replace(memory, live=False)
+
+
+def refuse_excluded(change: Transaction, scope: str) -> None:
+    if load_config().excludes(*change.view.policy.names_of(scope)):
+        fix = f"nothing is remembered from it; to change that, edit `exclude` in {config_file()}"
+        raise VaultError("excluded", f"the project {scope} is excluded", fix)
+
+
+def _live_namesakes(change: Transaction, memory: Memory) -> list[str]:
+    """Imported notes may share a title; then it does not say which one is meant."""
+    scopes = change.view.policy.names_of(memory.scope)
+    ids = change.ledger.live_with_title(scopes, title_key(memory.title))
+    return ids if len(ids) == 1 else [i for i in ids if not change.ledger.memories[i].source]
+
+
+def _ended_namesakes(change: Transaction, memory: Memory) -> set[str]:
+    """The head of the chain that last had this title, if there is one."""
+    ledger, key = change.ledger, (memory.scope, title_key(memory.title))
+    ended = [m for m in ledger.memories.values() if (m.scope, m.title_key) == key]
+    ended = [m for m in ended if not ledger.is_live(m.id)]
+    return {*ledger.heads(max(ended, key=lambda m: (m.valid_from, m.id)).id)} if ended else set()

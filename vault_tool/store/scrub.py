@@ -1,0 +1,51 @@
+"""What to do about an alarm: take the secret out of unpushed commits, or allow it."""
+
+import re
+
+from vault_tool.errors import VaultError
+from vault_tool.memory.encoding import decode
+from vault_tool.memory.layout import Changes
+from vault_tool.memory.rules import Fault
+from vault_tool.memory.secrets import redact
+from vault_tool.store import journal
+from vault_tool.store.checks import outgoing_secrets
+from vault_tool.store.commits import write_commit
+from vault_tool.store.remote import TRACKING
+from vault_tool.store.transaction import Transaction, exclusive
+from vault_tool.store.worktree import WorkTree
+
+
+def allow_secret(change: Transaction, fingerprint: str) -> None:
+    if not re.fullmatch("[a-z2-7]{12}", fingerprint):
+        message = f"{fingerprint!r} is not a fingerprint"
+        raise VaultError("usage", message, "copy the 12 characters that the refusal printed")
+    with change.policy() as document:
+        document["allowed_secrets"] = sorted({*change.view.policy.allowed_secrets, fingerprint})
+    change.message = "Allow a false alarm"
+
+
+def unpushed_secrets(tree: WorkTree) -> list[Fault]:
+    head, base = tree.head(), _last_shared(tree)
+    return outgoing_secrets(tree, head, [base] if base else []) if head else []
+
+
+def scrub(tree: WorkTree) -> None:
+    """Replace the unpushed commits with one that holds the same files, secrets redacted."""
+    with exclusive(tree):
+        old, base = tree.head(), _last_shared(tree)
+        head = tree.at(old)
+        changes: Changes = {}
+        for path in {fault.path for fault in unpushed_secrets(tree)} & head.files.keys():
+            try:
+                text = decode(head.read(path))
+            except ValueError as error:
+                fix = "remove the secret from it by hand, commit, and scrub again"
+                raise VaultError("secret", f"{path} cannot be redacted: {error}", fix) from None
+            changes[path] = redact(text, head.policy.allowed_secrets).encode()
+        message = "Squash unpushed commits to remove a secret"
+        new = write_commit(tree, head.with_changes(changes), message, [base] if base else [])
+        journal.advance(tree, old, new, {})
+
+
+def _last_shared(tree: WorkTree) -> str | None:
+    return tree.git.ask("merge-base", "HEAD", TRACKING)
