@@ -1,0 +1,1 @@
+"""Private. Text analysis, the index and ranking."""

@@ -1,0 +1,9 @@
+"""The tuned numbers of recall."""
+
+K1 = 1.2
+B = 0.75
+TYPICAL_LENGTH = 250
+HEAD_WEIGHT = 2
+UNSEEN_DOCUMENTS = 100
+PROJECT_BOOST = 1.15
+FLOOR = 2.6

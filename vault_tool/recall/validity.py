@@ -1,0 +1,27 @@
+"""Whether an indexed memory is true, judged when it is asked for."""
+
+import time
+from pathlib import Path
+
+from vault_tool.memory.digest import as_committed, blob_id
+from vault_tool.recall.index import Stored
+
+
+def is_live(stored: Stored) -> bool:
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return not stored["retired"] and (stored["valid_until"] or "~") > now
+
+
+def was_true(stored: Stored, when: str) -> bool:
+    if stored["valid_until"] is None:
+        return bool(stored["valid_from"] <= when and not stored["retired"])
+    return bool(stored["valid_from"] <= when < stored["valid_until"])
+
+
+def matches_its_file(stored: Stored, root: Path) -> bool:
+    """If not, the index is behind, and the file may have been retired since."""
+    try:
+        data = (root / stored["path"]).read_bytes()
+    except OSError:
+        return False
+    return stored["digest"] in (blob_id(as_committed(data)), blob_id(data))

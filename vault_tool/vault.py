@@ -1,0 +1,234 @@
+"""The public API."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from vault_tool.errors import VaultError
+from vault_tool.machine.config import vault_path
+from vault_tool.machine.projects import scope_of
+from vault_tool.memory.record import Memory, one_line, tidy_body, unique
+from vault_tool.memory.rules import Fault
+from vault_tool.memory.scope import normalise_scope
+from vault_tool.memory.times import format_time, in_utc, now
+from vault_tool.recall.search import Hit, Query, search
+from vault_tool.store import lifecycle, scaffold
+from vault_tool.store.checks import working_faults
+from vault_tool.store.conflicts import Conflict, list_conflicts, resolve
+from vault_tool.store.history import Version, history
+from vault_tool.store.sync import SyncReport
+from vault_tool.workspace import Workspace
+
+MAX_QUERY = 100_000
+
+
+@dataclass(frozen=True)
+class Remembered:
+    memory: Memory
+    created: bool
+    """False if the vault already held exactly this."""
+    similar: tuple[Any, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        similar = [lookalike.to_json() for lookalike in self.similar]
+        return self.memory.to_json() | {"created": self.created, "similar": similar}
+
+
+@dataclass(frozen=True)
+class Results:
+    adapter: str
+    """The path that answered, and whether it is degraded."""
+    hits: tuple[Hit, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"adapter": self.adapter, "results": [hit.to_json() for hit in self.hits]}
+
+
+class Vault:
+    """A vault of memories.
+
+    Each write is one validated commit. An ``id`` may be any unique prefix of one. Refusals raise
+    ``VaultError``. Any number of processes may use a vault at once; each thread needs its own
+    ``Vault``.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Open the vault at ``path``, else `VAULT_TOOL_VAULT`, else the configured one."""
+        self._space = Workspace(vault_path(path))
+
+    @classmethod
+    def init(
+        cls, path: str | os.PathLike[str] | None = None, *, remote: str | None = None
+    ) -> "Vault":
+        """Create a vault, clone the remote's, or install the hooks in a plain clone."""
+        scaffold.init(vault_path(path), remote)
+        vault = cls(path)
+        vault._space.refresh()
+        return vault
+
+    @property
+    def path(self) -> Path:
+        return self._space.root
+
+    def remember(
+        self,
+        title: str,
+        body: str = "",
+        *,
+        description: str | None = None,
+        type: str | None = None,
+        tags: Iterable[str] = (),
+        scope: str | None = None,
+        supersedes: Iterable[str] = (),
+        privacy: str | None = None,
+        origin: str = "agent",
+    ) -> Remembered:
+        """Store a fact. The same title with another body supersedes the live memory.
+
+        ``scope`` defaults to that of what it supersedes, else to the current folder's project.
+        What else is left out is carried over from a live memory with this title.
+        """
+        if not title.strip():
+            raise VaultError(
+                "schema", "a memory needs a title", "give it one line that says the fact"
+            )
+        draft = Memory(
+            title=one_line(title),
+            body=tidy_body(body),
+            description=description and description.strip(),
+            type=type or "",
+            tags=unique(_several(tags)),
+            scope=_scope(scope) or "",
+            valid_from=now(),
+            privacy=privacy or "",
+            origin=origin,
+        )
+        with self._space.writing() as change:
+            memory = lifecycle.remember(change, draft, _several(supersedes))
+        return Remembered(self.show(memory.id), bool(change.changes))
+
+    def invalidate(self, id: str, reason: str) -> Memory:
+        """Retire a memory that is no longer true. Its file stays."""
+        with self._space.writing() as change:
+            memory = lifecycle.invalidate(change, change.ledger.find(id), one_line(reason))
+        return self.show(memory.id)
+
+    def restore(self, id: str) -> Memory:
+        """Make a memory live again; a superseded one returns at the head of its chain."""
+        with self._space.writing() as change:
+            memory = lifecycle.restore(change, change.ledger.find(id))
+        return self.show(memory.id)
+
+    def edit(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        body: str | None = None,
+        description: str | None = None,
+        type: str | None = None,
+        tags: Iterable[str] | None = None,
+        privacy: str | None = None,
+    ) -> Memory:
+        """Correct a memory in place. A changed title is a supersession."""
+        given: dict[str, Any] = {
+            "title": title and one_line(title),
+            "body": body and tidy_body(body),
+            "description": description,
+            "type": type,
+            "tags": None if tags is None else unique(_several(tags)),
+            "privacy": privacy,
+        }
+        with self._space.writing() as change:
+            old = change.memory(change.ledger.find(id))
+            new = replace(
+                old, **{name: value for name, value in given.items() if value is not None}
+            )
+            memory = lifecycle.edit(change, old, new)
+        return self.show(memory.id)
+
+    def forget(self, id: str) -> Memory:
+        """Remove a memory from every machine's files. Git's history still holds the text."""
+        with self._space.writing() as change:
+            return lifecycle.forget(change, change.ledger.find(id))
+
+    def show(self, id: str) -> Memory:
+        snapshot = self._space.snapshot()
+        return snapshot.memory(snapshot.ledger.find(id))
+
+    def list(self, *, all: bool = False, scope: str | None = None) -> Sequence[Memory]:
+        """The live memories, or ``all``, by scope and then by id."""
+        snapshot = self._space.snapshot()
+        ledger = snapshot.ledger
+        scopes = snapshot.policy.names_of(_scope(scope) or "") if scope else None
+        return [
+            snapshot.memory(outline.id)
+            for outline in sorted(ledger.memories.values(), key=lambda m: (m.scope, m.id))
+            if (all or ledger.is_live(outline.id)) and (not scopes or outline.scope in scopes)
+        ]
+
+    def history(self, id: str) -> Sequence[Version]:
+        """The chain of supersessions that a memory is in, oldest first, each with its commits."""
+        return history(self._space.snapshot(), id)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        all: bool = False,
+        as_of: datetime | None = None,
+        scope: str | None = None,
+        type: str | None = None,
+        tag: str | None = None,
+    ) -> Results:
+        """Any query is just text. ``scope``, ``type`` and ``tag`` filter."""
+        if len(query) > MAX_QUERY:
+            raise VaultError(
+                "too_large", f"the query is over {MAX_QUERY:,} characters", "shorten it"
+            )
+        when = format_time(in_utc(as_of)) if as_of else None
+        asked = Query(
+            query, max(limit, 0), all, when, _scope(scope), type, tag, scope_of(Path.cwd())
+        )
+        hits = self._space.read_index(lambda reader: search(reader, asked))
+        return Results(self._space.adapter(), tuple(hits))
+
+    def check(self) -> Sequence[Fault]:
+        """Every fault in the vault's files as they are now."""
+        return working_faults(self._space.tree)
+
+    def sync(self, *, accept_rewrite: bool = False) -> SyncReport:
+        """Commit valid hand edits, fetch, merge, push and reindex."""
+        return self._space.sync(accept_rewrite=accept_rewrite)
+
+    def conflicts(self) -> Sequence[Conflict]:
+        """The versions that a merge or an import kept aside."""
+        return list_conflicts(self._space.snapshot())
+
+    def resolve(self, id: str, *, keep: str = "current") -> Sequence[Conflict]:
+        """Settle a memory's conflicts by keeping the "current" text, the "other" or "both"."""
+        with self._space.writing() as change:
+            return resolve(change, id, keep)
+
+    def reindex(self) -> int:
+        """Build the index again from the files. Returns the number of memories in it."""
+        return self._space.rebuild()
+
+
+def _scope(text: str | None) -> str | None:
+    return None if text is None else checked_scope(text)
+
+
+def checked_scope(text: str) -> str:
+    try:
+        return normalise_scope(text)
+    except ValueError as error:
+        raise VaultError("usage", str(error), "vault-tool project list") from None
+
+
+def _several(items: Iterable[str]) -> list[str]:
+    return [items] if isinstance(items, str) else list(items)

@@ -1,0 +1,90 @@
+"""A vault's files and its index, kept in step. ``Vault`` and the rest of the tool build on it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from vault_tool.errors import VaultError
+from vault_tool.machine.background import mark, request_job
+from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.recall import index
+from vault_tool.recall.documents import documents_of
+from vault_tool.store.locks import WAIT, locked
+from vault_tool.store.snapshot import Snapshot
+from vault_tool.store.sync import SyncReport, sync
+from vault_tool.store.transaction import Transaction, recover_if_idle, transaction
+from vault_tool.store.worktree import WorkTree
+
+T = TypeVar("T")
+
+
+class Workspace:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.tree = WorkTree(root)
+        recover_if_idle(self.tree)
+        if not (root / POLICY_FILE).exists() and POLICY_FILE not in self.tree.staged().files:
+            message = f"{root} is not a vault: it has no {POLICY_FILE}"
+            raise VaultError("no_vault", message, f"vault-tool init {root}")
+
+    def snapshot(self) -> Snapshot:
+        recover_if_idle(self.tree)
+        return self.tree.working()
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        """When the block ends, its changes are committed and keyword recall reflects them."""
+        with transaction(self.tree) as change:
+            yield change
+        if change.changes:
+            request_job(self.root)
+            with suppress(OSError):  # the write is safe; the next command indexes it
+                self.refresh()
+
+    def sync(self, *, accept_rewrite: bool = False, test_push: bool = False) -> SyncReport:
+        return sync(self.tree, self.refresh, accept_rewrite, test_push)
+
+    def adapter(self) -> str:
+        return "recall=whoosh [available]"
+
+    def refresh(self, *, tidy: bool = False, wait: float = WAIT) -> int:
+        """Bring the index up to the files. Returns how many memories it had to index."""
+        state = self.tree.state
+        with locked(state, "index", wait):
+            wanted = documents_of(self.snapshot())
+            if not (state / index.DAMAGED).exists():
+                try:
+                    return index.update(state, wanted, tidy=tidy)
+                except VaultError:
+                    raise
+                except Exception:  # whatever broke it, the index is disposable
+                    pass
+            index.remove(state)
+            return index.update(state, wanted)
+
+    def rebuild(self) -> int:
+        self.tree.empty.cache.clear()
+        mark(self.root, index.DAMAGED)
+        return self.refresh()
+
+    def stale(self) -> int:
+        """How many memories the index lacks, or holds in a version that is gone."""
+        wanted = documents_of(self.snapshot())
+        with index.reading(self.tree.state) as reader:
+            return len(wanted.keys() ^ {v for segment in reader.versions() for v in segment})
+
+    def read_index(self, read: Callable[[index.Reader], T], *, fresh: bool = True) -> T:
+        """Read the index, mending it if it is damaged."""
+        if fresh:
+            try:  # if a writer is at work, its result is near enough; do not wait for a long build
+                self.refresh(wait=2 if index.exists(self.tree.state) else WAIT)
+            except VaultError as error:
+                if error.code != "busy":
+                    raise
+        for _ in range(3):  # a commit may have removed a segment just as it was opened
+            with suppress(Exception), index.reading(self.tree.state) as reader:
+                return read(reader)
+        self.rebuild()
+        with index.reading(self.tree.state) as reader:
+            return read(reader)
