@@ -1,0 +1,1 @@
+"""Private. One file for each foreign format, and the path that they share."""

@@ -1,0 +1,78 @@
+"""Claude Code's auto-memory: ``projects/<project>/memory/``, one markdown file a note."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from vault_tool.errors import VaultError
+from vault_tool.importers.fields import Foreign
+from vault_tool.importers.notes import Found, Note, saved_at
+from vault_tool.machine.config import claude_dir, claude_shared_memory
+from vault_tool.machine.projects import scope_of_claude_project
+from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
+
+_TYPES = ("user", "feedback", "project", "reference")
+
+
+def default_root() -> Path:
+    return claude_dir() / "projects"
+
+
+def find(root: Path | None = None) -> Found:
+    """``root`` is the projects folder, the folder above it, one project, or one memory folder."""
+    if root and not root.is_dir():
+        fix = f"give Claude Code's projects folder, such as {default_root()}"
+        raise VaultError("not_found", f"{root} is not a folder", fix)
+    found = Found("claude", Path(os.path.abspath(root or default_root())))
+    for folder, scope in _memory_folders(found.root):
+        for file in files_under(folder, found):
+            if file.name.lower() == "memory.md":
+                found.report.ignore(file, "an index of the other notes")
+            elif file.suffix.lower() != ".md" or file.name.startswith("."):
+                found.report.ignore(file, "not a markdown note")
+            elif text := found.read(file):
+                name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
+                note = Note(str(file), folder, scope, f"claude:{name}", text, partial(_read, file))
+                found.notes.append(note)
+    return found
+
+
+def files_under(folder: Path, found: Found) -> Iterator[Path]:
+    def failed(error: OSError) -> None:
+        found.report.skip(error.filename, "unreadable", error.strerror or "it cannot be listed")
+
+    for parent, folders, names in os.walk(folder, onerror=failed):
+        for name in sorted(folders):
+            if name.startswith(".") or os.path.islink(os.path.join(parent, name)):
+                found.report.ignore(Path(parent, name), "a hidden or linked folder")
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names))
+
+
+def _memory_folders(root: Path) -> list[tuple[Path, str]]:
+    patterns = ("*/memory", "projects/*/memory", "memory")
+    folders = next(filter(None, ([*filter(Path.is_dir, root.glob(p))] for p in patterns)), [])
+    if not folders and root.name == "memory":
+        folders = [root]
+    scoped = [(folder, scope_of_claude_project(folder.parent.name)) for folder in sorted(folders)]
+    if root == default_root():
+        if (shared := claude_shared_memory()) and shared.is_dir():
+            scoped.append((shared, GLOBAL))
+    elif not scoped and any(root.glob("*.md")):
+        scoped.append((root, GLOBAL))
+    return scoped
+
+
+def _read(file: Path, text: str) -> Memory:
+    note = Foreign(text)
+    note.take(_is_memory, "node_type")
+    named_type = next((kind for kind in _TYPES if file.stem.startswith(kind)), "project")
+    return note.memory(unicodedata.normalize("NFC", file.stem), saved_at(file), named_type)
+
+
+def _is_memory(value: object) -> None:
+    if value != "memory":
+        raise ValueError
