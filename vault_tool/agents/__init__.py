@@ -1,0 +1,1 @@
+"""Private. Agent clients: their events, and their settings."""

@@ -1,0 +1,36 @@
+"""One line for each run of the hook: its outcome and time, never the prompt."""
+
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from vault_tool.machine.config import state_dir
+
+_LOG, _OLDER = "hook.log", "hook.log.1"
+_ROTATE_AT = 8 * 1024 * 1024
+
+
+def log_run(root: Path, outcome: str, seconds: float, facts: dict[str, Any]) -> None:
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    line = json.dumps({"time": stamp, "outcome": outcome, "ms": round(seconds * 1000), **facts})
+    state = state_dir(root)
+    with suppress(OSError):
+        state.mkdir(exist_ok=True)
+        with open(state / _LOG, "ab") as log:
+            log.write(line.encode() + b"\n")
+            is_full = log.tell() > _ROTATE_AT
+        if is_full:
+            (state / _LOG).replace(state / _OLDER)
+
+
+def read_runs(root: Path) -> list[dict[str, Any]]:
+    """Oldest first."""
+    runs = []
+    for name in (_OLDER, _LOG):
+        with suppress(OSError):
+            for line in (state_dir(root) / name).read_bytes().splitlines():
+                with suppress(ValueError):
+                    runs.append(json.loads(line))
+    return [run for run in runs if isinstance(run, dict) and {"time", "outcome"} <= run.keys()]

@@ -1,0 +1,64 @@
+"""Recall for the hook: local file reads and nothing else."""
+
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from vault_tool.agents.conversation import Conversation
+from vault_tool.agents.events import Answer, Event, say
+from vault_tool.agents.frame import frame
+from vault_tool.errors import VaultError
+from vault_tool.machine.background import mark, request_job
+from vault_tool.machine.config import state_dir
+from vault_tool.machine.projects import scope_of
+from vault_tool.recall import index
+from vault_tool.recall.passages import best_passage
+from vault_tool.recall.unasked import Relevant, relevant
+from vault_tool.recall.validity import matches_its_file
+
+T = TypeVar("T")
+
+
+def inject(root: Path, event: Event, text: str, most: int, budget: int) -> Answer:
+    scope = scope_of(Path(event.text("cwd") or "/"))
+
+    def choose(reader: index.Reader) -> list[Relevant]:
+        candidates = relevant(reader, text, scope)
+        return list(islice((c for c in candidates if is_current(root, c.stored)), most))
+
+    # Those already in the conversation keep their places, or lesser ones would trickle in.
+    conversation = Conversation(root, event.session)
+    chosen = [c for c in read_index(root, choose) if not conversation.has_seen(c.stored["id"])]
+    if not chosen:
+        return Answer("silent")
+    worth = {term: value for choice in chosen for term, value in choice.worth.items()}
+    memories = [choice.stored for choice in chosen]
+    context = frame(
+        memories, lambda memory, size: best_passage(memory["body"], worth, size), budget
+    )
+    for memory in memories:
+        conversation.see(memory["id"])
+    facts = {"ids": [memory["id"] for memory in memories], "scope": scope}
+    return Answer("injected", say(event, to_model=context), facts)
+
+
+def is_current(root: Path, stored: index.Stored) -> bool:
+    if matches_its_file(stored, root):
+        return True
+    request_job(root)
+    return False
+
+
+def read_index(root: Path, read: Callable[[index.Reader], T]) -> T:
+    state = state_dir(root)
+    for _ in range(3):  # a writer's commit may remove a segment just as it is opened
+        try:
+            with index.reading(state) as reader:
+                return read(reader)
+        except Exception as error:
+            problem = type(error).__name__
+    if index.exists(state):
+        mark(root, index.DAMAGED)
+    request_job(root)
+    raise VaultError("index", f"the index is missing or damaged ({problem})", "vault-tool reindex")

@@ -1,0 +1,123 @@
+"""`vault-tool demo`: the real commands, run on two throwaway machines."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from vault_tool.errors import VaultError
+from vault_tool.machine.processes import clean_environment, own_command
+from vault_tool.shipped import shipped
+
+_PROMPT = "why did npm test fail with command not found"
+
+
+class _Machine:
+    def __init__(self, home: Path, tell: Callable[[str], None]) -> None:
+        home.mkdir()
+        self.home, self.vault, self._tell = home, home / "memory-vault", tell
+        own = ("VAULT_TOOL_", "XDG_", "CLAUDE", "GIT_CONFIG", "PRE_COMMIT")
+        self._env = {k: v for k, v in clean_environment().items() if not k.startswith(own)}
+        self._env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
+        self._env |= {"VAULT_TOOL_BACKGROUND": "0"}
+        (home / ".gitconfig").write_text("[user]\nname = demo\nemail = demo@example.com\n")
+
+    def run(self, *words: str, cwd: Path | None = None, refused: bool = False) -> str:
+        self._tell(f"{self.home.name}$ {self._short(shlex.join(words))}")
+        output = self.quietly(*words, cwd=cwd, refused=refused)
+        for line in self._short(output).splitlines():
+            self._tell(f"  {line}".rstrip())
+        return output
+
+    def quietly(
+        self, *words: str, cwd: Path | None = None, stdin: str = "", refused: bool = False
+    ) -> str:
+        done = subprocess.run(
+            own_command(*words[1:]) if words[0] == "vault-tool" else words,
+            cwd=cwd or self.home,
+            env=self._env,
+            input=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        _expect(bool(done.returncode) == refused, f"{shlex.join(words)} said: {done.stdout}")
+        return done.stdout.strip()
+
+    def prompt(self, text: str) -> str:
+        project = self.home / "another-project"
+        project.mkdir(exist_ok=True)
+        event = {"hook_event_name": "UserPromptSubmit", "cwd": str(project), "prompt": text}
+        output = self.quietly("vault-tool", "hook", stdin=json.dumps(event))
+        context: str = (
+            json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
+        )
+        self._tell(f'{self.home.name}, in another project, the prompt "{text}" brings:')
+        for line in (context or "(nothing)").splitlines():
+            self._tell(f"  {line}")
+        return context
+
+    def _short(self, text: str) -> str:
+        return text.replace(str(self.home), "~").replace(str(self.home.parent) + os.sep, "")
+
+
+def run_demo(tell: Callable[[str], None]) -> list[str]:
+    """Returns the names of the scenes. Each one checks what it claims to show."""
+    if not shutil.which("git"):
+        raise VaultError("no_git", "git was not found", "install git 2.34 or later")
+    with tempfile.TemporaryDirectory(prefix="vault-demo-", ignore_cleanup_errors=True) as folder:
+        top = Path(folder).resolve()
+        laptop, desktop = _Machine(top / "laptop", tell), _Machine(top / "desktop", tell)
+        for number, (title, scene) in enumerate(_SCENES.items(), 1):
+            tell(f"\n{number}. {title}\n")
+            scene(laptop, desktop)
+    return list(_SCENES)
+
+
+def _recall(laptop: _Machine, desktop: _Machine) -> None:
+    remote = str(laptop.home.parent / "remote.git")
+    laptop.quietly("git", "init", "--bare", "--initial-branch=main", remote)
+    shutil.copytree(shipped("examples/projects"), laptop.home / ".claude" / "projects")
+    laptop.run("vault-tool", "init", "--remote", remote)
+    laptop.run("vault-tool", "import", "claude")
+    laptop.run("vault-tool", "sync")
+    desktop.run("vault-tool", "init", "--remote", remote)
+    _expect("npq-hero" in desktop.prompt(_PROMPT), "the note was not recalled")
+    _expect(not desktop.prompt("thanks, go on"), "the hook did not stay silent")
+
+
+def _refusal(_: _Machine, desktop: _Machine) -> None:
+    note = next(desktop.vault.glob("memories/*/staging-*.md"))
+    text = note.read_text(encoding="utf-8")
+    note.write_text(text.replace("valid_from:", "valid_untill: 2030-01-01\nvalid_from:"), "utf-8")
+    said = desktop.run("git", "commit", "-am", "Add an expiry", cwd=desktop.vault, refused=True)
+    _expect("valid_untill" in said, "the commit failed for another reason")
+    desktop.quietly("git", "checkout", "--", ".", cwd=desktop.vault)
+
+
+def _supersession(laptop: _Machine, desktop: _Machine) -> None:
+    title = "The npm alias is gone"
+    body = "If npm test fails with command not found, the cause is nvm: run `nvm use`."
+    desktop.run(
+        "vault-tool", "remember", "--title", title, "--body", body, "--supersedes", "npm-alias"
+    )
+    desktop.run("vault-tool", "sync")
+    laptop.run("vault-tool", "sync")
+    context = laptop.prompt(_PROMPT)
+    _expect(title in context and "npq-hero" not in context, "the old fact was still served")
+
+
+def _expect(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise VaultError("demo", f"the demo went wrong: {otherwise}", "please report it")
+
+
+_SCENES = {
+    "A note from one machine and project is recalled on another": _recall,
+    "A bad commit is refused": _refusal,
+    "A superseded fact is gone from recall": _supersession,
+}

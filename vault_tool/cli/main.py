@@ -1,0 +1,105 @@
+"""Running a command, with the one handler for everything that can go wrong."""
+
+import errno
+import io
+import json
+import os
+import sys
+import tempfile
+import traceback
+from typing import Annotated
+
+import typer
+
+from vault_tool.cli import (
+    background,
+    clients,
+    health,
+    importing,
+    memories,
+    recall,
+    rules,
+    start,
+    syncing,
+)
+from vault_tool.cli.app import VaultOption, app
+from vault_tool.errors import VaultError
+from vault_tool.memory.display import harmless
+
+# Importing a group registers its commands; `--help` shows them in this order.
+_GROUPS = (start, memories, recall, syncing, rules, clients, health, importing, background)
+_PANELS = [getattr(group, "PANEL", None) for group in _GROUPS]
+app.registered_commands.sort(key=lambda command: _PANELS.index(command.rich_help_panel))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"vault-tool {version('vault-tool')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    vault: VaultOption = None,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    context.obj = vault
+
+
+def run(arguments: list[str]) -> int:
+    use_utf8()
+    try:
+        code = app(arguments, prog_name="vault-tool", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except Exception as error:
+        if type(error).__name__ == "NoArgsIsHelpError":
+            return 2
+        return report(error, "--json" in arguments)
+    return code or 0
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def report(error: Exception, as_json: bool) -> int:
+    known = _explained(error)
+    if as_json:
+        print(
+            json.dumps({"error": {"code": known.code, "message": known.message, "fix": known.fix}})
+        )
+    else:
+        print(harmless(f"error: {known.message}\nfix: {known.fix}"), file=sys.stderr)
+    return 2 if known.code == "usage" else 1
+
+
+def _explained(error: Exception) -> VaultError:
+    if isinstance(error, VaultError):
+        return error
+    if hasattr(error, "format_message"):  # the parser's errors
+        context = getattr(error, "ctx", None)
+        name = context.command_path if context else "vault-tool"
+        return VaultError("usage", error.format_message(), f"{name} --help")
+    if isinstance(error, OSError):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return VaultError("disk", "the disk is full", "free some space, then run it again")
+        return VaultError("io", str(error), "check that path and its permissions")
+    with tempfile.NamedTemporaryFile("w", prefix="vault-tool-", suffix=".log", delete=False) as log:
+        traceback.print_exception(error, file=log)
+    message = f"vault-tool has a bug ({type(error).__name__}: {error})"
+    return VaultError("internal", message, f"please report it, with {log.name}")

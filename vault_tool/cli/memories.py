@@ -1,0 +1,207 @@
+"""Writing and reading single memories."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vault_tool.cli.app import Call, Id, Reply, command
+from vault_tool.cli.editor import edit_in_editor
+from vault_tool.errors import VaultError
+from vault_tool.memory.encoding import decode
+from vault_tool.memory.markdown import render
+from vault_tool.memory.record import Memory
+from vault_tool.memory.rules import MAX_FILE_BYTES
+from vault_tool.memory.times import format_time
+
+PANEL = "Memories"
+Body = Annotated[str | None, typer.Option(help="The text, as markdown.")]
+File = Annotated[Path | None, typer.Option(help="Read the text from a file; - is standard input.")]
+Description = Annotated[str | None, typer.Option(help="A one-line summary.")]
+Type = Annotated[str | None, typer.Option(help="user, feedback, project or reference.")]
+Tags = Annotated[str | None, typer.Option(metavar="A,B", help="Tags, separated by commas.")]
+Privacy = Annotated[str | None, typer.Option(help="private, public or sensitive.")]
+
+
+@command(PANEL, "remember")
+def remember(
+    call: Call,
+    title: Annotated[str, typer.Option(help="The fact in one line. It names the memory.")],
+    body: Body = None,
+    file: File = None,
+    description: Description = None,
+    type: Type = None,
+    tags: Tags = None,
+    scope: Annotated[
+        str | None,
+        typer.Option(help="global, a git remote or a name.", show_default="this project"),
+    ] = None,
+    supersedes: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A memory that this one replaces.")
+    ] = None,
+    privacy: Privacy = None,
+) -> Reply:
+    """Store a fact. The same title with another body supersedes the old one.
+
+    Example: `vault-tool remember --title "Staging runs Postgres 16" --body "Since the move."`
+    """
+    is_piped = bool(sys.stdin) and not sys.stdin.isatty()
+    text = _text(body, file or (Path("-") if body is None and is_piped else None))
+    result = call.vault().remember(
+        title,
+        text or "",
+        description=description,
+        type=type,
+        tags=(tags or "").split(","),
+        scope=scope,
+        supersedes=supersedes or (),
+        privacy=privacy,
+        origin="owner" if sys.stdout.isatty() else "agent",
+    )
+    memory = result.memory
+    lines = [
+        f"{'Remembered' if result.created else 'Already remembered:'} {memory.id} ({memory.scope})"
+    ]
+    lines += [f"It supersedes {old}" for old in memory.supersedes if result.created]
+    return Reply(result.to_json(), "\n".join(lines))
+
+
+@command(PANEL, "show")
+def show(call: Call, id: Id) -> Reply:
+    """Print a memory.
+
+    Example: `vault-tool show staging-runs`
+    """
+    memory = call.vault().show(id)
+    warning = "" if memory.live else "RETIRED: this is no longer true. See: vault-tool history\n"
+    return Reply(memory.to_json(), warning + render(memory).decode().rstrip())
+
+
+@command(PANEL, "list")
+def list_(
+    call: Call,
+    all: Annotated[bool, typer.Option("--all", help="Include retired memories.")] = False,
+    scope: Annotated[str | None, typer.Option(help="Only this project.")] = None,
+) -> Reply:
+    """List the live memories.
+
+    Example: `vault-tool list --all`
+    """
+    memories = call.vault().list(all=all, scope=scope)
+    text = "\n".join(f"{m.id}  {m.scope}  {m.title}{state_of(m)}" for m in memories)
+    return Reply([memory.to_json() for memory in memories], text or "There are no memories.")
+
+
+@command(PANEL, "edit")
+def edit(
+    call: Call,
+    id: Id,
+    title: Annotated[str | None, typer.Option(help="A new title: a supersession.")] = None,
+    body: Body = None,
+    file: File = None,
+    description: Description = None,
+    type: Type = None,
+    tags: Tags = None,
+    privacy: Privacy = None,
+) -> Reply:
+    """Correct a memory: with these options, or with none in your editor.
+
+    Example: `vault-tool edit staging-runs --tags postgres,staging`
+    """
+    if all(given is None for given in (title, body, file, description, type, tags, privacy)):
+        memory = edit_in_editor(call.space(), call.vault().show(id))
+        memory = call.vault().show(memory.id)
+    else:
+        memory = call.vault().edit(
+            id,
+            title=title,
+            body=_text(body, file),
+            description=description,
+            type=type,
+            tags=None if tags is None else tags.split(","),
+            privacy=privacy,
+        )
+    return Reply(memory.to_json(), f"Saved {memory.id}")
+
+
+@command(PANEL, "invalidate")
+def invalidate(
+    call: Call, id: Id, reason: Annotated[str, typer.Option(help="Why it is no longer true.")]
+) -> Reply:
+    """Retire a memory that is no longer true. Its file stays.
+
+    Example: `vault-tool invalidate staging-runs --reason "Staging was shut down."`
+    """
+    memory = call.vault().invalidate(id, reason)
+    return Reply(memory.to_json(), f"Retired {memory.id}")
+
+
+@command(PANEL, "restore")
+def restore(call: Call, id: Id) -> Reply:
+    """Make a retired memory live again.
+
+    Example: `vault-tool restore staging-runs`
+    """
+    memory = call.vault().restore(id)
+    return Reply(memory.to_json(), f"{memory.id} is live")
+
+
+@command(PANEL, "history")
+def history(call: Call, id: Id) -> Reply:
+    """Show a memory's chain of supersessions, and the commits of each.
+
+    Example: `vault-tool history staging-runs`
+    """
+    versions = call.vault().history(id)
+    lines = []
+    for version in versions:
+        if memory := version.memory:
+            until = format_time(memory.valid_until) if memory.valid_until else "now"
+            lines.append(f"{memory.id}  {memory.title}{state_of(memory)}")
+            lines.append(f"  true from {format_time(memory.valid_from)} until {until}")
+        else:
+            lines.append(f"{version.id}  (forgotten)")
+        for c in version.commits:
+            lines.append(
+                f"  {c.commit[:8]} {c.time:%Y-%m-%d %H:%M} {c.machine or c.author}: {c.subject}"
+            )
+    return Reply([version.to_json() for version in versions], "\n".join(lines))
+
+
+@command(PANEL, "forget")
+def forget(call: Call, id: Id) -> Reply:
+    """Remove a memory from the files of every machine. Git history still holds the text.
+
+    Example: `vault-tool forget staging-runs`
+    """
+    memory = call.vault().forget(id)
+    note = (
+        "Git history still holds its text, here and on the remote. If it was a secret, change it."
+    )
+    answer = {"id": memory.id, "forgotten": True, "note": note}
+    return Reply(answer, f"Forgot {memory.id}\n{note}")
+
+
+def state_of(memory: Memory) -> str:
+    return "" if memory.live else f" (retired{f': {memory.reason}' if memory.reason else ''})"
+
+
+def _text(body: str | None, file: Path | None) -> str | None:
+    if file is None:
+        return body
+    if body is not None:
+        raise VaultError("usage", "--body and --file were both given", "give one of them")
+    limit = 2 * MAX_FILE_BYTES  # UTF-16 takes twice the room
+    try:
+        with open(0 if str(file) == "-" else file, "rb") as source:
+            data = source.read(limit + 1)
+        if len(data) > limit:
+            raise ValueError(
+                f"it is over {MAX_FILE_BYTES // 1024} KiB; split it into several notes"
+            )
+        return decode(data)
+    except (OSError, ValueError) as error:
+        name = "standard input" if str(file) == "-" else file
+        why = getattr(error, "strerror", None) or error
+        raise VaultError("unreadable", f"cannot read {name}: {why}", "check the file") from None

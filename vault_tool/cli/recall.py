@@ -1,0 +1,101 @@
+"""Searching."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vault_tool.cli.app import Call, Reply, command, count
+from vault_tool.cli.memories import state_of
+from vault_tool.errors import VaultError
+from vault_tool.machine.config import state_dir
+from vault_tool.machine.files import write_file
+from vault_tool.memory.display import cut, harmless
+from vault_tool.memory.ids import short_hash
+from vault_tool.memory.record import one_line
+from vault_tool.memory.times import parse_time
+from vault_tool.recall.search import Hit
+
+PANEL = "Recall"
+_CONCISE_LINES = 30
+_TEXT_ONLY = {"ignore_unknown_options": True}  # `search --no-verify` is a query
+
+
+class Format(StrEnum):
+    concise = "concise"
+    detailed = "detailed"
+
+
+FormatOption = Annotated[Format, typer.Option(help="concise stops at 30 lines.")]
+
+
+@command(PANEL, "recall", context_settings=_TEXT_ONLY, hidden=True)
+@command(PANEL, "search", context_settings=_TEXT_ONLY)
+def search(
+    call: Call,
+    query: Annotated[list[str], typer.Argument(help="Any text; nothing in it is syntax.")],
+    limit: Annotated[int, typer.Option(min=1, help="The most results.")] = 10,
+    all: Annotated[bool, typer.Option("--all", help="Include retired memories.")] = False,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="What was true then.")] = None,
+    scope: Annotated[str | None, typer.Option(help="Only this project.")] = None,
+    type: Annotated[str | None, typer.Option(help="Only this type.")] = None,
+    tag: Annotated[str | None, typer.Option(help="Only this tag.")] = None,
+    format: FormatOption = Format.concise,
+) -> Reply:
+    """Search every project's memories. `recall` is another name for it.
+
+    Example: `vault-tool search "npm test fails" --as-of 2026-08-01`
+    """
+    try:
+        when = parse_time(as_of) if as_of else None
+    except ValueError as error:
+        raise VaultError("usage", f"--as-of: {error}", "write it as YYYY-MM-DD") from None
+    text = " ".join(query)
+    results = call.vault().search(
+        text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag
+    )
+    lines = [line for hit in results.hits for line in _lines(hit, format)]
+    lines = lines or [f"memory has nothing on {cut(one_line(text), 200)}"]
+    return Reply(results.to_json(), answered(call, results.adapter, lines, format))
+
+
+def answered(call: Call, adapter: str, lines: list[str], format: Format) -> str:
+    """Under the banner. A concise answer names a file with what did not fit."""
+    lines = [f"ADAPTER: {adapter}", *lines]
+    if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
+        return "\n".join(lines)
+    shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]
+    file = _overflow_file(call.root, harmless("\n".join(rest)).encode() + b"\n")
+    return "\n".join([*shown, f"… {count(len(rest), 'more line')} in {file}"])
+
+
+def _overflow_file(root: Path, data: bytes) -> Path:
+    folder = state_dir(root) / "answers"
+    for old in sorted(folder.glob("*.txt"), key=lambda file: file.stat().st_mtime)[:-20]:
+        old.unlink(missing_ok=True)
+    write_file(file := folder / f"{short_hash(data)}.txt", data)
+    return file
+
+
+def _lines(hit: Hit, format: Format) -> list[str]:
+    memory = hit.memory
+    heading = f"{memory.id}  {memory.valid_from:%Y-%m-%d}  {memory.scope}{state_of(memory)}"
+    if format == Format.concise:
+        return [
+            one_line(heading),
+            f"  {cut(memory.title, 100)}: {one_line(hit.passage)}".rstrip(": "),
+        ]
+    texts = (memory.title, memory.description or "", memory.body)
+    body = [f"  {line}".rstrip() for text in texts if text for line in text.split("\n")]
+    return ["", f"{one_line(heading)}  {hit.lane} {hit.score:.2f}", *body]
+
+
+@command(PANEL, "reindex")
+def reindex(call: Call) -> Reply:
+    """Build the index again from the files.
+
+    Example: `vault-tool reindex`
+    """
+    indexed = call.vault().reindex()
+    return Reply({"indexed": indexed}, f"Indexed {count(indexed, 'memory', 'memories')}.")

@@ -1,0 +1,1 @@
+"""Private. Telling a quiet vault from a broken one."""

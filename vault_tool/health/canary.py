@@ -1,0 +1,66 @@
+"""Sending a prompt through the hook command, exactly as a client would."""
+
+import json
+import os
+import subprocess
+from itertools import islice
+
+from vault_tool.agents.events import CANARY
+from vault_tool.agents.hooklog import read_runs
+from vault_tool.errors import VaultError
+from vault_tool.recall.index import Reader
+from vault_tool.recall.unasked import relevant
+from vault_tool.workspace import Workspace
+
+_TIMEOUT = 20
+_TRIES = 30
+
+
+def send_canary(space: Workspace, client: str, command: str) -> str:
+    """Says what came back. Raises VaultError if it was not what the vault holds."""
+    fix = f"vault-tool install {client}"
+    prompt, expected = _canary(space)
+    session = CANARY + os.urandom(6).hex()
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
+    # A client started from the desktop does not have this shell's variable.
+    env = {name: value for name, value in os.environ.items() if name != "VAULT_TOOL_VAULT"}
+    try:
+        done = subprocess.run(
+            command,
+            shell=True,
+            input=json.dumps(event).encode(),
+            capture_output=True,
+            cwd=space.root.anchor,
+            env=env,
+            timeout=_TIMEOUT,
+        )
+    except subprocess.TimeoutExpired:
+        raise VaultError("hook", f"the hook hung for {_TIMEOUT} s", fix) from None
+    run = next((run for run in read_runs(space.root) if run.get("canary") == session), None)
+    if done.returncode or not run:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise VaultError("hook", f"the hook does not reach this vault: {said or command}", fix)
+    if run["outcome"] in ("failed", "timeout"):
+        why = run.get("error", "it ran out of time")
+        raise VaultError("hook", f"the hook ran, but failed: {why}", "vault-tool reindex")
+    if not expected:
+        return "the hook runs; there is no memory for it to recall yet"
+    if not done.stdout.startswith(b"{") or expected.encode() not in done.stdout:
+        raise VaultError("hook", f"the hook ran, but did not deliver {expected}", fix)
+    return f"a canary prompt recalled {expected} in {run['ms']} ms"
+
+
+def _canary(space: Workspace) -> tuple[str, str | None]:
+    """A prompt made of a memory's own words, and what the hook has to answer it with."""
+    snapshot = space.snapshot()
+
+    def pick(reader: Reader) -> tuple[str, str | None]:
+        live = filter(snapshot.ledger.is_live, snapshot.ledger.memories)
+        for memory in map(snapshot.memory, islice(live, _TRIES)):
+            prompt = f"{memory.title} {memory.description or memory.body[:200]}"
+            best = next(relevant(reader, prompt, "global"), None)
+            if best and best.stored["id"] == memory.id:
+                return prompt, memory.id
+        return "is the memory hook working", None
+
+    return space.read_index(pick, fresh=False)

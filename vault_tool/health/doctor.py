@@ -1,0 +1,182 @@
+"""Checks that tell silence from failure. Each failure names its fix."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from vault_tool.agents import clients
+from vault_tool.agents.hooklog import read_runs
+from vault_tool.errors import VaultError
+from vault_tool.health.canary import send_canary
+from vault_tool.health.status import unpushed_times
+from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.background import failing, is_enabled, last_outcome
+from vault_tool.recall import index
+from vault_tool.store import githooks
+from vault_tool.store.checks import working_faults
+from vault_tool.store.locks import locked
+from vault_tool.store.mend import mend_in_place
+from vault_tool.store.remote import remote_url
+from vault_tool.store.rescue import finish_merge
+from vault_tool.store.transaction import is_mid_merge, require_known_format
+from vault_tool.workspace import Workspace
+
+_UNPUSHED_TOO_LONG = 24 * 3600
+_RECENT_RUNS = 5
+
+
+class Check(NamedTuple):
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
+
+
+class _Probe(NamedTuple):
+    name: str
+    look: Callable[[], str]
+    """Returns what it found, or raises VaultError."""
+    mend: Callable[[], object] | None = None
+
+
+def doctor(space: Workspace, *, fix: bool = False) -> list[Check]:
+    checks = []
+    for probe in _probes(space):
+        check = _run(probe)
+        if fix and not check.ok and probe.mend:
+            with suppress(VaultError, OSError):  # the second look reports what is left
+                probe.mend()
+            check = _run(probe)
+        checks.append(check)
+    return checks
+
+
+def _run(probe: _Probe) -> Check:
+    try:
+        return Check(probe.name, True, probe.look())
+    except VaultError as error:
+        return Check(probe.name, False, error.message, error.fix)
+    except OSError as error:
+        return Check(probe.name, False, str(error), "check that file, and the free disk space")
+
+
+def _probes(space: Workspace) -> Iterator[_Probe]:
+    tree = space.tree
+    yield _Probe("vault", partial(_vault, space), partial(finish_merge, tree))
+    yield _Probe("git hooks", partial(_git_hooks, space), partial(githooks.install, tree))
+    yield _Probe("files", partial(_files, space), partial(mend_in_place, tree))
+    yield _Probe("import", partial(_imports, space), partial(catch_up, space))
+    yield _Probe("index", partial(_index, space), space.refresh)
+    for client in filter(clients.is_found, clients.CLIENTS):
+        install = partial(clients.install, client, space.root)
+        yield _Probe(f"{client} hook", partial(_hook, space, client), install)
+    yield _Probe("hook log", partial(_hook_log, space))
+    yield _Probe("sync", partial(_sync, space), space.sync)
+    yield _Probe("background", partial(_background, space))
+
+
+def _vault(space: Workspace) -> str:
+    require_known_format(space.snapshot())
+    if is_mid_merge(space.tree):
+        raise VaultError("", "a git merge or rebase is unfinished", "vault-tool resolve")
+    return str(space.root)
+
+
+def _git_hooks(space: Workspace) -> str:
+    if problem := githooks.problem(space.tree):
+        raise VaultError("", problem, "vault-tool hooks install")
+    if githooks.unaccepted_change(space.tree)[1]:
+        message = "the synced pre-commit config has changed, and is not run until you accept it"
+        raise VaultError("", message, "vault-tool hooks accept")
+    return "commits, merges and pushes are checked"
+
+
+def _files(space: Workspace) -> str:
+    if faults := working_faults(space.tree):
+        lines = [str(fault).partition("\n")[0] for fault in faults[:5]]
+        message = f"{len(faults)} fault(s); an invalid file is not recalled:\n" + "\n".join(lines)
+        raise VaultError("", message, "vault-tool check --fix")
+    return f"{len(space.snapshot().ledger.memories)} memories, all valid"
+
+
+def _imports(space: Workspace) -> str:
+    reports = catch_up(space, dry_run=True)
+    for root, report in reports.items():
+        if behind := report.added + report.updated + report.retired:
+            message = (
+                f"{behind} of Claude Code's notes are new, changed or deleted since the import"
+            )
+            raise VaultError("", message, f'vault-tool import claude "{root}"')
+        if lost := [s for s in report.skipped if s["code"] in ("unreadable", "invalid")]:
+            message = (
+                f"{len(lost)} note(s) cannot be imported: {lost[0]['path']}: {lost[0]['reason']}"
+            )
+            raise VaultError("", message, "mend the source, then: vault-tool import claude")
+    return (
+        f"all {sum(r.unchanged for r in reports.values())} of Claude Code's notes are in the vault"
+    )
+
+
+def _index(space: Workspace) -> str:
+    try:
+        stale = space.stale()
+    except Exception:
+        stale = None
+    if stale is None or (space.tree.state / index.DAMAGED).exists():
+        raise VaultError("", "the index is missing or damaged", "vault-tool reindex")
+    if stale:
+        raise VaultError(
+            "", f"the index is {stale} change(s) behind the files", "vault-tool reindex"
+        )
+    return "up to date"
+
+
+def _hook(space: Workspace, client: str) -> str:
+    command = clients.installed_command(client)
+    if not command:
+        raise VaultError("", "the hook is not installed", f"vault-tool install {client}")
+    if not index.exists(space.tree.state):
+        raise VaultError("", "the hook has no index to read", "vault-tool reindex")
+    return send_canary(space, client, command)
+
+
+def _hook_log(space: Workspace) -> str:
+    """A canary that works counts as a run, so a fault that has been mended stops showing."""
+    runs = [run for run in read_runs(space.root) if run.get("event") == "UserPromptSubmit"]
+    if runs and runs[-1]["outcome"] in ("failed", "timeout"):
+        why = runs[-1].get("error", "it ran out of time")
+        raise VaultError(
+            "", f"the last run, at {runs[-1]['time']}, failed: {why}", "vault-tool reindex"
+        )
+    real = [run for run in runs if "canary" not in run]
+    if not real:
+        return "no client has sent a prompt yet"
+    outcomes = ", ".join(run["outcome"] for run in real[-_RECENT_RUNS:])
+    return f"last prompt at {real[-1]['time']}; latest outcomes: {outcomes}"
+
+
+def _sync(space: Workspace) -> str:
+    if not remote_url(space.tree):
+        return "no remote: this vault is on this machine only (vault-tool init --remote URL)"
+    outcome = last_outcome(space.root, "sync")
+    if error := outcome.get("error"):
+        raise VaultError("", f"the last sync failed: {error['message']}", error["fix"])
+    with suppress(VaultError), locked(space.tree.state, "sync", wait=0):  # else one is running
+        outcome = last_outcome(space.root, "sync")
+        outcome["killed"] = outcome.get("unfinished")
+    if outcome.get("killed"):
+        raise VaultError("", "the last sync was cut short", "vault-tool sync")
+    times = unpushed_times(space)
+    if times and time.time() - min(times) > _UNPUSHED_TOO_LONG:
+        raise VaultError("", f"{len(times)} commit(s) have waited over a day", "vault-tool sync")
+    return f"last sync: {outcome.get('succeeded', 'none yet')}; {len(times)} commit(s) to push"
+
+
+def _background(space: Workspace) -> str:
+    if not is_enabled():
+        return "off: run `vault-tool import claude` and `vault-tool sync` yourself"
+    if failure := failing(space.root):
+        raise VaultError("", failure.partition(" Fix: ")[0], failure.partition(" Fix: ")[2])
+    return "on"

@@ -1,0 +1,84 @@
+"""The state of a vault at a glance."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from vault_tool.agents.hooklog import read_runs
+from vault_tool.machine.background import failing, is_enabled, last_outcome
+from vault_tool.memory.rules import Fault
+from vault_tool.store import githooks
+from vault_tool.store.checks import working_faults
+from vault_tool.store.conflicts import list_conflicts
+from vault_tool.store.remote import TRACKING, remote_url, without_credentials
+from vault_tool.store.transaction import is_mid_merge
+from vault_tool.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Status:
+    adapter: str
+    vault: str
+    live: int
+    retired: int
+    projects: int
+    uncommitted: int
+    unpushed: int
+    conflicts: int
+    invalid: list[Fault]
+    remote: str | None
+    last_sync: str | None
+    last_hook_run: str | None
+    background: bool
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"invalid": [fault.to_json() for fault in self.invalid]}
+
+
+def status(space: Workspace) -> Status:
+    tree, snapshot = space.tree, space.snapshot()
+    ledger, url = snapshot.ledger, remote_url(tree)
+    live = [outline for outline in ledger.memories.values() if ledger.is_live(outline.id)]
+    runs = [run for run in read_runs(space.root) if "canary" not in run]
+    return Status(
+        adapter=space.adapter(),
+        vault=str(space.root),
+        live=len(live),
+        retired=len(ledger.memories) - len(live),
+        projects=len({snapshot.policy.project_of(scope) for scope in {m.scope for m in live}}),
+        uncommitted=len(snapshot.differing(tree.at(tree.head()))),
+        unpushed=len(unpushed_times(space)),
+        conflicts=len(list_conflicts(snapshot)),
+        invalid=working_faults(tree),
+        remote=url and without_credentials(url),
+        last_sync=last_outcome(space.root, "sync").get("succeeded"),
+        last_hook_run=runs[-1]["time"] if runs else None,
+        background=is_enabled(),
+        warnings=_warnings(space),
+    )
+
+
+def unpushed_times(space: Workspace) -> list[int]:
+    git = space.tree.git
+    if not remote_url(space.tree):
+        return []
+    commits = f"{TRACKING}..HEAD" if git.commit_id(TRACKING) else "HEAD"
+    return [
+        *map(int, (git.ask("log", "--no-show-signature", "--format=%ct", commits) or "").split())
+    ]
+
+
+def _warnings(space: Workspace) -> list[str]:
+    tree = space.tree
+    warnings = []
+    if failure := failing(space.root):
+        warnings.append(failure)
+    elif error := last_outcome(space.root, "sync").get("error"):
+        warnings.append(f"the last sync failed: {error['message']}\nFix: {error['fix']}")
+    if is_mid_merge(tree):
+        warnings.append("a git merge is unfinished. Fix: vault-tool resolve")
+    if problem := githooks.problem(tree):
+        warnings.append(f"{problem}. Fix: vault-tool hooks install")
+    if githooks.unaccepted_change(tree)[1]:
+        warnings.append("the synced pre-commit config changed. Review it: vault-tool hooks accept")
+    return warnings
