@@ -1,5 +1,7 @@
 """The one error type."""
 
+import errno
+
 
 class VaultError(Exception):
     """A refusal or failure that the user can act on.
@@ -16,3 +18,13 @@ class VaultError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def disk_full() -> VaultError:
+    return VaultError("disk", "the disk is full", "free some space, then run it again")
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, is_disk_full
 from vault_tool.machine.background import mark, request_job
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.recall import index
@@ -56,10 +56,9 @@ class Workspace:
             if not (state / index.DAMAGED).exists():
                 try:
                     return index.update(state, wanted, tidy=tidy)
-                except VaultError:
-                    raise
-                except Exception:  # whatever broke it, the index is disposable
-                    pass
+                except Exception as error:  # whatever else broke it, the index is disposable
+                    if isinstance(error, VaultError) or is_disk_full(error):
+                        raise
             index.remove(state)
             return index.update(state, wanted)
 

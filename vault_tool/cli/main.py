@@ -1,6 +1,5 @@
 """Running a command, with the one handler for everything that can go wrong."""
 
-import errno
 import io
 import json
 import os
@@ -23,7 +22,7 @@ from vault_tool.cli import (
     syncing,
 )
 from vault_tool.cli.app import VaultOption, app
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, disk_full, is_disk_full
 from vault_tool.memory.display import harmless
 
 # Importing a group registers its commands; `--help` shows them in this order.
@@ -95,9 +94,9 @@ def _explained(error: Exception) -> VaultError:
         context = getattr(error, "ctx", None)
         name = context.command_path if context else "vault-tool"
         return VaultError("usage", error.format_message(), f"{name} --help")
+    if is_disk_full(error):
+        return disk_full()
     if isinstance(error, OSError):
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            return VaultError("disk", "the disk is full", "free some space, then run it again")
         return VaultError("io", str(error), "check that path and its permissions")
     with tempfile.NamedTemporaryFile("w", prefix="vault-tool-", suffix=".log", delete=False) as log:
         traceback.print_exception(error, file=log)

@@ -1,14 +1,16 @@
 """Local git commands. Those that use the network are in ``remote``."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, disk_full
 
 _OLDEST_GIT = (2, 34)
+NEARLY_FULL = 1024 * 1024
 # The user's own settings must not start programs here, or leave a commit unflushed.
 _OPTIONS = ("core.fsmonitor=false", "core.longpaths=true", "core.fsync=committed", "gc.auto=0")
 
@@ -20,6 +22,7 @@ class Git:
             import git
         except ImportError:
             raise VaultError("no_git", "git was not found", "install git 2.34 or later") from None
+        self._folder = folder
         self._git: Any = git.Git(folder)
         if not in_hook:
             git_dir = folder / ".git"
@@ -35,9 +38,10 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         status, out, err = self._run(args, stdin, env)
         if status:
-            full = "No space left" in err or "quota" in err
-            fix = "free some disk space, then run it again" if full else "vault-tool doctor"
-            raise VaultError("disk" if full else "git", f"git {args[0]} failed: {err}", fix)
+            # Git has many words for a full disk, and sometimes none.
+            if "quota" in err or shutil.disk_usage(self._folder).free < NEARLY_FULL:
+                raise disk_full()
+            raise VaultError("git", f"git {args[0]} failed: {err}", "vault-tool doctor")
         return out
 
     def ask(self, *args: str) -> str | None:

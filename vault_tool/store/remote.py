@@ -2,16 +2,18 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import suppress
 
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, disk_full
 from vault_tool.machine.config import load_config
 from vault_tool.machine.processes import apart, clean_environment
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.store.git import NEARLY_FULL
 from vault_tool.store.locks import clear_orphans
 from vault_tool.store.worktree import WorkTree
 
@@ -23,7 +25,7 @@ _AGAIN = "then: vault-tool sync"
 # The first pattern that matches git's own words gives the code, the meaning and the fix.
 _FAILURES = (
     (
-        r"No space left|quota exceeded",
+        r"No space left|Out of diskspace|quota exceeded",
         "disk",
         "a disk is full, here or at the remote",
         f"free some space, {_AGAIN}",
@@ -123,6 +125,8 @@ class Remote:
                 fix = f"check the server and credential helper (or raise `sync_timeout`), {_AGAIN}"
                 raise VaultError("timeout", message, fix) from None
         if process.returncode:
+            if shutil.disk_usage(self._tree.root).free < NEARLY_FULL:
+                raise disk_full()
             _, code, meaning, fix = next(f for f in _FAILURES if re.search(f[0], output))
             said = without_credentials(output.strip()).replace("\n", "\n  ")
             raise VaultError(code, f"{meaning} ({self.name}). Git said:\n  {said}", fix)
