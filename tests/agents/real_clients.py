@@ -1,0 +1,48 @@
+"""Fresh copies of real clients, with a throwaway home, a dummy key and no network but loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.machines import PROJECT, REAL_ENVIRONMENT
+
+CLIENTS = Path(REAL_ENVIRONMENT.get("VAULT_TOOL_TEST_CLIENTS", PROJECT / ".clients"))
+API = "http://127.0.0.1:8099"
+
+
+class Run:
+    def __init__(self, result):
+        self.output, self.code = result["output"], result["code"]
+        self.requests = [json.dumps(request, ensure_ascii=False) for request in result["requests"]]
+
+
+def isolated(machine, client, arguments, replies, cwd, env):
+    program = CLIENTS / "node_modules/.bin" / client
+    if not program.exists():
+        pytest.skip(f"there is no fresh {client} in {CLIENTS}; .ci/run installs one")
+    unshare = shutil.which("unshare", path=REAL_ENVIRONMENT["PATH"])
+    wrapper = [unshare, "-n" if unshare and os.geteuid() == 0 else "-rn"]
+    if not unshare or subprocess.run([*wrapper, "/bin/true"], capture_output=True).returncode:
+        pytest.skip("a network namespace cannot be made here")
+    job = {
+        "command": [str(program), *map(str, arguments)],
+        "env": machine.env | {"TMPDIR": str(machine.home)} | env,
+        "cwd": str(cwd or machine.home),
+        "replies": list(replies),
+    }
+    runner = [*wrapper, sys.executable, Path(__file__).with_name("mock_api.py")]
+    return Run(json.loads(machine.spawn(runner, stdin=json.dumps(job)).stdout))
+
+
+def claude(machine, *arguments, replies=(), cwd=None, **env):
+    env |= {
+        "ANTHROPIC_API_KEY": "dummy",
+        "ANTHROPIC_BASE_URL": API,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+    return isolated(machine, "claude", arguments, replies, cwd, env)

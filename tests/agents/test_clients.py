@@ -1,0 +1,57 @@
+import json
+import os
+import sys
+
+import pytest
+
+OWN = {
+    "model": "opus",
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},
+}
+
+
+def settings(machine, text):
+    machine.settings.parent.mkdir(exist_ok=True)
+    machine.settings.write_text(text)
+
+
+def command(machine):
+    return json.loads(machine.settings.read_text())["hooks"]["UserPromptSubmit"][0]["hooks"][0][
+        "command"
+    ]
+
+
+def test_install_can_be_repeated_and_undone_and_keeps_other_settings(machine):
+    settings(machine, original := json.dumps(OWN, indent=4) + "\n")
+    assert "+" in machine.run("install", "claude", "--dry-run").stdout
+    assert machine.settings.read_text() == original
+    machine.run("install", "claude")
+    assert json.loads(machine.settings.read_text())["hooks"]["Stop"][0] == OWN["hooks"]["Stop"][0]
+    assert machine.json("install", "claude")["changed"] == []
+    machine.run("uninstall", "claude")
+    assert machine.settings.read_text() == original
+
+
+@pytest.mark.parametrize("text", ['{"a": 1,}', "[]", '{"hooks": {"Stop": "x"}}'])
+def test_settings_that_do_not_parse_are_left_alone(machine, text):
+    settings(machine, text)
+    assert machine.json("install", "claude", code=1)["error"]["code"] == "settings"
+    assert machine.settings.read_text() == text
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links and sh")
+def test_linked_settings_stay_linked_and_a_broken_install_says_so(machine):
+    machine.settings.parent.mkdir()
+    machine.settings.symlink_to(machine.home / "dotfiles.json")
+    machine.run("install", "claude")
+    assert machine.settings.is_symlink()
+    done = machine.spawn(command(machine).replace(sys.executable, "/gone/python"))
+    assert "broken" in json.loads(done.stdout)["systemMessage"]
+
+
+def test_the_hook_does_not_import_from_the_project_it_runs_in(machine):
+    machine.vault.remember("Zebra crossing sensor", "It reports twice.")
+    machine.run("install", "claude")
+    (machine.home / "json.py").write_text("raise SystemExit(2)")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "zebra crossing sensor"})
+    assert "reports twice" in machine.spawn(command(machine), stdin=event).stdout

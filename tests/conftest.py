@@ -1,0 +1,55 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from tests.machines import Machine, throwaway_environment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the real home folder, agent settings, git config or `claude`."""
+    folder = tmp_path / "home"
+    environment = throwaway_environment(folder)
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def bare(home):
+    """A machine on which vault-tool has never run. It shares its home with the test process."""
+    return Machine(home)
+
+
+@pytest.fixture
+def machine(bare):
+    return bare.init()
+
+
+@pytest.fixture
+def vault(machine):
+    return machine.vault
+
+
+@pytest.fixture
+def remote(tmp_path, home):
+    path = tmp_path / "remote.git"
+    subprocess.run(["git", "init", "-q", "--bare", "-b", "main", path], check=True)
+    return path
+
+
+@pytest.fixture
+def pair(bare, remote, tmp_path):
+    """Two machines that share a remote and one memory, `fact`."""
+    first = bare.init(remote)
+    first.vault.remember("Fact", "one\n\ntwo\n\nthree", scope="global")
+    first.vault.sync()
+    return first, Machine(tmp_path / "second").init(remote)

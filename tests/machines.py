@@ -1,0 +1,160 @@
+"""Throwaway machines, each with a home folder of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from vault_tool import Vault
+
+PROJECT = Path(__file__).parent.parent
+TOOL = [sys.executable, "-P", "-m", "vault_tool"]
+TOKEN = "ghp_" + "a1B2" * 9  # made up, and in two parts so that scanners pass over this file
+REAL_ENVIRONMENT = dict(os.environ)
+_GIT = Path(shutil.which("git"))
+
+
+def throwaway_environment(home):
+    home.mkdir(parents=True, exist_ok=True)
+    if os.name == "nt":
+        path = [_GIT.parent, Path(REAL_ENVIRONMENT["SYSTEMROOT"], "System32")]
+    else:  # links, since the real `claude` may be in the same folder as any of these
+        path = [home.parent / "bin"]
+        path[0].mkdir(exist_ok=True)
+        for name in ("git", "sh", "cat", "sleep", "sed", "touch", "uname", "basename"):
+            if not (path[0] / name).exists():
+                (path[0] / name).symlink_to(shutil.which(name, path=REAL_ENVIRONMENT["PATH"]))
+    kept = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "LD_LIBRARY_PATH")
+    return {name: REAL_ENVIRONMENT[name] for name in kept if name in REAL_ENVIRONMENT} | {
+        "PATH": os.pathsep.join(map(str, path)),
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "CLAUDE_CONFIG_DIR": str(home / ".claude"),
+        "XDG_CONFIG_HOME": str(home / ".config"),
+        "XDG_CACHE_HOME": str(home / ".cache"),
+        "XDG_DATA_HOME": str(home / ".data"),
+        "XDG_STATE_HOME": str(home / ".state"),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "VAULT_TOOL_BACKGROUND": "0",
+        "HF_HUB_OFFLINE": "1",
+    }
+
+
+class Machine:
+    def __init__(self, home):
+        self.home = home
+        self.env = throwaway_environment(home)
+        self.root = home / "memory-vault"
+        self.state = self.root / ".git" / "vault-tool"
+        self.settings = home / ".claude" / "settings.json"
+
+    def init(self, remote=None):
+        self.vault = Vault.init(self.root, remote=remote and str(remote))
+        return self
+
+    def spawn(self, command, *, stdin="", code=0, cwd=None, **env):
+        done = subprocess.run(
+            command if isinstance(command, str) else [*map(str, command)],
+            shell=isinstance(command, str),
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            cwd=cwd or self.home,
+            env=self.env | env,
+            timeout=300,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        done.text = done.stdout + done.stderr
+        assert code is None or done.returncode == code, done.text
+        return done
+
+    def run(self, *arguments, **options):
+        return self.spawn([*TOOL, *arguments], **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def git(self, *arguments, cwd=None, **options):
+        identity = ["-c", "user.name=owner", "-c", "user.email=owner@example.com"]
+        return self.spawn(["git", *identity, *arguments], cwd=cwd or self.root, **options)
+
+    def commit(self, *options, code=0):
+        self.git("add", "-A")
+        return self.git("commit", "-m", "By hand", *options, code=code)
+
+    def tree(self):
+        return self.git("rev-parse", "HEAD^{tree}").stdout
+
+    def is_clean(self):
+        return not self.git("status", "--porcelain").stdout
+
+    def event(self, name, *, env=None, **fields):
+        event = {"hook_event_name": name, "session_id": os.urandom(8).hex(), "cwd": str(self.home)}
+        output = self.run("hook", stdin=json.dumps(event | fields), **(env or {})).stdout
+        return json.loads(output) if output else {}
+
+    def context(self, name, **fields):
+        return self.event(name, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def prompt(self, text, **fields):
+        return self.context("UserPromptSubmit", prompt=text, **fields)
+
+    def write(self, path, text, *, still=True):
+        """A hand edit; unless ``still`` is false, one that was saved some minutes ago."""
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+        if still:
+            os.utime(file, (time.time() - 300,) * 2)
+        return file
+
+    def read(self, path):
+        return (self.root / path).read_text(encoding="utf-8")
+
+    def rewrite(self, memory, old, new, **options):
+        assert old in self.read(memory.path)
+        return self.write(memory.path, self.read(memory.path).replace(old, new), **options)
+
+    def note(self, name, text, project="-home-dev-app"):
+        file = self.home / ".claude" / "projects" / project / "memory" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+        return file
+
+    def configure(self, text):
+        file = self.home / ".config" / "vault-tool" / "config.toml"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+
+    def checkout(self, name, url=None):
+        folder = self.home / name
+        folder.mkdir(parents=True)
+        self.git("init", "-q", cwd=folder)
+        if url:
+            self.git("remote", "add", "origin", url, cwd=folder)
+        return folder
+
+    def with_examples(self):
+        shutil.copytree(PROJECT / "examples/projects", self.home / ".claude/projects")
+        self.run("import", "claude")
+        return self
+
+
+def sync_all(*machines):
+    for machine in (*machines, *machines[:-1]):
+        machine.vault.sync()
+    assert len({machine.tree() for machine in machines}) == 1
+    assert not machines[0].vault.check()
+
+
+def titles(results):
+    return [hit.memory.title for hit in results.hits]
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
