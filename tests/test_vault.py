@@ -165,3 +165,9 @@ def test_init_leaves_a_folder_of_other_things_alone(home):
     with pytest.raises(VaultError, match="not empty"):
         Vault.init(home)
     assert not (home / ".git").exists()
+
+
+def test_a_new_body_drops_the_old_description_and_no_body_keeps_the_fact(vault):
+    vault.remember("Database", "14", description="Runs Postgres 14")
+    assert vault.remember("Database", "16").memory.description is None
+    assert not vault.remember("Database").created

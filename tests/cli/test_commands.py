@@ -34,7 +34,8 @@ def test_an_edit_in_the_editor_is_saved_or_kept_aside(machine, vault):
     message = machine.json("edit", "port", EDITOR="sed -i.bak s/project/x/", code=1)["error"][
         "message"
     ]
-    assert os.path.exists(message.rpartition("Your text is in ")[2])
+    assert os.path.exists(message.rpartition("your text, in ")[2])
+    assert machine.json("edit", "port", EDITOR="sed -i.bak s/x$/user/")["type"] == "user"
 
 
 def test_failures_have_exit_codes_and_json(machine):

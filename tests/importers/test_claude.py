@@ -163,3 +163,13 @@ def test_an_excluded_project_stays_out(machine, vault):
     machine.note("plan.md", "x", "-home-dev-work-api")
     assert bring(machine).skipped[0]["code"] == "excluded"
     assert not vault.list()
+
+
+def test_like_notes_of_two_projects_are_followed_apart(machine, vault):
+    for text in ("port 80", "port 90"):
+        for project in ("-home-dev-one", "-home-dev-two"):
+            machine.note("port.md", text, project)
+            if text == "port 90":
+                assert bring(machine).updated == 1
+        bring(machine)
+    assert [memory.body for memory in vault.list()] == ["port 90"] * 2

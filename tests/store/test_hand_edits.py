@@ -107,3 +107,8 @@ def test_crlf_checkouts_and_edits_change_no_id(pair):
     sync_all(second, first)
     assert first.vault.show(fact.id).body == "one\n\n2\n\nthree"
     assert second.is_clean()
+
+
+def test_a_fault_that_fix_cannot_mend_does_not_advise_it(machine, vault):
+    machine.write("memories/Untitled.md", "")
+    assert vault.check()[0].fix.startswith("by hand: the file is empty")

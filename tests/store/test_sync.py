@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.machines import TOKEN, Machine, sync_all, titles
 from vault_tool import Vault, VaultError
+from vault_tool.memory.markdown import render
+from vault_tool.memory.record import identified
 
 
 def bodies(machine):
@@ -77,6 +81,7 @@ def test_an_edit_of_a_memory_retired_elsewhere_is_listed(pair):
     second.vault.edit("fact", body="corrected")
     sync_all(first, second)
     assert bodies(first) == []
+    assert "+corrected" in first.vault.conflicts()[0].diff
     first.vault.resolve("fact", keep="other")
     assert bodies(first) == ["corrected"]
 
@@ -207,3 +212,42 @@ def test_merging_projects_retires_imported_twins(machine, vault):
     assert len(vault.list(scope="local/src-app")) == len(vault.conflicts()) == 1
     assert machine.json("project", "list")[0]["aliases"] == ["local/src-app"]
     assert machine.json("import", "claude")["unchanged"] == 2
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("texts", [("left", "right"), ("right", "left")])
+def test_editing_the_side_that_git_showed_does_not_erase_the_other(pair, how, texts):
+    first, second = pair
+    fact = first.vault.edit("fact", body=texts[0])
+    first.vault.sync()
+    second.vault.edit("fact", body=texts[1])
+    second.git("pull", how, code=1)
+    second.write(fact.path, second.read(fact.path) + "extra\n")
+    second.run("resolve")
+    sync_all(second, first)
+    kept = first.read(fact.path) + "".join(conflict.other for conflict in first.vault.conflicts())
+    assert {"left", "right", "extra"} <= set(kept.split())
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_a_fork_that_a_plain_pull_let_through_is_settled(pair, how):
+    first, second = pair
+    old = first.vault.show("fact")
+    for machine, title in zip(pair, ("Left", "Right"), strict=True):
+        new = identified(replace(old, title=title, supersedes=(old.id,)))
+        machine.write(new.path, render(new))
+        machine.run("check", "--fix")
+        machine.commit()
+    first.vault.sync()
+    second.git("pull", how, "--no-edit")
+    sync_all(second, first)
+    assert len(first.vault.list()) == len(first.vault.conflicts()) == 1
+
+
+@pytest.mark.parametrize("forget", [True, False])
+def test_a_retitle_does_not_bring_back_what_was_ended_elsewhere(pair, forget):
+    first, second = pair
+    first.vault.forget("fact") if forget else first.vault.invalidate("fact", "false")
+    second.vault.edit("fact", title="Renamed")
+    sync_all(first, second)
+    assert not first.vault.list(all=forget)

@@ -1,6 +1,5 @@
 """Agent clients."""
 
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -46,7 +45,7 @@ def uninstall(
     if not dry_run:
         for edit in edits:
             edit.apply()
-        with suppress(VaultError):  # the vault may be gone already
+        if (call.root / ".git").is_dir():  # the vault may be gone already
             tree = call.space().tree
             if "claude" in names:
                 (tree.state / FOLLOW_CLAUDE).unlink(missing_ok=True)

@@ -6,8 +6,9 @@ import subprocess
 import sys
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.files import write_file
 from vault_tool.memory.handwritten import complete, read_handwritten
-from vault_tool.memory.markdown import render
+from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import merge_memories
 from vault_tool.memory.record import Memory
 from vault_tool.store import lifecycle
@@ -18,9 +19,11 @@ def edit_in_editor(space: Workspace, memory: Memory) -> Memory:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not editor and not sys.stdin.isatty():
         raise VaultError("usage", "there is no terminal for an editor", "give --body or --file")
-    copy = space.tree.state / "edits" / os.urandom(3).hex() / f"{memory.id}.md"
-    copy.parent.mkdir(parents=True)
-    copy.write_bytes(render(memory))
+    copy = space.tree.state / "edits" / f"{memory.id}.md"
+    base = copy.with_suffix(".base")
+    if not (copy.exists() and base.exists()):  # else carry on with the text that was refused
+        write_file(base, render(memory))
+        write_file(copy, render(memory))
     if sys.platform == "win32":
         command = f'{editor or "notepad"} "{copy}"'
     else:
@@ -28,12 +31,15 @@ def edit_in_editor(space: Workspace, memory: Memory) -> Memory:
     try:
         if subprocess.run(command, shell=True).returncode:
             raise VaultError("editor", "the editor failed", "check $EDITOR")
-        saved = _save(space, memory, copy.read_bytes())
+        saved = _save(space, parse(base.read_bytes()), copy.read_bytes())
     except VaultError as error:
         raise VaultError(
-            error.code, f"{error.message}\nYour text is in {copy}", error.fix
+            error.code,
+            f"{error.message}\nThe next edit carries on with your text, in {copy}",
+            error.fix,
         ) from None
     copy.unlink()
+    base.unlink()
     return saved
 
 
@@ -50,5 +56,7 @@ def _save(space: Workspace, before: Memory, data: bytes) -> Memory:
         )
         if not clean:
             message = "the memory was changed in the same place while you were editing"
-            raise VaultError("conflict", message, f"vault-tool edit {before.id}")
+            raise VaultError(
+                "conflict", message, "copy what you need, delete that file, edit again"
+            )
         return lifecycle.edit(change, current, merged)

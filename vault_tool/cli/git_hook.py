@@ -8,7 +8,8 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import request_job
 from vault_tool.memory.display import harmless
-from vault_tool.memory.rules import Fault
+from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.memory.rules import FIX, Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import range_faults, staged_faults
 from vault_tool.store.remote import ALREADY_CHECKED
@@ -51,7 +52,7 @@ def _follow(name: str) -> int:
         (root / ".git").is_dir() and not any((root / ".git").glob("rebase-*"))
     ) or name == "post-rewrite":
         Workspace(root).refresh()
-        if name == "post-commit":
+        if name != "post-checkout":
             request_job(root)
     return 0
 
@@ -69,7 +70,12 @@ def _any_repository() -> Iterator[Fault]:
     repository = Repository.of_running_hook()
     staged = repository.staged()
     is_commit = staged.files != repository.at(repository.head()).files
-    yield from staged_faults(repository) if is_commit else staged.ledger.faults()
+    for fault in staged_faults(repository) if is_commit else staged.ledger.faults():
+        if POLICY_FILE not in staged.files:  # `check` knows a vault by that file
+            fault = fault._replace(
+                fix=fault.fix.replace(FIX, f"echo 'format = 1' > vault.toml; {FIX}")
+            )
+        yield fault
 
 
 def _pushed() -> Iterator[Fault]:

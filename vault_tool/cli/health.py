@@ -76,7 +76,7 @@ def _status_text(now: Status) -> str:
         f"vault: {now.vault}",
         f"memories: {now.live:,} live in {count(now.projects, 'project')}, {now.retired:,} retired",
         f"sync: {sync if now.remote else 'no remote'}{background}",
-        f"hook: last ran {now.last_hook_run or 'never'}",
+        f"hook: last run: {now.last_hook_run or 'never'}",
     ]
     if now.uncommitted:
         lines.append(f"hand edits: {count(now.uncommitted, 'file')} not committed")

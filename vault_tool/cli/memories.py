@@ -122,7 +122,7 @@ def edit(
             tags=None if tags is None else tags.split(","),
             privacy=privacy,
         )
-    return Reply(memory.to_json(), f"Saved {memory.id}")
+    return Reply(memory.to_json(), f"Saved {memory.id}{state_of(memory)}")
 
 
 @command(PANEL, "invalidate")
@@ -175,11 +175,16 @@ def forget(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool forget staging-runs`
     """
-    memory = call.vault().forget(id)
+    vault = call.vault()
+    chain = vault.history(id)
+    memory = vault.forget(id)
+    kept = [version.id for version in chain if version.memory and version.id != memory.id]
     note = (
         "Git history still holds its text, here and on the remote. If it was a secret, change it."
     )
-    answer = {"id": memory.id, "forgotten": True, "note": note}
+    answer = {"id": memory.id, "forgotten": True, "note": note, "other_versions": kept}
+    if kept:
+        note += f"\nOther versions of it are still in the vault: {', '.join(kept)}"
     return Reply(answer, f"Forgot {memory.id}\n{note}")
 
 

@@ -16,7 +16,7 @@ from vault_tool.cli.syncing import synced
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.notes import Found
-from vault_tool.machine.config import load_config, save_setting, vault_path
+from vault_tool.machine.config import config_file, load_config, save_setting, vault_path
 from vault_tool.store.commits import identity
 from vault_tool.store.remote import remote_url
 from vault_tool.vault import Vault
@@ -96,7 +96,7 @@ def _initialised(root: Path, remote: str | None) -> Reply:
     memories = len(vault.list(all=True))
     text = f"The vault at {root} is ready, with {count(memories, 'memory', 'memories')}."
     if vault_path() != root:
-        text += f"\nCommands use {vault_path()} unless you pass --vault."
+        text += f"\nCommands use {vault_path()} unless you pass --vault or set `vault` in {config_file()}"
     return Reply({"vault": str(root), "memories": memories}, text)
 
 

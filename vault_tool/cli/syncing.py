@@ -140,4 +140,6 @@ def project_merge(
     with call.space().writing() as change:
         retired = merge_projects(change, old, new)
     text = f"{old} is now another name for {new}. Retired {count(len(retired), 'twin')}."
+    if any(path.startswith("conflicts/") for path in change.changes):
+        text += "\nSome differed. The newer is live, and the other is in: vault-tool conflicts"
     return Reply({"scope": new, "alias": old, "retired": retired}, text)

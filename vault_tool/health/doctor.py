@@ -13,12 +13,13 @@ from vault_tool.health.canary import send_canary
 from vault_tool.health.status import unpushed_times
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import failing, is_enabled, last_outcome
+from vault_tool.machine.files import age
 from vault_tool.recall import index
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.locks import locked
 from vault_tool.store.mend import mend_in_place
-from vault_tool.store.remote import remote_url
+from vault_tool.store.remote import BRANCH, remote_url
 from vault_tool.store.rescue import finish_merge
 from vault_tool.store.transaction import is_mid_merge, require_known_format
 from vault_tool.workspace import Workspace
@@ -81,6 +82,11 @@ def _vault(space: Workspace) -> str:
     require_known_format(space.snapshot())
     if is_mid_merge(space.tree):
         raise VaultError("", "a git merge or rebase is unfinished", "vault-tool resolve")
+    if space.tree.git.ask("symbolic-ref", "--short", "HEAD") != BRANCH:
+        fix = f"git -C {space.root} switch {BRANCH}, and merge what you wrote on the other branch"
+        raise VaultError("", f"the vault is not on {BRANCH}, so it does not sync", fix)
+    if (lock := space.tree.git_dir / "index.lock").is_file() and age(lock) > 60:
+        raise VaultError("", "git has locked the vault", f"if no git command runs, delete {lock}")
     return str(space.root)
 
 
@@ -97,7 +103,7 @@ def _files(space: Workspace) -> str:
     if faults := working_faults(space.tree):
         lines = [str(fault).partition("\n")[0] for fault in faults[:5]]
         message = f"{len(faults)} fault(s); an invalid file is not recalled:\n" + "\n".join(lines)
-        raise VaultError("", message, "vault-tool check --fix")
+        raise VaultError("", message, "vault-tool check --fix (it says what needs your hand)")
     return f"{len(space.snapshot().ledger.memories)} memories, all valid"
 
 

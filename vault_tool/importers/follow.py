@@ -137,6 +137,10 @@ class _Import:
         if before and before.digest == digest and before.id in memories:
             return before.id
         holders = [i for i in self._by_source[note.source] if digest in memories[i].source_digests]
+        own = self._target(ids, None)
+        if own and own in memories and own not in holders and self._ledger.is_live(own):
+            # Another project's note of the same name says nothing about this project's memory.
+            holders = [i for i in holders if i in ids]
         return min(holders, key=lambda i: (not self._ledger.is_live(i), i not in ids), default=None)
 
     def _target(self, ids: list[str], before: Sighting | None) -> str | None:

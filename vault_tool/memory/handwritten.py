@@ -20,7 +20,7 @@ def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
     """The fields as they were meant, and the body. Raises ValueError rather than guess."""
     text = decode(data)
     if not text.strip() or conflict_line(text):
-        raise ValueError("the file is empty or half merged")
+        raise ValueError("the file is empty or half merged; finish it or delete it")
     block, body = header.split(text.lstrip())
     if block is None:
         return {}, text

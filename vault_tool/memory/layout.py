@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.record import Memory
+from vault_tool.memory.times import format_time
 
 Changes = dict[str, bytes | None]
 """New content by path; None removes the file."""
@@ -40,6 +42,13 @@ def record_file(folder: str, record: Mapping[str, Any]) -> dict[str, bytes]:
     """Named by its content, so that no two machines write different bytes to one path."""
     data = json.dumps(record, indent=2, sort_keys=True, ensure_ascii=False).encode() + b"\n"
     return {f"{folder}/{record['id']}.{short_hash(data)}.json": data}
+
+
+def tombstone(memory: Memory, when: datetime) -> dict[str, bytes]:
+    record = {"id": memory.id, "supersedes": memory.supersedes, "time": format_time(when)}
+    if memory.source_digests:  # so that no machine imports it again under another scope
+        record["source_digests"] = memory.source_digests
+    return record_file("forgotten", record)
 
 
 def conflict_copy(memory: Memory) -> dict[str, bytes]:

@@ -159,7 +159,11 @@ def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
             except ValueError as error:
                 yield key, f"`{key}`: {error}"
     scope = fields.get("scope")
-    if isinstance(scope, str) and scope.strip("/\\ ") and scope != normalise_scope(scope):
+    if (
+        isinstance(scope, str)
+        and scope.strip("/\\ ")[:1] not in "."
+        and scope != normalise_scope(scope)
+    ):
         yield "scope", f"the scope is written `{normalise_scope(scope)}`"
     if "reason" in fields and "valid_until" not in fields:
         yield "reason", "`reason` says why it stopped being true, so it needs `valid_until`"

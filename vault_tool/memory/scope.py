@@ -31,8 +31,8 @@ def normalise_scope(text: str) -> str:
     if remote := split_remote(text):
         return remote_scope(*remote)
     scope = _tidy(text)
-    if not scope:
-        raise ValueError("the scope is empty")
+    if not scope or scope.startswith("."):
+        raise ValueError("a scope is global, a git remote or a name, not a path")
     if scope == GLOBAL or scope.startswith("local/"):
         return scope
     host, _, path = scope.partition("/")

@@ -18,6 +18,8 @@ def merge_projects(change: Transaction, old: str, new: str) -> list[str]:
     if all(memory.scope not in names for memory in ledger.memories.values()):
         message = f"neither {old} nor {new} has a memory"
         raise VaultError("not_found", message, "vault-tool project list")
+    if new.startswith("local/") and all(m.scope != new for m in ledger.memories.values()):
+        raise VaultError("not_found", f"there is no project {new}", "vault-tool project list")
     with change.policy() as document:
         aliases = document.setdefault("aliases", {})
         aliases.pop(new, None)

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from vault_tool.memory.rules import Fault, secret_faults
+from vault_tool.memory.rules import FIX, Fault, secret_faults
+from vault_tool.store.mend import Mender
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
 
@@ -12,7 +13,17 @@ def working_faults(tree: WorkTree) -> list[Fault]:
     """Every fault in the folder as it is now, old ones included."""
     head, working = tree.at(tree.head()), tree.working()
     faults = {*working.ledger.faults(), *working.ledger.new_faults(head.ledger)}
-    return sorted([*faults, *tree.held_faults(working.differing(head))])
+    faults.update(tree.held_faults(working.differing(head)))
+    if not any(fault.fix == FIX for fault in faults):
+        return sorted(faults)
+    mender = Mender(tree, head, working)
+    mendable = {path for mending in mender.plan() for path in mending.changes}
+    return sorted(
+        fault._replace(fix=f"by hand: {mender.obstacles.get(fault.path, 'correct the file')}")
+        if fault.fix == FIX and fault.path not in mendable
+        else fault
+        for fault in faults
+    )
 
 
 def staged_faults(repository: Repository) -> list[Fault]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from vault_tool.memory.kinds import strictest
-from vault_tool.memory.layout import Changes, conflict_copy, kind_of, subject_of
+from vault_tool.memory.layout import Changes, conflict_copy, kind_of, subject_of, tombstone
 from vault_tool.memory.ledger import Ledger
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import keep_beside, merge_file, same_text
@@ -21,6 +21,7 @@ def converge(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -
     merged = merge.files()
     for step in (
         merge.forgotten,
+        merge.retitled_after_the_end,
         merge.deleted,
         merge.inherited_privacy,
         merge.open_predecessors,
@@ -29,6 +30,11 @@ def converge(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -
     ):
         merged = merged.with_changes(step(merged))
     return merged
+
+
+def settle_forks(base: Snapshot, ours: Snapshot, theirs: Snapshot, merged: Snapshot) -> Snapshot:
+    """For two sides that a plain `git pull` has merged already: git cannot see a fork."""
+    return merged.with_changes(_Merge(base, (ours, theirs), datetime.min).forks(merged))  # noqa: DTZ901
 
 
 class _Merge:
@@ -67,6 +73,30 @@ class _Merge:
                 # Written here under the same title, so it is not the text that was forgotten.
                 if not memory.source and memory.path not in self.base.files:
                     changes |= conflict_copy(memory)
+        return changes
+
+    def retitled_after_the_end(self, merged: Snapshot) -> Changes:
+        """A retitle is an edit: it does not bring back what the other side ended."""
+        changes: Changes = {}
+        for side, other in (self.sides, self.sides[::-1]):
+            for old_id in self.changed_ids:
+                is_known = old_id in side.ledger.memories and not self.base.ledger.is_retired(
+                    old_id
+                )
+                is_forgotten = old_id in other.ledger.tombstones
+                ended = other.ledger.memories.get(old_id)
+                if not is_known or not (is_forgotten or (ended and ended.has_reason)):
+                    continue
+                body = side.memory(old_id).body
+                for new_id in side.ledger.lineage(old_id, forward=True)[1:]:
+                    if new_id in other.ledger or new_id not in merged.ledger.memories:
+                        continue
+                    new = merged.memory(new_id)
+                    if body and new.body == body and is_forgotten:
+                        changes |= {new.path: None, **tombstone(new, self.when)}
+                    elif body and new.body == body and not merged.ledger.is_retired(new_id):
+                        reason = other.memory(old_id).reason
+                        changes[new.path] = render(closed(new, new.valid_from, reason))
         return changes
 
     def deleted(self, merged: Snapshot) -> Changes:
@@ -122,7 +152,12 @@ class _Merge:
                 if not side.ledger.is_retired(memory_id):
                     edit = side.memory(memory_id)
                     if not any(_holds_text(known, edit) for known in (self.base, other)):
-                        changes |= keep_beside(merged.memory(memory_id), edit)
+                        kept = merged.memory(memory_id)
+                        ended = (
+                            other.memory(memory_id) if memory_id in other.ledger.memories else kept
+                        )
+                        kept = replace(kept, description=ended.description, body=ended.body)
+                        changes |= {kept.path: render(kept), **keep_beside(kept, edit)}
         return changes
 
     def forks(self, merged: Snapshot) -> Changes:

@@ -9,9 +9,9 @@ from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.kinds import PRIVACY, strictest
-from vault_tool.memory.layout import kind_of, record_file, subject_of
+from vault_tool.memory.layout import kind_of, subject_of, tombstone
 from vault_tool.memory.record import Memory, identified
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import now
 from vault_tool.store.transaction import Transaction
 
 _CARRIED = ("description", "type", "tags", "aliases", "privacy")
@@ -30,7 +30,10 @@ def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> M
     replaces = {head for memory_id in named for head in ledger.heads(memory_id)}
     namesakes = [change.memory(i) for i in _live_namesakes(change, draft)]
     for old in namesakes:
-        draft = replace(draft, **{n: getattr(draft, n) or getattr(old, n) for n in _CARRIED})
+        draft = replace(draft, body=draft.body or old.body)
+        # A description sums up its body, so with another body it would be the stale fact.
+        carried = (name for name in _CARRIED if name != "description" or old.body == draft.body)
+        draft = replace(draft, **{n: getattr(draft, n) or getattr(old, n) for n in carried})
     kind = draft.type or (ledger.memories[named[0]].type if named else "project")
     draft = replace(draft, type=kind, privacy=draft.privacy or "private")
     same = next((old for old in namesakes if old.body == draft.body), None)
@@ -100,10 +103,7 @@ def forget(change: Transaction, memory_id: str) -> Memory:
     memory = change.memory(memory_id)
     about = (path for path in change.view.files if subject_of(path) == memory_id and kind_of(path))
     change.changes |= dict.fromkeys(about)
-    tombstone = {"id": memory_id, "supersedes": memory.supersedes, "time": format_time(now())}
-    if memory.source_digests:  # so that no machine imports it again under another scope
-        tombstone["source_digests"] = memory.source_digests
-    change.changes |= record_file("forgotten", tombstone)
+    change.changes |= tombstone(memory, now())
     change.message = f"Forget {memory_id}"
     return replace(memory, live=False)
 

@@ -63,6 +63,8 @@ class Mender:
     def __init__(self, tree: WorkTree, head: Snapshot, working: Snapshot) -> None:
         self._tree, self._head, self._working = tree, head, working
         self._claimed: set[str] = set()
+        self.obstacles: dict[str, str] = {}
+        """Why a file could not be mended, once ``plan`` has run."""
 
     def plan(self) -> list[Mending]:
         """No two mendings touch one file, so any of them can be left out."""
@@ -90,14 +92,16 @@ class Mender:
         unfit = {fault.path for fault in self._working.ledger.file_faults if fault.rule != "secret"}
         for path in sorted(unfit):
             if kind_of(path) == "memory" and self._working.files[path][0] != LINK:
-                with suppress(ValueError, OSError):
+                try:
                     yield self._rewritten(path)
+                except (ValueError, OSError) as error:
+                    self.obstacles[path] = str(error)
 
     def _rewritten(self, path: str) -> Mending:
         fields, body = read_handwritten(self._working.read(path))
         was = self._earlier_version(path, fields)
         if was and "title" not in fields:
-            raise ValueError("a memory that lost its frontmatter is half written")
+            raise ValueError("the memory lost its frontmatter; git has the last good version")
         memory = identified(
             complete(fields, body, PurePosixPath(path).stem, self._defaults(path, was))
         )
@@ -115,7 +119,7 @@ class Mender:
             memory = self._after_its_chain(memory)
             action = f"is now {memory.path}"
         if memory.path != path and memory.path in self._working.files:
-            raise ValueError("another file is there")
+            raise ValueError(f"{memory.path} is the same memory; merge the two, or change a title")
         changes |= self._closings(memory) | {memory.path: render(memory)}
         for target, data in changes.items():
             if data and judge(target, data).outline is None:
@@ -136,7 +140,7 @@ class Mender:
         ledger = self._working.ledger
         heads = ledger.heads(memory.id)
         if memory.source or any(map(ledger.is_live, heads)):
-            raise ValueError("a live memory has this title: only the owner knows which is right")
+            raise ValueError("a live memory has this title; merge the two, or change a title")
         olds = [self._working.memory(i) for i in heads if i in ledger.memories]
         return succeeding(replace(memory, supersedes=tuple(heads)), olds)
 

@@ -3,8 +3,11 @@
 import time
 
 from vault_tool.machine.files import write_file
+from vault_tool.memory.digest import blob_id
+from vault_tool.memory.layout import conflict_copy, file_conflict, subject_of
 from vault_tool.memory.rules import conflict_line
 from vault_tool.store.locks import locked
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.sync import merge_in
 from vault_tool.store.transaction import is_mid_merge
 from vault_tool.store.worktree import WorkTree
@@ -22,7 +25,7 @@ def finish_merge(tree: WorkTree) -> bool:
         stash = git.commit_id("MERGE_AUTOSTASH")
         committed = git.run("rev-list", "--objects", f"{ours}...{theirs}").split()
         known = {*committed, *(oid for _, oid in tree.at(ours).files.values())}
-        working = tree.working()
+        working, shown = tree.working(), tree.at(tree.head())
         edits = {p: working.read(p) for p, (_, oid) in working.files.items() if oid not in known}
         backup = tree.state / "rescued" / str(int(time.time()))
         for path, data in edits.items():
@@ -31,8 +34,19 @@ def finish_merge(tree: WorkTree) -> bool:
         if stash and not rebase:
             git.ask("stash", "apply", stash)  # a reset only shelves what `pull` had set aside
         merge_in(tree, theirs)
+        merged = tree.at(tree.head())
         for path, data in edits.items():
             if not conflict_line(data.decode(errors="replace")):
-                write_file(tree.root / path, data)
+                for name, content in {**_unseen(path, shown, merged, data), path: data}.items():
+                    write_file(tree.root / name, content)
         tree.hold({path: base for path, base in tree.held().items() if path not in edits})
     return True
+
+
+def _unseen(path: str, shown: Snapshot, merged: Snapshot, edit: bytes) -> dict[str, bytes]:
+    """Git showed only one side of the file, so an edit of it must not erase the other."""
+    if merged.oid(path) in (None, shown.oid(path), blob_id(edit)):
+        return {}
+    if merged.ledger.paths.get(subject_of(path)) == path:
+        return conflict_copy(merged.memory(subject_of(path)))
+    return file_conflict(path, merged.read(path))

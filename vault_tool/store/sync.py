@@ -15,7 +15,7 @@ from vault_tool.store import githooks, journal
 from vault_tool.store.adopt import adopt_hand_edits, withdraw_faulty
 from vault_tool.store.checks import outgoing_secrets, working_faults
 from vault_tool.store.commits import write_commit
-from vault_tool.store.converge import converge
+from vault_tool.store.converge import converge, settle_forks
 from vault_tool.store.locks import locked
 from vault_tool.store.remote import BRANCH, Remote, remote_url
 from vault_tool.store.transaction import exclusive, require_known_format
@@ -60,8 +60,11 @@ def sync(
             changed()
 
 
-def merge_in(tree: WorkTree, theirs: str) -> int:
-    """Needs the vault lock. Returns how many files changed here."""
+def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
+    """Needs the vault lock. Returns how many files changed here.
+
+    ``seen`` is the remote's tip at the last sync.
+    """
     ours = tree.head()
     base = ours and tree.git.ask("merge-base", ours, theirs)
     require_known_format(tree.at(theirs))
@@ -72,6 +75,9 @@ def merge_in(tree: WorkTree, theirs: str) -> int:
     stamps = tree.git.run("show", "-s", "--no-show-signature", "--format=%ct", *tips).split()
     when = datetime.fromtimestamp(max(map(int, stamps)), UTC)
     merged = converge(tree.at(base), tree.at(ours), tree.at(theirs), when)
+    if base and seen and seen != base and tree.git.is_ancestor(seen, base):
+        own = tree.at(seen).taking(tree.at(ours), tree.at(ours).differing(tree.at(base)))
+        merged = settle_forks(tree.at(seen), own, tree.at(theirs), merged)
     if faults := merged.ledger.new_faults(*(tree.at(tip).ledger for tip in tips)):
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
         raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
@@ -112,11 +118,11 @@ def _exchange(tree: WorkTree, remote: Remote, report: SyncReport, accept_rewrite
                 f"the history of {remote.name} was rewritten: commit {seen[:10]} is gone from it. "
                 "Nothing was merged or pushed.",
                 "to push back what it lost: vault-tool sync --accept-rewrite; if it was purged on "
-                "purpose, clone it afresh: vault-tool init NEW_FOLDER --remote URL",
+                "purpose, move this vault's folder aside, then: vault-tool init --remote URL",
             )
         with exclusive(tree):
             if tip:
-                report.pulled += merge_in(tree, tip)
+                report.pulled += merge_in(tree, tip, seen)
                 remote.mark_seen(tip)
             else:
                 withdraw_faulty(tree, None)
