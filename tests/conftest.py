@@ -1,10 +1,12 @@
 import os
 import subprocess
+import sys
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
-from tests.machines import Machine, throwaway_environment
+from tests.machines import PROJECT, REAL_ENVIRONMENT, Machine, throwaway_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -37,6 +39,28 @@ def machine(bare):
 @pytest.fixture
 def vault(machine):
     return machine.vault
+
+
+@pytest.fixture(scope="session")
+def models():
+    """The real model, fetched once into the project's folder."""
+    folder = PROJECT / ".models"
+    folder.mkdir(exist_ok=True)
+    env = REAL_ENVIRONMENT | dict.fromkeys(
+        ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(folder)
+    )
+    with FileLock(folder / "lock"):
+        fetch = [sys.executable, "-c", "from vault_tool.recall.model import fetch; fetch()"]
+        done = subprocess.run(fetch, env=env, capture_output=True, text=True)
+    if done.returncode:
+        pytest.skip(f"no embedding model: {done.stderr.splitlines()[-1]}")
+    return folder / "vault-tool"
+
+
+@pytest.fixture
+def with_model(models, home):
+    (home / ".cache").mkdir()
+    (home / ".cache/vault-tool").symlink_to(models)
 
 
 @pytest.fixture

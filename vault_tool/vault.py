@@ -14,7 +14,9 @@ from vault_tool.memory.record import Memory, one_line, tidy_body, unique
 from vault_tool.memory.rules import Fault
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.times import format_time, in_utc, now
-from vault_tool.recall.search import Hit, Query, search
+from vault_tool.recall.lookalikes import Lookalike, lookalikes
+from vault_tool.recall.search import Hit, Query
+from vault_tool.recall.semantic import hybrid_search
 from vault_tool.store import lifecycle, scaffold
 from vault_tool.store.checks import working_faults
 from vault_tool.store.conflicts import Conflict, list_conflicts, resolve
@@ -30,7 +32,7 @@ class Remembered:
     memory: Memory
     created: bool
     """False if the vault already held exactly this."""
-    similar: tuple[Any, ...] = ()
+    similar: tuple[Lookalike, ...]
 
     def to_json(self) -> dict[str, Any]:
         similar = [lookalike.to_json() for lookalike in self.similar]
@@ -108,7 +110,8 @@ class Vault:
         )
         with self._space.writing() as change:
             memory = lifecycle.remember(change, draft, _several(supersedes))
-        return Remembered(self.show(memory.id), bool(change.changes))
+        similar = self._space.read_index(lambda reader: lookalikes(reader, memory), fresh=False)
+        return Remembered(self.show(memory.id), bool(change.changes), tuple(similar))
 
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
@@ -132,8 +135,9 @@ class Vault:
         type: str | None = None,
         tags: Iterable[str] | None = None,
         privacy: str | None = None,
+        supersedes: Iterable[str] = (),
     ) -> Memory:
-        """Correct a memory in place. A changed title is a supersession."""
+        """Correct a memory in place. A new title, or more to supersede, makes a successor."""
         given: dict[str, Any] = {
             "title": title and one_line(title),
             "body": body and tidy_body(body),
@@ -147,7 +151,8 @@ class Vault:
             new = replace(
                 old, **{name: value for name, value in given.items() if value is not None}
             )
-            memory = lifecycle.edit(change, old, new)
+            replaced = [change.ledger.find(prefix) for prefix in _several(supersedes)]
+            memory = lifecycle.edit(change, old, new, replaced)
         return self.show(memory.id)
 
     def forget(self, id: str) -> Memory:
@@ -184,6 +189,7 @@ class Vault:
         scope: str | None = None,
         type: str | None = None,
         tag: str | None = None,
+        explain: bool = False,
     ) -> Results:
         """Any query is just text. ``scope``, ``type`` and ``tag`` filter."""
         if len(query) > MAX_QUERY:
@@ -192,10 +198,10 @@ class Vault:
             )
         when = format_time(in_utc(as_of)) if as_of else None
         asked = Query(
-            query, max(limit, 0), all, when, _scope(scope), type, tag, scope_of(Path.cwd())
+            query, max(limit, 0), all, when, _scope(scope), type, tag, scope_of(Path.cwd()), explain
         )
-        hits = self._space.read_index(lambda reader: search(reader, asked))
-        return Results(self._space.adapter(), tuple(hits))
+        adapter, hits = self._space.read_index(lambda reader: hybrid_search(reader, asked))
+        return Results(adapter, tuple(hits))
 
     def check(self) -> Sequence[Fault]:
         """Every fault in the vault's files as they are now."""
@@ -215,8 +221,10 @@ class Vault:
             return resolve(change, id, keep)
 
     def reindex(self) -> int:
-        """Build the index again from the files. Returns the number of memories in it."""
-        return self._space.rebuild()
+        """Rebuild the index, fetch the model if need be, and embed. Returns the index's size."""
+        indexed = self._space.rebuild()
+        self._space.embed(fetch=True)
+        return indexed
 
 
 def _scope(text: str | None) -> str | None:

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from vault_tool.errors import VaultError, is_disk_full
 from vault_tool.machine.background import mark, request_job
+from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.recall import index
+from vault_tool.recall import index, semantic
 from vault_tool.recall.documents import documents_of
 from vault_tool.store.locks import WAIT, locked
 from vault_tool.store.snapshot import Snapshot
@@ -45,8 +46,22 @@ class Workspace:
     def sync(self, *, accept_rewrite: bool = False, test_push: bool = False) -> SyncReport:
         return sync(self.tree, self.refresh, accept_rewrite, test_push)
 
-    def adapter(self) -> str:
-        return "recall=whoosh [available]"
+    def adapter(self, *, fresh: bool = True) -> str:
+        return self.read_index(
+            lambda reader: semantic.attempt(lambda m: m.require_embedded(reader)), fresh=fresh
+        )
+
+    def embed(self, progress: Progress = no_progress, *, fetch: bool = False) -> str:
+        """Bring word neighbours and embeddings up to the index, and return the banner.
+
+        It takes a lock of its own, so writers and keyword recall never wait for it.
+        """
+
+        def build(reader: index.Reader) -> str:
+            return semantic.attempt(lambda meaning: meaning.build(reader, progress), fetch=fetch)
+
+        with locked(self.tree.state, "embed", wait=-1):
+            return self.read_index(build)
 
     def refresh(self, *, tidy: bool = False, wait: float = WAIT) -> int:
         """Bring the index up to the files. Returns how many memories it had to index."""

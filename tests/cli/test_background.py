@@ -8,7 +8,7 @@ ON = {"VAULT_TOOL_BACKGROUND": "1"}
 
 
 def wait_for_the_job(machine):
-    eventually(lambda: "succeeded" in last_outcome(machine.root, "index"))
+    eventually(lambda: "succeeded" in last_outcome(machine.root, "embed"))
 
 
 def test_a_write_reaches_the_remote_by_itself(pair):

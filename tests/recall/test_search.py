@@ -112,4 +112,4 @@ def test_an_open_reader_is_not_disturbed_and_segments_stay_few(machine, vault):
         assert len(list(reader.postings("curated", "zebra"))) == 1
     with index.reading(machine.state) as reader:
         assert len(reader.sizes()) <= 4
-        assert reader.frequency("curated", "zebra") == 21
+        assert reader.spread("curated", "zebra")[0] == 21

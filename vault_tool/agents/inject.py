@@ -1,6 +1,7 @@
 """Recall for the hook: local file reads and nothing else."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +15,7 @@ from vault_tool.machine.config import state_dir
 from vault_tool.machine.projects import scope_of
 from vault_tool.recall import index
 from vault_tool.recall.passages import best_passage
-from vault_tool.recall.unasked import Relevant, relevant
+from vault_tool.recall.unasked import Candidate, relevant
 from vault_tool.recall.validity import matches_its_file
 
 T = TypeVar("T")
@@ -23,9 +24,8 @@ T = TypeVar("T")
 def inject(root: Path, event: Event, text: str, most: int, budget: int) -> Answer:
     scope = scope_of(Path(event.text("cwd") or "/"))
 
-    def choose(reader: index.Reader) -> list[Relevant]:
-        candidates = relevant(reader, text, scope)
-        return list(islice((c for c in candidates if is_current(root, c.stored)), most))
+    def choose(reader: index.Reader) -> list[Candidate]:
+        return list(islice(relevant(reader, text, scope, partial(is_current, root)), most))
 
     # Those already in the conversation keep their places, or lesser ones would trickle in.
     conversation = Conversation(root, event.session)

@@ -6,15 +6,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from vault_tool.errors import VaultError
-from vault_tool.importers.notes import Progress
 from vault_tool.machine.config import vault_path
-from vault_tool.memory.display import harmless
+from vault_tool.memory.display import Progress, harmless
 from vault_tool.vault import Vault
 from vault_tool.workspace import Workspace
 
@@ -86,7 +86,7 @@ class Call:
     def progress(self) -> Iterator[Progress]:
         """Bars at a terminal, and a line for each quarter of a long job elsewhere."""
         if not sys.stderr.isatty():
-            yield _progress_lines
+            yield partial(_progress_line, set())
             return
         from rich.console import Console
         from rich.progress import Progress as Bars
@@ -138,6 +138,7 @@ def count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def _progress_lines(what: str, done: int, total: int) -> None:
-    if total >= 200 and done * 4 // total > (done - 1) * 4 // total:
+def _progress_line(shown: set[tuple[str, int]], what: str, done: int, total: int) -> None:
+    if total >= 200 and (quarter := done * 4 // total) and (what, quarter) not in shown:
+        shown.add((what, quarter))
         print(f"{what}: {done:,} of {total:,}", file=sys.stderr, flush=True)

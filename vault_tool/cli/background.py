@@ -27,7 +27,9 @@ def background(call: Call) -> None:
             (state / DUE).unlink(missing_ok=True)
             mark(call.root, LAST_RUN)
             started = (state / LAST_RUN).stat().st_mtime_ns
-            is_finished = _work(call.space())
+            is_finished = _work(space := call.space())
+        with suppress(Exception), recorded(space.root, "embed"):
+            space.embed()  # outside the lock: it can take minutes, and must not hold up a sync
         if is_finished or pause is None:
             return
         for _ in range(int(pause)):

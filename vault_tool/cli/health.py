@@ -7,7 +7,9 @@ import typer
 from vault_tool.cli.app import Call, Reply, command, count
 from vault_tool.errors import VaultError
 from vault_tool.health.doctor import Check, doctor
+from vault_tool.health.stats import stats
 from vault_tool.health.status import Status, status
+from vault_tool.memory.display import cut
 from vault_tool.workspace import Workspace
 
 PANEL = "Health"
@@ -40,6 +42,41 @@ def doctor_(
     except VaultError as error:
         return _report([Check("vault", False, error.message, error.fix)])
     return checked(space, fix)
+
+
+@command(PANEL, "stats")
+def stats_(
+    call: Call, days: Annotated[int, typer.Option(min=1, max=36_500, help="The period.")] = 30
+) -> Reply:
+    """Show what the hook did on this machine, and whether your targets are met.
+
+    Example: `vault-tool stats --days 7`
+    """
+    with call.progress() as progress:
+        s = stats(call.space(), days, progress)
+    coverage = (
+        "nothing to import" if s["import_coverage"] is None else f"{s['import_coverage']:.1%}"
+    )
+    never = s["never_recalled"]
+    lines = [
+        f"In {count(days, 'day')}, the hook ran for {count(s['runs'], 'prompt')}: "
+        f"{s['injected']} injected, {s['silent']} silent, "
+        f"{s['failed']} failed, {s['timeout']} timed out",
+        f"latency: median {s['median_ms']} ms, 95th percentile {s['p95_ms']} ms"
+        if s["runs"]
+        else "",
+        f"recalls: {s['recalls']}, {s['from_other_project']} from another project, "
+        f"{s['from_other_machine']} from another machine",
+        f"import coverage: {coverage}",
+        f"duplicates: {s['duplicates']}",
+        *(f"recalled {entry['count']} x: {entry['id']}" for entry in s["most_recalled"]),
+        f"never recalled: {len(never)} {cut(', '.join(never), 200)}",
+        *(
+            f"target {t['name']} = {t['target']}: {t['status']} ({t['value']})"
+            for t in s["targets"]
+        ),
+    ]
+    return Reply(s, "\n".join(filter(None, lines)))
 
 
 def checked(space: Workspace, fix: bool = False) -> Reply:

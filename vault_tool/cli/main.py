@@ -20,13 +20,14 @@ from vault_tool.cli import (
     rules,
     start,
     syncing,
+    upkeep,
 )
 from vault_tool.cli.app import VaultOption, app
 from vault_tool.errors import VaultError, disk_full, is_disk_full
 from vault_tool.memory.display import harmless
 
 # Importing a group registers its commands; `--help` shows them in this order.
-_GROUPS = (start, memories, recall, syncing, rules, clients, health, importing, background)
+_GROUPS = (start, memories, recall, syncing, rules, clients, health, upkeep, importing, background)
 _PANELS = [getattr(group, "PANEL", None) for group in _GROUPS]
 app.registered_commands.sort(key=lambda command: _PANELS.index(command.rich_help_panel))
 

@@ -16,11 +16,19 @@ from vault_tool.memory.rules import MAX_FILE_BYTES
 from vault_tool.memory.times import format_time
 
 PANEL = "Memories"
+_LIKENESS = {
+    "duplicate": "It repeats",
+    "progress": "It updates",
+    "disagreement": "It disagrees with",
+}
 Body = Annotated[str | None, typer.Option(help="The text, as markdown.")]
 File = Annotated[Path | None, typer.Option(help="Read the text from a file; - is standard input.")]
 Description = Annotated[str | None, typer.Option(help="A one-line summary.")]
 Type = Annotated[str | None, typer.Option(help="user, feedback, project or reference.")]
 Tags = Annotated[str | None, typer.Option(metavar="A,B", help="Tags, separated by commas.")]
+Supersedes = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="A memory that this one replaces.")
+]
 Privacy = Annotated[str | None, typer.Option(help="private, public or sensitive.")]
 
 
@@ -37,9 +45,7 @@ def remember(
         str | None,
         typer.Option(help="global, a git remote or a name.", show_default="this project"),
     ] = None,
-    supersedes: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="A memory that this one replaces.")
-    ] = None,
+    supersedes: Supersedes = None,
     privacy: Privacy = None,
 ) -> Reply:
     """Store a fact. The same title with another body supersedes the old one.
@@ -64,6 +70,9 @@ def remember(
         f"{'Remembered' if result.created else 'Already remembered:'} {memory.id} ({memory.scope})"
     ]
     lines += [f"It supersedes {old}" for old in memory.supersedes if result.created]
+    for alike in result.similar:
+        lines.append(f"{_LIKENESS[alike.kind]} {alike.memory.id}: {alike.memory.title}")
+        lines.append(f"  to supersede it: {alike.command}")
     return Reply(result.to_json(), "\n".join(lines))
 
 
@@ -104,12 +113,15 @@ def edit(
     type: Type = None,
     tags: Tags = None,
     privacy: Privacy = None,
+    supersedes: Supersedes = None,
 ) -> Reply:
     """Correct a memory: with these options, or with none in your editor.
 
     Example: `vault-tool edit staging-runs --tags postgres,staging`
     """
-    if all(given is None for given in (title, body, file, description, type, tags, privacy)):
+    if all(
+        given is None for given in (title, body, file, description, type, tags, privacy, supersedes)
+    ):
         memory = edit_in_editor(call.space(), call.vault().show(id))
         memory = call.vault().show(memory.id)
     else:
@@ -121,6 +133,7 @@ def edit(
             type=type,
             tags=None if tags is None else tags.split(","),
             privacy=privacy,
+            supersedes=supersedes or (),
         )
     return Reply(memory.to_json(), f"Saved {memory.id}{state_of(memory)}")
 

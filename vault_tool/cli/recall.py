@@ -42,6 +42,9 @@ def search(
     type: Annotated[str | None, typer.Option(help="Only this type.")] = None,
     tag: Annotated[str | None, typer.Option(help="Only this tag.")] = None,
     format: FormatOption = Format.concise,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show why each scored as it did.")
+    ] = False,
 ) -> Reply:
     """Search every project's memories. `recall` is another name for it.
 
@@ -53,9 +56,9 @@ def search(
         raise VaultError("usage", f"--as-of: {error}", "write it as YYYY-MM-DD") from None
     text = " ".join(query)
     results = call.vault().search(
-        text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag
+        text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag, explain=explain
     )
-    lines = [line for hit in results.hits for line in _lines(hit, format)]
+    lines = [line for hit in results.hits for line in (*_lines(hit, format), *_why(hit))]
     lines = lines or [f"memory has nothing on {cut(one_line(text), 200)}"]
     return Reply(results.to_json(), answered(call, results.adapter, lines, format))
 
@@ -91,11 +94,38 @@ def _lines(hit: Hit, format: Format) -> list[str]:
     return ["", f"{one_line(heading)}  {hit.lane} {hit.score:.2f}", *body]
 
 
+def _why(hit: Hit) -> list[str]:
+    if not (why := hit.explain):
+        return []
+    words = ", ".join(
+        f"{match['word']}{'' if match['exact'] else '~' + match['term']} {match['points']:.1f}"
+        for match in sorted(why["words"], key=lambda match: -match["points"])[:8]
+    )
+    boost = f" x{why['project_boost']} for this project" if why["project_boost"] > 1 else ""
+    meaning = (
+        ""
+        if why["cosine"] is None
+        else f" + meaning {why['meaning']:.2f} (cosine {why['cosine']:.2f})"
+    )
+    hook = why["hook"]
+    reason = (
+        "not a candidate" if hook["margin"] is None else f"{hook['margin']:+.2f} from the floor"
+    )
+    return [
+        f"  {hit.score:.2f} = keywords {why['keywords']:.2f} ({words or 'none'}{boost}){meaning}",
+        f"  the hook would {'' if hook['injected'] else 'not '}inject it: {reason}",
+    ]
+
+
 @command(PANEL, "reindex")
 def reindex(call: Call) -> Reply:
-    """Build the index again from the files.
+    """Build the index again, fetch the model if it is missing, and embed what is new.
 
     Example: `vault-tool reindex`
     """
-    indexed = call.vault().reindex()
-    return Reply({"indexed": indexed}, f"Indexed {count(indexed, 'memory', 'memories')}.")
+    space = call.space()
+    indexed = space.rebuild()
+    with call.progress() as progress:
+        adapter = space.embed(progress, fetch=True)
+    text = f"ADAPTER: {adapter}\nIndexed {count(indexed, 'memory', 'memories')}."
+    return Reply({"indexed": indexed, "adapter": adapter}, text)

@@ -13,12 +13,14 @@ from vault_tool.cli.demo import run_demo
 from vault_tool.cli.health import checked
 from vault_tool.cli.importing import imported
 from vault_tool.cli.syncing import synced
+from vault_tool.cli.upkeep import described
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.notes import Found
 from vault_tool.machine.config import config_file, load_config, save_setting, vault_path
 from vault_tool.store.commits import identity
 from vault_tool.store.remote import remote_url
+from vault_tool.upkeep.dedupe import find_groups
 from vault_tool.vault import Vault
 
 PANEL = "Start"
@@ -60,8 +62,14 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
             step("sync", synced(space.sync(test_push=True)))
         except VaultError as error:
             call.tell(f"Could not sync: {error.message}")
-    health = checked(space)
-    return Reply(steps | {"ok": health.ok, "doctor": health.json}, health.text, health.ok)
+    with call.progress() as progress:
+        space.embed(progress, fetch=True)
+        groups = find_groups(space, progress)
+    step("doctor", health := checked(space))
+    steps["lookalikes"] = [group.to_json() for group in groups]
+    more = f"\n\n{count(len(groups), 'group')} in all. To go through them: vault-tool dedupe"
+    text = f"\n{described(groups[:5])}{more if groups else ''}"
+    return Reply(steps | {"ok": health.ok}, text, health.ok)
 
 
 @command(PANEL, "init")
@@ -96,7 +104,8 @@ def _initialised(root: Path, remote: str | None) -> Reply:
     memories = len(vault.list(all=True))
     text = f"The vault at {root} is ready, with {count(memories, 'memory', 'memories')}."
     if vault_path() != root:
-        text += f"\nCommands use {vault_path()} unless you pass --vault or set `vault` in {config_file()}"
+        text += f"\nCommands use {vault_path()}"
+        text += f" unless you pass --vault or set `vault` in {config_file()}"
     return Reply({"vault": str(root), "memories": memories}, text)
 
 

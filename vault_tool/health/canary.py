@@ -1,19 +1,32 @@
-"""Sending a prompt through the hook command, exactly as a client would."""
+"""Canaries: questions with a known answer, sent down the same paths as real ones."""
 
 import json
 import os
 import subprocess
+import tempfile
 from itertools import islice
+from pathlib import Path
 
 from vault_tool.agents.events import CANARY
 from vault_tool.agents.hooklog import read_runs
 from vault_tool.errors import VaultError
+from vault_tool.memory.record import Memory
+from vault_tool.memory.times import now
+from vault_tool.recall import index, model, semantic
+from vault_tool.recall.documents import documents_of_memories
 from vault_tool.recall.index import Reader
+from vault_tool.recall.search import Query
 from vault_tool.recall.unasked import relevant
 from vault_tool.workspace import Workspace
 
 _TIMEOUT = 20
 _TRIES = 30
+_PARAPHRASE = "feline resting on computer"
+_DECOYS_AND_ANSWER = (
+    "Invoices are due on the first of the month",
+    "The train to the coast leaves at noon",
+    "A cat is asleep on the keyboard",
+)
 
 
 def send_canary(space: Workspace, client: str, command: str) -> str:
@@ -48,6 +61,23 @@ def send_canary(space: Workspace, client: str, command: str) -> str:
     if not done.stdout.startswith(b"{") or expected.encode() not in done.stdout:
         raise VaultError("hook", f"the hook ran, but did not deliver {expected}", fix)
     return f"a canary prompt recalled {expected} in {run['ms']} ms"
+
+
+def paraphrase_canary() -> str:
+    """The whole semantic path, on a throwaway index, with no word shared and no neighbours."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        memories = [
+            Memory(id=t, title=t, scope="global", valid_from=now()) for t in _DECOYS_AND_ANSWER
+        ]
+        index.update(Path(folder), documents_of_memories(memories))
+        with index.reading(Path(folder)) as reader:
+            banner, hits = semantic.hybrid_search(reader, Query(_PARAPHRASE))
+    if [hit.memory.title for hit in hits[:1]] != [_DECOYS_AND_ANSWER[-1]]:
+        fix = (
+            f"check `model` in the settings, or delete {model.folder()} and run: vault-tool reindex"
+        )
+        raise VaultError("", f"{_PARAPHRASE!r} did not find its paraphrase ({banner})", fix)
+    return f"{_PARAPHRASE!r} found {hits[0].memory.title!r}"
 
 
 def _canary(space: Workspace) -> tuple[str, str | None]:

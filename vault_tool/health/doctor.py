@@ -9,12 +9,12 @@ from typing import NamedTuple
 from vault_tool.agents import clients
 from vault_tool.agents.hooklog import read_runs
 from vault_tool.errors import VaultError
-from vault_tool.health.canary import send_canary
+from vault_tool.health.canary import paraphrase_canary, send_canary
 from vault_tool.health.status import unpushed_times
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import failing, is_enabled, last_outcome
 from vault_tool.machine.files import age
-from vault_tool.recall import index
+from vault_tool.recall import index, model
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.locks import locked
@@ -70,6 +70,7 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     yield _Probe("files", partial(_files, space), partial(mend_in_place, tree))
     yield _Probe("import", partial(_imports, space), partial(catch_up, space))
     yield _Probe("index", partial(_index, space), space.refresh)
+    yield _Probe("meaning", partial(_meaning, space), space.embed)
     for client in filter(clients.is_found, clients.CLIENTS):
         install = partial(clients.install, client, space.root)
         yield _Probe(f"{client} hook", partial(_hook, space, client), install)
@@ -115,7 +116,7 @@ def _imports(space: Workspace) -> str:
                 f"{behind} of Claude Code's notes are new, changed or deleted since the import"
             )
             raise VaultError("", message, f'vault-tool import claude "{root}"')
-        if lost := [s for s in report.skipped if s["code"] in ("unreadable", "invalid")]:
+        if lost := report.failures():
             message = (
                 f"{len(lost)} note(s) cannot be imported: {lost[0]['path']}: {lost[0]['reason']}"
             )
@@ -137,6 +138,18 @@ def _index(space: Workspace) -> str:
             "", f"the index is {stale} change(s) behind the files", "vault-tool reindex"
         )
     return "up to date"
+
+
+def _meaning(space: Workspace) -> str:
+    """Having no model is a choice; having one that finds nothing is a fault."""
+    try:
+        model.weights_file()
+    except VaultError as error:
+        return f"DEGRADED, keywords only: {error.message} ({error.fix})"
+    found = paraphrase_canary()
+    if index.exists(space.tree.state) and "DEGRADED" in (banner := space.adapter(fresh=False)):
+        raise VaultError("", banner, "vault-tool reindex")
+    return found
 
 
 def _hook(space: Workspace, client: str) -> str:

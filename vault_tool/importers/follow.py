@@ -7,9 +7,10 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vault_tool.importers.notes import Found, Note, Progress, Report, digest_of, made_safe
+from vault_tool.importers.notes import Found, Note, Report, digest_of, made_safe
 from vault_tool.importers.seen import Seen, Sighting
 from vault_tool.machine.config import load_config
+from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.ids import derive_id
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import keep_beside, merge_memories, same_text
@@ -24,7 +25,7 @@ SOURCE_DELETED = "Its source was deleted."
 
 
 def import_notes(
-    space: Workspace, found: Found, *, dry_run: bool = False, progress: Progress | None = None
+    space: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> Report:
     """Safe to repeat and to interrupt. The source is only ever read."""
     with closing(Seen(space.tree.state)) as seen:
@@ -71,14 +72,13 @@ class _Import:
             for digest in tombstone.source_digests
         }
 
-    def run(self, progress: Progress | None) -> None:
+    def run(self, progress: Progress) -> None:
         for done, note in enumerate(self._found.notes, 1):
             try:
                 self._follow(note)
             except _Skip as skip:
                 self._report.skip(note.key, *skip.args)
-            if progress:
-                progress("Reading notes", done, len(self._found.notes))
+            progress("Reading notes", done, len(self._found.notes))
         for sighting in self._vanished.values():
             self._retire(sighting)
 

@@ -13,9 +13,6 @@ from vault_tool.memory.rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.times import in_utc, now
 
-Progress = Callable[[str, int, int], None]
-"""Called with what is being done, how many are done, and how many there are."""
-
 
 @dataclass(frozen=True)
 class Note:
@@ -49,6 +46,10 @@ class Report:
 
     def skip(self, path: object, code: str, reason: str) -> None:
         self.skipped.append({"path": str(path), "code": code, "reason": reason})
+
+    def failures(self) -> list[dict[str, str]]:
+        """The notes that were meant to come in, and could not."""
+        return [entry for entry in self.skipped if entry["code"] in ("unreadable", "invalid")]
 
     def to_json(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -15,7 +15,7 @@ from vault_tool.machine.processes import apart, clean_environment, own_command
 DUE = "job-due"
 """Exists from the request until the job starts work, so a burst of requests starts one job."""
 LAST_RUN = "job-started"
-STEPS = ("sync", "import", "index")
+STEPS = ("sync", "import", "index", "embed")
 FOLLOW_CLAUDE = "follow-claude"
 """Exists once the user has connected Claude Code; the job imports nothing before that."""
 _IN_JOB = "VAULT_TOOL_IN_JOB"  # the job's own writes ask for no further job

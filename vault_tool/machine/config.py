@@ -1,7 +1,6 @@
 """The user's own settings. They can name programs to run, so they never live in a vault."""
 
 import os
-import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,16 +15,18 @@ class Config(NamedTuple):
     exclude: tuple[str, ...] = ()
     background: bool = True
     sync_timeout: float = 60.0
+    model: str = "Xenova/all-MiniLM-L6-v2"
 
     def excludes(self, *scopes: str) -> bool:
         return any(fnmatchcase(s, pattern.lower()) for pattern in self.exclude for s in scopes)
 
 
 def config_dir() -> Path:
-    base = os.environ.get("XDG_CONFIG_HOME")
-    if not base and sys.platform == "win32":
-        base = os.environ.get("APPDATA")
-    return Path(base or Path.home() / ".config") / "vault-tool"
+    return _user_dir("XDG_CONFIG_HOME", "APPDATA", ".config")
+
+
+def cache_dir() -> Path:
+    return _user_dir("XDG_CACHE_HOME", "LOCALAPPDATA", ".cache")
 
 
 def config_file() -> Path:
@@ -74,6 +75,11 @@ def vault_path(given: str | os.PathLike[str] | None = None) -> Path:
 def state_dir(root: Path) -> Path:
     """What belongs to this machine alone: index, locks, journal and logs."""
     return root / ".git" / "vault-tool"
+
+
+def _user_dir(variable: str, on_windows: str, in_home: str) -> Path:
+    base = os.environ.get(variable) or (os.environ.get(on_windows) if os.name == "nt" else None)
+    return Path(base or Path.home() / in_home) / "vault-tool"
 
 
 def _checked(key: str, value: Any) -> Any:

@@ -1,6 +1,10 @@
 """A note's text on its way to a terminal or a model."""
 
 import unicodedata
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Called with what is being done, how many are done, and how many there are."""
 
 _JOINERS = "\u200c\u200d"  # Persian, Hindi and emoji need them
 
@@ -21,3 +25,7 @@ def spelt_out(character: str) -> str:
 
 def cut(text: str, size: int) -> str:
     return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+
+
+def no_progress(what: str, done: int, total: int) -> None:
+    pass

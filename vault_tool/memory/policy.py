@@ -17,6 +17,7 @@ class Policy:
     format: int = FORMAT
     allowed_secrets: frozenset[str] = frozenset()
     aliases: Mapping[str, str] = field(default_factory=dict)
+    targets: Mapping[str, float] = field(default_factory=dict)
 
     def project_of(self, scope: str) -> str:
         """Follow aliases to the project's chosen name. A merge can make them a ring."""
@@ -41,5 +42,8 @@ def read_policy(data: bytes) -> Policy:
             return Policy(table["format"])
         raise ValueError(wrong[1])
     return Policy(
-        table["format"], frozenset(table.get("allowed_secrets", ())), table.get("aliases", {})
+        format=table["format"],
+        allowed_secrets=frozenset(table.get("allowed_secrets", ())),
+        aliases=table.get("aliases", {}),
+        targets=table.get("targets", {}),
     )

@@ -6,8 +6,10 @@ a second on a pasted log.
 
 import shutil
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,15 +22,15 @@ with warnings.catch_warnings(action="ignore"):  # its source predates today's sy
 
 from vault_tool.memory.kinds import LANES
 
-FOLDER = "index-1"
+FOLDER = "index-3"
 """Change the number with the schema, the text analysis or the weights: old indexes are rebuilt."""
 DAMAGED = "index.damaged"
 """Whoever finds the index broken leaves this file, and the next writer starts afresh."""
-VERSION_BYTES = 12
+KEY_BYTES = 12
 RETIRED = "_retired"
 """A lane's retired memories have a field of their own, so that they cost the hook nothing."""
 EVERY = "*"
-"""A term that every document has."""
+"""A term that every document has, with the mean of its other weights."""
 
 _SEGMENT_DOCUMENTS = 10_000  # bounds the memory that a build takes
 _QUICK_REWRITE = 150  # the most documents that a write re-indexes to keep segments few
@@ -42,61 +44,64 @@ class Document(NamedTuple):
     field: str
     weights: Mapping[str, float]
     stored: Stored
-
-
-class Weights(fields.FieldType):  # type: ignore[misc]
-    """A field whose value is already a weight for each term."""
-
-    def __init__(self) -> None:
-        super().__init__(_FORMAT, analyzer=None)
-
-    def index(self, value: Mapping[str, float]) -> Iterator[tuple[bytes, int, float, bytes]]:
-        return ((term.encode(), 1, weight, b"") for term, weight in value.items())
+    text_key: bytes
 
 
 class Reader:
-    def __init__(self, whoosh_reader: Any) -> None:
+    def __init__(self, state: Path, whoosh_reader: Any) -> None:
+        self.state = state
         self._reader = whoosh_reader
+        self._looked_up: dict[tuple[str, str], list[tuple[Any, int, Any]]] = {}
         self._leaves = [leaf for leaf in whoosh_reader.leaf_readers() if leaf[0].doc_count_all()]
 
-    def frequency(self, field: str, term: str) -> int:
-        """How many documents have the term; deleted ones count until their segment is rewritten."""
-        key = (field, term.encode())
-        return sum(leaf.doc_frequency(*key) for leaf, _ in self._leaves if key in leaf._terms)
+    def has(self, field: str) -> bool:
+        return bool(self.spread(field, EVERY)[0])
 
-    def postings(self, field: str, term: str) -> Iterator[tuple[int, float]]:
-        """Document numbers and weights, read a block at a time."""
-        for leaf, offset in self._leaves:
-            try:
-                blocks = leaf._terms.matcher(field, term.encode(), _FORMAT)
-            except TermNotFound:
-                continue
-            deleted = leaf.segment()._deleted or ()
+    def spread(self, field: str, term: str) -> tuple[int, float]:
+        """How many documents have the term, and the sum of its weights.
+
+        Deleted documents count until their segment is rewritten.
+        """
+        infos = [info for *_, info in self._entries(field, term)]
+        return sum(info.doc_frequency() for info in infos), sum(info.weight() for info in infos)
+
+    def postings(self, field: str, term: str) -> dict[int, float]:
+        """Weights by document number, read a block at a time."""
+        found: dict[int, float] = {}
+        for leaf, offset, info in self._entries(field, term):
+            blocks = leaf.codec().postings_reader(leaf._terms._postfile, info, _FORMAT)
             while blocks.is_active():
-                blocks._read_ids()
                 blocks._read_weights()
-                for number, weight in zip(blocks._ids, blocks._weights, strict=True):
-                    if number not in deleted:
-                        yield number + offset, weight
+                numbers = accumulate(blocks._data[0], initial=offset)  # stored as differences
+                found.update(zip(islice(numbers, 1, None), blocks._weights, strict=True))
                 blocks._next_block()
+            if deleted := leaf.segment()._deleted:
+                for number in [n for n in found if n - offset in deleted]:
+                    del found[number]
+        return found
 
     def stored(self, number: int) -> Stored:
         stored: Stored = self._reader.stored_fields(number)["stored"]
         return stored
 
+    def text_keys(self) -> dict[int, bytes]:
+        """The digest of each document's text, under which its embedding is kept."""
+        return {number: key for leaf in self._leaves for number, key in _column(leaf, "text")}
+
     def versions(self) -> list[dict[bytes, int]]:
         """For each segment, oldest first: the number of each document, by its version."""
-        return [
-            {
-                bytes(version): number + offset
-                for number, version in enumerate(leaf.column_reader("version", translate=False))
-                if not leaf.is_deleted(number)
-            }
-            for leaf, offset in self._leaves
-        ]
+        return [{key: number for number, key in _column(leaf, "version")} for leaf in self._leaves]
 
     def sizes(self) -> list[int]:
         return [leaf.doc_count_all() for leaf, _ in self._leaves]
+
+    def _entries(self, field: str, term: str) -> list[tuple[Any, int, Any]]:
+        if (field, term) not in self._looked_up:
+            entries = self._looked_up[field, term] = []
+            for leaf, offset in self._leaves:
+                with suppress(TermNotFound):
+                    entries.append((leaf, offset, leaf._terms.term_info(field, term.encode())))
+        return self._looked_up[field, term]
 
 
 def exists(state: Path) -> bool:
@@ -107,7 +112,7 @@ def exists(state: Path) -> bool:
 def reading(state: Path) -> Iterator[Reader]:
     """Whoosh has no one error for a damaged index: this and the reader may raise anything."""
     with _open(state).reader() as whoosh_reader:
-        yield Reader(whoosh_reader)
+        yield Reader(state, whoosh_reader)
 
 
 def remove(state: Path) -> None:
@@ -168,12 +173,40 @@ def _commit(
     codec = W3Codec(blocklimit=1024, compression=1)
     codec.length_stats = False  # lengths are in the weights already
     # Not compound: opening a compound segment copies it into memory.
-    writer = _open(state).writer(_lk=False, codec=codec, compound=False, limitmb=1024)
+    writer = _open(state).writer(_lk=False, codec=codec, compound=False)
     for number in doomed:
         writer.delete_document(number)
-    for version, (field, weights, stored) in documents:
-        writer.add_document(version=version, stored=stored, **{field: {**weights, EVERY: 1.0}})
+    postings: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for number, (version, (field, weights, stored, text_key)) in enumerate(documents):
+        writer.add_document(version=version, text=text_key, stored=stored)
+        terms = postings[field]
+        terms[EVERY] += number, sum(weights.values()) / len(weights) if weights else 1.0
+        for term, weight in weights.items():
+            terms[term] += number, weight
+    for field, terms in sorted(postings.items()):
+        _write_field(writer, field, terms)
     writer.commit(mergetype=lambda _, segments: [s for s in segments if s.doc_count()])
+
+
+def _write_field(writer: Any, field: str, terms: Mapping[str, list[float]]) -> None:
+    """Lists hold numbers and weights in turn. Whoosh's own way sorts every posting, slowly."""
+    out = writer.fieldwriter
+    out.start_field(field, writer.schema[field])
+    add = out._postwriter.add_posting
+    for term in sorted(terms):
+        out.start_term(term.encode())
+        for number, weight in zip(terms[term][::2], terms[term][1::2], strict=True):
+            add(number, weight, b"")
+        out.finish_term()
+    out.finish_field()
+
+
+def _column(segment: tuple[Any, int], name: str) -> Iterator[tuple[int, bytes]]:
+    leaf, offset = segment
+    deleted = leaf.segment()._deleted or ()
+    for number, value in enumerate(leaf.column_reader(name, translate=False)):
+        if number not in deleted:
+            yield number + offset, bytes(value)
 
 
 def _open(state: Path) -> Any:
@@ -181,6 +214,8 @@ def _open(state: Path) -> Any:
 
 
 def _schema() -> Any:
-    lanes = {lane + suffix: Weights() for lane in LANES for suffix in ("", RETIRED)}
-    version = fields.COLUMN(columns.FixedBytesColumn(VERSION_BYTES))
-    return fields.Schema(version=version, stored=fields.STORED(), **lanes)
+    lanes = {lane + suffix: fields.ID() for lane in LANES for suffix in ("", RETIRED)}
+    keys = {
+        name: fields.COLUMN(columns.FixedBytesColumn(KEY_BYTES)) for name in ("version", "text")
+    }
+    return fields.Schema(stored=fields.STORED(), **keys, **lanes)

@@ -1,23 +1,35 @@
-"""BM25 over the postings, rarest word first, within a budget."""
+"""BM25 over the postings, with word neighbours, rarest term first, within a budget."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from vault_tool.recall.index import EVERY, Reader
+from vault_tool.recall.index import EVERY, Reader, Stored
+from vault_tool.recall.neighbours import Neighbours
 from vault_tool.recall.text import is_stopword, spellings, term, words
-from vault_tool.recall.tuning import UNSEEN_DOCUMENTS
+from vault_tool.recall.tuning import NEIGHBOUR_WORTH, RAREST, UNSEEN_DOCUMENTS
+from vault_tool.recall.weights import weights_of
 
 
 class Word(NamedTuple):
-    """A word of the query, and the terms of the index that match it."""
+    """A word of the query."""
 
     text: str
-    idf: float
+    worth: float
     terms: dict[str, float]
-    """What a match on each term is worth, per unit of the document's weight."""
-    postings: int
+    """The terms of the index that match it, and what each is worth per unit of weight."""
+
+
+class Match(NamedTuple):
+    word: str
+    term: str
+    worth: float
+    points: float
+
+    @property
+    def is_exact(self) -> bool:
+        return self.term in spellings(self.word)
 
 
 def query_words(text: str, *, fallback: bool = False) -> list[str]:
@@ -27,43 +39,93 @@ def query_words(text: str, *, fallback: bool = False) -> list[str]:
     return list({term(word): word for word in meant}.values())
 
 
-class Ranker:
-    """Ranks one lane for one query."""
+class Ranking:
+    """One lane, ranked for one query. For each word, a document keeps only its best match."""
 
-    def __init__(self, reader: Reader, fields: Sequence[str], query: Sequence[str]) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        fields: Sequence[str],
+        query: Sequence[str],
+        near: Neighbours,
+        budget: int,
+    ) -> None:
+        """Common terms are left unread once ``budget`` postings have been."""
         self._reader = reader
-        self._fields = [field for field in fields if reader.frequency(field, EVERY)]
-        self.size = self._frequency(EVERY)
-        self.words = [self._word(text) for text in query] if self.size else []
+        self._fields = [field for field in fields if reader.spread(field, EVERY)[0]]
+        self._spreads: dict[str, tuple[int, float]] = {}
+        self.size, total_weight = self._spread(EVERY)
+        self._usual_weight = total_weight / max(1, self.size)
+        self.words = [self._word(text, near.get(text, ())) for text in query] if self.size else []
+        self.worth = {match: value for word in self.words for match, value in word.terms.items()}
+        self._postings = self._read(budget)
+        self.scores = self._scores()
 
-    def scores(self, budget: int) -> dict[int, float]:
-        """Common words are left out once ``budget`` postings have been read."""
+    def documents(self) -> list[int]:
+        return [n for field in self._fields for n in self._reader.postings(field, EVERY)]
+
+    def matches(self, number: int, stored: Stored) -> list[Match]:
+        """All of a document's matches, those on unread terms included."""
+        weights: Mapping[str, float]
+        if len(self._postings) < len(self.worth):
+            weights = weights_of(stored)
+        else:
+            weights = {
+                t: postings[number] for t, postings in self._postings.items() if number in postings
+            }
+        found = (
+            [
+                Match(w.text, t, worth, worth * weights[t])
+                for t, worth in w.terms.items()
+                if t in weights
+            ]
+            for w in self.words
+        )
+        return [max(options, key=lambda match: match.points) for options in found if options]
+
+    def _word(self, text: str, near: Sequence[tuple[str, float]]) -> Word:
+        own = {spelling: self._spread(spelling) for spelling in spellings(text)}
+        count, weight = max(own.values())
+        # A word that is a note's subject recurs in it; one that is mere phrasing does not.
+        recurrence = (weight / self._usual_weight + 2) / (count + 2)
+        idf = self._idf(count)
+        terms = {
+            name: NEIGHBOUR_WORTH * cosine * min(idf, self._idf(others)) * recurrence
+            for name, cosine in near
+            if (others := self._spread(name)[0])
+        }
+        terms |= {spelling: idf * recurrence for spelling, (found, _) in own.items() if found}
+        return Word(text, idf * recurrence, terms)
+
+    def _idf(self, count: int) -> float:
+        return -math.log(RAREST + (1 - RAREST) * (count + 0.5) / (self.size + UNSEEN_DOCUMENTS))
+
+    def _spread(self, name: str) -> tuple[int, float]:
+        if name not in self._spreads:
+            spreads = [self._reader.spread(field, name) for field in self._fields]
+            self._spreads[name] = sum(s[0] for s in spreads), sum(s[1] for s in spreads)
+        return self._spreads[name]
+
+    def _read(self, budget: int) -> dict[str, dict[int, float]]:
+        read: dict[str, dict[int, float]] = {}
+        for name in sorted(
+            self.worth, key=lambda name: self._spreads[name][0] / self.worth[name] ** 2
+        ):
+            if self._spreads[name][0] <= budget or not read:
+                budget -= self._spreads[name][0]
+                read[name] = {}
+                for field in self._fields:
+                    read[name].update(self._reader.postings(field, name))
+        return read
+
+    def _scores(self) -> dict[int, float]:
         totals: dict[int, float] = defaultdict(float)
-        for word in sorted(self.words, key=lambda word: word.postings):
-            budget -= word.postings
-            if budget < 0 and totals:
-                break
+        for word in self.words:
             best: dict[int, float] = {}
-            for match, worth in word.terms.items():
-                for number, weight in self._postings(match):
+            for name, worth in word.terms.items():
+                for number, weight in self._postings.get(name, {}).items():
                     if worth * weight > best.get(number, 0):
                         best[number] = worth * weight
-            for number, score in best.items():
-                totals[number] += score
-        return totals
-
-    def _word(self, text: str) -> Word:
-        counts = {spelling: self._frequency(spelling) for spelling in spellings(text)}
-        idf = self._idf(max(counts.values()))
-        terms = {spelling: idf for spelling, count in counts.items() if count}
-        return Word(text, idf, terms, sum(counts.values()))
-
-    def _idf(self, frequency: int) -> float:
-        return math.log((self.size + UNSEEN_DOCUMENTS + 1) / (frequency + 0.5))
-
-    def _frequency(self, match: str) -> int:
-        return sum(self._reader.frequency(field, match) for field in self._fields)
-
-    def _postings(self, match: str) -> Iterator[tuple[int, float]]:
-        for field in self._fields:
-            yield from self._reader.postings(field, match)
+            for number, points in best.items():
+                totals[number] += points
+        return dict(totals)

@@ -36,6 +36,11 @@ def words(text: str, *, indexing: bool = False) -> list[str]:
     return [*chain.from_iterable(map(_ascii_words, _ASCII_TOKEN.findall(text))), *found]
 
 
+def plain_words(text: str) -> list[str]:
+    """ASCII words and the parts of identifiers, without their concatenations."""
+    return [part.lower() for part in _ASCII_PART.findall(text)]
+
+
 def is_stopword(word: str) -> bool:
     # Japanese writes its grammar in hiragana.
     return word in STOPWORDS or _script(word[0]) == "hiragana"

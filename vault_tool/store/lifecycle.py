@@ -78,7 +78,9 @@ def restore(change: Transaction, memory_id: str) -> Memory:
     return change.add(again, {*rivals, *ledger.heads(memory_id), *_live_namesakes(change, again)})
 
 
-def edit(change: Transaction, old: Memory, new: Memory) -> Memory:
+def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] = ()) -> Memory:
+    heads = {head for memory_id in replaces for head in change.ledger.heads(memory_id)} - {old.id}
+    new = replace(new, supersedes=tuple(sorted({*new.supersedes, *heads})))
     change.message = f"Edit {old.id}"
     if new.privacy not in PRIVACY or not new.title:
         raise VaultError("schema", "the title is empty, or the privacy unknown", "correct it")
@@ -86,10 +88,12 @@ def edit(change: Transaction, old: Memory, new: Memory) -> Memory:
         return old
     refuse_excluded(change, new.scope)
     if identified(new).id == old.id:
-        return change.put(new)
+        return (
+            change.add(replace(new, valid_from=now()), new.supersedes) if heads else change.put(new)
+        )
     if old.id in change.ledger.successors:
         fix = f"vault-tool edit {change.ledger.heads(old.id)[0]}"
-        raise VaultError("retired", f"{old.id} is superseded, so its title stays", fix)
+        raise VaultError("retired", f"{old.id} is superseded, so it cannot get a successor", fix)
     if taken := {*_live_namesakes(change, new)} - {old.id}:
         message = f"{min(taken)} is live and has that title"
         raise VaultError("duplicate", message, "choose another title, or invalidate that one first")

@@ -1,0 +1,98 @@
+import sys
+
+import pytest
+
+from tests.machines import titles
+from vault_tool.health.doctor import doctor
+from vault_tool.recall import meaning, model
+from vault_tool.workspace import Workspace
+
+FILLER = "Quarterly invoices go to the finance team, who reconcile them with the ledger.\n" * 60
+
+
+def test_a_paraphrase_is_found_even_at_the_end_of_a_long_note(with_model, machine, vault):
+    machine.with_examples()
+    vault.remember("Office life", f"{FILLER}\nThe cat is asleep on the keyboard again.")
+    results = vault.search("feline resting on computer")
+    assert results.adapter == "recall=whoosh+minilm [available]"
+    assert titles(results)[0] == "Office life"
+    assert not vault.search("medieval falconry").hits
+
+
+def test_the_hook_finds_meaning_without_loading_a_model(with_model, machine, vault):
+    machine.with_examples()
+    prompt = "when do I stop working each day"
+    assert not machine.prompt(prompt)
+    vault.reindex()
+    assert "Daily schedule" in machine.prompt(prompt)
+    (hit, *_) = machine.json("search", prompt, "--explain")["results"]
+    assert ("day", False) in {(word["word"], word["exact"]) for word in hit["explain"]["words"]}
+    assert hit["explain"]["hook"]["injected"]
+    assert "day~daili" in machine.run("search", prompt, "--explain").stdout
+
+
+def test_embedding_is_cached_by_content_and_resumes(with_model, machine, vault, monkeypatch):
+    for number in range(70):
+        machine.write(f"memories/global/note {number}.md", f"Fact number {number}.")
+    vault.sync()
+    assert "70 memories are not embedded yet" in vault.search("fact").adapter
+    totals = []
+
+    def progress(what, done, total):
+        if what == "Embedding":
+            totals.append(total)
+            if len(totals) == 1:
+                raise KeyboardInterrupt
+
+    space = Workspace(machine.root)
+    with pytest.raises(KeyboardInterrupt):
+        space.embed(progress)
+    space.embed(progress)
+    vault.invalidate("note-1-", "its text is the same, so nothing is embedded again")
+    vault.edit("note-2-", body="Changed.")
+    space.rebuild()
+    assert "available" in space.embed(progress)
+    assert totals == [70, 38, 38, 1]
+
+
+def test_without_the_model_search_is_degraded_and_fetches_nothing(machine, vault):
+    vault.remember("Zebra", "x")
+    results = vault.search("zebra")
+    assert "DEGRADED: the model has not been fetched; fix: vault-tool reindex" in results.adapter
+    assert titles(results) == ["Zebra"]
+    assert not (machine.home / ".cache").exists()
+    assert "could not be fetched" in machine.json("reindex")["adapter"]
+
+
+def test_without_the_extra_the_banner_says_so(vault, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert "the semantic extra is not installed" in vault.search("x").adapter
+
+
+def test_a_folder_can_be_the_model(with_model, machine, vault):
+    machine.configure(f"model = '{model.folder().resolve()}'")
+    vault.remember("The cat sleeps on the keyboard")
+    assert vault.search("feline resting on computer").hits
+    machine.configure("model = '~/nothing'")
+    assert "DEGRADED" in vault.search("cat").adapter
+
+
+def test_damaged_embeddings_are_built_again(with_model, machine, vault):
+    vault.remember("The cat sleeps on the keyboard")
+    vault.reindex()
+    for file in (*machine.state.glob("vectors-*.sqlite"), machine.state / "neighbours.sqlite"):
+        file.write_bytes(b"garbage" * 1000)
+    assert machine.prompt("the cat sleeps on the keyboard")
+    assert "available" in machine.json("reindex")["adapter"]
+
+
+def test_doctor_notices_a_wrong_distance(with_model, machine, monkeypatch):
+    def is_ok():
+        return next(c.ok for c in doctor(Workspace(machine.root)) if c.name == "meaning")
+
+    assert is_ok()
+    right = meaning.nearness
+    monkeypatch.setattr(
+        meaning, "nearness", lambda *given: [n._make(1 - c for c in n) for n in right(*given)]
+    )
+    assert not is_ok()

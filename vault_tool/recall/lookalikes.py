@@ -1,0 +1,56 @@
+"""Memories that look like one another."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from vault_tool.errors import VaultError
+from vault_tool.memory.kinds import LANE_OF
+from vault_tool.memory.record import Memory
+from vault_tool.recall import model
+from vault_tool.recall.index import Reader
+from vault_tool.recall.likeness import PROGRESS, Statement, relation
+from vault_tool.recall.search import Query, lane_hits
+
+_CANDIDATES = 7
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    memory: Memory
+    kind: str
+    """duplicate, progress, or disagreement: a possible supersession."""
+    command: str
+    """What would make the newer memory supersede this one."""
+
+    def to_json(self) -> dict[str, Any]:
+        return self.memory.to_json() | {"kind": self.kind, "command": self.command}
+
+
+def statement_of(memory: Memory) -> Statement:
+    return Statement(memory.title, memory.description, memory.body)
+
+
+def supersede_command(newer: Memory, older: Memory) -> str:
+    return f"vault-tool edit {newer.id} --supersedes {older.id}"
+
+
+def lookalikes(reader: Reader, memory: Memory) -> list[Lookalike]:
+    """Among the live memories of its lane that its words find."""
+    query = Query(f"{memory.title} {memory.description or ''} {memory.body[:1000]}", _CANDIDATES)
+    hits = lane_hits(reader, LANE_OF[memory.type], query, {})
+    others = [hit.memory for hit in hits if hit.memory.id != memory.id]
+    own, *statements = map(statement_of, [memory, *others])
+    cosines: list[float | None] = [None] * len(others)
+    with suppress(VaultError):
+        if others and model.weights_file():
+            from vault_tool.recall.embedder import load_embedder
+
+            vectors = load_embedder().whole([s.text[:1000] for s in (own, *statements)])
+            cosines = (vectors[1:] @ vectors[0]).tolist()
+    kinds = (relation(own, *pair) for pair in zip(statements, cosines, strict=True))
+    return [
+        Lookalike(other, kind, supersede_command(memory, other))
+        for other, kind in zip(others, kinds, strict=True)
+        if kind and (kind != PROGRESS or other.scope == memory.scope)
+    ]

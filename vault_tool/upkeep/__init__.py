@@ -1,0 +1,1 @@
+"""Private. Keeping a vault small and true."""

@@ -1,0 +1,165 @@
+"""Grouping near-duplicates, chains of progress updates, and facts that disagree."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+from vault_tool.errors import VaultError
+from vault_tool.memory.display import Progress
+from vault_tool.memory.kinds import CURATED, LANE_OF
+from vault_tool.memory.record import Memory
+from vault_tool.memory.times import now
+from vault_tool.recall import model
+from vault_tool.recall.likeness import (
+    DISAGREEMENT,
+    DUPLICATE,
+    PROGRESS,
+    Statement,
+    differing_lines,
+    relation,
+)
+from vault_tool.recall.lookalikes import statement_of, supersede_command
+from vault_tool.workspace import Workspace
+
+_RARE_TERMS = 10
+_NEAREST = 5
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Group:
+    kind: str
+    final: Memory
+    earlier: tuple[Memory, ...]
+
+    def differences(self) -> list[tuple[str, str]]:
+        """Of a disagreement, which is always a pair: the earlier's lines beside the final's."""
+        return differing_lines(statement_of(self.earlier[0]), statement_of(self.final))
+
+    def to_json(self) -> dict[str, Any]:
+        memories = [memory.to_json() for memory in (*self.earlier, self.final)]
+        group = {"kind": self.kind, "memories": memories}
+        if self.kind == DISAGREEMENT:
+            command = supersede_command(self.final, self.earlier[0])
+            return group | {"retire": [], "differences": self.differences(), "command": command}
+        return group | {"keep": self.final.id, "retire": [memory.id for memory in self.earlier]}
+
+
+def find_groups(space: Workspace, progress: Progress) -> list[Group]:
+    """Among the live curated memories. Each is compared with its group's final one directly."""
+    snapshot = space.snapshot()
+    ledger, project_of = snapshot.ledger, snapshot.policy.project_of
+    ids = [
+        i for i, m in ledger.memories.items() if LANE_OF[m.type] == CURATED and ledger.is_live(i)
+    ]
+    memories = sorted(map(snapshot.memory, ids), key=_age)
+    statements = [*map(statement_of, memories)]
+    cosine, near = _by_meaning(space, statements, progress)
+    links: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for one, two in sorted({*near, *_by_rare_terms(statements), *_by_subject(statements)}):
+        kind = relation(statements[one], statements[two], cosine(one, two))
+        is_one_project = project_of(memories[one].scope) == project_of(memories[two].scope)
+        is_step = kind == PROGRESS and is_one_project and _share(statements[one]) < 1
+        if kind and (kind != PROGRESS or is_step):
+            links[two].append((one, kind))
+    return [*_groups(memories, links)]
+
+
+def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
+    """Never those that disagree, and none of a group that has changed since it was shown."""
+    retired = []
+    with space.writing() as change:
+        change.message = "Retire duplicates and outdated progress updates"
+        for group in groups:
+            members = (group.final, *group.earlier)
+            is_as_shown = all(
+                change.ledger.is_live(m.id) and change.memory(m.id) == m for m in members
+            )
+            for memory in group.earlier if is_as_shown and group.kind != DISAGREEMENT else ():
+                what = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
+                retired.append(change.retire(memory.id, now(), f"{what} {group.final.id}.").id)
+    return retired
+
+
+def _age(memory: Memory) -> tuple[Any, ...]:
+    """Within a day, the further update is the later: imports share their times."""
+    return memory.valid_from.date(), _share(statement_of(memory)), memory.valid_from, memory.id
+
+
+def _share(statement: Statement) -> float:
+    return statement.progress[0] if statement.progress else 0.0
+
+
+def _groups(memories: list[Memory], links: dict[int, list[tuple[int, str]]]) -> Iterator[Group]:
+    taken: set[int] = set()
+    for final in sorted(links, reverse=True):
+        for kind in () if final in taken else (PROGRESS, DUPLICATE):
+            if earlier := [n for n, k in links[final] if k == kind and n not in taken]:
+                taken.update(earlier)
+                yield Group(kind, memories[final], tuple(memories[n] for n in earlier))
+    for final in sorted(links.keys() - taken, reverse=True):
+        for earlier_one, kind in links[final]:
+            if kind == DISAGREEMENT and earlier_one not in taken:
+                yield Group(kind, memories[final], (memories[earlier_one],))
+
+
+def _by_rare_terms(statements: Sequence[Statement]) -> Iterator[Pair]:
+    """Texts that are much alike share their rarest words, so not every pair need be compared."""
+    frequency = Counter(term for statement in statements for term in statement.terms)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number, statement in enumerate(statements):
+        shared = sorted((frequency[term], term) for term in statement.terms if frequency[term] > 1)
+        rarest = [term for _, term in shared[:_RARE_TERMS]]
+        votes = Counter(other for term in rarest for other in holders[term][-50:])
+        best = votes.most_common()
+        yield from (
+            (o, number) for n, (o, v) in enumerate(best) if n < _NEAREST or v == len(rarest)
+        )
+        for term in rarest:
+            holders[term].append(number)
+
+
+def _by_subject(statements: Sequence[Statement]) -> Iterator[Pair]:
+    updates = defaultdict(list)
+    for number, statement in enumerate(statements):
+        for term in statement.progress[1] if statement.progress else ():
+            updates[term].append(number)
+    for numbers in updates.values():
+        yield from combinations(numbers[-50:], 2)
+
+
+def _by_meaning(
+    space: Workspace, statements: Sequence[Statement], progress: Progress
+) -> tuple[Callable[[int, int], float | None], list[Pair]]:
+    """The cosine of any pair, and each statement's nearest; nothing where there is no model."""
+    try:
+        model.weights_file()
+        import numpy as np
+
+        from vault_tool.recall.embedder import load_embedder
+        from vault_tool.recall.vectors import vector_store
+
+        embedder = load_embedder()
+    except VaultError:
+        return lambda one, two: None, []
+    keys = [hashlib.sha256(statement.text.encode()).digest() for statement in statements]
+    with vector_store(space.tree.state, "statements") as store:
+        store.drop([*store.keys() - {*keys}])
+        known = store.get(keys)
+        todo = [n for n, key in enumerate(keys) if key not in known]
+        for start in range(0, len(todo), 32):
+            batch = todo[start : start + 32]
+            vectors = embedder.whole([statements[n].text for n in batch])
+            store.put({keys[n]: vector[None] for n, vector in zip(batch, vectors, strict=True)})
+            progress("Comparing", start + len(batch), len(todo))
+        known = store.get(keys)
+    matrix = np.array([known[key][0] for key in keys], np.float32)
+    near = [
+        (int(one), two)
+        for two in range(len(keys))
+        for one in np.argsort(matrix[:two] @ matrix[two])[-_NEAREST:]
+    ]
+    return lambda one, two: float(matrix[one] @ matrix[two]), near
