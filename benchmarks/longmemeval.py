@@ -1,0 +1,44 @@
+"""LongMemEval, oracle split: a new index for each question, a memory for each turn; hit@5."""
+
+import gzip
+import json
+from collections import defaultdict
+
+from benchmarks.harness import arguments
+from benchmarks.quality import indexed, machine_with_model, share
+from vault_tool import Memory
+from vault_tool.memory.display import no_progress
+from vault_tool.memory.times import now
+from vault_tool.recall import meaning
+from vault_tool.recall.search import Query
+from vault_tool.recall.semantic import hybrid_search
+from vault_tool.recall.unasked import candidates
+
+
+def main() -> None:
+    data = arguments(__doc__).parse_args().data
+    hits = defaultdict(list)
+    with machine_with_model(), gzip.open(data / "longmemeval/oracle.json.gz") as file:
+        for question in json.load(file):
+            turns = [turn for session in question["haystack_sessions"] for turn in session]
+            answers = {str(n) for n, turn in enumerate(turns) if turn.get("has_answer")}
+            if not answers:
+                continue
+            memories = [
+                Memory(id=str(n), title="turn", body=body, scope="global", valid_from=now())
+                for n, body in enumerate(f"{turn['role']}: {turn['content']}" for turn in turns)
+            ]
+            with indexed(memories, neighbours=False) as reader:
+                asked = question["question"]
+                for name in ("the hook's ranking, no semantic extra", "the hook's ranking"):
+                    ranked = candidates(reader, "curated", asked, "")[:5]
+                    hits[name].append(answers & {candidate.stored["id"] for candidate in ranked})
+                    meaning.build(reader, no_progress)
+                banner, results = hybrid_search(reader, Query(asked, limit=5))
+                hits[f"search, {banner}"].append(answers & {hit.memory.id for hit in results})
+    for name, outcomes in hits.items():
+        print(f"{share(outcomes):.3f} of {len(outcomes)}: {name}")
+
+
+if __name__ == "__main__":
+    main()
