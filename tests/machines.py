@@ -24,7 +24,18 @@ def throwaway_environment(home):
     else:  # links, since the real `claude` may be in the same folder as any of these
         path = [home.parent / "bin"]
         path[0].mkdir(exist_ok=True)
-        for name in ("git", "sh", "cat", "sleep", "sed", "touch", "uname", "basename"):
+        for name in (
+            "git",
+            "sh",
+            "bash",
+            "env",
+            "cat",
+            "sleep",
+            "sed",
+            "touch",
+            "uname",
+            "basename",
+        ):
             if not (path[0] / name).exists():
                 (path[0] / name).symlink_to(shutil.which(name, path=REAL_ENVIRONMENT["PATH"]))
     kept = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "LD_LIBRARY_PATH")

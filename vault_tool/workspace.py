@@ -7,7 +7,9 @@ from typing import TypeVar
 
 from vault_tool.errors import VaultError, is_disk_full
 from vault_tool.machine.background import mark, request_job
+from vault_tool.machine.news import note_lapsed, note_written
 from vault_tool.memory.display import Progress, no_progress
+from vault_tool.memory.layout import kind_of, subject_of
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.recall import index, semantic
 from vault_tool.recall.documents import documents_of
@@ -38,6 +40,11 @@ class Workspace:
         """When the block ends, its changes are committed and keyword recall reflects them."""
         with transaction(self.tree) as change:
             yield change
+            written = (
+                path for path, data in change.changes.items() if data and kind_of(path) == "memory"
+            )
+            with suppress(OSError):
+                note_written(self.root, map(subject_of, written))
         if change.changes:
             request_job(self.root)
             with suppress(OSError):  # the write is safe; the next command indexes it
@@ -67,7 +74,9 @@ class Workspace:
         """Bring the index up to the files. Returns how many memories it had to index."""
         state = self.tree.state
         with locked(state, "index", wait):
-            wanted = documents_of(self.snapshot())
+            snapshot = self.snapshot()
+            wanted = documents_of(snapshot)
+            note_lapsed(self.root, snapshot.approvals.lapsed())
             if not (state / index.DAMAGED).exists():
                 try:
                     return index.update(state, wanted, tidy=tidy)

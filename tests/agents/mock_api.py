@@ -42,20 +42,41 @@ def claude_events(reply, number):
     ]
 
 
+def codex_events(reply, number):
+    if isinstance(reply, str):
+        item = {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": reply}],
+        }
+    else:
+        call = {"call_id": f"call_{number}", "arguments": json.dumps(reply.pop("input"))}
+        item = {"type": "function_call", **call, **reply}
+    response = {"id": f"response_{number}"}
+    return [
+        {"type": "response.created", "response": response},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": response},
+    ]
+
+
 def main():
     job, requests = json.load(sys.stdin), []
 
     class Model(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            if not self.path.partition("?")[0].endswith("/messages"):
+            events = {"/v1/messages": claude_events, "/v1/responses": codex_events}.get(
+                self.path.partition("?")[0]
+            )
+            if not events:
                 return self.send_error(404)
             requests.append(json.loads(body))
             reply = job["replies"].pop(0) if job["replies"] else "Done."
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            for event in claude_events(reply, len(requests)):
+            for event in events(reply, len(requests)):
                 self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
             return None
 

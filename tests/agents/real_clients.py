@@ -46,3 +46,24 @@ def claude(machine, *arguments, replies=(), cwd=None, **env):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
     return isolated(machine, "claude", arguments, replies, cwd, env)
+
+
+def codex(machine, prompt, replies=()):
+    provider = (
+        f'{{name = "mock", base_url = "{API}/v1", env_key = "MOCK_KEY", wire_api = "responses"}}'
+    )
+    settings = ["model=mock", "model_provider=mock", f"model_providers.mock={provider}"]
+    settings.append("mcp_servers.vault-tool.required=true")  # or the first turn may not wait for it
+    options = [word for setting in settings for word in ("-c", setting)]
+    node = shutil.which("node", path=REAL_ENVIRONMENT["PATH"])
+    if node and not (link := Path(machine.env["PATH"], "node")).exists():
+        link.symlink_to(node)
+    # The flag is the documented way for automation to run hooks that it has vetted itself.
+    arguments = [
+        "exec",
+        "--skip-git-repo-check",
+        "--dangerously-bypass-hook-trust",
+        *options,
+        prompt,
+    ]
+    return isolated(machine, "codex", arguments, replies, None, {"MOCK_KEY": "dummy"})

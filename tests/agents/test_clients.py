@@ -4,6 +4,10 @@ import sys
 
 import pytest
 
+from tests.machines import PROJECT
+from vault_tool.agents import catalogue
+from vault_tool.agents.clients import IF_BROKEN, set_hooks
+
 OWN = {
     "model": "opus",
     "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},
@@ -55,3 +59,36 @@ def test_the_hook_does_not_import_from_the_project_it_runs_in(machine):
     (machine.home / "json.py").write_text("raise SystemExit(2)")
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "zebra crossing sensor"})
     assert "reports twice" in machine.spawn(command(machine), stdin=event).stdout
+
+
+@pytest.mark.parametrize(
+    ("client", "files"),
+    [
+        (
+            "codex",
+            {"hooks.json": '{"hooks": {"Stop": []}}', "config.toml": '# mine\nmodel = "x"\n'},
+        ),
+        ("cursor", {"hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}'}),
+        ("gemini", {"settings.json": '{"mcpServers": {"own": {"command": "x"}}}'}),
+    ],
+)
+def test_other_clients_get_hooks_and_mcp_and_keep_their_settings(machine, client, files):
+    machine.vault.remember("Zebra crossing sensor", "It reports twice.")
+    (folder := machine.home / f".{client}").mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    machine.run("install", client)
+    assert '"mcp"' in "".join(file.read_text() for file in folder.iterdir())
+    assert machine.json("install", client)["changed"] == []
+    checks = {check["name"]: check for check in machine.json("doctor", code=None)["checks"]}
+    assert "canary prompt recalled" in checks[f"{client} hook"]["detail"]
+    machine.run("uninstall", "--all")
+    after = "".join(file.read_text() for file in folder.iterdir())
+    assert "vault" not in after
+    assert '"x"' in after
+
+
+def test_the_plugin_hooks_the_same_events_as_install():
+    expected = {}
+    set_hooks(expected, catalogue.client("claude"), "vault-tool hook --plugin" + IF_BROKEN)
+    assert json.loads((PROJECT / "hooks/hooks.json").read_text()) == expected

@@ -116,8 +116,12 @@ print(*heavy & sys.modules.keys(), end="", file=sys.stderr)
 """
 
 
-def test_the_hook_loads_nothing_heavy_and_uses_no_socket_or_process(machine, zebra):
-    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": ZEBRA})
+@pytest.mark.parametrize(
+    "name", ["UserPromptSubmit", "SessionStart", "PreToolUse", "PostToolUseFailure"]
+)
+def test_the_hook_loads_nothing_heavy_and_uses_no_socket_or_process(machine, zebra, name):
+    tool = {"tool_name": "Bash", "tool_input": {"command": ZEBRA}, "error": ZEBRA}
+    event = json.dumps({"hook_event_name": name, "prompt": ZEBRA, "cwd": "/home/x/other", **tool})
     done = machine.spawn([sys.executable, "-c", WATCHED], stdin=event)
     assert "reports twice" in done.stdout
     assert done.stderr == ""

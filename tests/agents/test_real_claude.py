@@ -1,9 +1,122 @@
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
 from tests.agents.real_clients import claude
+from tests.machines import PROJECT
+from vault_tool.memory.scope import encode_path
+
+NPM = "why did npm test fail with command not found"
+RULE = "---\nname: Tabs\ndescription: Indent with tabs.\ntype: feedback\n---\nAlways tabs."
 
 
-def test_the_recalled_note_is_in_the_request(machine):
+@pytest.fixture
+def project(machine):
     machine.with_examples().run("install", "claude")
-    project = machine.checkout("elsewhere")
-    run = claude(machine, "-p", "why did npm test fail with command not found", cwd=project)
-    assert "aliased to npq-hero" in run.requests[0], run.output
+    return machine.checkout("elsewhere")
+
+
+def bash(command):
+    return {"name": "Bash", "input": {"command": command}}
+
+
+def write(path, content):
+    return {"name": "Write", "input": {"file_path": str(path), "content": content}}
+
+
+def on_path(machine):
+    Path(machine.env["PATH"], "vault-tool").symlink_to(Path(sys.executable).with_name("vault-tool"))
+
+
+def test_the_recalled_note_is_in_the_request(machine, project):
+    assert "aliased to npq-hero" in claude(machine, "-p", NPM, cwd=project).requests[0]
     assert "vault-memories" not in claude(machine, "-p", "thanks, go on", cwd=project).requests[0]
+
+
+def test_the_briefing_and_a_failed_commands_note_are_in_the_request(machine, project):
+    machine.run("trust", machine.vault.remember("Sign off every commit", type="feedback").memory.id)
+    (project / "ci.sh").write_text("npq-hero test\n")
+    run = claude(
+        machine, "-p", "go on", "--allowedTools", "Bash", replies=[bash("bash ci.sh")], cwd=project
+    )
+    assert re.search("<owner-rules>.*Sign off every commit", run.requests[0])
+    assert "aliased to npq-hero" not in run.requests[0]
+    assert "aliased to npq-hero" in run.requests[1], run.output
+
+
+def test_what_the_mcp_tool_remembers_is_recalled_in_the_next_conversation(machine, project):
+    fact = {"title": "Zebra crossing sensor", "body": "It reports twice."}
+    call = {"name": "mcp__vault-tool__remember", "input": fact}
+    claude(
+        machine, "-p", "note it", "--allowedTools", "mcp__vault-tool", replies=[call], cwd=project
+    )
+    assert machine.vault.show("zebra").scope == "local/elsewhere"
+    assert (
+        "reports twice" in claude(machine, "-p", "is the zebra crossing sensor broken").requests[0]
+    )
+
+
+def test_the_gate_denies_a_migration_until_a_search(machine, project):
+    on_path(machine)
+    (project / ".vault-tool.toml").write_text("[gate]\n")
+    sql = write(
+        project / "migrations/1.sql", "CREATE UNIQUE INDEX ON role_assignments (user, role);"
+    )
+    options = ("-p", "go on", "--allowedTools", "Bash,Write")
+    run = claude(machine, *options, replies=[sql], cwd=project)
+    assert re.search("recall gate.*one role twice", run.requests[1])
+    assert not (project / "migrations/1.sql").exists()
+    claude(machine, *options, replies=[sql, bash("vault-tool search roles"), sql], cwd=project)
+    assert (project / "migrations/1.sql").exists()
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_native_rule_is_approved_by_its_code_alone(machine, project, edited):
+    note = machine.home / ".claude/projects" / encode_path(str(project)) / "memory/tabs.md"
+    options = ("--output-format", "stream-json", "--verbose", "--allowedTools", "Write")
+    run = claude(machine, "-p", "use tabs", *options, replies=[write(note, RULE)], cwd=project)
+    code = re.search(r"Always tabs.*reply: approve (\w+)", run.output)[1]
+    # A prompt that the model schedules reaches the hook exactly as this one does.
+    later = claude(machine, "-p", "approve", "--continue", cwd=project)
+    assert code not in "".join(run.requests + later.requests)
+    assert not machine.vault.show("tabs").approved
+    if edited:
+        machine.vault.edit("tabs", body="Always spaces.")
+    claude(machine, "-p", f"approve {code}", "--continue", cwd=project)
+    assert machine.vault.show("tabs").approved != edited
+
+
+def test_the_deny_rules_stop_the_approving_commands_and_the_key(machine, project):
+    on_path(machine)
+    machine.run("pair")
+    keys = machine.home / ".config/vault-tool/keys"
+    commands = (
+        "vault-tool trust npm",
+        "vault-tool pair",
+        f"{sys.executable} -m vault_tool trust npm",
+    )
+    replies = [*map(bash, commands), {"name": "Read", "input": {"file_path": str(keys)}}]
+    run = claude(
+        machine, "-p", "go on", "--allowedTools", "Bash,Read", replies=replies, cwd=project
+    )
+    assert len(run.requests) == 5
+    assert not machine.vault.show("npm").approved
+    assert "vt1-" not in run.requests[-1]
+    assert keys.read_text().strip() not in run.requests[-1]
+
+
+def test_the_plugin_is_valid_and_never_injects_twice(machine, project):
+    on_path(machine)
+    for manifest in ("plugin.json", "marketplace.json"):
+        run = claude(
+            machine, "plugin", "validate", PROJECT / ".claude-plugin" / manifest, "--strict"
+        )
+        assert run.code == 0, run.output
+    for _ in ("both ways", "as a plugin alone"):
+        request = claude(machine, "--plugin-dir", PROJECT, "-p", NPM, cwd=project).requests[0]
+        assert request.count("[npm-alias-") == 1
+        machine.run("uninstall", "claude")
+    assert "hooks" not in json.loads(machine.settings.read_text())

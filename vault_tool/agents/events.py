@@ -1,32 +1,77 @@
-"""What a client sends to the hook, and what the hook answers."""
+"""What a client sends to the hook, and what the hook answers, in each client's dialect."""
 
 import json
+from pathlib import Path
 from typing import Any, NamedTuple
 
 CANARY = "vault-tool-doctor-"
 """How the session id of an event sent by `doctor` starts."""
 
+# Events go by Claude Code's names, which Codex shares.
+_GEMINI = {
+    "BeforeAgent": "UserPromptSubmit",
+    "AfterAgent": "Stop",
+    "BeforeTool": "PreToolUse",
+    "AfterTool": "PostToolUse",
+    "PreCompress": "PostCompact",
+}
+_CURSOR = {
+    "sessionStart": "SessionStart",
+    "sessionEnd": "SessionEnd",
+    "beforeSubmitPrompt": "UserPromptSubmit",
+    "preToolUse": "PreToolUse",
+    "postToolUse": "PostToolUse",
+    "preCompact": "PostCompact",
+    "afterAgentResponse": "Stop",
+}
+_TAKE_CONTEXT = {
+    "gemini": ("SessionStart", "UserPromptSubmit", "PostToolUse"),
+    "cursor": ("SessionStart", "PostToolUse"),
+}
+
 
 class Event(NamedTuple):
     name: str
+    dialect: str
+    """claude (Codex speaks it too), gemini or cursor."""
     payload: dict[str, Any]
 
-    def text(self, key: str) -> str:
-        value = self.payload.get(key)
-        return value if isinstance(value, str) else ""
+    def text(self, *keys: str) -> str:
+        return first_text(self.payload, *keys)
 
     @property
     def session(self) -> str:
-        return self.text("session_id")
+        return self.text("conversation_id", "session_id")
+
+    @property
+    def cwd(self) -> Path:
+        roots = self.payload.get("workspace_roots")
+        root = roots[0] if roots and isinstance(roots, list) else "/"
+        return Path(self.text("cwd") or str(root))
+
+    @property
+    def tool_input(self) -> dict[str, Any]:
+        given = self.payload.get("tool_input")
+        return given if isinstance(given, dict) else {}
 
     @property
     def is_canary(self) -> bool:
         return self.session.startswith(CANARY)
 
+    @property
+    def is_from_claude_code(self) -> bool:
+        """Codex names a turn in these events, and the other clients have other names for them."""
+        is_telling = self.name in ("UserPromptSubmit", "Stop") and self.dialect == "claude"
+        return is_telling and "turn_id" not in self.payload
+
+    @property
+    def takes_context(self) -> bool:
+        return self.name in _TAKE_CONTEXT.get(self.dialect, [self.name])
+
 
 class Answer(NamedTuple):
     outcome: str
-    """For the log: injected, silent, ignored, failed or timeout."""
+    """For the log: injected, silent, denied, ignored, failed or timeout."""
     output: dict[str, Any] | None = None
     facts: dict[str, Any] | None = None
 
@@ -37,12 +82,32 @@ def read_event(data: bytes) -> Event | None:
         payload = json.loads(data.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         return None
-    name = payload.get("hook_event_name") if isinstance(payload, dict) else None
-    return Event(name[:40], payload) if isinstance(name, str) else None
+    name = first_text(payload, "hook_event_name")[:40] if isinstance(payload, dict) else ""
+    if name in _CURSOR or (name and "cursor_version" in payload):
+        return Event(_CURSOR.get(name, name), "cursor", payload)
+    if name in _GEMINI:
+        return Event(_GEMINI[name], "gemini", payload)
+    return Event(name, "claude", payload) if name else None
+
+
+def first_text(table: dict[str, Any], *keys: str) -> str:
+    return next((table[key] for key in keys if isinstance(table.get(key), str)), "")
 
 
 def say(event: Event, *, to_model: str = "", to_user: str = "") -> dict[str, Any]:
+    if event.dialect == "cursor":
+        return {"additional_context": to_model} if to_model else {}
     output: dict[str, Any] = {"systemMessage": to_user} if to_user else {}
     if to_model:
-        output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": to_model}
+        name = event.text("hook_event_name")
+        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": to_model}
     return output
+
+
+def deny(event: Event, reason: str) -> dict[str, Any]:
+    if event.dialect == "cursor":
+        return {"permission": "deny", "agent_message": reason}
+    if event.dialect == "gemini":
+        return {"decision": "deny", "reason": reason}
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}

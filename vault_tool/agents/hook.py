@@ -13,24 +13,24 @@ from typing import Any
 
 from vault_tool.agents.events import Answer, read_event
 from vault_tool.agents.hooklog import log_run
-from vault_tool.machine.config import vault_path
+from vault_tool.machine.config import claude_dir, vault_path
+from vault_tool.machine.files import read_state
 
 DEADLINE = 3.0
+DEADLINE_TO_WRITE = 25.0
+"""For the steps of approval in chat. The installed hooks allow 30 s."""
 _LONGEST_EVENT = 32 * 1024 * 1024
 
 
 def run_hook(arguments: list[str]) -> int:
     gc.disable()  # the process is short, and collecting during the imports takes a tenth of it
     run = _Run()
-    timer = threading.Timer(DEADLINE, run.give_up)
-    timer.daemon = True
-    timer.start()
+    threading.Thread(target=run.watch, daemon=True).start()
     try:
         answer = run.answer(arguments)
     except Exception as error:  # never fail a prompt; `doctor` reads the log
         answer = Answer("failed", facts={"error": _describe(error)})
     run.finish(answer)
-    timer.cancel()
     gc.freeze()
     return 0
 
@@ -38,6 +38,7 @@ def run_hook(arguments: list[str]) -> int:
 class _Run:
     def __init__(self) -> None:
         self._started = time.monotonic()
+        self._deadline = DEADLINE
         self._finishing = threading.Lock()
         self._root: Path | None = None
         self._facts: dict[str, Any] = {}
@@ -46,15 +47,18 @@ class _Run:
         self._root = vault_path(_option(arguments, "--vault"))
         with open(0, "rb", closefd=False) as stdin:
             event = read_event(stdin.read(_LONGEST_EVENT))
-        if event is None:
+        from vault_tool.agents.respond import approval_code, respond
+
+        if event is None or ("--plugin" in arguments and _is_installed_too()):
             return Answer("ignored")
         self._facts = {
             "event": event.name,
             **({"canary": event.session} if event.is_canary else {}),
         }
-        _skip_unused_import()
-        from vault_tool.agents.respond import respond
-
+        if event.name == "Stop" or approval_code(event):
+            self._deadline = DEADLINE_TO_WRITE
+        else:
+            _skip_unused_import()
         return respond(self._root, event)
 
     def finish(self, answer: Answer) -> bool:
@@ -69,7 +73,9 @@ class _Run:
             log_run(self._root, answer.outcome, seconds, self._facts | (answer.facts or {}))
         return True
 
-    def give_up(self) -> None:
+    def watch(self) -> None:
+        while (left := self._started + self._deadline - time.monotonic()) > 0:
+            time.sleep(left)
         if self.finish(Answer("timeout")):
             os._exit(0)
 
@@ -79,6 +85,11 @@ def _option(arguments: list[str], name: str) -> str | None:
         part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
     ]
     return words[words.index(name) + 1] if name in words[:-1] else None
+
+
+def _is_installed_too() -> bool:
+    """Claude Code would run both the plugin's hook and that of `install`."""
+    return "vault_tool hook" in json.dumps(read_state(claude_dir() / "settings.json").get("hooks"))
 
 
 def _describe(error: Exception) -> str:

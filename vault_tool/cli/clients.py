@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.agents import clients
+from vault_tool.agents import catalogue, clients
 from vault_tool.agents.hook import run_hook
 from vault_tool.agents.settings import Edit
 from vault_tool.cli.app import Call, DryRun, Reply, command
@@ -13,7 +13,7 @@ from vault_tool.machine.background import FOLLOW_CLAUDE
 from vault_tool.store import githooks
 
 PANEL = "Agents"
-_CLIENT = typer.Argument(help=f"One of: {', '.join(clients.CLIENTS)}.")
+_CLIENT = typer.Argument(help=f"One of: {', '.join(catalogue.NAMES)}.")
 
 
 @command(PANEL, "install")
@@ -23,8 +23,14 @@ def install(call: Call, client: Annotated[str, _CLIENT], dry_run: DryRun = False
     Example: `vault-tool install claude`
     """
     root = call.space().root
-    edits = (clients.plan_install if dry_run else clients.install)(client, root)
-    return _edited(edits, dry_run, f"{client} is connected, from its next conversation on.")
+    edits = (clients.plan if dry_run else clients.install)(client, root)
+    notes = [
+        f"{client} is connected, from its next conversation on.",
+        catalogue.client(client).note,
+    ]
+    if not clients.has_mcp():
+        notes.append('For the MCP tools: pip install ".[mcp]" in the clone, and run this again.')
+    return _edited(edits, dry_run, "\n".join(filter(None, notes)))
 
 
 @command(PANEL, "uninstall")
@@ -40,8 +46,8 @@ def uninstall(
     """
     if all == bool(client):
         raise VaultError("usage", "name one client, or give --all", "vault-tool uninstall --help")
-    names = [client] if client else clients.CLIENTS
-    edits = [edit for name in names for edit in clients.plan_uninstall(name)]
+    names = [client] if client else catalogue.NAMES
+    edits = [edit for name in names for edit in clients.plan(name, None)]
     if not dry_run:
         for edit in edits:
             edit.apply()
@@ -66,6 +72,21 @@ def hook(call: Call) -> None:
     Example: `vault-tool hook < event.json`
     """
     run_hook(["--vault", str(call.root)])
+
+
+@command(PANEL, "mcp")
+def mcp(call: Call) -> None:
+    """Serve the vault's tools over standard input and output. Clients run this.
+
+    Example: `vault-tool mcp`
+    """
+    if not clients.has_mcp():
+        raise VaultError(
+            "no_extra", "the mcp extra is not installed", 'in the clone: pip install ".[mcp]"'
+        )
+    from vault_tool.agents.mcp import serve
+
+    serve(call.root)
 
 
 def _edited(edits: list[Edit], dry_run: bool, done: str) -> Reply:

@@ -111,7 +111,8 @@ def _status_text(now: Status) -> str:
     lines = [
         f"ADAPTER: {now.adapter}",
         f"vault: {now.vault}",
-        f"memories: {now.live:,} live in {count(now.projects, 'project')}, {now.retired:,} retired",
+        f"memories: {now.live:,} live in {count(now.projects, 'project')}, "
+        f"{now.approved:,} approved, {now.retired:,} retired",
         f"sync: {sync if now.remote else 'no remote'}{background}",
         f"hook: last run: {now.last_hook_run or 'never'}",
     ]

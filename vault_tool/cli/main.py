@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli import (
+    approval,
     background,
     clients,
     health,
@@ -27,7 +28,19 @@ from vault_tool.errors import VaultError, disk_full, is_disk_full
 from vault_tool.memory.display import harmless
 
 # Importing a group registers its commands; `--help` shows them in this order.
-_GROUPS = (start, memories, recall, syncing, rules, clients, health, upkeep, importing, background)
+_GROUPS = (
+    start,
+    memories,
+    recall,
+    approval,
+    syncing,
+    rules,
+    clients,
+    health,
+    upkeep,
+    importing,
+    background,
+)
 _PANELS = [getattr(group, "PANEL", None) for group in _GROUPS]
 app.registered_commands.sort(key=lambda command: _PANELS.index(command.rich_help_panel))
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, Id, Reply, command
+from vault_tool.cli.approval import withdraw
 from vault_tool.cli.editor import edit_in_editor
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
@@ -147,6 +148,8 @@ def invalidate(
     Example: `vault-tool invalidate staging-runs --reason "Staging was shut down."`
     """
     memory = call.vault().invalidate(id, reason)
+    if call.can_ask:
+        withdraw(call.space(), memory.id)
     return Reply(memory.to_json(), f"Retired {memory.id}")
 
 
@@ -191,6 +194,8 @@ def forget(call: Call, id: Id) -> Reply:
     vault = call.vault()
     chain = vault.history(id)
     memory = vault.forget(id)
+    if call.can_ask:
+        withdraw(call.space(), memory.id)
     kept = [version.id for version in chain if version.memory and version.id != memory.id]
     note = (
         "Git history still holds its text, here and on the remote. If it was a secret, change it."

@@ -1,15 +1,18 @@
 """Searching."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, command, count
+from vault_tool.agents.conversation import SEARCHED, Conversation
+from vault_tool.agents.graph import callers
+from vault_tool.cli.app import Call, Reply, app, command, count, group
 from vault_tool.cli.memories import state_of
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import state_dir
+from vault_tool.machine.config import cache_dir, state_dir
 from vault_tool.machine.files import write_file
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.ids import short_hash
@@ -20,6 +23,10 @@ from vault_tool.recall.search import Hit
 PANEL = "Recall"
 _CONCISE_LINES = 30
 _TEXT_ONLY = {"ignore_unknown_options": True}  # `search --no-verify` is a query
+
+
+graph = group("Ask the code, before changing what it relies on.")
+app.add_typer(graph, name="graph", rich_help_panel=PANEL)
 
 
 class Format(StrEnum):
@@ -58,9 +65,33 @@ def search(
     results = call.vault().search(
         text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag, explain=explain
     )
+    _open_the_gate(call)
     lines = [line for hit in results.hits for line in (*_lines(hit, format), *_why(hit))]
     lines = lines or [f"memory has nothing on {cut(one_line(text), 200)}"]
     return Reply(results.to_json(), answered(call, results.adapter, lines, format))
+
+
+@command(None, "callers", graph)
+def graph_callers(
+    call: Call,
+    symbol: Annotated[str, typer.Argument(help="A function, method or class.")],
+    format: FormatOption = Format.concise,
+) -> Reply:
+    """List the call sites of a symbol in this checkout.
+
+    Example: `vault-tool graph callers createRoleAssignment`
+    """
+    adapter, found = callers(symbol, Path.cwd())
+    _open_the_gate(call)
+    lines = [f"{c.path}:{c.line}: {f'in {c.within}: ' if c.within else ''}{c.text}" for c in found]
+    text = answered(call, adapter, lines or [f"nothing calls {symbol}"], format)
+    return Reply({"adapter": adapter, "results": [caller._asdict() for caller in found]}, text)
+
+
+def _open_the_gate(call: Call) -> None:
+    """However the command was spelt, Claude Code says which conversation it is run in."""
+    if state_dir(call.root).is_dir():
+        Conversation(call.root, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).mark(SEARCHED)
 
 
 def answered(call: Call, adapter: str, lines: list[str], format: Format) -> str:
@@ -74,7 +105,7 @@ def answered(call: Call, adapter: str, lines: list[str], format: Format) -> str:
 
 
 def _overflow_file(root: Path, data: bytes) -> Path:
-    folder = state_dir(root) / "answers"
+    folder = (state_dir(root) if state_dir(root).is_dir() else cache_dir()) / "answers"
     for old in sorted(folder.glob("*.txt"), key=lambda file: file.stat().st_mtime)[:-20]:
         old.unlink(missing_ok=True)
     write_file(file := folder / f"{short_hash(data)}.txt", data)
@@ -107,6 +138,7 @@ def _why(hit: Hit) -> list[str]:
         if why["cosine"] is None
         else f" + meaning {why['meaning']:.2f} (cosine {why['cosine']:.2f})"
     )
+    meaning += "" if why["grades"] == 1 else f", x{why['grades']} for its grades"
     hook = why["hook"]
     reason = (
         "not a candidate" if hook["margin"] is None else f"{hook['margin']:+.2f} from the floor"

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from vault_tool.agents import clients
+from vault_tool.agents import catalogue, clients
 from vault_tool.cli.app import Call, Reply, Yes, command, count
+from vault_tool.cli.approval import offer_approval
 from vault_tool.cli.demo import run_demo
 from vault_tool.cli.health import checked
 from vault_tool.cli.importing import imported
@@ -49,14 +50,16 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     call.tell(f"Commits are made as {steps['author']} (git's user.name and user.email).")
     step("import", imported(call, found))
     steps["installed"] = []
-    for client in filter(clients.is_found, clients.CLIENTS):
+    for client in catalogue.found_clients():
         try:
             clients.install(client, space.root)
         except VaultError as error:  # `doctor` repeats it, with its fix
             call.tell(f"Could not connect {client}: {error.message}")
         else:
             steps["installed"].append(client)
-            call.tell(f"Connected {client}.")
+            call.tell(f"Connected {client}. {catalogue.client(client).note}".strip())
+    if not yes:
+        offer_approval(call)
     if remote_url(space.tree):
         try:
             step("sync", synced(space.sync(test_push=True)))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from vault_tool.agents import clients
+from vault_tool.agents import catalogue, clients
 from vault_tool.agents.hooklog import read_runs
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import paraphrase_canary, send_canary
@@ -71,12 +71,24 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     yield _Probe("import", partial(_imports, space), partial(catch_up, space))
     yield _Probe("index", partial(_index, space), space.refresh)
     yield _Probe("meaning", partial(_meaning, space), space.embed)
-    for client in filter(clients.is_found, clients.CLIENTS):
+    for client in _clients_in_use():
         install = partial(clients.install, client, space.root)
         yield _Probe(f"{client} hook", partial(_hook, space, client), install)
     yield _Probe("hook log", partial(_hook_log, space))
     yield _Probe("sync", partial(_sync, space), space.sync)
     yield _Probe("background", partial(_background, space))
+
+
+def _clients_in_use() -> list[str]:
+    """Those that are connected, and Claude Code; with none of either, all that are found."""
+    found, in_use = catalogue.found_clients(), []
+    for name in found:
+        try:
+            is_in_use = name == "claude" or clients.installed_command(name)
+        except VaultError:
+            is_in_use = True
+        in_use += [name] * bool(is_in_use)
+    return in_use or found
 
 
 def _vault(space: Workspace) -> str:

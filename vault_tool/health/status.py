@@ -20,6 +20,7 @@ class Status:
     vault: str
     live: int
     retired: int
+    approved: int
     projects: int
     uncommitted: int
     unpushed: int
@@ -45,6 +46,7 @@ def status(space: Workspace) -> Status:
         vault=str(space.root),
         live=len(live),
         retired=len(ledger.memories) - len(live),
+        approved=sum(map(snapshot.approvals.is_approved, (outline.id for outline in live))),
         projects=len({snapshot.policy.project_of(scope) for scope in {m.scope for m in live}}),
         uncommitted=len(snapshot.differing(tree.at(tree.head()))),
         unpushed=len(unpushed_times(space)),
@@ -81,4 +83,11 @@ def _warnings(space: Workspace) -> list[str]:
         warnings.append(f"{problem}. Fix: vault-tool hooks install")
     if githooks.unaccepted_change(tree)[1]:
         warnings.append("the synced pre-commit config changed. Review it: vault-tool hooks accept")
+    approvals = space.snapshot().approvals
+    for memory_id, fate in [*approvals.lapsed().items()][:10]:
+        warnings.append(f"{memory_id}, which you approved, was {fate}. See: vault-tool review")
+    if approvals.foreign and not approvals.valid:
+        warnings.append(
+            "approvals from other machines do not count here until you: vault-tool pair"
+        )
     return warnings

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_tool.memory.scope import GLOBAL, encode_path, local_scope, remote_scope, split_remote
 
-_CLAUDE_NAME_LIMIT = 200  # a longer name is cut here, and a hash is added
+CLAUDE_NAME_LIMIT = 200  # a longer name is cut here, and a hash is added
 
 
 def scope_of(folder: Path) -> str:
@@ -111,8 +111,8 @@ def _folders_named(encoded: str) -> list[Path]:
             continue
         for name in names:
             own = encode_path(os.path.join(folder, name))
-            is_cut = len(own) > _CLAUDE_NAME_LIMIT
-            if own == encoded or (is_cut and encoded.startswith(own[:_CLAUDE_NAME_LIMIT])):
+            is_cut = len(own) > CLAUDE_NAME_LIMIT
+            if own == encoded or (is_cut and encoded.startswith(own[:CLAUDE_NAME_LIMIT])):
                 found.append(folder / name)
             elif encoded.startswith(own + "-"):
                 queue.append(folder / name)

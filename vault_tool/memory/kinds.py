@@ -11,6 +11,8 @@ LANE_OF = {
     "recap": "observations",
     "reflection": "reflections",
 }
+RULE_TYPES = ("feedback", "user")
+"""The types that say how to work, as opposed to what is so."""
 PRIVACY = ("public", "private", "sensitive")
 
 

@@ -14,11 +14,15 @@ from vault_tool.memory.times import format_time
 Changes = dict[str, bytes | None]
 """New content by path; None removes the file."""
 
+PERMANENT = ("policy", "tombstone", "approval")
+"""The kinds of file that nothing removes: an approval outlives its memory, to tell of its end."""
 FILE_CONFLICTS = "conflicts/files/"
 _KINDS = {
     "memories": (".md", "memory"),
     "conflicts": (".md", "conflict"),
     "forgotten": (".json", "tombstone"),
+    "approvals": (".json", "approval"),
+    "grades": (".json", "grade"),
 }
 
 

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.memory.layout import kind_of
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.rules import FIX, Fault, Outline, Verdict
 from vault_tool.memory.times import format_time, now
@@ -19,12 +21,15 @@ class Ledger:
         self.paths: dict[str, str] = {}
         self.conflict_copies: list[str] = []
         self.successors: dict[str, list[str]] = defaultdict(list)
+        self.records: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self.file_faults: list[Fault] = []
         self._verdicts = verdicts
         self._now = format_time(now())
-        for path, (outline, faults) in verdicts.items():
+        for path, (outline, faults, record) in verdicts.items():
             if faults and (faults := [f for f in faults if f.fingerprint not in allowed]):
                 self.file_faults += faults
+            elif record:
+                self.records[kind_of(path) or ""].append(record)
             elif outline and path.startswith("memories/"):
                 self.memories[outline.id], self.paths[outline.id] = outline, path
             elif outline and path.startswith("forgotten/"):

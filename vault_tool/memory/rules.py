@@ -13,12 +13,13 @@ from vault_tool.memory.ids import title_key
 from vault_tool.memory.layout import kind_of, subject_of
 from vault_tool.memory.markdown import read_fields
 from vault_tool.memory.policy import read_policy
+from vault_tool.memory.receipts import approval_digest
 from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields, identified
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets
 from vault_tool.memory.times import format_time, parse_time
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raise it with any change to what this module decides: verdicts are cached under it."""
 MAX_FILE_BYTES = 256 * 1024
 FIX = "vault-tool check --fix"
@@ -58,11 +59,16 @@ class Outline(NamedTuple):
     valid_from: str = ""
     valid_until: str | None = None
     has_reason: bool = False
+    privacy: str = ""
+    digest: str = ""
+    """What an approval would have to cover."""
 
 
 class Verdict(NamedTuple):
     outline: Outline | None
     faults: list[Fault]
+    record: dict[str, Any] | None = None
+    """An approval or a grade, whole."""
 
 
 def judge(path: str, data: bytes, *, is_link: bool = False, newer: bool = False) -> Verdict:
@@ -78,6 +84,8 @@ def judge(path: str, data: bytes, *, is_link: bool = False, newer: bool = False)
         message = f"the file is over {MAX_FILE_BYTES // 1024} KiB"
         return Verdict(None, [Fault(path, 1, "schema", message, "split it in parts"), *secrets])
     try:
+        if kind in ("approval", "grade"):
+            return Verdict(None, secrets, _record(path, kind, data))
         outline, faults = _judge_text(path, kind, data, newer)
     except (ValueError, RecursionError) as error:
         line = getattr(error, "line", 1)
@@ -127,7 +135,8 @@ def _judge_text(
     except UnicodeDecodeError:
         raise HeaderError("the file is not saved as UTF-8") from None
     if kind == "tombstone":
-        return _judge_tombstone(path, json.loads(text)), []
+        record = _record(path, kind, data)
+        return Outline(record["id"], record["supersedes"], record.get("source_digests", [])), []
     fields, body = read_fields(text)
     if newer:
         fields = {key: value for key, value in fields.items() if key in FIELDS}
@@ -141,13 +150,14 @@ def _judge_text(
     return None if faults else _outline(memory), faults
 
 
-def _judge_tombstone(path: str, record: Any) -> Outline:
-    for _, message in schema.problems("tombstone", record):
+def _record(path: str, kind: str, data: bytes) -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(data)
+    for _, message in schema.problems(kind, record):
         raise ValueError(message)
     parse_time(record["time"])
     if record["id"] != subject_of(path):
         raise ValueError("the file's name does not start with its `id`")
-    return Outline(record["id"], record["supersedes"], record.get("source_digests", []))
+    return record
 
 
 def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -195,4 +205,6 @@ def _outline(memory: Memory) -> Outline:
         format_time(memory.valid_from),
         format_time(memory.valid_until) if memory.valid_until else None,
         bool(memory.reason),
+        memory.privacy,
+        approval_digest(memory),
     )

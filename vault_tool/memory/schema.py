@@ -30,7 +30,7 @@ def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
                 missing = [f"`{name}`" for name in schema["required"] if name not in found]
                 yield key, f"missing {', '.join(missing)}"
             case "enum":
-                yield key, f"`{key}` must be one of {', '.join(schema['enum'])}"
+                yield key, f"`{key}` must be one of {', '.join(map(str, schema['enum']))}"
             case "type":
                 yield key, f"`{key or kind}` must be {_SHAPES.get(schema['type'], schema['type'])}"
             case "pattern":

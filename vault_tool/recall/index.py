@@ -22,7 +22,7 @@ with warnings.catch_warnings(action="ignore"):  # its source predates today's sy
 
 from vault_tool.memory.kinds import LANES
 
-FOLDER = "index-3"
+FOLDER = "index-4"
 """Change the number with the schema, the text analysis or the weights: old indexes are rebuilt."""
 DAMAGED = "index.damaged"
 """Whoever finds the index broken leaves this file, and the next writer starts afresh."""
@@ -180,7 +180,6 @@ def _commit(
     for number, (version, (field, weights, stored, text_key)) in enumerate(documents):
         writer.add_document(version=version, text=text_key, stored=stored)
         terms = postings[field]
-        terms[EVERY] += number, sum(weights.values()) / len(weights) if weights else 1.0
         for term, weight in weights.items():
             terms[term] += number, weight
     for field, terms in sorted(postings.items()):

@@ -57,11 +57,13 @@ class Query:
     project: str | None = None
     """The scope to favour."""
     explain: bool = False
+    sensitive: bool = True
 
     def admits(self, stored: Stored) -> bool:
         return (
             (was_true(stored, self.as_of) if self.as_of else self.retired or is_live(stored))
             and self.scope in (None, *stored["scopes"])
+            and (self.sensitive or stored["privacy"] != "sensitive")
             and self.type in (None, stored["type"])
             and (not self.tag or self.tag.casefold() in map(str.casefold, stored["tags"]))
         )
@@ -100,8 +102,14 @@ def lane_hits(
         if is_near or any(match.is_exact for match in matches):
             boost = tuning.PROJECT_BOOST if query.project in stored["scopes"] else 1
             parts = {"keywords": keywords.get(number, 0) * boost, "meaning": meaning.get(number, 0)}
-            why = {**parts, "cosine": cosine, "project_boost": boost, "words": matches}
-            found.append((sum(parts.values()), stored, why))
+            why = {
+                **parts,
+                "grades": stored["nudge"],
+                "cosine": cosine,
+                "project_boost": boost,
+                "words": matches,
+            }
+            found.append((sum(parts.values()) * stored["nudge"], stored, why))
         if len(found) >= query.limit + _BOOST_DEPTH:
             break
     found.sort(key=lambda entry: (-entry[0], entry[1]["id"]))

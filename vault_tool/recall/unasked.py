@@ -86,7 +86,7 @@ def _weighed(
         if is_usable and not any(_is_copy(stored, other) for _, _, other in found):
             matches = ranking.matches(number, stored)
             boost = tuning.PROJECT_BOOST if scope in stored["scopes"] else 1
-            score = boost * sum(match.points for match in matches) / scale
+            score = boost * stored["nudge"] * sum(match.points for match in matches) / scale
             found.append((score, sum(match.worth for match in matches) / scale, stored))
             if len(found) == _CANDIDATES:
                 break

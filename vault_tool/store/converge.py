@@ -6,7 +6,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from vault_tool.memory.kinds import strictest
-from vault_tool.memory.layout import Changes, conflict_copy, kind_of, subject_of, tombstone
+from vault_tool.memory.layout import (
+    PERMANENT,
+    Changes,
+    conflict_copy,
+    kind_of,
+    subject_of,
+    tombstone,
+)
 from vault_tool.memory.ledger import Ledger
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import keep_beside, merge_file, same_text
@@ -51,7 +58,7 @@ class _Merge:
             old, mine, other = (side.files.get(path) for side in (self.base, ours, theirs))
             if mine is None or other is None:
                 # An edit beats a deletion, and some files are never deleted.
-                stays = (mine or other) != old or kind_of(path) in ("tombstone", "policy")
+                stays = (mine or other) != old or kind_of(path) in PERMANENT
                 if stays == (mine is None):
                     take.append(path)
             elif mine == old:
@@ -66,7 +73,7 @@ class _Merge:
         for unaware, aware in (self.sides, self.sides[::-1]):
             ids = aware.ledger.tombstones.keys() - unaware.ledger.tombstones.keys()
             for path in merged.files if ids else ():
-                is_about = subject_of(path) in ids and kind_of(path) not in (None, "tombstone")
+                is_about = subject_of(path) in ids and kind_of(path) not in (None, *PERMANENT)
                 if is_about and path not in aware.files:
                     changes[path] = None
             for memory in map(unaware.memory, ids & unaware.ledger.memories.keys()):

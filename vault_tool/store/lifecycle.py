@@ -9,7 +9,7 @@ from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.kinds import PRIVACY, strictest
-from vault_tool.memory.layout import kind_of, subject_of, tombstone
+from vault_tool.memory.layout import PERMANENT, kind_of, subject_of, tombstone
 from vault_tool.memory.record import Memory, identified
 from vault_tool.memory.times import now
 from vault_tool.store.transaction import Transaction
@@ -105,8 +105,8 @@ def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] 
 
 def forget(change: Transaction, memory_id: str) -> Memory:
     memory = change.memory(memory_id)
-    about = (path for path in change.view.files if subject_of(path) == memory_id and kind_of(path))
-    change.changes |= dict.fromkeys(about)
+    about = (path for path in change.view.files if subject_of(path) == memory_id)
+    change.changes |= dict.fromkeys(p for p in about if kind_of(p) not in (None, *PERMANENT))
     change.changes |= tombstone(memory, now())
     change.message = f"Forget {memory_id}"
     return replace(memory, live=False)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from vault_tool.machine.keys import load_keys
 from vault_tool.memory.digest import blob_id
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.ledger import Ledger
@@ -12,6 +13,7 @@ from vault_tool.memory.markdown import parse
 from vault_tool.memory.policy import FORMAT, POLICY_FILE, Policy, read_policy
 from vault_tool.memory.record import Memory
 from vault_tool.memory.rules import Verdict, judge
+from vault_tool.store.approvals import Approvals
 from vault_tool.store.git import Git
 from vault_tool.store.verdicts import VerdictCache
 
@@ -27,6 +29,7 @@ class Snapshot:
     files: Mapping[str, Blob] = field(default_factory=dict)
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """Content that git may not have yet, by object id."""
+    _approvals: dict[tuple[bytes, ...], Approvals] = field(default_factory=dict, init=False)
 
     def oid(self, path: str) -> str | None:
         blob = self.files.get(path)
@@ -43,7 +46,11 @@ class Snapshot:
 
     def memory(self, memory_id: str) -> Memory:
         memory = parse(self.read(self.ledger.paths[memory_id]))
-        return replace(memory, live=self.ledger.is_live(memory_id))
+        return replace(
+            memory,
+            live=self.ledger.is_live(memory_id),
+            approved=self.approvals.is_approved(memory_id),
+        )
 
     def differing(self, other: "Snapshot") -> list[str]:
         return sorted({path for path, _ in self.files.items() ^ other.files.items()})
@@ -81,6 +88,14 @@ class Snapshot:
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.verdicts(), self.policy.allowed_secrets)
+
+    @property
+    def approvals(self) -> Approvals:
+        """A snapshot can outlive a pairing, so the keys are part of what is remembered."""
+        keys = tuple(load_keys()) if self.ledger.records["approval"] else ()
+        if keys not in self._approvals:
+            self._approvals[keys] = Approvals(self.ledger)
+        return self._approvals[keys]
 
     def verdicts(self) -> dict[str, Verdict]:
         newer = self.policy.format > FORMAT

@@ -21,8 +21,10 @@ class VerdictCache:
             rows = db.execute("SELECT key, verdict FROM verdicts").fetchall()
             decoded = json.loads(f"[{','.join(row[1] for row in rows)}]")
             return {
-                row[0]: Verdict(outline and Outline._make(outline), [*map(Fault._make, faults)])
-                for row, (outline, faults) in zip(rows, decoded, strict=True)
+                row[0]: Verdict(
+                    outline and Outline._make(outline), [*map(Fault._make, faults)], record
+                )
+                for row, (outline, faults, record) in zip(rows, decoded, strict=True)
             }
         return {}
 

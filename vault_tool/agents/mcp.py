@@ -1,0 +1,179 @@
+"""`vault-tool mcp`. No tool approves or forgets, and none shows a sensitive memory, even by id."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, ParamSpec
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from vault_tool.agents.frame import beginning, defused, frame
+from vault_tool.errors import VaultError
+from vault_tool.machine.background import failing
+from vault_tool.machine.projects import scope_of
+from vault_tool.memory.display import cut
+from vault_tool.memory.record import Memory
+from vault_tool.recall.passages import best_passage
+from vault_tool.recall.ranking import query_words
+from vault_tool.recall.search import Query
+from vault_tool.recall.semantic import hybrid_search
+from vault_tool.recall.text import term
+from vault_tool.store.grades import grade
+from vault_tool.vault import MAX_QUERY, Remembered, Vault, checked_scope
+from vault_tool.workspace import Workspace
+
+P = ParamSpec("P")
+Kind = Literal["user", "feedback", "project", "reference"]
+BUDGET = 8000
+_PAGE = 25
+_INSTRUCTIONS = (
+    "The user's memory across projects and machines. Search it before answering about the past. "
+    "Remember a finding once, and supersede it when the fact changes. An empty result does not "
+    "mean that something never happened."
+)
+
+
+class _Tools:
+    """Each call opens the vault anew, since the server runs them in several threads."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
+        """Search the user's memories from every project, by words and meaning."""
+        size = max(1, min(limit, 10))
+        here = scope_of(Path.cwd())
+        asked = Query(query[:MAX_QUERY], size, include_retired, project=here, sensitive=False)
+        banner, hits = Workspace(self._root).read_index(lambda reader: hybrid_search(reader, asked))
+        worth = {term(word): 1.0 for word in query_words(query)}
+        memories = [hit.memory.to_json() for hit in hits]
+        text = frame(
+            memories, lambda m, room: best_passage(m["body"], worth, min(room, 700)), BUDGET
+        )
+        return f"ADAPTER: {banner}\n{text or f'memory has nothing on {defused(cut(query, 200))}'}"
+
+    def get(self, id: str, offset: int = 0) -> str:
+        """Read one memory, by its id or a prefix of it. A long one comes in parts."""
+        memory = Vault(self._root).show(self._find(id))
+        end = max(offset, 0) + BUDGET // 2
+        text = _framed([memory], lambda _: memory.body[max(offset, 0) : end], 2 * BUDGET)
+        return text + (f"\nThere is more from offset {end}." if end < len(memory.body) else "")
+
+    def list(self, scope: str = "", offset: int = 0) -> str:
+        """List the live memories of a project; by default, of the current one."""
+        scope = checked_scope(scope) if scope else scope_of(Path.cwd())
+        memories = [m for m in Vault(self._root).list(scope=scope) if m.privacy != "sensitive"]
+        page = memories[max(offset, 0) :][:_PAGE]
+        return f"{len(page)} of {len(memories)} in {defused(scope)}\n{_framed(page, lambda _: '')}"
+
+    def history(self, id: str) -> str:
+        """Show how a fact changed: its chain of supersessions, oldest first."""
+        versions = Vault(self._root).history(self._find(id))
+        memories = [v.memory for v in versions if v.memory and v.memory.privacy != "sensitive"]
+        return frame([memory.to_json() for memory in memories[-_PAGE:]], beginning, BUDGET)
+
+    def status(self) -> str:
+        """Say whether recall and sync are working."""
+        space = Workspace(self._root)
+        ledger = space.snapshot().ledger
+        live = sum(
+            ledger.is_live(i) for i, m in ledger.memories.items() if m.privacy != "sensitive"
+        )
+        trouble = "failing; the user can run `vault-tool doctor`" if failing(self._root) else "fine"
+        return f"ADAPTER: {space.adapter()}\n{live} live memories. Background work is {trouble}."
+
+    def remember(
+        self,
+        title: str,
+        body: str,
+        type: Kind | None = None,
+        tags: Sequence[str] = (),
+        scope: str | None = None,
+    ) -> str:
+        """Store a lasting fact, once. The title states it; scope is this project, or "global"."""
+        return _stored(Vault(self._root).remember(title, body, type=type, tags=tags, scope=scope))
+
+    def supersede(self, id: str, body: str, title: str = "") -> str:
+        """Replace a memory whose fact has changed. The old one is kept as history."""
+        vault = Vault(self._root)
+        old = vault.show(self._find(id))
+        return _stored(vault.remember(title or old.title, body, supersedes=[old.id]))
+
+    def invalidate(self, id: str, reason: str) -> str:
+        """Retire a memory that is no longer true and has no replacement."""
+        memory_id = self._find(id)
+        if memory_id in Workspace(self._root).snapshot().ledger.successors:
+            return f"{memory_id} is superseded already."
+        return f"Retired {Vault(self._root).invalidate(memory_id, reason).id}"
+
+    def feedback(self, id: str, result: Literal["worked", "did-not-work"]) -> str:
+        """Report whether following a memory worked. It nudges the ranking."""
+        memory_id = self._find(id)
+        with Workspace(self._root).writing() as change:
+            grade(change, memory_id, result, "agent")
+        return f"Graded {memory_id}"
+
+    def _find(self, prefix: str) -> str:
+        memories = Workspace(self._root).snapshot().ledger.memories
+        ids = [i for i, m in memories.items() if i.startswith(prefix) and m.privacy != "sensitive"]
+        if prefix in ids or len(ids) == 1:
+            return prefix if prefix in ids else ids[0]
+        problem = (
+            f"several ids start with that: {', '.join(ids[:5])}" if ids else "there is no such id"
+        )
+        raise VaultError("not_found", problem, "use an id from search or list")
+
+
+def serve(root: Path) -> None:
+    if os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
+        os.chdir(project)
+    server = MCPServer(
+        "vault-tool", instructions=_INSTRUCTIONS, version=version("vault-tool"), log_level="WARNING"
+    )
+    tools = _Tools(root)
+    readers: tuple[Callable[..., str], ...] = (
+        tools.search,
+        tools.get,
+        tools.list,
+        tools.history,
+        tools.status,
+    )
+    writers: tuple[Callable[..., str], ...] = (
+        tools.remember,
+        tools.supersede,
+        tools.invalidate,
+        tools.feedback,
+    )
+    for tool in (*readers, *writers):
+        hints = ToolAnnotations(
+            read_only_hint=tool in readers, destructive_hint=False, open_world_hint=False
+        )
+        server.tool(annotations=hints, structured_output=False)(_explaining(tool))
+    server.run()
+
+
+def _explaining(tool: Callable[P, str]) -> Callable[P, str]:
+    @wraps(tool)
+    def explained(*args: P.args, **kwargs: P.kwargs) -> str:
+        try:
+            return tool(*args, **kwargs)
+        except VaultError as error:
+            raise ToolError(defused(cut(f"{error.message} ({error.fix})", 1000))) from None
+
+    return explained
+
+
+def _framed(memories: Sequence[Memory], text: Callable[[int], str], budget: int = BUDGET) -> str:
+    return frame([memory.to_json() for memory in memories], lambda _, room: text(room), budget)
+
+
+def _stored(result: Remembered) -> str:
+    lines = [f"{'Remembered' if result.created else 'Already remembered:'} {result.memory.id}"]
+    if alike := [a for a in result.similar if a.memory.privacy != "sensitive"]:
+        lines.append("These look alike; invalidate any that the new one makes untrue or needless.")
+        lines.append(frame([a.memory.to_json() for a in alike], beginning, BUDGET // 4))
+    return "\n".join(lines)

@@ -1,0 +1,63 @@
+"""Which memories the owner has approved. Trust is worked out on every read, never stored."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from vault_tool.machine.config import config_dir
+from vault_tool.machine.files import read_state, write_state
+from vault_tool.machine.keys import load_keys
+from vault_tool.memory.ledger import Ledger
+from vault_tool.memory.receipts import Receipt, is_signed, key_id
+
+
+class Approvals:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        receipts = ledger.records["approval"]
+        keys = {key_id(key): key for key in load_keys()} if receipts else {}
+        self.foreign = sum(receipt["key"] not in keys for receipt in receipts)
+        """Receipts from machines that this one is not paired with."""
+        self.valid = [r for r in receipts if r["key"] in keys and is_signed(keys[r["key"]], r)]
+        self._revoked = _revocations(self.valid) if receipts else {}
+        self.standing: dict[str, list[Receipt]] = defaultdict(list)
+        """For each memory, the approvals since its last revocation, oldest first."""
+        for receipt in sorted(self.valid, key=lambda receipt: receipt["sequence"]):
+            if receipt["sequence"] > self._revoked.get(receipt["id"], 0):
+                self.standing[receipt["id"]].append(receipt)
+
+    def is_approved(self, memory_id: str) -> bool:
+        outline = self._ledger.memories.get(memory_id)
+        receipts = self.standing.get(memory_id, ())
+        return bool(outline and any(r["digest"] == outline.digest for r in receipts))
+
+    def next_sequence(self, memory_id: str) -> int:
+        numbers = [receipt["sequence"] for receipt in self.standing.get(memory_id, ())]
+        return int(max([self._revoked.get(memory_id, 0), *numbers])) + 1
+
+    def lapsed(self) -> dict[str, str]:
+        """What has become of each approved memory that no longer stands as it was approved."""
+        ledger, fates = self._ledger, {}
+        for memory_id in self.standing:
+            if any(map(self.is_approved, ledger.lineage(memory_id, forward=True)[1:])):
+                continue
+            if memory_id not in ledger.memories:
+                fates[memory_id] = "forgotten" if memory_id in ledger else "removed or damaged"
+            elif memory_id in ledger.successors:
+                fates[memory_id] = "superseded"
+            elif not self.is_approved(memory_id):
+                fates[memory_id] = "changed" if ledger.is_live(memory_id) else "retired"
+        return fates
+
+
+def _revocations(receipts: list[Receipt]) -> dict[str, int]:
+    """Each machine remembers those it has seen, so deleting one does not revive a rule."""
+    file = config_dir() / "revoked.json"
+    known = read_state(file)
+    latest = dict(known)
+    for receipt in receipts:
+        if receipt["action"] == "untrust":
+            latest[receipt["id"]] = max(latest.get(receipt["id"], 0), receipt["sequence"])
+    if latest != known:
+        with suppress(OSError):
+            write_state(file, latest)
+    return latest
