@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.machine import tickets
 from vault_tool.machine.config import vault_path
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.record import Memory, one_line, tidy_body, unique
@@ -201,6 +202,9 @@ class Vault:
             query, max(limit, 0), all, when, _scope(scope), type, tag, scope_of(Path.cwd()), explain
         )
         adapter, hits = self._space.read_index(lambda reader: hybrid_search(reader, asked))
+        for number, hit in enumerate(hits):
+            if hit.memory.evidence:
+                hits[number] = replace(hit, receipt=tickets.issue(self.path, hit.memory.scope))
         return Results(adapter, tuple(hits))
 
     def check(self) -> Sequence[Fault]:

@@ -21,7 +21,7 @@ class Run:
         self.requests = [json.dumps(request, ensure_ascii=False) for request in result["requests"]]
 
 
-def isolated(machine, client, arguments, replies, cwd, env):
+def isolated(machine, client, arguments, replies, cwd, env, instead=None):
     program = CLIENTS / "node_modules/.bin" / client
     if not program.exists():
         pytest.skip(f"there is no fresh {client} in {CLIENTS}; .ci/run installs one")
@@ -30,7 +30,7 @@ def isolated(machine, client, arguments, replies, cwd, env):
     if not unshare or subprocess.run([*wrapper, "/bin/true"], capture_output=True).returncode:
         pytest.skip("a network namespace cannot be made here")
     job = {
-        "command": [str(program), *map(str, arguments)],
+        "command": instead or [str(program), *map(str, arguments)],
         "env": machine.env | {"TMPDIR": str(machine.home)} | env,
         "cwd": str(cwd or machine.home),
         "replies": list(replies),
@@ -39,13 +39,14 @@ def isolated(machine, client, arguments, replies, cwd, env):
     return Run(json.loads(machine.spawn(runner, stdin=json.dumps(job)).stdout))
 
 
-def claude(machine, *arguments, replies=(), cwd=None, **env):
+def claude(machine, *arguments, replies=(), cwd=None, instead=None, **env):
+    """``instead`` is a command that starts the client by itself."""
     env |= {
         "ANTHROPIC_API_KEY": "dummy",
         "ANTHROPIC_BASE_URL": API,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
-    return isolated(machine, "claude", arguments, replies, cwd, env)
+    return isolated(machine, "claude", arguments, replies, cwd, env, instead)
 
 
 def codex(machine, prompt, replies=()):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.real_clients import claude
-from tests.machines import PROJECT
+from tests.agents.real_clients import CLIENTS, claude
+from tests.machines import PROJECT, TOOL
 from vault_tool.memory.scope import encode_path
 
 NPM = "why did npm test fail with command not found"
@@ -120,3 +120,22 @@ def test_the_plugin_is_valid_and_never_injects_twice(machine, project):
         assert request.count("[npm-alias-") == 1
         machine.run("uninstall", "claude")
     assert "hooks" not in json.loads(machine.settings.read_text())
+
+
+def test_a_decision_reaches_a_new_conversation_on_another_clone(pair):
+    decision = "We decided to keep the job queue in SQLite."
+    url = "git@example.com:acme/app.git"
+    for machine in pair:
+        machine.run("install", "claude")
+    first, second = pair
+    first.configure("capture = true")
+    claude(first, "-p", decision, cwd=first.checkout("app", url))
+    summary = json.dumps({"title": "The queue", "recap": decision, "facts": []})
+    # The default summariser is the real client too, so the job runs beside the mock as well.
+    Path(first.env["PATH"], "claude").symlink_to(CLIENTS / "node_modules/.bin/claude")
+    job = claude(first, replies=[summary], instead=[*TOOL, "background"])
+    (request,) = map(json.loads, job.requests)
+    assert (decision in json.dumps(request), request.get("tools", [])) == (True, [])
+    second.vault.sync()
+    run = claude(second, "-p", "where were we?", cwd=second.checkout("src/app", url))
+    assert decision in run.requests[0]

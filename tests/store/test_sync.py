@@ -251,3 +251,23 @@ def test_a_retitle_does_not_bring_back_what_was_ended_elsewhere(pair, forget):
     second.vault.edit("fact", title="Renamed")
     sync_all(first, second)
     assert not first.vault.list(all=forget)
+
+
+def test_a_fork_is_seen_when_one_successor_also_replaces_something_else(pair):
+    first, second = pair
+    first.vault.remember("Other", "x")
+    sync_all(first, second)
+    first.vault.remember("Both", "left", supersedes=["fact", "other"])
+    second.vault.remember("Fact", "right")
+    sync_all(first, second)
+    assert len(first.vault.list()) == len(first.vault.conflicts()) == 1
+
+
+def test_the_title_that_lost_a_fork_returns_as_the_winners_successor(pair):
+    first, second = pair
+    for machine, title in zip(pair, ("Left", "Right"), strict=True):
+        machine.vault.remember(title, title, supersedes=["fact"])
+    sync_all(first, second)
+    loser = first.vault.show(first.vault.conflicts()[0].id)
+    first.vault.remember(loser.title, "again")
+    assert bodies(first) == ["again"]

@@ -15,6 +15,7 @@ from vault_tool.agents.events import Answer, read_event
 from vault_tool.agents.hooklog import log_run
 from vault_tool.machine.config import claude_dir, vault_path
 from vault_tool.machine.files import read_state
+from vault_tool.machine.processes import SUMMARISING
 
 DEADLINE = 3.0
 DEADLINE_TO_WRITE = 25.0
@@ -49,7 +50,11 @@ class _Run:
             event = read_event(stdin.read(_LONGEST_EVENT))
         from vault_tool.agents.respond import approval_code, respond
 
-        if event is None or ("--plugin" in arguments and _is_installed_too()):
+        if (
+            event is None
+            or SUMMARISING in os.environ
+            or ("--plugin" in arguments and _is_installed_too())
+        ):
             return Answer("ignored")
         self._facts = {
             "event": event.name,

@@ -11,9 +11,10 @@ from vault_tool.agents.events import Answer, Event, deny, say
 from vault_tool.agents.native import changed_since
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import FOLLOW_CLAUDE, LAST_RUN, failing, mark, request_job
-from vault_tool.machine.config import state_dir
+from vault_tool.machine.config import load_config, state_dir
 from vault_tool.machine.files import age
 from vault_tool.machine.news import untold_lapses, written_since
+from vault_tool.machine.projects import scope_of
 from vault_tool.memory.display import harmless
 
 # The most memories, and the most characters.
@@ -32,15 +33,48 @@ def respond(root: Path, event: Event) -> Answer:
         and not (state_dir(root) / FOLLOW_CLAUDE).exists()
     ):
         mark(root, FOLLOW_CLAUDE)
-    if not event.is_canary and _job_is_due(root, event):
-        request_job(root)
     handler = _HANDLERS.get(event.name)
-    return handler(root, event) if handler else Answer("ignored")
+    answer = Answer("ignored")
+    try:
+        answer = handler(root, event) if handler else answer
+    finally:  # these go on even when recall is down
+        if not event.is_canary:
+            with suppress(OSError):
+                _keep_evidence(root, event, answer)
+            if _job_is_due(root, event):
+                request_job(root)
+    return answer
 
 
 def approval_code(event: Event) -> str | None:
     match = re.fullmatch(r"(?i)\s*approve\s+([a-z0-9]{6})\s*", event.text("prompt"))
     return match[1] if match and event.name == "UserPromptSubmit" else None
+
+
+def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
+    if not (config := load_config()).capture or not event.session:
+        return
+    from vault_tool.upkeep import evidence
+
+    facts, scope = answer.facts or {}, scope_of(event.cwd)
+    said = {
+        evidence.USER: _typed(event)
+        if event.name == "UserPromptSubmit" and not approval_code(event)
+        else "",
+        evidence.RECALL: " ".join([*facts.get("ids", ()), *facts.get("briefed", ())]),
+        evidence.AGENT: event.text("last_assistant_message", "prompt_response", "text")
+        * (event.name == "Stop"),
+        evidence.END: " " * (event.name == "SessionEnd"),
+    }
+    name = Conversation(root, event.session).folder.name
+    for role, text in said.items():
+        if text and not config.excludes(scope):
+            evidence.append(root, name, role, scope, event.cwd, text)
+
+
+def _typed(event: Event) -> str:
+    """A background task's report arrives as a prompt too."""
+    return "" if event.text("prompt").startswith("<task-notification>") else event.text("prompt")
 
 
 def _recall(root: Path, event: Event, text: str, limits: tuple[int, int]) -> Answer:
@@ -52,7 +86,7 @@ def _recall(root: Path, event: Event, text: str, limits: tuple[int, int]) -> Ans
 
 
 def _prompt(root: Path, event: Event) -> Answer:
-    prompt, conversation = event.text("prompt"), Conversation(root, event.session)
+    conversation = Conversation(root, event.session)
     if not event.is_canary:
         conversation.mark(TURN)
     if code := approval_code(event):
@@ -61,7 +95,7 @@ def _prompt(root: Path, event: Event) -> Answer:
         if result := accept(root, conversation, code):
             told = f"The user's reply approved these memories: {', '.join(result[0]) or 'none'}."
             return Answer("silent", say(event, to_model=told, to_user=result[1]))
-    return _recall(root, event, "" if prompt.startswith("<task-notification>") else prompt, PROMPT)
+    return _recall(root, event, _typed(event), PROMPT)
 
 
 def _start(root: Path, event: Event) -> Answer:
@@ -78,7 +112,7 @@ def _start(root: Path, event: Event) -> Answer:
         notices.append(f"{error.message}. Fix: {error.fix}")
         text, ids = "", []
     output = say(event, to_model=text, to_user=_to_owner(notices))
-    return Answer("injected" if text else "silent", output, {"briefed": len(ids)})
+    return Answer("injected" if text else "silent", output, {"briefed": ids})
 
 
 def _stop(root: Path, event: Event) -> Answer:

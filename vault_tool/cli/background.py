@@ -7,12 +7,25 @@ from vault_tool.agents.conversation import drop_old_conversations
 from vault_tool.cli.app import Call, command
 from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
-from vault_tool.machine.background import DUE, FOLLOW_CLAUDE, LAST_RUN, is_enabled, mark, recorded
+from vault_tool.machine.background import (
+    DUE,
+    FOLLOW_CLAUDE,
+    LAST_RUN,
+    is_a_day_since,
+    is_enabled,
+    mark,
+    recorded,
+)
+from vault_tool.machine.config import load_config
 from vault_tool.store.adopt import STILL_FOR
 from vault_tool.store.locks import locked
+from vault_tool.upkeep import curator, evidence
+from vault_tool.upkeep.capture import capture
+from vault_tool.upkeep.dream import dream
 from vault_tool.workspace import Workspace
 
 _DEBOUNCE = 2.0
+_DIGEST_SIZE = 5
 _RETRY_AFTER = (STILL_FOR + 5, 300.0, 1800.0)
 _MAY_PASS = ("offline", "timeout", "push_race", "busy", "remote")
 
@@ -28,8 +41,12 @@ def background(call: Call) -> None:
             mark(call.root, LAST_RUN)
             started = (state / LAST_RUN).stat().st_mtime_ns
             is_finished = _work(space := call.space())
+        # Outside the lock, since these can take minutes and must not hold up a sync.
+        if _upkeep(space):
+            with locked(state, "job"):
+                is_finished = _work(space)
         with suppress(Exception), recorded(space.root, "embed"):
-            space.embed()  # outside the lock: it can take minutes, and must not hold up a sync
+            space.embed()
         if is_finished or pause is None:
             return
         for _ in range(int(pause)):
@@ -38,6 +55,22 @@ def background(call: Call) -> None:
                 if (state / LAST_RUN).stat().st_mtime_ns == started and is_enabled():
                     continue
             return  # a later job has taken over, or the vault is gone
+
+
+def _upkeep(space: Workspace) -> bool:
+    """True if it wrote something that has yet to sync."""
+    config, before = load_config(), space.tree.head()
+    with suppress(Exception), recorded(space.root, "capture"):
+        evidence.expire(space.root)
+        if config.capture:
+            capture(space, ended_only=True)
+    if config.dream and is_a_day_since(space.root, "dream"):
+        with suppress(Exception), recorded(space.root, "dream"):
+            dream(space)
+    if config.notify and is_a_day_since(space.root, "digest"):
+        with suppress(Exception), recorded(space.root, "digest"):
+            curator.digest(space, _DIGEST_SIZE, curator.notify)
+    return space.tree.head() != before
 
 
 def _work(space: Workspace) -> bool:

@@ -22,6 +22,7 @@ from vault_tool.cli import (
     start,
     syncing,
     upkeep,
+    wiki,
 )
 from vault_tool.cli.app import VaultOption, app
 from vault_tool.errors import VaultError, disk_full, is_disk_full
@@ -39,6 +40,7 @@ _GROUPS = (
     health,
     upkeep,
     importing,
+    wiki,
     background,
 )
 _PANELS = [getattr(group, "PANEL", None) for group in _GROUPS]

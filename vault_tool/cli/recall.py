@@ -115,6 +115,7 @@ def _overflow_file(root: Path, data: bytes) -> Path:
 def _lines(hit: Hit, format: Format) -> list[str]:
     memory = hit.memory
     heading = f"{memory.id}  {memory.valid_from:%Y-%m-%d}  {memory.scope}{state_of(memory)}"
+    heading += f"  evidence receipt: {hit.receipt}" if hit.receipt else ""
     if format == Format.concise:
         return [
             one_line(heading),

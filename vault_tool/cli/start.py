@@ -60,6 +60,7 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
             call.tell(f"Connected {client}. {catalogue.client(client).note}".strip())
     if not yes:
         offer_approval(call)
+        _offer_capture()
     if remote_url(space.tree):
         try:
             step("sync", synced(space.sync(test_push=True)))
@@ -97,6 +98,15 @@ def demo(call: Call) -> Reply:
     Example: `vault-tool demo`
     """
     return Reply({"ok": True, "shown": run_demo(call.tell)}, "\nNext: vault-tool setup")
+
+
+def _offer_capture() -> None:
+    question = (
+        "Capture keeps your prompts and the agent's final replies on this machine for a while, and "
+        "sends them to a summariser (`claude -p`) for a short recap. Turn it on?"
+    )
+    if not load_config().capture and typer.confirm(question):
+        save_setting("capture", True)
 
 
 def _initialised(root: Path, remote: str | None) -> Reply:

@@ -1,14 +1,26 @@
 """Keeping the vault small and true."""
 
+from contextlib import nullcontext
 from itertools import zip_longest
 from textwrap import wrap
+from typing import Annotated
 
-from vault_tool.cli.app import Call, DryRun, Reply, Yes, command, count
+import typer
+
+from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count
+from vault_tool.errors import VaultError
+from vault_tool.machine import tickets
+from vault_tool.machine.background import recorded
+from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.display import cut
 from vault_tool.memory.record import Memory, one_line
 from vault_tool.recall.likeness import DISAGREEMENT, DUPLICATE
 from vault_tool.recall.lookalikes import supersede_command
+from vault_tool.store import grades
+from vault_tool.upkeep import curator, evidence
+from vault_tool.upkeep.capture import capture
 from vault_tool.upkeep.dedupe import Group, find_groups, retire_earlier
+from vault_tool.upkeep.dream import CAP, dream
 
 PANEL = "Upkeep"
 _COLUMN = 46
@@ -33,6 +45,92 @@ def dedupe(call: Call, yes: Yes = False, dry_run: DryRun = False) -> Reply:
         retired = retire_earlier(space, groups)
         text = f"Retired {len(retired)}. `vault-tool restore ID` brings one back."
     return Reply({"groups": [group.to_json() for group in groups], "retired": retired}, text)
+
+
+@command(PANEL, "capture")
+def capture_(call: Call, dry_run: DryRun = False) -> Reply:
+    """Turn waiting evidence into recaps and, rarely, facts. A dry run shows each gate's verdict.
+
+    Example: `vault-tool capture --dry-run`
+    """
+    space = call.space()
+    with recorded(space.root, "capture"):
+        report = capture(space, dry_run=dry_run)
+    verb = "Would keep" if dry_run else "Kept"
+    lines = [f"ADAPTER: {report.adapter}", *(f"{verb} the recap {name}" for name in report.recaps)]
+    for c in report.candidates:
+        lines.append(
+            f"{verb} {c['id']}" if c["id"] else f"Stopped at {c['gate']}: {c['title']}: {c['why']}"
+        )
+    if not load_config().capture:
+        lines.append(f"Capture is off. To turn it on, set `capture = true` in {config_file()}")
+    return Reply(vars(report), "\n".join(lines if lines[1:] else [*lines, "Nothing to capture."]))
+
+
+@command(PANEL, "evidence")
+def evidence_(
+    call: Call, id: Id, receipt: Annotated[str, typer.Option(help="From a recent `search`.")] = ""
+) -> Reply:
+    """Show what was said that a captured memory rests on.
+
+    Example: `vault-tool evidence use-tabs --receipt RECEIPT`
+    """
+    memory = call.vault().show(id)
+    if not tickets.is_valid(call.root, memory.scope, receipt):
+        message = "evidence needs a receipt for this memory's project, from the last ten minutes"
+        raise VaultError("receipt", message, "search for the memory, and pass its --receipt")
+    passages = evidence.cited(call.root, memory.evidence, memory.scope)
+    text = "\n\n".join(f"{passage.role}: {passage.text}" for passage in passages)
+    answer = {"id": memory.id, "passages": [{"role": p.role, "text": p.text} for p in passages]}
+    return Reply(answer, text or "Its evidence has expired, or is on another machine.")
+
+
+@command(PANEL, "dream")
+def dream_(
+    call: Call,
+    limit: Annotated[int, typer.Option(min=2, help="The most memories to condense.")] = CAP,
+    dry_run: DryRun = False,
+) -> Reply:
+    """Condense old recaps and observations into one reflection for each project and period.
+
+    Example: `vault-tool dream --dry-run`
+    """
+    space = call.space()
+    with nullcontext() if dry_run else recorded(space.root, "dream"):
+        report = dream(space, cap=limit, dry_run=dry_run)
+    made = f"{'Would write' if dry_run else 'Wrote'} {count(len(report.reflections), 'reflection')}"
+    text = f"Read {report.read}, eligible {report.eligible}, capped {report.capped}. {made}."
+    return Reply(vars(report), text)
+
+
+@command(PANEL, "digest")
+def digest(
+    call: Call, limit: Annotated[int, typer.Option(min=1)] = 5, dry_run: DryRun = False
+) -> Reply:
+    """Show a few recent memories that are worth your look, or hand them to your notify command.
+
+    Example: `vault-tool digest`
+    """
+    deliver = curator.notify if load_config().notify else lambda text: None
+    space = call.space()
+    with nullcontext() if dry_run else recorded(space.root, "digest"):
+        picked = curator.digest(space, limit, None if dry_run else deliver)
+    text = curator.described(picked) if picked else "Nothing new needs your look."
+    return Reply([memory.to_json() for memory in picked], text)
+
+
+@command(PANEL, "grade")
+def grade(
+    call: Call, id: Id, verdict: Annotated[str, typer.Argument(metavar="worked|did-not-work")]
+) -> Reply:
+    """Say whether a memory helped. It nudges the ranking by at most a tenth.
+
+    Example: `vault-tool grade npm-is-aliased worked`
+    """
+    with call.space().writing() as change:
+        memory_id = change.ledger.find(id)
+        grades.grade(change, memory_id, verdict, "owner")
+    return Reply({"id": memory_id, "grade": verdict}, f"Graded {memory_id}")
 
 
 def described(groups: list[Group]) -> str:

@@ -1,5 +1,6 @@
 """Checks that tell silence from failure. Each failure names its fix."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from vault_tool.health.canary import paraphrase_canary, send_canary
 from vault_tool.health.status import unpushed_times
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import failing, is_enabled, last_outcome
+from vault_tool.machine.config import load_config
 from vault_tool.machine.files import age
 from vault_tool.recall import index, model
 from vault_tool.store import githooks
@@ -22,9 +24,11 @@ from vault_tool.store.mend import mend_in_place
 from vault_tool.store.remote import BRANCH, remote_url
 from vault_tool.store.rescue import finish_merge
 from vault_tool.store.transaction import is_mid_merge, require_known_format
+from vault_tool.upkeep import summariser
+from vault_tool.upkeep.capture import backlog
 from vault_tool.workspace import Workspace
 
-_UNPUSHED_TOO_LONG = 24 * 3600
+_TOO_LONG = 24 * 3600
 _RECENT_RUNS = 5
 
 
@@ -76,6 +80,10 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
         yield _Probe(f"{client} hook", partial(_hook, space, client), install)
     yield _Probe("hook log", partial(_hook_log, space))
     yield _Probe("sync", partial(_sync, space), space.sync)
+    yield _Probe("capture", partial(_capture, space))
+    yield _Probe("evidence", partial(_evidence, space))
+    yield _Probe("dream", partial(_step, space, "dream", load_config().dream))
+    yield _Probe("digest", partial(_step, space, "digest", bool(load_config().notify)))
     yield _Probe("background", partial(_background, space))
 
 
@@ -200,9 +208,34 @@ def _sync(space: Workspace) -> str:
     if outcome.get("killed"):
         raise VaultError("", "the last sync was cut short", "vault-tool sync")
     times = unpushed_times(space)
-    if times and time.time() - min(times) > _UNPUSHED_TOO_LONG:
+    if times and time.time() - min(times) > _TOO_LONG:
         raise VaultError("", f"{len(times)} commit(s) have waited over a day", "vault-tool sync")
     return f"last sync: {outcome.get('succeeded', 'none yet')}; {len(times)} commit(s) to push"
+
+
+def _step(space: Workspace, step: str, is_on: bool) -> str:
+    outcome = last_outcome(space.root, step)
+    if is_on and (error := outcome.get("error")):
+        raise VaultError("", error["message"], error["fix"])
+    when = "automatic" if is_on else "on command only"
+    return f"{when}; last run: {outcome.get('succeeded', 'none')}"
+
+
+def _capture(space: Workspace) -> str:
+    if not load_config().capture:
+        return "off"
+    if (command := summariser.command()) and not shutil.which(command[0]):
+        raise VaultError("", f"the summariser {command[0]} is not found", "correct `summariser`")
+    return f"{summariser.banner()}; {_step(space, 'capture', True)}"
+
+
+def _evidence(space: Workspace) -> str:
+    waiting = [passages[-1].time for _, passages in backlog(space.root)]
+    if load_config().capture and waiting and time.time() - min(waiting) > _TOO_LONG:
+        raise VaultError(
+            "", f"{len(waiting)} conversation(s) wait, some for days", "vault-tool capture"
+        )
+    return f"{len(waiting)} conversation(s) wait to be captured"
 
 
 def _background(space: Workspace) -> str:

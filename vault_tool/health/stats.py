@@ -52,7 +52,9 @@ def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
         "from_other_machine": sum(counts[i] for i in elsewhere),
         "import_coverage": _import_coverage(space),
         "duplicates": sum(
-            len(g.earlier) for g in find_groups(space, progress) if g.kind != DISAGREEMENT
+            len(g.earlier)
+            for g in find_groups(space, progress, quick=True)
+            if g.kind != DISAGREEMENT
         ),
     }
     return {

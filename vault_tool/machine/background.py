@@ -15,7 +15,7 @@ from vault_tool.machine.processes import apart, clean_environment, own_command
 DUE = "job-due"
 """Exists from the request until the job starts work, so a burst of requests starts one job."""
 LAST_RUN = "job-started"
-STEPS = ("sync", "import", "index", "embed")
+STEPS = ("sync", "import", "index", "embed", "capture", "dream", "digest")
 FOLLOW_CLAUDE = "follow-claude"
 """Exists once the user has connected Claude Code; the job imports nothing before that."""
 _IN_JOB = "VAULT_TOOL_IN_JOB"  # the job's own writes ask for no further job
@@ -76,6 +76,10 @@ def recorded(root: Path, step: str) -> Iterator[None]:
 
 def last_outcome(root: Path, step: str) -> dict[str, Any]:
     return read_state(state_dir(root) / f"last-{step}.json")
+
+
+def is_a_day_since(root: Path, step: str) -> bool:
+    return abs(age(state_dir(root) / f"last-{step}.json")) > 24 * 3600
 
 
 def failing(root: Path) -> str | None:

@@ -16,6 +16,19 @@ class Config(NamedTuple):
     background: bool = True
     sync_timeout: float = 60.0
     model: str = "Xenova/all-MiniLM-L6-v2"
+    capture: bool = False
+    capture_personal: bool = False
+    capture_daily_cap: int = 15
+    capture_cooldown_minutes: float = 10.0
+    evidence_days: float = 30.0
+    summariser: tuple[str, ...] = (
+        *("claude", "-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
+        *("--disable-slash-commands", "--no-session-persistence"),
+        *("--system-prompt", "You summarise conversations, and answer with JSON only."),
+        *("--model", "haiku", "--output-format", "json"),
+    )
+    dream: bool = True
+    notify: tuple[str, ...] = ()
 
     def excludes(self, *scopes: str) -> bool:
         return any(fnmatchcase(s, pattern.lower()) for pattern in self.exclude for s in scopes)

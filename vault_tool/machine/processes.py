@@ -4,6 +4,8 @@ import os
 import sys
 from typing import Any
 
+SUMMARISING = "VAULT_TOOL_SUMMARISING"
+"""Set for a summariser, whose own conversation must be neither helped nor captured."""
 _REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",

@@ -86,18 +86,31 @@ class Ledger:
 
     def lineage(self, memory_id: str, *, forward: bool) -> list[str]:
         """A memory and all that came after it, or before it, nearest first."""
-        found = {memory_id: None}
-        queue = [memory_id]
+        return list(self.walk(memory_id, forward=forward))
+
+    def walk(self, memory_id: str, *, forward: bool) -> Iterator[str]:
+        found, queue = {memory_id}, [memory_id]
         for current in queue:
+            yield current
             steps = self.successors.get(current, ()) if forward else self.predecessors(current)
-            fresh = [step for step in sorted(steps) if step not in found]
-            found |= dict.fromkeys(fresh)
-            queue += fresh
-        return queue
+            queue += sorted(set(steps) - found)
+            found.update(steps)
 
     def heads(self, memory_id: str) -> list[str]:
         """Where the chain of supersessions from this memory or tombstone ends."""
         return [i for i in self.lineage(memory_id, forward=True) if i not in self.successors]
+
+    def family_heads(self, memory_id: str) -> set[str]:
+        """The heads of every chain that shares an ancestor with this memory."""
+        roots = (i for i in self.walk(memory_id, forward=False) if not self.predecessors(i))
+        return {head for root in roots for head in self.heads(root)}
+
+    def to_succeed(self, memory_id: str) -> set[str]:
+        """What a new version of this memory has to supersede, so that one head is live."""
+        heads = set(self.heads(memory_id))
+        if any(map(self.is_live, heads)):
+            return heads
+        return heads | {i for head in heads for i in self.family_heads(head) if self.is_live(i)}
 
     def faults(self) -> list[Fault]:
         return sorted([*self.file_faults, *self._supersession_faults(), *self._duplicate_faults()])
@@ -138,7 +151,8 @@ class Ledger:
     def _duplicate_faults(self) -> Iterator[Fault]:
         groups = defaultdict(list)
         for memory in self.memories.values():
-            if not memory.source:  # equal sources have equal ids, so they cannot both exist
+            # Equal sources have equal ids, and rival reflections wait for the next dream.
+            if not memory.source and memory.type != "reflection":
                 groups[memory.scope, memory.title_key].append(memory.id)
         for ids in (group for group in groups.values() if len(group) > 1):
             live = sorted(filter(self.is_live, ids))

@@ -19,7 +19,7 @@ from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets
 from vault_tool.memory.times import format_time, parse_time
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it with any change to what this module decides: verdicts are cached under it."""
 MAX_FILE_BYTES = 256 * 1024
 FIX = "vault-tool check --fix"
@@ -60,6 +60,7 @@ class Outline(NamedTuple):
     valid_until: str | None = None
     has_reason: bool = False
     privacy: str = ""
+    origin: str | None = None
     digest: str = ""
     """What an approval would have to cover."""
 
@@ -206,5 +207,6 @@ def _outline(memory: Memory) -> Outline:
         format_time(memory.valid_until) if memory.valid_until else None,
         bool(memory.reason),
         memory.privacy,
+        memory.origin,
         approval_digest(memory),
     )

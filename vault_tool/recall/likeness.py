@@ -89,11 +89,15 @@ def relation(one: Statement, two: Statement, cosine: float | None = None) -> str
 
 def differ_in_fact(one: Statement, two: Statement) -> bool:
     """In a number, a name or a negation. Such a pair is never a duplicate, however alike."""
-    if set(re.findall(_NUMBER, one.text.lower())) != set(re.findall(_NUMBER, two.text.lower())):
+    if numbers_in(one.text) != numbers_in(two.text):
         return True
     if len(re.findall(_NEGATION, one.text)) != len(re.findall(_NEGATION, two.text)):
         return True
     return _has_own_name(one, two) or _has_own_name(two, one) or _is_substitution(one, two)
+
+
+def numbers_in(text: str) -> set[str]:
+    return set(re.findall(_NUMBER, text.lower()))
 
 
 def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:

@@ -35,20 +35,30 @@ def supersede_command(newer: Memory, older: Memory) -> str:
     return f"vault-tool edit {newer.id} --supersedes {older.id}"
 
 
-def lookalikes(reader: Reader, memory: Memory) -> list[Lookalike]:
-    """Among the live memories of its lane that its words find."""
+def nearby(reader: Reader, memory: Memory) -> list[Memory]:
+    """The other live memories of its lane that its words find."""
     query = Query(f"{memory.title} {memory.description or ''} {memory.body[:1000]}", _CANDIDATES)
     hits = lane_hits(reader, LANE_OF[memory.type], query, {})
-    others = [hit.memory for hit in hits if hit.memory.id != memory.id]
-    own, *statements = map(statement_of, [memory, *others])
-    cosines: list[float | None] = [None] * len(others)
+    return [hit.memory for hit in hits if hit.memory.id != memory.id]
+
+
+def cosines_with(memory: Memory, others: list[Memory]) -> list[float | None]:
+    """None for each where there is no model."""
     with suppress(VaultError):
         if others and model.weights_file():
             from vault_tool.recall.embedder import load_embedder
 
-            vectors = load_embedder().whole([s.text[:1000] for s in (own, *statements)])
-            cosines = (vectors[1:] @ vectors[0]).tolist()
-    kinds = (relation(own, *pair) for pair in zip(statements, cosines, strict=True))
+            vectors = load_embedder().whole(
+                [statement_of(m).text[:1000] for m in (memory, *others)]
+            )
+            return list((vectors[1:] @ vectors[0]).tolist())
+    return [None] * len(others)
+
+
+def lookalikes(reader: Reader, memory: Memory) -> list[Lookalike]:
+    own, others = statement_of(memory), nearby(reader, memory)
+    pairs = zip(map(statement_of, others), cosines_with(memory, others), strict=True)
+    kinds = (relation(own, *pair) for pair in pairs)
     return [
         Lookalike(other, kind, supersede_command(memory, other))
         for other, kind in zip(others, kinds, strict=True)

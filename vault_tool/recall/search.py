@@ -39,10 +39,15 @@ class Hit:
     """Comparable only with the scores of the same lane."""
     passage: str
     explain: dict[str, Any] | None = None
+    receipt: str | None = None
+    """Opens the evidence that the memory cites, for a short while."""
 
     def to_json(self) -> dict[str, Any]:
         rest = {"lane": self.lane, "score": round(self.score, 4), "passage": self.passage}
-        return self.memory.to_json() | rest | ({"explain": self.explain} if self.explain else {})
+        optional = {"explain": self.explain, "receipt": self.receipt}
+        return (
+            self.memory.to_json() | rest | {key: value for key, value in optional.items() if value}
+        )
 
 
 @dataclass(frozen=True)

@@ -31,12 +31,14 @@ MEANING_ALONE = 0.35
 # The hook's floor, on `unasked.Signals`. benchmarks.floor fits and cross-validates these.
 SIGNAL_WEIGHTS = (0.8, 0.85, -3.15)
 FLOOR = 2.75
+HIGHER_FLOOR = 1.0
+"""Added outside the curated lane: recaps are many, and each lane is a new chance to be wrong."""
 RIVAL = 5
 """The rank of the note that the best has to stand out from."""
 USUAL_CROWDING = 0.45
 FEW_NOTES = 40
 """Around this size, a lane starts to have enough notes to judge crowding by."""
-RUNNER_UP = 0.7
+RUNNER_UP = 0.5
 """The share of the best note's score at which another is injected with it."""
 
 # Look-alikes: the similarity of a duplicate, and of a related fact. benchmarks.paraphrase.

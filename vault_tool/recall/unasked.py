@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from vault_tool.memory.kinds import LANES
+from vault_tool.memory.kinds import CURATED, LANES
 from vault_tool.recall import tuning
 from vault_tool.recall.index import Reader, Stored
 from vault_tool.recall.neighbours import neighbours_of
@@ -93,13 +93,12 @@ def _weighed(
     found.sort(key=lambda entry: -entry[0])
     rival = found[tuning.RIVAL - 1][0] if len(found) >= tuning.RIVAL else 0
     trust = ranking.size**2 / (ranking.size**2 + tuning.FEW_NOTES**2)
+    floor = tuning.FLOOR + tuning.HIGHER_FLOOR * (lane != CURATED)
     results = []
     for score, coverage, stored in found:
         crowding = trust * rival / score + (1 - trust) * tuning.USUAL_CROWDING
         signals = Signals(score, coverage, crowding)
-        margin = (
-            sum(w * s for w, s in zip(tuning.SIGNAL_WEIGHTS, signals, strict=True)) - tuning.FLOOR
-        )
+        margin = sum(w * s for w, s in zip(tuning.SIGNAL_WEIGHTS, signals, strict=True)) - floor
         results.append(Candidate(stored, signals, margin, ranking.worth))
     return results
 

@@ -206,8 +206,7 @@ class _Merge:
             if not memory.source:
                 same = namesakes[memory.scope, memory.title_key]
                 yield from ((one, two) for two in same if two != one and competes(two))
-            roots = (i for i in ledger.lineage(one, forward=False) if not ledger.predecessors(i))
-            for two in {head for root in roots for head in ledger.heads(root)} - {one}:
+            for two in ledger.family_heads(one) - {one}:
                 if competes(two) and not self._written_apart(ledger, one, two):
                     yield one, two
 
@@ -218,7 +217,8 @@ class _Merge:
                 {i for i in ledger.lineage(head, forward=False) if not side.ledger.is_retired(i)}
                 for head in (one, two)
             )
-            if first and second and first.isdisjoint(second):
+            kin = {head for i in first for head in side.ledger.family_heads(i)}
+            if first.isdisjoint(second) and not kin.isdisjoint(second):
                 return True
         return False
 

@@ -27,7 +27,7 @@ def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> M
     draft = replace(draft, scope=scope)
     refuse_excluded(change, scope)
     # Superseding something that is already superseded would fork its chain.
-    replaces = {head for memory_id in named for head in ledger.heads(memory_id)}
+    replaces = {head for memory_id in named for head in ledger.to_succeed(memory_id)}
     namesakes = [change.memory(i) for i in _live_namesakes(change, draft)]
     for old in namesakes:
         draft = replace(draft, body=draft.body or old.body)
@@ -66,9 +66,9 @@ def restore(change: Transaction, memory_id: str) -> Memory:
     if memory.live:
         return memory
     reopened = replace(memory, valid_until=None, reason=None)
-    rivals = {*ledger.heads(memory_id), *_live_namesakes(change, memory)} - {memory_id}
+    rivals = {*ledger.to_succeed(memory_id), *_live_namesakes(change, memory)} - {memory_id}
     if memory.source:
-        rivals &= {*ledger.heads(memory_id)}
+        rivals &= ledger.to_succeed(memory_id)
     if not rivals:
         return change.put(reopened)
     for rival in map(change.memory, filter(ledger.is_live, rivals)):
@@ -130,4 +130,4 @@ def _ended_namesakes(change: Transaction, memory: Memory) -> set[str]:
     ledger, key = change.ledger, (memory.scope, title_key(memory.title))
     ended = [m for m in ledger.memories.values() if (m.scope, m.title_key) == key]
     ended = [m for m in ended if not ledger.is_live(m.id)]
-    return {*ledger.heads(max(ended, key=lambda m: (m.valid_from, m.id)).id)} if ended else set()
+    return ledger.to_succeed(max(ended, key=lambda m: (m.valid_from, m.id)).id) if ended else set()

@@ -70,7 +70,7 @@ class Transaction:
             new = succeeding(replace(memory, supersedes=tuple(sorted(ends))), olds)
             if new.source or new.id not in self.ledger:
                 break
-            ends |= set(self.ledger.heads(new.id))
+            ends |= self.ledger.to_succeed(new.id)
         for old in olds:
             self.put(closed(old, new.valid_from))
         return self.put(new)

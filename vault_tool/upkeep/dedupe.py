@@ -26,6 +26,7 @@ from vault_tool.workspace import Workspace
 
 _RARE_TERMS = 10
 _NEAREST = 5
+_QUICKLY_EMBEDDED = 100
 Pair = tuple[int, int]
 
 
@@ -48,8 +49,11 @@ class Group:
         return group | {"keep": self.final.id, "retire": [memory.id for memory in self.earlier]}
 
 
-def find_groups(space: Workspace, progress: Progress) -> list[Group]:
-    """Among the live curated memories. Each is compared with its group's final one directly."""
+def find_groups(space: Workspace, progress: Progress, *, quick: bool = False) -> list[Group]:
+    """Among the live curated memories. Each is compared with its group's final one directly.
+
+    If ``quick``, words alone decide where many memories would have to be embedded first.
+    """
     snapshot = space.snapshot()
     ledger, project_of = snapshot.ledger, snapshot.policy.project_of
     ids = [
@@ -57,7 +61,7 @@ def find_groups(space: Workspace, progress: Progress) -> list[Group]:
     ]
     memories = sorted(map(snapshot.memory, ids), key=_age)
     statements = [*map(statement_of, memories)]
-    cosine, near = _by_meaning(space, statements, progress)
+    cosine, near = _by_meaning(space, statements, progress, quick)
     links: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for one, two in sorted({*near, *_by_rare_terms(statements), *_by_subject(statements)}):
         kind = relation(statements[one], statements[two], cosine(one, two))
@@ -132,7 +136,7 @@ def _by_subject(statements: Sequence[Statement]) -> Iterator[Pair]:
 
 
 def _by_meaning(
-    space: Workspace, statements: Sequence[Statement], progress: Progress
+    space: Workspace, statements: Sequence[Statement], progress: Progress, quick: bool
 ) -> tuple[Callable[[int, int], float | None], list[Pair]]:
     """The cosine of any pair, and each statement's nearest; nothing where there is no model."""
     try:
@@ -150,6 +154,8 @@ def _by_meaning(
         store.drop([*store.keys() - {*keys}])
         known = store.get(keys)
         todo = [n for n, key in enumerate(keys) if key not in known]
+        if quick and len(todo) > _QUICKLY_EMBEDDED:
+            return lambda one, two: None, []
         for start in range(0, len(todo), 32):
             batch = todo[start : start + 32]
             vectors = embedder.whole([statements[n].text for n in batch])

@@ -1,0 +1,223 @@
+"""From evidence to one recap for each conversation, and rarely a lasting fact."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from vault_tool.machine.config import load_config
+from vault_tool.machine.files import read_state, write_state
+from vault_tool.memory import schema
+from vault_tool.memory.display import cut
+from vault_tool.memory.kinds import CURATED, LANE_OF
+from vault_tool.memory.record import Memory, identified, one_line, tidy_body
+from vault_tool.memory.secrets import redact
+from vault_tool.memory.times import format_time, in_utc, now
+from vault_tool.recall.lookalikes import cosines_with, nearby
+from vault_tool.store.locks import locked
+from vault_tool.store.transaction import Transaction
+from vault_tool.upkeep import evidence, gates, summariser
+from vault_tool.upkeep.evidence import AGENT, END, RECALL, USER, Passage
+from vault_tool.upkeep.gates import Stopped
+from vault_tool.upkeep.wording import held_by, sentences, terms
+from vault_tool.workspace import Workspace
+
+IDLE_AFTER = 1800
+"""Seconds of quiet after which a conversation counts as ended: terminals are left open."""
+_FEWEST_TERMS = 4
+_ECHO, _ALIKE = 0.7, 0.75
+
+
+@dataclass
+class Captured:
+    adapter: str
+    recaps: list[str] = field(default_factory=list)
+    candidates: list[dict[str, Any]] = field(default_factory=list)
+    """Each with its `title`, and the `gate` that stopped it and why, or the `id` that it got."""
+
+
+def backlog(root: Path, *, ended_only: bool = False) -> Iterator[tuple[str, list[Passage]]]:
+    for name in evidence.conversations(root):
+        passages, state = evidence.read(root, name), read_state(_state_file(root, name))
+        if (
+            len(_spoken(passages)) > state.get("read", 0)
+            or 0 < state.get("retry", 0) <= time.time()
+        ):
+            has_ended = passages[-1].role == END or time.time() - passages[-1].time > IDLE_AFTER
+            if has_ended or not ended_only:
+                yield name, passages
+
+
+def capture(space: Workspace, *, dry_run: bool = False, ended_only: bool = False) -> Captured:
+    """If the summariser fails, this raises, and what it had not reached waits for the next run."""
+    report = Captured(summariser.banner())
+    with locked(space.tree.state, "capture"):
+        evidence.expire(space.root)
+        for name, passages in backlog(space.root, ended_only=ended_only):
+            _Conversation(space, name, passages, report, dry_run).capture()
+    return report
+
+
+class _Conversation:
+    def __init__(
+        self, space: Workspace, name: str, passages: list[Passage], report: Captured, dry_run: bool
+    ) -> None:
+        self._space, self._name, self._report, self._dry_run = space, name, report, dry_run
+        self._config, self._passages = load_config(), passages
+        self._state = read_state(_state_file(space.root, name))
+        self._kept: list[Memory] = []
+        self._quoted: set[str] = set(self._state.get("quoted", ()))
+        self._retry = 0.0
+
+    def capture(self) -> None:
+        usable = self._usable()
+        if len(terms(" ".join(p.text for p in usable if p.role == USER))) >= _FEWEST_TERMS:
+            summary = summariser.summarise([*usable])
+            self._space.refresh()
+            if self._dry_run:
+                self._store(Transaction(self._space.tree), summary, usable)
+            else:
+                with self._space.writing() as change:
+                    self._store(change, summary, usable)
+        if not self._dry_run:
+            state = {
+                "read": len(_spoken(self._passages)),
+                "retry": self._retry,
+                "quoted": [*self._quoted],
+            }
+            write_state(_state_file(self._space.root, self._name), self._state | state)
+
+    def _usable(self) -> dict[Passage, str]:
+        """With each one's citation, and without what is excluded, sensitive or only an echo."""
+        snapshot = self._space.snapshot()
+        memories = snapshot.ledger.memories
+        recalled = {i for p in self._passages if p.role == RECALL for i in p.text.split()}
+        sensitive = {i for i, outline in memories.items() if outline.privacy == "sensitive"}
+        texts = {
+            m.id: terms(f"{m.title} {m.description or ''} {m.body}")
+            for m in map(snapshot.memory, (recalled | sensitive) & memories.keys())
+        }
+
+        def is_echo(sentence: str, role: str) -> bool:
+            # The user's near repeat of a recalled fact may be its correction.
+            own = terms(sentence)
+            bars = (
+                (text, _ECHO if role == AGENT or i in sensitive else 1) for i, text in texts.items()
+            )
+            return len(own) >= 2 and any(held_by(own, text) >= bar for text, bar in bars)
+
+        usable = {}
+        for passage in _spoken(self._passages):
+            if not self._config.excludes(*snapshot.policy.names_of(passage.scope)):
+                own = (s for s in sentences(passage.text) if not is_echo(s, passage.role))
+                usable[passage._replace(text="\n".join(own))] = passage.citation(self._name)
+        return usable
+
+    def _store(
+        self, change: Transaction, summary: summariser.Summary, usable: dict[Passage, str]
+    ) -> None:
+        change.message = "Capture a conversation"
+        if summary.recap.strip() and not self._config.capture_personal:
+            self._recap(change, summary, usable)
+        for candidate in summary.candidates:
+            title = candidate.get("title") if isinstance(candidate, dict) else candidate
+            outcome = {"title": redact(cut(str(title), 200)), "id": None, "gate": None, "why": None}
+            try:
+                outcome["id"] = self._fact(change, candidate, usable).id
+            except Stopped as stop:
+                outcome["gate"], outcome["why"] = stop.args
+            self._report.candidates.append(outcome)
+
+    def _recap(
+        self, change: Transaction, summary: summariser.Summary, usable: dict[Passage, str]
+    ) -> None:
+        first, last = next(iter(usable)), next(reversed(usable))
+        recap = Memory(
+            title=cut(redact(one_line(summary.title)), 100) or "Recap",
+            body=redact(tidy_body(summary.recap)),
+            type="recap",
+            scope=first.scope,
+            valid_from=in_utc(datetime.fromtimestamp(last.time, UTC)),
+            origin="capture",
+            source=f"recap:{self._name}",
+            evidence=tuple(c for p, c in usable.items() if p.scope == first.scope)[-20:],
+        )
+        recap = identified(recap)
+        if recap.id in change.ledger:
+            old = change.memory(recap.id) if change.ledger.is_live(recap.id) else None
+            if old and not old.approved:
+                recap = replace(
+                    old,
+                    title=recap.title,
+                    body=recap.body,
+                    evidence=recap.evidence,
+                    valid_from=recap.valid_from,
+                )
+            elif recap.id in change.ledger.successors:  # resumed after a dream took the first part
+                recap = identified(replace(recap, source=f"{recap.source}.{last.time:.0f}"))
+            else:
+                return  # the owner has approved, retired or forgotten it
+        if not change.fault_in(recap):
+            self._report.recaps.append(change.put(recap).id)
+
+    def _fact(self, change: Transaction, candidate: Any, usable: dict[Passage, str]) -> Memory:
+        for _, message in schema.problems("candidate", candidate):
+            raise Stopped("valid", message)
+        fact = Memory(
+            title=one_line(candidate["title"]),
+            body=tidy_body(candidate.get("body", "")),
+            type="user" if self._config.capture_personal else candidate.get("type", "project"),
+            scope="",
+            valid_from=now(),
+            origin="capture",
+        )
+        grounds = gates.grounds_for(fact, candidate["quote"], [*usable])
+        fact = replace(fact, scope=grounds.passage.scope, evidence=(usable[grounds.passage],))
+        gates.require_lasting(fact, grounds)
+        gates.require_undocumented(fact, grounds)
+        if self._config.capture_personal:
+            gates.require_personal(fact, grounds)
+        if grounds.sentence in self._quoted:
+            raise Stopped("new", "a fact has been made of that quote already")
+        known = [*self._kept, *self._space.read_index(lambda r: nearby(r, fact), fresh=False)]
+        cosines = dict(zip(known, cosines_with(fact, known), strict=True))
+        replaces = gates.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
+        if any(
+            change.view.approvals.is_approved(i) or not change.ledger.is_live(i) for i in replaces
+        ):
+            raise Stopped("new", "what it would supersede is approved, or only just captured")
+        if (
+            any(map(change.ledger.is_live, change.ledger.heads(identified(fact).id)))
+            and not replaces
+        ):
+            raise Stopped("new", "a live memory has taken over from that title")
+        if fault := change.fault_in(identified(fact)):
+            raise Stopped("valid", fault.message)
+        self._require_room(change)
+        self._kept.append(fact := change.add(fact, replaces))
+        self._quoted.add(grounds.sentence)
+        return fact
+
+    def _require_room(self, change: Transaction) -> None:
+        """Counted in the vault, so across conversations and machines."""
+        memories = change.ledger.memories.values()
+        times = [
+            m.valid_from for m in memories if m.origin == "capture" and LANE_OF[m.type] == CURATED
+        ]
+        today = format_time(now())[:10]
+        if sum(when >= today for when in times) + len(self._kept) >= self._config.capture_daily_cap:
+            raise Stopped("cap", f"{self._config.capture_daily_cap} facts were captured today")
+        latest = min(time.time(), datetime.fromisoformat(max(times)).timestamp()) if times else 0
+        if (until := latest + 60 * self._config.capture_cooldown_minutes) > time.time():
+            self._retry = until
+            raise Stopped("cooldown", "another was captured just now; this one waits")
+
+
+def _spoken(passages: list[Passage]) -> list[Passage]:
+    return [passage for passage in passages if passage.role in (USER, AGENT)]
+
+
+def _state_file(root: Path, name: str) -> Path:
+    return evidence.folder_of(root) / f"{name}.json"

@@ -1,0 +1,1 @@
+"""Private. The vault as a static site."""
