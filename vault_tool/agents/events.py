@@ -61,8 +61,10 @@ class Event(NamedTuple):
     @property
     def is_from_claude_code(self) -> bool:
         """Codex names a turn in these events, and the other clients have other names for them."""
-        is_telling = self.name in ("UserPromptSubmit", "Stop") and self.dialect == "claude"
-        return is_telling and "turn_id" not in self.payload
+        is_telling = self.name in ("UserPromptSubmit", "Stop") and "turn_id" not in self.payload
+        return self.dialect == "claude" and (
+            is_telling or ".claude" in self.text("transcript_path")
+        )
 
     @property
     def takes_context(self) -> bool:

@@ -4,7 +4,7 @@ import inspect
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -25,7 +25,21 @@ VaultOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; change nothing.")]
-Id = Annotated[str, typer.Argument(metavar="ID", help="A memory's id, or any unique prefix of it.")]
+
+
+def _complete_id(context: typer.Context, incomplete: str) -> list[str]:
+    """From file names alone, to be quick."""
+    with suppress(VaultError):
+        given = context.params.get("vault") or context.find_root().params.get("vault")
+        names = (file.stem for file in vault_path(given).glob("memories/*/*.md"))
+        return sorted(name for name in names if name.startswith(incomplete))
+    return []
+
+
+ID = typer.Argument(
+    metavar="ID", help="An id, or any unique prefix of one.", autocompletion=_complete_id
+)
+Id = Annotated[str, ID]
 
 
 def group(help: str) -> typer.Typer:

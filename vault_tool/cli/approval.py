@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, Id, Reply, Yes, command, count
+from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import keys_in, pairing_code
 from vault_tool.memory.receipts import approval_digest, for_approval, hides_something
@@ -49,7 +49,7 @@ def review(call: Call, project: Project = None) -> Reply:
 @command(PANEL, "trust")
 def trust(
     call: Call,
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    ids: Annotated[list[str] | None, ID] = None,
     project: Project = None,
     yes: Yes = False,
 ) -> Reply:

@@ -34,10 +34,11 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
 
     Example: `vault-tool setup --remote git@github.com:acme/memory.git`
     """
-    if not (yes or call.can_ask):
-        raise VaultError("usage", "setup asks questions, and has no terminal", "add --yes")
-    found = claude.find()
-    _choose_projects(call, found, ask=not yes)
+    found, ask = claude.find(), call.can_ask and not yes
+    if found.notes and not (yes or ask):
+        message = "setup has to ask which projects to leave out, and has no terminal"
+        raise VaultError("usage", message, "add --yes to take all that `exclude` allows")
+    _choose_projects(call, found, ask=ask)
     steps: dict[str, Any] = {}
 
     def step(name: str, reply: Reply) -> None:
@@ -58,7 +59,7 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
         else:
             steps["installed"].append(client)
             call.tell(f"Connected {client}. {catalogue.client(client).note}".strip())
-    if not yes:
+    if ask:
         offer_approval(call)
         _offer_capture()
     if remote_url(space.tree):

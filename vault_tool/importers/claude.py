@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +27,7 @@ def find(root: Path | None = None) -> Found:
         raise VaultError("not_found", f"{root} is not a folder", fix)
     found = Found("claude", Path(os.path.abspath(root or default_root())))
     for folder, scope in _memory_folders(found.root):
-        for file in files_under(folder, found):
+        for file in found.files_under(folder):
             if file.name.lower() == "memory.md":
                 found.report.ignore(file, "an index of the other notes")
             elif file.suffix.lower() != ".md" or file.name.startswith("."):
@@ -38,18 +37,6 @@ def find(root: Path | None = None) -> Found:
                 note = Note(str(file), folder, scope, f"claude:{name}", text, partial(_read, file))
                 found.notes.append(note)
     return found
-
-
-def files_under(folder: Path, found: Found) -> Iterator[Path]:
-    def failed(error: OSError) -> None:
-        found.report.skip(error.filename, "unreadable", error.strerror or "it cannot be listed")
-
-    for parent, folders, names in os.walk(folder, onerror=failed):
-        for name in sorted(folders):
-            if name.startswith(".") or os.path.islink(os.path.join(parent, name)):
-                found.report.ignore(Path(parent, name), "a hidden or linked folder")
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(names))
 
 
 def _memory_folders(root: Path) -> list[tuple[Path, str]]:

@@ -1,10 +1,11 @@
 """From foreign frontmatter to a memory. What has no field of ours is kept in ``extra``."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
+from vault_tool.memory import header
 from vault_tool.memory.kinds import CURATED, LANE_OF, PRIVACY
 from vault_tool.memory.lenient import as_list, first_heading, fold_key, read_note
 from vault_tool.memory.record import Memory, one_line, tidy_body, unique
@@ -35,12 +36,16 @@ class Foreign:
                             return value
         return None
 
-    def memory(self, name: str, saved: datetime, default_type: str = "project") -> Memory:
+    def memory(
+        self, name: str, saved: datetime, default_type: str = "project", title: str | None = None
+    ) -> Memory:
         """``name`` is the file's, by which other notes link to this one."""
-        given = self.take(text, "name", "title")
+        given = title or self.take(text, "name", "title")
         title = one_line(given or "") or first_heading(self.body) or one_line(name) or "untitled"
         if len(title) > _LONGEST_TITLE:
             self.rest["title"], title = title, title[: _LONGEST_TITLE - 1] + "…"
+        start = min(now(), self.take(moment, "valid_from", "modified") or saved)
+        until = self.take(moment, "valid_until")
         return Memory(
             title=title,
             description=self.take(text, "description"),
@@ -50,11 +55,17 @@ class Foreign:
             aliases=tuple(
                 a for a in unique([name, *(self.take(words, "aliases") or ())]) if a != title
             ),
-            valid_from=min(now(), self.take(moment, "valid_from", "modified") or saved),
+            valid_from=min(start, until or start),
+            valid_until=until,
             privacy=self.take(_privacy, "privacy") or "private",
             extra={key: value for key, value in self.rest.items() if value != {}},
             body=self.body,
         )
+
+
+def as_note(fields: Mapping[str, Any], body: str) -> str:
+    """For sources that are not files, so that all are read, and digested, the same way."""
+    return f"---\n{header.dump({k: v for k, v in fields.items() if v})}\n---\n{body}"
 
 
 def text(value: Any) -> str:

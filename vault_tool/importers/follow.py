@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vault_tool.importers.notes import Found, Note, Report, digest_of, made_safe
 from vault_tool.importers.seen import Seen, Sighting
+from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.machine.config import load_config
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.ids import derive_id
@@ -65,6 +66,7 @@ class _Import:
         self._by_source: dict[str | None, list[str]] = defaultdict(list)
         for outline in self._ledger.memories.values():
             self._by_source[outline.source].append(outline.id)
+        self._supersessions: dict[str, tuple[str, ...]] = {}
         self._added: set[str] = set()
         self._forgotten = {
             (tombstone.id[:-13], digest)
@@ -79,8 +81,9 @@ class _Import:
             except _Skip as skip:
                 self._report.skip(note.key, *skip.args)
             progress("Reading notes", done, len(self._found.notes))
-        for sighting in self._vanished.values():
+        for sighting in self._vanished.values() if self._found.is_complete else ():
             self._retire(sighting)
+        link_supersessions(self._change, self._supersessions)
 
     def _vanished_sources(self) -> dict[str, Sighting]:
         """A note that is there but cannot be read has not vanished."""
@@ -114,12 +117,15 @@ class _Import:
             self._report.unchanged += 1
             return
         draft = self._draft(note, text, digest)
+        replaces, draft = draft.supersedes, replace(draft, supersedes=())
         if holder:
             memory_id = self._already_held(note, holder, draft)
         elif target := self._target(ids, before):
             memory_id = self._update(note, self._change.memory(target), draft)
         else:
             memory_id = self._add(note, draft)
+        if not holder and replaces:
+            self._supersessions[memory_id] = replaces
         if not holder and text != note.text:
             self._report.redacted.append({"path": note.key, "id": memory_id})
         found = self._found

@@ -1,17 +1,23 @@
 """What an importer hands over, and the report that accounts for every file."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping
+import json
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from vault_tool.memory.encoding import decode
+from vault_tool.errors import VaultError
+from vault_tool.memory.encoding import WESTERN, decode, encoding_of
 from vault_tool.memory.record import Memory
 from vault_tool.memory.rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.times import in_utc, now
+
+_NOTE_FOLDERS = (".cursor", ".claude")
+_LARGEST_LIST = 1024**3
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,9 @@ class Report:
     ignored: list[dict[str, str]] = field(default_factory=list)
     """Files that are not notes."""
     skipped: list[dict[str, str]] = field(default_factory=list)
-    """Notes that were left out. ``code`` is excluded, forgotten, unreadable or invalid."""
+    """Notes that were left out. ``code`` is excluded, forgotten, empty, unreadable or invalid."""
+    guessed: list[dict[str, str]] = field(default_factory=list)
+    """Files that were not in Unicode, and the code page that they were read in."""
     redacted: list[dict[str, str]] = field(default_factory=list)
     conflicts: list[dict[str, str]] = field(default_factory=list)
 
@@ -63,6 +71,32 @@ class Found:
     root: Path
     notes: list[Note] = field(default_factory=list)
     report: Report = field(default_factory=Report)
+    is_complete: bool = True
+    """If not, a note's absence does not show that it was deleted."""
+
+    def files_under(self, folder: Path) -> Iterator[Path]:
+        def failed(error: OSError) -> None:
+            self.report.skip(error.filename, "unreadable", error.strerror or "it cannot be listed")
+
+        for parent, folders, names in os.walk(folder, onerror=failed):
+            for name in sorted(folders):
+                is_hidden = name.startswith(".") and name not in _NOTE_FOLDERS
+                if is_hidden or name == "node_modules" or Path(parent, name).is_symlink():
+                    self.report.ignore(Path(parent, name), "a hidden, linked or installed folder")
+                    folders.remove(name)
+            folders.sort()
+            yield from (Path(parent, name) for name in sorted(names))
+
+    def json_lines(self, file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each object, with its place."""
+        if not file.is_file():
+            raise VaultError("not_found", f"{file} is not a file", "check the path")
+        for number, line in enumerate((self.read(file, _LARGEST_LIST) or "").split("\n"), 1):
+            try:
+                if line.strip():
+                    yield f"{file}:{number}", {**json.loads(line)}
+            except (ValueError, TypeError, RecursionError):
+                self.report.skip(f"{file}:{number}", "invalid", "it is not a JSON object")
 
     def read(self, file: Path, limit: int = 2 * MAX_FILE_BYTES) -> str | None:
         """A file's text; or None, with the reason in the report."""
@@ -72,7 +106,9 @@ class Found:
                 return None
             if not file.is_file():
                 raise ValueError("it is not a regular file")
-            text = decode(file.read_bytes())
+            text = decode(data := file.read_bytes())
+            if encoding_of(data) == WESTERN:
+                self.report.guessed.append({"path": str(file), "encoding": "Windows-1252"})
         except (OSError, ValueError) as error:
             self.report.skip(file, "unreadable", getattr(error, "strerror", None) or str(error))
             return None

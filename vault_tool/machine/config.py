@@ -64,9 +64,10 @@ def load_config() -> Config:
 
     try:
         table = tomllib.loads(decode(path.read_bytes()))
-        return Config(**{key: _checked(key, value) for key, value in table.items()})
+        return Config(**{key.lower(): _checked(key.lower(), value) for key, value in table.items()})
     except ValueError as error:
-        raise VaultError("config", f"{path}: {error}", "correct that file") from None
+        fix = "correct that file; a Windows path needs 'single quotes'"
+        raise VaultError("config", f"{path}: {error}", fix) from None
 
 
 def save_setting(key: str, value: object) -> None:
@@ -100,6 +101,8 @@ def _checked(key: str, value: Any) -> Any:
     if key not in Config._fields:
         raise ValueError(f"unknown setting `{key}`; the settings are {', '.join(Config._fields)}")
     default = Config._field_defaults[key]
+    if isinstance(value, str) and not value.isprintable():
+        raise ValueError(f"in double quotes, the backslashes of `{key}` are read as escapes")
     if isinstance(default, tuple):
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValueError(f'`{key}` must be a list of text, like ["a", "b"]')

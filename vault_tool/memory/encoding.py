@@ -1,24 +1,54 @@
-"""Bytes as people's editors save them, turned into text."""
+"""Bytes as people's editors save them, turned into text. Every reader of a file starts here."""
 
 import codecs
 import re
 
+WESTERN = "cp1252"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+# Read as Windows-1252, other code pages give runs of accents, or symbols inside words.
+_NOT_WESTERN = (
+    rb"[\xc0-\xff]{3}|[\x80-\xff]{4}|[\xc2-\xdf][\xa1-\xaa\xac-\xba\xbc-\xbf]|\xe2\x80"
+    rb"|[A-Za-z][\x81-\x83\x86-\x89\xa1-\xac\xaf-\xb3\xb5\xb6\xb8\xb9\xbc-\xbf][A-Za-z\x80-\xff]"
+    rb"|[\x81\x8d\x8f\x90\x9d]"
 )
 
 
-def decode(data: bytes) -> str:
-    """Text with LF line ends. Raises ValueError where the encoding would be a guess."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+def encoding_of(data: bytes) -> str:
+    """Raises ValueError where it would be a blind guess."""
+    for mark, name in _MARKS:
+        if data.startswith(mark):
+            return name
+    for name, high, low in (
+        ("utf-16-le", data[1::2], data[::2]),
+        ("utf-16-be", data[::2], data[1::2]),
+    ):
+        if high.count(0) > len(high) / 2 and 0 not in low:
+            return name
     try:
-        text = data.decode(encoding)
+        data.decode()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not UTF-8; save the file as UTF-8") from None
+        if re.search(_NOT_WESTERN, data):
+            line = data.count(b"\n", 0, error.start) + 1
+            message = f"line {line} is not UTF-8, and its code page is unclear; save it as UTF-8"
+            raise ValueError(message) from None
+        return WESTERN
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """Text with LF line ends. Raises ValueError, which names the cause."""
+    try:
+        text = data.decode(encoding := encoding_of(data))
+    except UnicodeDecodeError:
+        raise ValueError(
+            f"it starts as {encoding}, but does not go on so; save it as UTF-8"
+        ) from None
     if "\0" in text:
-        raise ValueError("it holds NUL bytes, so it is not text; save the file as UTF-8")
-    return re.sub(r"\r\n?", "\n", text)
+        raise ValueError("it holds NUL bytes, so it is not text; save it as UTF-8")
+    return re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")

@@ -13,6 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 MAX_DEPTH = 20
 
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _HANDLER = YAMLHandler(re.compile(r"^---[ \t]*$", re.MULTILINE))
 _YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
@@ -51,7 +52,9 @@ def load(header: str) -> dict[str, Any]:
                 fields = _value(event, events, _YAML_BREAK.split(header), 0)
     except (yaml.YAMLError, UnicodeError) as error:
         mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
+        problem = str(getattr(error, "problem", None) or getattr(error, "reason", ""))
+        if "nesting" in problem:  # the parser reads ahead, so it can get there first
+            raise HeaderError(_TOO_DEEP, 2) from None
         raise HeaderError(
             f"not valid YAML ({problem}); put a value that holds `: ` or quotes in 'single quotes'",
             mark.line + 1 if mark else 1,
@@ -84,7 +87,7 @@ def _value(event: Any, events: Iterator[Any], lines: list[str], depth: int) -> A
             _line(event),
         )
     if depth > MAX_DEPTH:
-        raise HeaderError(f"values are nested more than {MAX_DEPTH} deep", _line(event))
+        raise HeaderError(_TOO_DEEP, _line(event))
     if isinstance(event, yaml.ScalarEvent):
         return _scalar(event, lines)
     items = []

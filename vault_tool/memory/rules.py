@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vault_tool.memory import schema
-from vault_tool.memory.encoding import decode
+from vault_tool.memory.encoding import decode, encoding_of
 from vault_tool.memory.header import HeaderError
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.layout import kind_of, subject_of
@@ -19,7 +19,7 @@ from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets
 from vault_tool.memory.times import format_time, parse_time
 
-RULES_VERSION = 3
+RULES_VERSION = 4
 """Raise it with any change to what this module decides: verdicts are cached under it."""
 MAX_FILE_BYTES = 256 * 1024
 FIX = "vault-tool check --fix"
@@ -131,10 +131,8 @@ def _judge_text(
     if kind == "policy":
         read_policy(data)
         return None, []
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        raise HeaderError("the file is not saved as UTF-8") from None
+    if not encoding_of(data).startswith("utf-8"):
+        raise HeaderError("the file is not saved as UTF-8")
     if kind == "tombstone":
         record = _record(path, kind, data)
         return Outline(record["id"], record["supersedes"], record.get("source_digests", [])), []

@@ -13,12 +13,13 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-with warnings.catch_warnings(action="ignore"):  # its source predates today's syntax warnings
-    from whoosh import columns, fields, formats
-    from whoosh.codec.whoosh3 import W3Codec
-    from whoosh.filedb.filestore import FileStorage
-    from whoosh.index import FileIndex
-    from whoosh.reading import TermNotFound
+# Its source predates today's syntax warnings, and it imports parts of itself late.
+warnings.filterwarnings("ignore", module=r"(.*[/\\])?whoosh[./\\]")
+from whoosh import columns, fields, formats
+from whoosh.codec.whoosh3 import W3Codec
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import FileIndex
+from whoosh.reading import TermNotFound
 
 from vault_tool.memory.kinds import LANES
 
