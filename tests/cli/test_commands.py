@@ -83,3 +83,40 @@ def test_the_demo_runs_and_leaves_nothing_behind(bare):
         "A superseded fact is gone" in bare.spawn([sys.executable, "-m", "vault_tool", "demo"]).text
     )
     assert not list(bare.home.iterdir())
+
+
+def test_a_note_cannot_send_escapes_to_the_terminal(machine, vault):
+    vault.remember("Zebra \u202e", "\x1b]0;owned\x07\x9b2J zebra", description="\x1b[31m")
+    for command in (
+        "show zebra",
+        "list",
+        "search zebra",
+        "export",
+        "export --format index",
+        "digest",
+    ):
+        assert not set(machine.run(*command.split()).text) & set("\x1b\x07\x9b\u202e")
+
+
+def test_ids_and_commands_complete(machine, vault):
+    memory = vault.remember("Zebra").memory
+
+    def completed(words):
+        env = {"COMP_WORDS": f"vault-tool {words}", "COMP_CWORD": str(len(words.split()))}
+        return machine.run(_VAULT_TOOL_COMPLETE="complete_bash", **env).stdout.split()
+
+    assert (completed("show ze"), completed("rem")) == ([memory.id], ["remember"])
+
+
+def test_version_help_and_a_closed_pipe_are_clean(machine):
+    assert machine.run("--version").stdout.startswith("vault-tool 0.")
+    assert "\x1b" not in machine.run("--help", NO_COLOR="1").stdout
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": machine.env}
+    with subprocess.Popen([*TOOL, "status"], **options) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_whoosh_compiles_without_a_warning(machine):
+    fresh = {"PYTHONPYCACHEPREFIX": str(machine.home / "bytecode"), "PYTHONWARNINGS": "default"}
+    assert "whoosh" not in machine.run("remember", "--title", "x", **fresh).stderr

@@ -1,0 +1,53 @@
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.machines import PROJECT, Machine
+from tests.test_promises import commands, flags
+from vault_tool.machine.config import Config
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (PROJECT / name).read_text(encoding="utf-8")
+
+
+def test_every_command_flag_and_setting_is_documented():
+    reference = page("docs/commands.md")
+    for name, command in commands().items():
+        rows = "".join(row for row in reference.split("\n") if re.search(f"`{name}[ `]", row))
+        assert rows, name
+        assert f"Example: `vault-tool {name.replace('recall', 'search')}" in command.help
+        for flag in set(flags(command)) - {"--json", "--vault", "-y"}:
+            assert flag in rows, (name, flag)
+    assert all(f"`{name}`" in page("docs/configuration.md") for name in Config._fields)
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_links_lead_somewhere(file):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", file.read_text("utf-8")):
+        target = file.parent / (path or file.name)
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.+)", target.read_text("utf-8"))
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
+def test_the_readme_takes_two_empty_machines_to_shared_recall(bare, remote, tmp_path):
+    lines = "\n".join(re.findall(r"(?m)^vault-tool .+", page("README.md")))
+    script = "set -e\n" + re.sub(r"git@\S+", str(remote), lines)
+    path = f"{bare.env['PATH']}{os.pathsep}{Path(sys.executable).parent}"
+    assert "Production is still on 14" in bare.spawn(script, PATH=path).stdout
+    second = Machine(tmp_path / "second")
+    second.spawn("\n".join(script.split("\n")[:2]), PATH=path)
+    assert "still on 14" in second.prompt("which postgres does staging run")
+
+
+def test_the_api_example_runs(bare):
+    (example,) = re.findall(r"(?s)```python\n(.*?)```", page("docs/api.md"))
+    assert "not_found" in bare.spawn([sys.executable, "-c", example]).stdout
