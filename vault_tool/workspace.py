@@ -76,7 +76,7 @@ class Workspace:
         with locked(state, "index", wait):
             snapshot = self.snapshot()
             wanted = documents_of(snapshot)
-            note_lapsed(self.root, snapshot.approvals.lapsed())
+            note_lapsed(self.root, snapshot.approvals.lapsed(discreet=True))
             if not (state / index.DAMAGED).exists():
                 try:
                     return index.update(state, wanted, tidy=tidy)

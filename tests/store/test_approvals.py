@@ -179,3 +179,10 @@ def test_at_most_three_rules_of_this_turn_are_offered(machine, vault, rule):
     message = machine.event("Stop", session_id="s")["systemMessage"]
     assert re.findall(r"title: (.+)", message) == ["One", "Two", "Three"]
     assert "1 new rule(s) not shown" in message
+
+
+def test_a_rule_that_was_made_sensitive_is_reported_without_its_name(machine, vault, rule):
+    machine.run("trust", rule.id)
+    vault.edit(rule.id, privacy="sensitive")
+    message = machine.event("SessionStart")["systemMessage"]
+    assert ("a sensitive memory" in message, "zebra" in message) == (True, False)

@@ -63,7 +63,7 @@ class _Run:
         if event.name == "Stop" or approval_code(event):
             self._deadline = DEADLINE_TO_WRITE
         else:
-            _skip_unused_import()
+            _skip_unused_imports()
         return respond(self._root, event)
 
     def finish(self, answer: Answer) -> bool:
@@ -103,8 +103,9 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}" if known else type(error).__name__
 
 
-def _skip_unused_import() -> None:
-    """Whoosh imports `urllib.request` and never calls it here; that is a quarter of our time."""
-    stub = ModuleType("urllib.request")
-    stub.__dict__["urlretrieve"] = None
-    sys.modules.setdefault("urllib.request", stub)
+def _skip_unused_imports() -> None:
+    """Whoosh imports these and never calls them to read; they are a quarter of our time."""
+    for module, name in (("urllib.request", "urlretrieve"), ("html", "escape"), ("queue", "Queue")):
+        stub = ModuleType(module)
+        setattr(stub, name, None)
+        sys.modules.setdefault(module, stub)

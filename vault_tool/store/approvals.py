@@ -34,8 +34,11 @@ class Approvals:
         numbers = [receipt["sequence"] for receipt in self.standing.get(memory_id, ())]
         return int(max([self._revoked.get(memory_id, 0), *numbers])) + 1
 
-    def lapsed(self) -> dict[str, str]:
-        """What has become of each approved memory that no longer stands as it was approved."""
+    def lapsed(self, *, discreet: bool = False) -> dict[str, str]:
+        """What has become of each approved memory that no longer stands as it was approved.
+
+        An id gives its title away, so with ``discreet`` a sensitive memory goes unnamed.
+        """
         ledger, fates = self._ledger, {}
         for memory_id in self.standing:
             if any(map(self.is_approved, ledger.lineage(memory_id, forward=True)[1:])):
@@ -46,6 +49,9 @@ class Approvals:
                 fates[memory_id] = "superseded"
             elif not self.is_approved(memory_id):
                 fates[memory_id] = "changed" if ledger.is_live(memory_id) else "retired"
+            outline = ledger.memories.get(memory_id)
+            if discreet and outline and outline.privacy == "sensitive" and memory_id in fates:
+                fates[f"a sensitive memory (…{memory_id[-4:]})"] = fates.pop(memory_id)
         return fates
 
 
