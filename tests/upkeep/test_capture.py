@@ -163,7 +163,8 @@ def test_recalled_and_sensitive_text_never_reaches_the_summariser(machine, vault
     vault.remember("Zebra crossing sensor", "It reports every car twice.")
     vault.remember("Diagnosis", "A heart murmur needs watching.", privacy="sensitive")
     summarise_with(machine, proposing([]))
-    reply = "The sensor reports every car twice. Your heart murmur needs watching. I rewired it."
+    reply = "The sensor reports every car twice. I rewired it. "
+    reply += "As you told me in your earlier message, the heart murmur needs watching, sadly."
     converse(machine, "is the zebra crossing sensor broken again", reply)
     machine.run("capture")
     sent = (machine.home / "sent").read_text()
@@ -184,3 +185,15 @@ def test_evidence_opens_only_with_a_fresh_receipt_of_its_scope_and_expires(machi
         )
     os.utime(machine.state / "evidence/c.jsonl", (time.time() - 31 * 24 * 3600,) * 2)
     assert machine.json("evidence", "use-pnpm", "--receipt", receipt)["passages"] == []
+
+
+def test_the_opposite_of_a_quote_is_stopped_and_a_correction_skips_the_cooldown(machine, vault):
+    quote = "We decided to never use Redis for job queues."
+    assert [*run_with(machine, "a", [("Always use Redis for job queues", quote)]).values()] == [
+        "grounded"
+    ]
+    for port in (8443, 9443):
+        run_with(
+            machine, f"c{port}", [(f"Deploy on port {port}", f"Always deploy on port {port}.")], ""
+        )
+    assert facts(vault) == ["Deploy on port 9443"]

@@ -20,7 +20,7 @@ PATTERNS = (
     r"\bCHECK\s*\(",
     r"\bEXCLUDE\s*(?:USING\b|\()",
 )
-_PROSE = (".md", ".mdx", ".rst", ".txt")
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".log")
 
 
 class Gate(NamedTuple):
@@ -40,6 +40,8 @@ class Gate(NamedTuple):
         globs = [glob.lower().replace("**/", "*/") for glob in self.paths]
         if any(fnmatchcase(path, glob) for glob in globs for path in (name, f"/{name}")):
             return "is a migration"
+        if not (file.is_relative_to(self.root) or file.is_relative_to(cwd)):
+            return None
         if self.outage or os.environ.get(OUTAGE) == "1" or file.suffix in _PROSE:
             return None
         old = write.old

@@ -178,7 +178,7 @@ def _compacted(root: Path, event: Event) -> Answer:
 def _lapses(root: Path, event: Event) -> list[str]:
     fates = {} if event.dialect == "cursor" else untold_lapses(root)
     lines = [f"{name}, which you approved, was {fate}." for name, fate in [*fates.items()][:5]]
-    return [*lines, f"See all {len(fates)} with: vault-tool review"] if lines else []
+    return [*lines, "For these and any others: vault-tool review"] if lines else []
 
 
 def _to_owner(notices: list[str]) -> str:

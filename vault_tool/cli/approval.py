@@ -62,6 +62,9 @@ def trust(
     space = call.space()
     snapshot = space.snapshot()
     if project:
+        names = snapshot.policy.names_of(checked_scope(project))
+        if all(outline.scope not in names for outline in snapshot.ledger.memories.values()):
+            raise VaultError("not_found", f"{project} has no memories", "vault-tool project list")
         approved = _trust_together(
             call, snapshot, receipts.backlog(snapshot, checked_scope(project)), yes
         )

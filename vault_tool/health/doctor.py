@@ -125,7 +125,7 @@ def _files(space: Workspace) -> str:
         lines = [str(fault).partition("\n")[0] for fault in faults[:5]]
         message = f"{len(faults)} fault(s); an invalid file is not recalled:\n" + "\n".join(lines)
         raise VaultError("", message, "vault-tool check --fix (it says what needs your hand)")
-    return f"{len(space.snapshot().ledger.memories)} memories, all valid"
+    return f"all {len(space.snapshot().ledger.memories)} valid"
 
 
 def _imports(space: Workspace) -> str:

@@ -22,7 +22,9 @@ def find(path: Path, scope: str) -> Found:
         try:
             name, items = _items(record)
         except (KeyError, TypeError, AttributeError):
-            found.report.skip(place, "invalid", "it is neither an entity nor a relation")
+            found.report.skip(
+                place, "invalid", "it is not a relation, nor a name with a list of observations"
+            )
             continue
         lines[name] += items
         kinds[name] = str(record.get("entityType") or kinds.get(name, ""))

@@ -96,6 +96,14 @@ def differ_in_fact(one: Statement, two: Statement) -> bool:
     return _has_own_name(one, two) or _has_own_name(two, one) or _is_substitution(one, two)
 
 
+def negated_in(text: str) -> set[str]:
+    """The terms between each negation and the end of its clause."""
+    clauses = (
+        re.split(r"[,.;:\n]", text[match.end() :])[0] for match in re.finditer(_NEGATION, text)
+    )
+    return {name for clause in clauses for name in _content(clause) or ["not"]}
+
+
 def numbers_in(text: str) -> set[str]:
     return set(re.findall(_NUMBER, text.lower()))
 

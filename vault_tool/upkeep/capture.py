@@ -95,18 +95,22 @@ class _Conversation:
         memories = snapshot.ledger.memories
         recalled = {i for p in self._passages if p.role == RECALL for i in p.text.split()}
         sensitive = {i for i, outline in memories.items() if outline.privacy == "sensitive"}
-        texts = {
-            m.id: terms(f"{m.title} {m.description or ''} {m.body}")
-            for m in map(snapshot.memory, (recalled | sensitive) & memories.keys())
-        }
+        known = [*map(snapshot.memory, (recalled | sensitive) & memories.keys())]
+        texts = [(f"{m.title}\n{m.description or ''}\n{m.body}", m.id in sensitive) for m in known]
+        shapes = [(terms(text), [*map(terms, sentences(text))], hide) for text, hide in texts]
 
         def is_echo(sentence: str, role: str) -> bool:
-            # The user's near repeat of a recalled fact may be its correction.
+            """Whether it is within a known text, or has a sentence of one within it."""
             own = terms(sentence)
-            bars = (
-                (text, _ECHO if role == AGENT or i in sensitive else 1) for i, text in texts.items()
-            )
-            return len(own) >= 2 and any(held_by(own, text) >= bar for text, bar in bars)
+            for whole, parts, is_sensitive in shapes:
+                if role == USER and not is_sensitive:  # a near repeat may be a correction
+                    is_held = own <= whole
+                else:
+                    quoted = (held_by(part, own) for part in parts if len(part) >= 2)
+                    is_held = max([held_by(own, whole), *quoted]) >= _ECHO
+                if is_held and own:
+                    return True
+            return False
 
         usable = {}
         for passage in _spoken(self._passages):
@@ -195,13 +199,16 @@ class _Conversation:
             raise Stopped("new", "a live memory has taken over from that title")
         if fault := change.fault_in(identified(fact)):
             raise Stopped("valid", fault.message)
-        self._require_room(change)
+        self._require_room(change, is_correction=bool(replaces))
         self._kept.append(fact := change.add(fact, replaces))
         self._quoted.add(grounds.sentence)
         return fact
 
-    def _require_room(self, change: Transaction) -> None:
-        """Counted in the vault, so across conversations and machines."""
+    def _require_room(self, change: Transaction, *, is_correction: bool) -> None:
+        """Counted in the vault, so across conversations and machines.
+
+        A correction never waits, since the stale fact would be served meanwhile.
+        """
         memories = change.ledger.memories.values()
         times = [
             m.valid_from for m in memories if m.origin == "capture" and LANE_OF[m.type] == CURATED
@@ -210,9 +217,10 @@ class _Conversation:
         if sum(when >= today for when in times) + len(self._kept) >= self._config.capture_daily_cap:
             raise Stopped("cap", f"{self._config.capture_daily_cap} facts were captured today")
         latest = min(time.time(), datetime.fromisoformat(max(times)).timestamp()) if times else 0
-        if (until := latest + 60 * self._config.capture_cooldown_minutes) > time.time():
+        until = latest + 60 * self._config.capture_cooldown_minutes
+        if until > time.time() and not is_correction:
             self._retry = until
-            raise Stopped("cooldown", "another was captured just now; this one waits")
+            raise Stopped("cooldown", f"it is tried again in {until - time.time():.0f} s")
 
 
 def _spoken(passages: list[Passage]) -> list[Passage]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vault_tool.machine.projects import project_root
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
-from vault_tool.recall.likeness import numbers_in
+from vault_tool.recall.likeness import negated_in, numbers_in
 from vault_tool.upkeep import wording
 from vault_tool.upkeep.evidence import USER, Passage
 from vault_tool.upkeep.wording import held_by, terms
@@ -54,6 +54,9 @@ def grounds_for(fact: Memory, quote: str, passages: list[Passage]) -> Grounds:
         passage.text
     ):
         raise Stopped("grounded", "the fact says more than its quote")
+    denied, claimed = negated_in(said), terms(fact.title)
+    if bool(denied) != bool(negated_in(text)) and (not denied or held_by(denied, claimed) > 0.5):
+        raise Stopped("grounded", "the fact and its quote differ in a negation")
     return Grounds(passage, said)
 
 

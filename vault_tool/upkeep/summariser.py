@@ -116,4 +116,4 @@ def _extract(passages: list[Passage]) -> Summary:
     )
     explicit = filter(None, map(wording.EXPLICIT.match, asked))
     facts = [{"title": cut(m[1].rstrip("."), 200), "quote": m[0]} for m in explicit]
-    return Summary(next((part[0] for part in parts if part), ""), recap, facts)
+    return Summary(next((part[0] for part in (parts[1], *parts) if part), ""), recap, facts)
