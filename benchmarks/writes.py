@@ -6,7 +6,7 @@ from benchmarks.harness import Cost, arguments, measure, throwaway, typical, wri
 from tests.machines import TOOL, Machine
 
 SIZES = (323, 9_300)
-ROUNDS = 9
+ROUNDS = 3
 GIT = ["git", "-c", "user.name=owner", "-c", "user.email=owner@example.com"]
 
 
