@@ -1,19 +1,19 @@
 """One line for each run of the hook: its outcome and time, never the prompt."""
 
 import json
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from vault_tool.machine.config import state_dir
+from vault_tool.memory.times import format_time, now
 
 _LOG, _OLDER = "hook.log", "hook.log.1"
 _ROTATE_AT = 8 * 1024 * 1024
 
 
 def log_run(root: Path, outcome: str, seconds: float, facts: dict[str, Any]) -> None:
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    stamp = format_time(now())
     line = json.dumps({"time": stamp, "outcome": outcome, "ms": round(seconds * 1000), **facts})
     state = state_dir(root)
     with suppress(OSError):

@@ -1,7 +1,6 @@
 """Asking for the background job, which nobody waits for, and learning how its steps went."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.config import load_config, state_dir
 from vault_tool.machine.files import age, read_state, write_state
 from vault_tool.machine.processes import apart, clean_environment, own_command
+from vault_tool.memory.times import format_time, now
 
 DUE = "job-due"
 """Exists from the request until the job starts work, so a burst of requests starts one job."""
@@ -71,7 +71,7 @@ def recorded(root: Path, step: str) -> Iterator[None]:
                 file, before | {"unfinished": False, "error": problem, "failures": failures}
             )
         raise
-    write_state(file, {"succeeded": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())})
+    write_state(file, {"succeeded": format_time(now())})
 
 
 def last_outcome(root: Path, step: str) -> dict[str, Any]:

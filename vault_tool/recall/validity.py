@@ -1,15 +1,14 @@
 """Whether an indexed memory is true, judged when it is asked for."""
 
-import time
 from pathlib import Path
 
 from vault_tool.memory.digest import as_committed, blob_id
+from vault_tool.memory.times import format_time, now
 from vault_tool.recall.index import Stored
 
 
 def is_live(stored: Stored) -> bool:
-    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    return not stored["retired"] and (stored["valid_until"] or "~") > now
+    return not stored["retired"] and (stored["valid_until"] or "~") > format_time(now())
 
 
 def was_true(stored: Stored, when: str) -> bool:
