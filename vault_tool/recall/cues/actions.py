@@ -1,0 +1,38 @@
+"""What common words mean as commands."""
+
+import re
+
+_DEPLOYS = ("deploy", "deploy.sh", "npm run deploy", "make deploy", "fly deploy", "vercel deploy")
+_INSTALLS = ("npm install", "npm ci", "pnpm install", "pnpm add", "yarn add", "pip install")
+_ACTIONS = {
+    r"\bcommit(?:s|ting|ten)?\b|коммит|コミット|커밋|提交(?:信息|代码|前)": ("git commit",),
+    r"\bpush(?:es|ing|en)?\b(?![ -](?:back|notif))|\bзапуш|\bпушит": ("git push",),
+    r"\bprs?\b(?! ?#?\d)|\bpull requests?\b": ("gh pr create",),
+    r"\bmerg(?:e|es|ing)\b": ("git merge", "gh pr merge"),
+    r"\brebas(?:e|es|ing)\b": ("git rebase",),
+    r"\bdeploy(?:s|ing)?\b": (*_DEPLOYS, "kubectl apply", "terraform apply", "helm upgrade"),
+    r"\binstall(?:s|ing)?\b": _INSTALLS,
+}
+# The verb opens a clause, perhaps after a word or two of politeness.
+_ORDER = (
+    r"(?im)(?:^|[.,;!]|\band|\bthen|\bplease|\bnow|\bok|\blet'?s|\bcan you)\s*"
+    r"(commit|push|merge|rebase|deploy|(?:create|open|raise) (?:an? |the )?(?:pr|pull request))\b"
+    r"(?![ -](?:back|notif|messages?\b|history|hook|conflict))"
+)
+_LONGEST_ORDER = 300
+
+
+def commands_meant_by(text: str) -> list[str]:
+    """The commands that a rule in these words is about."""
+    meant: list[str] = []
+    for pattern, commands in _ACTIONS.items():
+        if re.search(pattern, text, re.IGNORECASE):
+            meant += commands
+    return meant
+
+
+def commands_ordered_by(prompt: str) -> list[str]:
+    """The commands that a short prompt such as "ok, commit and push" tells the agent to run."""
+    if len(prompt) > _LONGEST_ORDER:
+        return []
+    return commands_meant_by(" ".join(re.findall(_ORDER, prompt)))

@@ -1,0 +1,77 @@
+"""What a command does. One that only reads is never held, since running it first loses nothing."""
+
+from vault_tool.recall.cues.commands import Command
+
+PLAIN_READERS = frozenset(
+    """
+    [ [[ basename cat cd cut date df diff dirname du echo export false file grep head jq less ls
+    popd printf ps pushd pwd read readlink realpath rg set sleep sort stat tail test tput tr tree
+    true type uname uniq wc which whoami
+    """.split()  # noqa: SIM905
+)
+_READING_SUBCOMMANDS = frozenset(
+    """
+    blame cat-file check-ignore checks describe diff fetch get grep help history images info
+    inspect list log logs ls ls-files ls-remote ls-tree merge-base outdated plan ps reflog rev-list
+    rev-parse search shortlog show status top version view watch whoami why
+    """.split()  # noqa: SIM905
+)
+# How many words after the program may name the subcommand: `gh pr view` has two.
+_SUBCOMMAND_DEPTH = {
+    **dict.fromkeys(("git", "npm", "pnpm", "yarn", "pip", "cargo", "go", "brew"), 1),
+    **dict.fromkeys(("kubectl", "helm", "terraform", "systemctl", "docker"), 1),
+    **dict.fromkeys(("gh", "glab"), 2),
+}
+_GROUPS = ("git stash", "git worktree", "git remote", "git submodule", "docker compose")
+_LISTING = ("git branch", "git tag", "git remote", "git config")
+_LISTING_OPTIONS = {"-l", "--list", "--get", "--get-all", "--contains", "--merged", "--no-merged"}
+_EASILY_UNDONE = (
+    "git add",
+    "git pull",
+    "git switch",
+    "git stash",
+    "git worktree",
+    "mkdir",
+    "touch",
+)
+_TRYING_OPTIONS = {"--help", "--version", "--dry-run"}
+# These read unless they have one of the options.
+_WRITING_OPTIONS = {
+    "sed": {"-i", "-i.bak", "--in-place"},
+    "awk": {"-i"},
+    "find": {"-delete", "-execdir", "-x"},  # `-exec` is split into letters
+    "curl": {
+        "-X",
+        "--request",
+        "-d",
+        "--data",
+        "--data-binary",
+        "--data-raw",
+        "--json",
+        "-F",
+        "-T",
+    },
+    "gh api": {"-X", "--method", "--force", "-F", "--field", "--raw-field", "--input"},
+}
+
+
+def is_easily_undone(command: Command) -> bool:
+    name = " ".join(command.words[:2])
+    is_new_branch = name == "git checkout" and "-b" in command.options
+    return name in _EASILY_UNDONE or command.words[0] in _EASILY_UNDONE or is_new_branch
+
+
+def only_reads(command: Command) -> bool:
+    """False for any command that is not known."""
+    program, *arguments = command.words
+    name = " ".join(command.words[:2])
+    if program in PLAIN_READERS or program.startswith("get-") or command.options & _TRYING_OPTIONS:
+        return True
+    if name == "gh api" and "graphql" in arguments:
+        return not any("mutation" in argument for argument in arguments)
+    if writing := _WRITING_OPTIONS.get(name) or _WRITING_OPTIONS.get(program):
+        return command.options.isdisjoint(writing)
+    if name in _LISTING and (len(arguments) == 1 or command.options & _LISTING_OPTIONS):
+        return True
+    depth = 2 if name in _GROUPS else _SUBCOMMAND_DEPTH.get(program, 0)
+    return not _READING_SUBCOMMANDS.isdisjoint(arguments[:depth])
