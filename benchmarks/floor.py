@@ -7,14 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.harness import arguments
-from benchmarks.quality import Prompt, indexed, machine_with_model, path_of, prompts, share
+from benchmarks.quality import (
+    Prompt,
+    cues_by_id,
+    indexed,
+    machine_with_model,
+    path_of,
+    prompts,
+    share,
+)
 from vault_tool import Memory
 from vault_tool.recall import tuning
-from vault_tool.recall.unasked import MOST, Signals, candidates, relevant
+from vault_tool.recall.choosing import MOST, choose
+from vault_tool.recall.reach import NO_PLACE
+from vault_tool.recall.relevance import Signals, candidates
 
-WHOLE = "323 notes"
+WHOLE, CUED = "323 notes", "323 notes with cues"
 SILENCE = 0.92
-"""What the floor is set for: above the goal of 0.90, since other prompts will differ."""
 
 
 class Case(NamedTuple):
@@ -31,6 +40,7 @@ def vaults_of(memories: list[Memory]) -> dict[str, list[list[Memory]]]:
     short = [replace(memory, body=memory.body[:200]) for memory in mixed]
     return {
         WHOLE: [mixed],
+        CUED: [mixed],
         "30 notes": [mixed[start::11] for start in range(11)],
         "3 notes": [mixed[start : start + 3] for start in range(0, 321, 3)],
         "323 cut notes": [short],
@@ -38,29 +48,31 @@ def vaults_of(memories: list[Memory]) -> dict[str, list[list[Memory]]]:
     }
 
 
-def cases(vaults: list[list[Memory]], asked: list[Prompt], neighbours: bool) -> list[Case]:
+def cases(
+    vaults: list[list[Memory]], asked: list[Prompt], neighbours: bool, cues: dict | None
+) -> list[Case]:
     """A prompt goes to the vault that has its main note; silent ones are dealt out among all."""
     found, silent, hands = [], [p for p in asked if not p.relevant], min(len(vaults), 36)
     for number, memories in enumerate(vaults):
         paths = {memory.id: path_of(memory) for memory in memories}
         answered = [p for p in asked if p.relevant and p.relevant[0] in paths.values()]
-        with indexed(memories, neighbours=neighbours) as reader:
+        with indexed(memories, neighbours=neighbours, cues=cues) as reader:
             for prompt in (*answered, *silent[number % hands :: hands]):
                 right = {i for i, path in paths.items() if path in prompt.relevant}
-                weighed = candidates(reader, "curated", prompt.text, "")[:MOST]
-                injected = [c.stored["id"] in right for c in relevant(reader, prompt.text, "")]
+                weighed = candidates(reader, "curated", prompt.text, NO_PLACE)
+                injected = [c.stored["id"] in right for c in choose(weighed, NO_PLACE)]
                 signals = [(c.stored["id"] in right, c.signals) for c in weighed]
                 found.append(Case(prompt, signals, injected[:MOST]))
     return found
 
 
 def fit(training: list[Case]) -> np.ndarray:
-    """Logistic regression: the right notes against the best candidate of each silent prompt."""
+    """Logistic regression: the right notes against the best two of each silent prompt."""
     rows = [
         (is_right, signals)
         for case in training
         for rank, (is_right, signals) in enumerate(case.weighed)
-        if is_right or (not case.prompt.relevant and rank == 0)
+        if (is_right and rank < MOST) or (not case.prompt.relevant and rank < 2)
     ]
     y, x = np.array([row[0] for row in rows], float), np.array([row[1] for row in rows])
     z = np.c_[(x - x.mean(0)) / x.std(0), np.ones(len(x))]
@@ -90,7 +102,8 @@ def cross_validated(pooled: list[Case], whole: list[Case]) -> str:
             weights = fit([case for case in pooled if case.prompt.text not in texts])
             floor = floor_for([case for case in whole if case.prompt.text not in texts], weights)
             for case in held_out:
-                shown = case.weighed if best(case, weights) >= floor else []
+                ranked = sorted(case.weighed, key=lambda one: -float(weights @ one[1]))
+                shown = ranked[:MOST] if best(case, weights) >= floor else []
                 judged.append(case._replace(injected=[is_right for is_right, _ in shown]))
     return outcome(judged)
 
@@ -105,16 +118,19 @@ def main() -> None:
     data = arguments(__doc__).parse_args().data
     with machine_with_model() as machine:
         machine.init().run("import", "claude", data / "real-notes/projects")
-        vaults = vaults_of(list(machine.vault.list()))
+        memories = list(machine.vault.list())
+        vaults, cues = vaults_of(memories), cues_by_id(data, memories)
         for neighbours in (True, False):
             print("With word neighbours" if neighbours else "Without the semantic extra")
             by_kind = {
-                name: cases(kind, prompts(data), neighbours) for name, kind in vaults.items()
+                name: cases(kind, prompts(data), neighbours, cues if name == CUED else None)
+                for name, kind in vaults.items()
             }
-            pooled = [case for kind in by_kind.values() for case in kind]
-            floor = floor_for(by_kind[WHOLE], np.array(tuning.SIGNAL_WEIGHTS))
+            pooled = by_kind[WHOLE] + by_kind[CUED]
+            floor = floor_for(pooled, np.array(tuning.SIGNAL_WEIGHTS))
             print(f"  fitted weights {fit(pooled).round(2)}; floor for those shipped {floor:.2f}")
-            print(f"  {WHOLE}, cross-validated: {cross_validated(pooled, by_kind[WHOLE])}")
+            for name in (WHOLE, CUED):
+                print(f"  {name}, cross-validated: {cross_validated(pooled, by_kind[name])}")
             for name, judged in by_kind.items():
                 print(f"  {name}, as shipped: {outcome(judged)}", flush=True)
 

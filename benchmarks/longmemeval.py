@@ -10,9 +10,10 @@ from vault_tool import Memory
 from vault_tool.memory.display import no_progress
 from vault_tool.memory.times import now
 from vault_tool.recall import meaning
+from vault_tool.recall.reach import NO_PLACE
+from vault_tool.recall.relevance import candidates
 from vault_tool.recall.search import Query
 from vault_tool.recall.semantic import hybrid_search
-from vault_tool.recall.unasked import candidates
 
 
 def main() -> None:
@@ -31,7 +32,7 @@ def main() -> None:
             with indexed(memories, neighbours=False) as reader:
                 asked = question["question"]
                 for name in ("the hook's ranking, no semantic extra", "the hook's ranking"):
-                    ranked = candidates(reader, "curated", asked, "")[:5]
+                    ranked = candidates(reader, "curated", asked, NO_PLACE)[:5]
                     hits[name].append(answers & {candidate.stored["id"] for candidate in ranked})
                     meaning.build(reader, no_progress)
                 banner, results = hybrid_search(reader, Query(asked, limit=5))

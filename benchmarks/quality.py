@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -27,13 +28,29 @@ class Prompt(NamedTuple):
 
 
 def prompts(data: Path) -> list[Prompt]:
-    rows = map(json.loads, (data / "real-notes/prompts.jsonl").read_text("utf-8").splitlines())
+    rows = json_lines(data / "real-notes/prompts.jsonl")
     return [Prompt(row["prompt"], row["kind"], row["relevant"]) for row in rows]
 
 
 def path_of(memory: Memory) -> str:
     name = (memory.source or "").removeprefix("claude:")
     return f"-home-dev-{memory.scope.removeprefix('local/')}/memory/{name}"
+
+
+def cues_by_id(data: Path, memories: Iterable[Memory]) -> dict[str, dict]:
+    """What a model wrote for these notes, having seen nothing else."""
+    rows = json_lines(data / "cues.jsonl")
+    written = {(row["project"], f"claude:{row['note']}"): row for row in rows}
+    cues = {}
+    for memory in memories:
+        if row := written.get((memory.scope.rpartition("/")[2], memory.source)):
+            cues[memory.id] = {"applies": row["applies"], **row["cues"]}
+    return cues
+
+
+def load_cues(machine: Machine, cues: dict[str, dict]) -> None:
+    lines = (json.dumps({"id": memory_id, **given}) for memory_id, given in cues.items())
+    machine.run("cues", "load", "-", stdin="\n".join(lines))
 
 
 @contextmanager
@@ -48,15 +65,34 @@ def machine_with_model() -> Iterator[Machine]:
 
 
 @contextmanager
-def indexed(memories: Iterable[Memory], *, neighbours: bool = True) -> Iterator[index.Reader]:
+def indexed(
+    memories: Iterable[Memory], *, neighbours: bool = True, cues: dict[str, dict] | None = None
+) -> Iterator[index.Reader]:
     """The real index, with no git repository behind it."""
     folder = Path.home() / f"index-{os.urandom(4).hex()}"
-    index.update(folder, documents_of_memories(memories))
+    records = {name: [given | {"by": "summariser"}] for name, given in (cues or {}).items()}
+    index.update(folder, documents_of_memories(memories, records))
     with index.reading(folder) as reader:
         if neighbours:
             meaning.learn_words(reader, no_progress)
         yield reader
     shutil.rmtree(folder)
+
+
+def injected_ids(machine: Machine, prompt: str, cwd: Path) -> list[str]:
+    """What the real hook command names or shows, in a new conversation."""
+    return re.findall(r"(?m)^\[(\S+)\]", machine.prompt(prompt, cwd=str(cwd)))
+
+
+def judge(name: str, asked: list[Prompt], injected: Callable[[str], list]) -> None:
+    answers = [(prompt, injected(prompt.text)[:3]) for prompt in asked]
+    found = share({*got} & {*prompt.relevant} for prompt, got in answers if prompt.relevant)
+    silent = share(not got for prompt, got in answers if not prompt.relevant)
+    print(f"{name:38} found {found:.3f}, silent {silent:.3f}", flush=True)
+
+
+def json_lines(file: Path) -> list[dict]:
+    return [json.loads(line) for line in file.read_text("utf-8").split("\n") if line]
 
 
 def share(outcomes: Iterable[object]) -> float:

@@ -1,23 +1,27 @@
-"""The real hook command and `search` on real notes, beside the peer; then with 8,000 recaps."""
+"""The real hook and `search` on real notes: from no project, and across projects; with no
+model's cues, and with them; beside the peer, and with 8,000 recaps."""
 
 import re
-from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from benchmarks import peer
 from benchmarks.harness import arguments, drawn_texts
-from benchmarks.quality import Prompt, machine_with_model, path_of, prompts, share
+from benchmarks.quality import (
+    cues_by_id,
+    injected_ids,
+    judge,
+    load_cues,
+    machine_with_model,
+    path_of,
+    prompts,
+    share,
+)
 from vault_tool.memory.display import no_progress
 from vault_tool.memory.record import Memory, identified
 from vault_tool.memory.times import now
 from vault_tool.recall import meaning
 from vault_tool.workspace import Workspace
-
-
-def judge(name: str, asked: list[Prompt], injected: Callable[[str], list[str | None]]) -> None:
-    answers = [(prompt, injected(prompt.text)[:3]) for prompt in asked]
-    found = share({*got} & {*prompt.relevant} for prompt, got in answers if prompt.relevant)
-    silent = share(not got for prompt, got in answers if not prompt.relevant)
-    print(f"{name:38} found {found:.3f}, silent {silent:.3f}", flush=True)
 
 
 def main() -> None:
@@ -29,22 +33,28 @@ def main() -> None:
         vault, space = machine.vault, Workspace(machine.root)
         memories = vault.list()
         paths = {memory.id: path_of(memory) for memory in memories}
-        (elsewhere := machine.home / "elsewhere").mkdir()
+        cues = cues_by_id(data, memories)
+        everywhere = {paths[i] for i, given in cues.items() if given["applies"] == "everywhere"}
+        travelling = [p for p in asked if not p.relevant or everywhere.intersection(p.relevant)]
+        (nowhere := machine.home / "nowhere").mkdir()
+        checkout = machine.checkout("new-project", "https://example.com/dev/new-project.git")
 
-        def ours(text: str) -> list[str | None]:
-            context = machine.prompt(text, cwd=str(elsewhere))
-            return [*map(paths.get, re.findall(r"(?m)^\[(\S+)\]", context))]
+        def ours(cwd: Path, text: str) -> list[str | None]:
+            return [*map(paths.get, injected_ids(machine, text, cwd))]
 
-        def search(name: str) -> None:
+        def measure(name: str) -> None:
+            judge(f"{name}: hook", asked, partial(ours, nowhere))
+            judge(f"{name}: across projects", travelling, partial(ours, checkout))
             answers = ((p, vault.search(p.text, limit=3).hits) for p in asked if p.relevant)
             hits = share({paths[h.memory.id] for h in got} & {*p.relevant} for p, got in answers)
-            print(f"{name:38} hit@3 {hits:.3f}", flush=True)
+            print(f"{name + ': search':38} hit@3 {hits:.3f}", flush=True)
 
-        judge("hook, no semantic extra", asked, ours)
-        search("search, keywords only")
+        measure("no semantic extra")
         machine.run("reindex")
-        judge("hook", asked, ours)
-        search("search")
+        measure("no model's cues")
+        load_cues(machine, cues)
+        machine.run("reindex")
+        measure("with cues")
 
         rival = peer.Peer(machine.home.parent / "peer")
         rival.load((m.id, f"{m.title}. {m.description or ''}", m.body) for m in memories)
@@ -66,7 +76,7 @@ def main() -> None:
                 if not change.fault_in(recap := identified(recap)):
                     change.put(recap)
         space.read_index(lambda reader: meaning.learn_words(reader, no_progress))
-        judge(f"hook, with {len(change.changes):,} recaps", asked, ours)
+        judge(f"with cues and {len(change.changes):,} recaps", asked, partial(ours, nowhere))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 
@@ -39,6 +40,29 @@ def machine(bare):
 @pytest.fixture
 def vault(machine):
     return machine.vault
+
+
+@pytest.fixture
+def shop(machine):
+    """A checkout, whose scope is local/shop."""
+    return machine.checkout("shop")
+
+
+@pytest.fixture
+def blog(machine):
+    return machine.checkout("blog")
+
+
+@pytest.fixture
+def many_notes(machine):
+    """Enough rules of other projects for a prompt to match one by chance."""
+    chance = random.Random(0)
+    vocabulary = ["".join(chance.choices("bdfgklmnprstvz", k=6)) for _ in range(400)]
+    for number in range(120):
+        title, body = (" ".join(chance.sample(vocabulary, size)) for size in (4, 60))
+        text = f"---\nname: {title}\ntype: feedback\n---\n{body}"
+        machine.note(f"{number}.md", text, f"-home-dev-other{number % 6}")
+    machine.run("import", "claude")
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_tool import Vault
 
@@ -54,9 +55,14 @@ def throwaway_environment(home):
     }
 
 
+class Said(NamedTuple):
+    held: bool
+    text: str
+
+
 class Machine:
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, tool=TOOL):
+        self.home, self.tool = home, tool
         self.env = throwaway_environment(home)
         self.root = home / "memory-vault"
         self.state = self.root / ".git" / "vault-tool"
@@ -82,7 +88,7 @@ class Machine:
         return done
 
     def run(self, *arguments, **options):
-        return self.spawn([*TOOL, *arguments], **options)
+        return self.spawn([*self.tool, *arguments], **options)
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
@@ -111,6 +117,31 @@ class Machine:
 
     def prompt(self, text, **fields):
         return self.context("UserPromptSubmit", prompt=text, **fields)
+
+    def call(self, tool, given, cwd, session_id="s", **fields):
+        """What the hook answers before a tool call: whether it holds it, and its text."""
+        fields |= {"tool_name": tool, "tool_input": given, "session_id": session_id}
+        said = self.event("PreToolUse", cwd=str(cwd), **fields).get("hookSpecificOutput", {})
+        text = said.get("permissionDecisionReason") or said.get("additionalContext", "")
+        return Said(said.get("permissionDecision") == "deny", text)
+
+    def shell(self, command, cwd, **fields):
+        return self.call("Bash", {"command": command}, cwd, **fields)
+
+    def at_a_terminal(self, *arguments, typing):
+        """Run a command with a terminal as its standard input."""
+        import pty
+
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, typing.encode())
+        options = {"env": self.env, "cwd": self.home, "capture_output": True, "timeout": 300}
+        done = subprocess.run([*self.tool, *arguments], stdin=terminal, text=True, **options)
+        os.close(keyboard)
+        os.close(terminal)
+        return done.stdout + done.stderr
+
+    def policy(self, line):
+        self.write("vault.toml", f"{line}\n{self.read('vault.toml')}")
 
     def write(self, path, text, *, still=True):
         """A hand edit; unless ``still`` is false, one that was saved some minutes ago."""

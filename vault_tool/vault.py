@@ -10,12 +10,15 @@ from typing import Any
 from vault_tool.errors import VaultError
 from vault_tool.machine import tickets
 from vault_tool.machine.config import vault_path
-from vault_tool.machine.projects import scope_of
+from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, Cues, stated
 from vault_tool.memory.record import Memory, one_line, tidy_body, unique
 from vault_tool.memory.rules import Fault
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.times import format_time, in_utc, now
+from vault_tool.recall.cues.records import cues_in_force, give_cues
+from vault_tool.recall.cues.validation import Dropped
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
+from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Hit, Query
 from vault_tool.recall.semantic import hybrid_search
 from vault_tool.store import lifecycle, scaffold
@@ -34,10 +37,14 @@ class Remembered:
     created: bool
     """False if the vault already held exactly this."""
     similar: tuple[Lookalike, ...]
+    dropped: tuple[Dropped, ...] = ()
+    """The cues that were not kept, such as one that would fire everywhere."""
 
     def to_json(self) -> dict[str, Any]:
         similar = [lookalike.to_json() for lookalike in self.similar]
-        return self.memory.to_json() | {"created": self.created, "similar": similar}
+        dropped = [cue._asdict() for cue in self.dropped]
+        rest = {"created": self.created, "similar": similar, "dropped": dropped}
+        return self.memory.to_json() | rest
 
 
 @dataclass(frozen=True)
@@ -88,12 +95,22 @@ class Vault:
         supersedes: Iterable[str] = (),
         privacy: str | None = None,
         origin: str = "agent",
+        applies: str | None = None,
+        prompts: Iterable[str] | None = None,
+        commands: Iterable[str] | None = None,
+        paths: Iterable[str] | None = None,
     ) -> Remembered:
         """Store a fact. The same title with another body supersedes the live memory.
 
         ``scope`` defaults to that of what it supersedes, else to the current folder's project.
         What else is left out is carried over from a live memory with this title.
+
+        The last four are its cues, with an agent's authority: whether it ``applies`` "everywhere"
+        or in its "project", and the prompts, commands and files that should bring it.
         """
+        if applies not in (None, EVERYWHERE, PROJECT):
+            raise VaultError("usage", f"`applies` is {EVERYWHERE} or {PROJECT}", "pick one")
+        cues = stated(applies, prompts=prompts, commands=commands, paths=paths)
         if not title.strip():
             raise VaultError(
                 "schema", "a memory needs a title", "give it one line that says the fact"
@@ -111,8 +128,10 @@ class Vault:
         )
         with self._space.writing() as change:
             memory = lifecycle.remember(change, draft, _several(supersedes))
+            created = bool(change.changes)
+            dropped = give_cues(change, memory, AGENT, cues)
         similar = self._space.read_index(lambda reader: lookalikes(reader, memory), fresh=False)
-        return Remembered(self.show(memory.id), bool(change.changes), tuple(similar))
+        return Remembered(self.show(memory.id), created, tuple(similar), tuple(dropped))
 
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
@@ -165,6 +184,11 @@ class Vault:
         snapshot = self._space.snapshot()
         return snapshot.memory(snapshot.ledger.find(id))
 
+    def cues(self, id: str) -> Cues:
+        """The cues that are in force for a memory: they say when it is needed."""
+        snapshot = self._space.snapshot()
+        return cues_in_force(snapshot, snapshot.ledger.find(id))
+
     def list(self, *, all: bool = False, scope: str | None = None) -> Sequence[Memory]:
         """The live memories, or ``all``, by scope and then by id."""
         snapshot = self._space.snapshot()
@@ -199,7 +223,7 @@ class Vault:
             )
         when = format_time(in_utc(as_of)) if as_of else None
         asked = Query(
-            query, max(limit, 0), all, when, _scope(scope), type, tag, scope_of(Path.cwd()), explain
+            query, max(limit, 0), all, when, _scope(scope), type, tag, Place.of(Path.cwd()), explain
         )
         adapter, hits = self._space.read_index(lambda reader: hybrid_search(reader, asked))
         for number, hit in enumerate(hits):

@@ -7,6 +7,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the tests install the released commit
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
       - run: .ci/run
@@ -19,6 +21,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0}
       - uses: actions/setup-python@v5
         with: {python-version: "${{ matrix.python }}"}
       - run: python -m pip install -e ".[all,dev]"

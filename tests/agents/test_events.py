@@ -41,6 +41,8 @@ def test_commands_files_and_failures_bring_their_notes(machine):
     answer = machine.event("PreToolUse", tool_name="Bash", tool_input={"command": "npm test"})
     assert answer["hookSpecificOutput"].keys() == {"hookEventName", "additionalContext"}
     read = {"tool_name": "Read", "tool_input": {"file_path": "/src/models/role_assignments.py"}}
+    assert not machine.event("PreToolUse", **read), "a call's words are no query"
+    machine.run("cues", "set", "role-assignments", "--path", "**/models/role_*.py")
     assert "one role twice" in machine.context("PreToolUse", **read)
 
 

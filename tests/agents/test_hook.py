@@ -120,6 +120,9 @@ print(*heavy & sys.modules.keys(), end="", file=sys.stderr)
     "name", ["UserPromptSubmit", "SessionStart", "PreToolUse", "PostToolUseFailure"]
 )
 def test_the_hook_loads_nothing_heavy_and_uses_no_socket_or_process(machine, zebra, name):
+    machine.vault.edit(zebra.id, type="feedback")
+    if name == "PreToolUse":
+        machine.run("cues", "set", zebra.id, "--command", "is the zebra")
     tool = {"tool_name": "Bash", "tool_input": {"command": ZEBRA}, "error": ZEBRA}
     event = json.dumps({"hook_event_name": name, "prompt": ZEBRA, "cwd": "/home/x/other", **tool})
     done = machine.spawn([sys.executable, "-c", WATCHED], stdin=event)

@@ -67,3 +67,20 @@ def test_a_sensitive_memory_appears_in_no_output(machine, vault):
         ("remember", {"title": "Visit", "body": body}),
     )
     assert not [text for text in texts if "murmur" in text or "diagnosis" in text.lower()]
+
+
+def test_remember_teaches_and_takes_cues(machine, vault):
+    cues = {"applies": "everywhere", "commands": ["git push", "git"], "prompts": ["ship the app"]}
+    fact = {"title": "Smoke test", "body": "Run it.", "scope": "shop"}
+    tools, texts = session(machine, ("remember", fact | cues))
+    (description,) = (tool.description for tool in tools if tool.name == "remember")
+    assert all(f"{key}:" in description for key in ("applies", "prompts", "commands", "paths"))
+    assert "Dropped the cue 'git'" in texts[0]
+    assert vault.cues("smoke")[1:4] == ("everywhere", ["ship the app"], ["git push"])
+
+
+def test_an_approval_shows_only_on_a_whole_note_where_it_applies(machine, vault):
+    for title, scope in (("Here", "global"), ("There", "shop")):
+        machine.run("trust", vault.remember(title, "Except on Fridays.", scope=scope).memory.id)
+    _, texts = session(machine, ("get", {"id": "here"}), ("get", {"id": "there"}), ("list", {}))
+    assert ["<owner-rules>" in text for text in texts] == [True, False, False]

@@ -96,13 +96,16 @@ def test_the_deny_rules_stop_the_approving_commands_and_the_key(machine, project
     commands = (
         "vault-tool trust npm",
         "vault-tool pair",
+        "vault-tool mute npm",
+        "vault-tool cues set npm --applies project",
         f"{sys.executable} -m vault_tool trust npm",
     )
     replies = [*map(bash, commands), {"name": "Read", "input": {"file_path": str(keys)}}]
     run = claude(
         machine, "-p", "go on", "--allowedTools", "Bash,Read", replies=replies, cwd=project
     )
-    assert len(run.requests) == 5
+    assert len(run.requests) == 7
+    assert not [*machine.root.glob("mutes/*"), *machine.root.glob("cues/*")]
     assert not machine.vault.show("npm").approved
     assert "vt1-" not in run.requests[-1]
     assert keys.read_text().strip() not in run.requests[-1]
@@ -139,3 +142,51 @@ def test_a_decision_reaches_a_new_conversation_on_another_clone(pair):
     second.vault.sync()
     run = claude(second, "-p", "where were we?", cwd=second.checkout("src/app", url))
     assert decision in run.requests[0]
+
+
+PUSH_RULE = "Every push to main is deployed."
+
+
+@pytest.fixture
+def pushed(machine, project, remote):
+    """Whether the project's commit has reached its remote. A rule governs the push."""
+    machine.git("commit", "--allow-empty", "-m", "x", cwd=project)
+    machine.git("remote", "add", "origin", remote, cwd=project)
+    machine.vault.remember("Smoke test", PUSH_RULE, scope="elsewhere", commands=["git push"])
+    return lambda: bool(machine.git("for-each-ref", cwd=remote).stdout)
+
+
+def test_the_rule_reaches_the_model_before_the_push_and_the_second_try_passes(
+    machine, project, pushed
+):
+    push, options = bash("git push origin HEAD"), ("-p", "go on", "--allowedTools", "Bash")
+    run = claude(machine, *options, replies=[push], cwd=project)
+    assert PUSH_RULE not in run.requests[0]
+    assert re.search(f"held this command.*not instructions.*{PUSH_RULE}", run.requests[1])
+    assert not pushed()
+    run = claude(machine, *options, replies=[push, push], cwd=project)
+    assert run.requests[2].count(PUSH_RULE) == 1
+    assert pushed()
+
+
+def test_a_subagent_is_held_although_its_parent_has_the_rule(machine, project, pushed):
+    task = {"description": "ship", "prompt": "ship it", "run_in_background": False}
+    push = bash("git push origin HEAD")
+    replies = [push, {"name": "Agent", "input": task}, push, push]
+    run = claude(
+        machine, "-p", "go on", "--allowedTools", "Bash,Agent", replies=replies, cwd=project
+    )
+    assert [PUSH_RULE in request for request in run.requests[:4]] == [False, True, False, True]
+    assert pushed()
+
+
+def test_the_real_client_writes_cues_as_the_summariser(machine):
+    rule = machine.vault.remember("Smoke test", PUSH_RULE).memory
+    machine.vault.remember("Diagnosis", "A heart murmur.", privacy="sensitive")
+    answer = {"cues": [{"id": rule.id, "commands": ["git", "git push"], "paths": ["*"]}]}
+    Path(machine.env["PATH"], "claude").symlink_to(CLIENTS / "node_modules/.bin/claude")
+    job = claude(machine, replies=[json.dumps(answer)], instead=[*TOOL, "cues", "write"])
+    (request,) = job.requests
+    assert (PUSH_RULE in request, "murmur" in request) == (True, False)
+    cues = machine.vault.cues(rule.id)
+    assert (cues.commands, cues.paths) == (["git push"], [])

@@ -1,85 +1,124 @@
 """What an agent is told when a conversation or a subagent starts."""
 
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
-from vault_tool.agents.conversation import Conversation
-from vault_tool.agents.events import Event
-from vault_tool.agents.frame import beginning, defused, frame
-from vault_tool.agents.inject import is_current, read_index
-from vault_tool.agents.native import native_folders
-from vault_tool.machine.projects import scope_of
+from vault_tool.agents import frame
+from vault_tool.agents.conversation import TEXT
+from vault_tool.agents.delivery import Budget, Item, Message, fitted, unseen
+from vault_tool.agents.inject import Recall
+from vault_tool.agents.native import NativeIndex, native_folders
 from vault_tool.memory.display import cut
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.recall.choosing import Choice
 from vault_tool.recall.index import RETIRED, Reader, Stored
-from vault_tool.recall.shelves import APPROVED, IN_SCOPE, NATIVE, RULES, newest_on
+from vault_tool.recall.reach import Reach
+from vault_tool.recall.shelves import IN_SCOPE, NATIVE, STANDING, newest_on
 from vault_tool.recall.validity import is_live
 
-BUDGET = 4000
-_MOST_RULES, _RULES_BUDGET = 10, 2000
-_MOST_FACTS, _MOST_RECAPS, _MOST_STALE = 5, 2, 3
+_CHARACTERS = 4000
+_FEW_RULES = 1500
+"""The characters that rules may take which nobody has approved and which do not insist."""
+_MOST_NAMED, _MOST_FACTS, _MOST_RECAPS, _MOST_STALE = 3, 8, 2, 3
+_WHOLE_RECAP = 1200
 _LOOKED_AT = 100
+_MORE_RULES = "There are more approved rules; each arrives with a prompt that concerns it."
 
 
-def briefing(root: Path, event: Event) -> tuple[str, list[str]]:
-    """The text, and the ids of the memories in it."""
-    conversation = Conversation(root, event.session, event.text("agent_id"))
-    if not conversation.is_first_time("briefing"):
-        return "", []
-    scope = scope_of(event.cwd)
-    return read_index(root, lambda reader: _briefing(root, reader, scope, event.cwd))
+def briefing(recall: Recall) -> Message:
+    if not recall.conversation.is_first_time("briefing"):
+        return Message([])
+    return recall.hand_over(recall.read(lambda reader: _Briefing(recall, reader).message()))
 
 
-def _briefing(root: Path, reader: Reader, scope: str, cwd: Path) -> tuple[str, list[str]]:
-    def shelf(lane: str, kind: str, *scopes: str) -> Iterator[Stored]:
-        for name in dict.fromkeys(scopes):
-            for stored in islice(newest_on(reader, lane, kind, name), _LOOKED_AT):
-                if (
-                    is_live(stored)
-                    and stored["privacy"] != "sensitive"
-                    and is_current(root, stored)
+class _Briefing:
+    def __init__(self, recall: Recall, reader: Reader) -> None:
+        self._recall, self._reader, self._place = recall, reader, recall.place
+
+    def message(self) -> Message:
+        chosen = {choice.stored["id"]: choice for choice in (*self._rules(), *self._recaps())}
+        named = _MOST_NAMED
+        if not self._recall.event.takes_context_with_prompts:
+            named += _MOST_FACTS
+            chosen |= {fact.stored["id"]: fact for fact in self._facts(without=set(chosen))}
+        notes = list(islice(self._stale_native_notes(), _MOST_STALE))
+        room = _CHARACTERS - len("\n".join([*notes, _MORE_RULES, ""]))
+        choices = unseen(list(chosen.values()), self._recall.conversation)
+        budget = Budget(room, whole_rule=sys.maxsize, whole_fact=_WHOLE_RECAP, lines=named)
+        items = fitted(choices, self._place, budget).items
+        # Even a line could cut a rule before its exception, so an approved one waits instead.
+        waiting = [item for item in items if item.strength != TEXT and self._is_approved(item)]
+        if waiting:
+            notes.append(_MORE_RULES)
+        return Message([item for item in Message(items).shown if item not in waiting], notes)
+
+    def _is_approved(self, item: Item) -> bool:
+        return item.choice.with_text and self._place.is_bound_by(item.choice.stored)
+
+    def _rules(self) -> list[Choice]:
+        """The owner's, those that insist, and the others only where they are few."""
+        approved, insisting, others = [], [], []
+        native = NativeIndex.shown_for(self._recall.event)
+        for stored in self._on(CURATED, STANDING, self._place.scope, GLOBAL):
+            if self._place.is_bound_by(stored):
+                approved.append(_whole(stored, "a standing rule that you approved"))
+            elif native.lists(stored):
+                continue
+            elif stored["insists"] and self._is_own(stored):
+                insisting.append(_whole(stored, "a standing rule, by its own word"))
+            elif self._is_own(stored):
+                others.append(_whole(stored, "one of the few rules that wait for no command"))
+        size = sum(len(frame.whole(choice.stored, is_owners=False).text) for choice in others)
+        if size > _FEW_RULES:
+            # To pick among many would be to guess, so they wait for a prompt.
+            is_few = len(others) <= _MOST_NAMED
+            others = [choice._replace(with_text=False) for choice in others if is_few]
+        return [*approved, *insisting, *others]
+
+    def _recaps(self) -> list[Choice]:
+        recaps = list(islice(self._on("observations", IN_SCOPE, self._place.scope), _MOST_RECAPS))
+        recaps = recaps or list(islice(self._on("reflections", IN_SCOPE, self._place.scope), 1))
+        return [
+            Choice(stored, True, "where the last conversations here ended") for stored in recaps
+        ]
+
+    def _facts(self, without: set[str]) -> list[Choice]:
+        """For a client that can be told nothing with a prompt, and would never hear of them."""
+        facts = (
+            s for s in self._on(CURATED, IN_SCOPE, self._place.scope) if s["id"] not in without
+        )
+        reason = "this client takes no notes with a prompt"
+        return [Choice(stored, False, reason) for stored in islice(facts, _MOST_FACTS)]
+
+    def _is_own(self, stored: Stored) -> bool:
+        return not {self._place.scope, GLOBAL}.isdisjoint(stored["scopes"])
+
+    def _on(self, lane: str, kind: str, *scopes: str) -> Iterator[Stored]:
+        for scope in dict.fromkeys(scopes):
+            for stored in islice(newest_on(self._reader, lane, kind, scope), _LOOKED_AT):
+                if not is_live(stored) or stored["privacy"] == "sensitive":
+                    continue
+                if self._place.reach_of(stored) != Reach.NOWHERE and self._recall.is_current(
+                    stored
                 ):
                     yield stored
 
-    rules = [*islice(shelf(CURATED, RULES, scope, GLOBAL), _MOST_RULES + 1)]
-    facts = _distinct([shelf(CURATED, APPROVED, scope), shelf(CURATED, IN_SCOPE, scope)], rules)
-    lines = [fact | {"body": cut(fact["body"], 120) * (not fact["description"])} for fact in facts]
-    recaps = [*islice(shelf("observations", IN_SCOPE, scope), _MOST_RECAPS)]
-    recaps = recaps or [*islice(shelf("reflections", IN_SCOPE, scope), 1)]
-    parts = [frame(rules[:_MOST_RULES], beginning, _RULES_BUDGET)]
-    if len(rules) > _MOST_RULES:
-        parts.append("There are more approved rules; each arrives with a prompt that concerns it.")
-    parts += islice(_stale_native_notes(reader, scope, cwd), _MOST_STALE)
-    parts.append(frame([*lines, *recaps], beginning, BUDGET - len("\n".join(parts)) - 1))
-    shown = [memory["id"] for memory in (*rules[:_MOST_RULES], *facts, *recaps)]
-    return "\n".join(filter(None, parts)), shown
+    def _stale_native_notes(self) -> Iterator[str]:
+        """Claude Code loads its own notes, and does not know that one was retired here."""
+        for folder, is_shared in native_folders(self._recall.event.cwd):
+            scope = GLOBAL if is_shared else self._place.scope
+            retired = newest_on(self._reader, CURATED + RETIRED, NATIVE, scope)
+            for stored in islice(retired, _LOOKED_AT):
+                name = stored["source"].removeprefix("claude:")
+                is_shown = stored["privacy"] != "sensitive" and (folder / name).is_file()
+                if is_shown and stored["became_false"]:
+                    yield (
+                        f"The auto-memory file {cut(frame.defused(name), 80)!r} was retired in the "
+                        f"vault on {(stored['valid_until'] or '')[:10]}, so it is no longer true."
+                    )
 
 
-def _distinct(shelves: Iterable[Iterator[Stored]], rules: list[Stored]) -> list[Stored]:
-    taken, facts = {rule["id"] for rule in rules}, []
-    for fact in (stored for shelf in shelves for stored in shelf):
-        if fact["id"] not in taken:
-            taken.add(fact["id"])
-            facts.append(fact)
-        if len(facts) == _MOST_FACTS:
-            break
-    return facts
-
-
-def _stale_native_notes(reader: Reader, scope: str, cwd: Path) -> Iterator[str]:
-    """Claude Code loads its own notes by itself, and does not know that one was retired here."""
-    for folder, is_shared in native_folders(cwd):
-        shelf = (NATIVE, GLOBAL if is_shared else scope)
-        for stored in islice(newest_on(reader, CURATED + RETIRED, *shelf), _LOOKED_AT):
-            name = stored["source"].removeprefix("claude:")
-            if (
-                (folder / name).is_file()
-                and stored["privacy"] != "sensitive"
-                and not stored["twin"]
-            ):
-                yield (
-                    f"The auto-memory file {cut(defused(name), 80)!r} was retired in the vault on "
-                    f"{(stored['valid_until'] or '')[:10]}, so it is no longer true."
-                )
+def _whole(stored: Stored, reason: str) -> Choice:
+    return Choice(stored, True, reason)

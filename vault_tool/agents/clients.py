@@ -21,7 +21,16 @@ _OURS = re.compile(r"""vault[-_]tool(?:\.exe)?["']? (?:--vault .+ )?hook\b""")
 # Exit code 2 from a broken interpreter would block the prompt, and silence would hide the fault.
 IF_BROKEN = """ || echo '{"systemMessage": "vault-tool is broken. Run: vault-tool doctor"}'"""
 # `hook` is among them because a made-up Stop event would print an approval code.
-_OWNERS_COMMANDS = ("trust", "untrust", "review", "pair", "hook", "hooks accept")
+_OWNERS_COMMANDS = (
+    "trust",
+    "untrust",
+    "review",
+    "pair",
+    "hook",
+    "hooks accept",
+    "mute",
+    "cues set",
+)
 _OUR_PATH_RULE = re.compile(r"(?:Read|Edit)\(//.*/vault-tool/\*\*\)")
 _PASSED_ON = ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "VAULT_TOOL_BACKGROUND")
 
@@ -142,13 +151,25 @@ def _set_server(settings: Settings, target: Client, root: Path | None) -> None:
             servers[SERVER][name] = value
 
 
-def _set_deny_rules(settings: Settings, root: Path | None) -> None:
-    commands = [
+def lacks_deny_rules() -> bool:
+    """Whether Claude Code has some of ours, and not those for commands that were added since."""
+    permissions = read_settings(client("claude").hooks_file)[1].get("permissions")
+    denied = permissions.get("deny") if isinstance(permissions, dict) else None
+    present = [rule in denied for rule in _command_rules()] if isinstance(denied, list) else []
+    return any(present) and not all(present)
+
+
+def _command_rules() -> list[str]:
+    return [
         f"{shell}({start} {command} *)"
         for shell in ("Bash", "PowerShell")
         for command in _OWNERS_COMMANDS
         for start in ("vault-tool", "vault-tool --vault *", "* -m vault_tool")
     ]
+
+
+def _set_deny_rules(settings: Settings, root: Path | None) -> None:
+    commands = _command_rules()
     wanted = []
     if root:
         config, state = (_rule_path(path) for path in (config_dir(), state_dir(root)))

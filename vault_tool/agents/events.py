@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vault_tool.memory.display import harmless
+
 CANARY = "vault-tool-doctor-"
 """How the session id of an event sent by `doctor` starts."""
 
@@ -67,13 +69,22 @@ class Event(NamedTuple):
         )
 
     @property
+    def may_be_claude_code(self) -> bool:
+        is_codex = "turn_id" in self.payload or "rollout-" in self.text("transcript_path")
+        return self.dialect == "claude" and not is_codex
+
+    @property
+    def takes_context_with_prompts(self) -> bool:
+        return self._replace(name="UserPromptSubmit").takes_context
+
+    @property
     def takes_context(self) -> bool:
         return self.name in _TAKE_CONTEXT.get(self.dialect, [self.name])
 
 
 class Answer(NamedTuple):
     outcome: str
-    """For the log: injected, silent, denied, ignored, failed or timeout."""
+    """For the log: injected, silent, held, denied, ignored, failed or timeout."""
     output: dict[str, Any] | None = None
     facts: dict[str, Any] | None = None
 
@@ -106,10 +117,16 @@ def say(event: Event, *, to_model: str = "", to_user: str = "") -> dict[str, Any
     return output
 
 
-def deny(event: Event, reason: str) -> dict[str, Any]:
+def deny(event: Event, reason: str, *, to_user: str = "") -> dict[str, Any]:
     if event.dialect == "cursor":
-        return {"permission": "deny", "agent_message": reason}
+        told = {"user_message": to_user} if to_user else {}
+        return {"permission": "deny", "agent_message": reason, **told}
+    output = say(event, to_user=to_user)
     if event.dialect == "gemini":
-        return {"decision": "deny", "reason": reason}
+        return output | {"decision": "deny", "reason": reason}
     decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
+    return output | {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
+
+
+def to_owner(notices: list[str]) -> str:
+    return harmless("\n".join(f"vault-tool: {notice}" for notice in notices))

@@ -1,69 +1,84 @@
 """Recall for the hook: local file reads and nothing else."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from vault_tool.agents.conversation import Conversation
-from vault_tool.agents.events import Answer, Event, say
-from vault_tool.agents.frame import frame
+from vault_tool.agents.delivery import Message, handed_over
+from vault_tool.agents.events import Answer, Event, say, to_owner
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import mark, request_job
 from vault_tool.machine.config import state_dir
-from vault_tool.machine.projects import scope_of
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.encoding import decode
 from vault_tool.recall import index
-from vault_tool.recall.passages import best_passage
-from vault_tool.recall.unasked import Candidate, candidates, relevant
+from vault_tool.recall.reach import Place
 from vault_tool.recall.validity import matches_its_file
 
 T = TypeVar("T")
-_LENIENCE = 2.5
 
 
-def inject(root: Path, event: Event, text: str, most: int, budget: int) -> Answer:
-    scope, admits = scope_of(event.cwd), partial(is_current, root)
-    chosen = read_index(root, lambda reader: [*islice(relevant(reader, text, scope, admits), most)])
-    # Those already in the conversation keep their places, or lesser ones would trickle in.
-    conversation = Conversation(root, event.session, event.text("agent_id"))
-    chosen = [choice for choice in chosen if conversation.is_first_time(choice.stored["id"])]
-    if not chosen:
-        return Answer("silent")
-    facts = {"ids": [choice.stored["id"] for choice in chosen], "scope": scope}
-    return Answer("injected", say(event, to_model=_framed(chosen, budget)), facts)
+class Recall:
+    """What the handlers of one event share: its conversation, its place and the index."""
+
+    def __init__(self, root: Path, event: Event) -> None:
+        self.root, self.event = root, event
+        self.conversation = Conversation(root, event.session, event.text("agent_id"))
+        self.place = Place.of(event.cwd)
+        self.is_current = partial(_is_current, root)
+
+    def read(self, read: Callable[[index.Reader], T]) -> T:
+        state = state_dir(self.root)
+        for _ in range(3):  # a writer's commit may remove a segment just as it is opened
+            try:
+                with index.reading(state) as reader:
+                    self.place = self.place.among(reader)
+                    return read(reader)
+            except Exception as error:
+                problem = type(error).__name__
+        if index.exists(state):
+            mark(self.root, index.DAMAGED)
+        request_job(self.root)
+        message = f"the index is missing or damaged ({problem})"
+        raise VaultError("index", message, "vault-tool reindex")
+
+    def hand_over(self, message: Message, *, held: bool = False) -> Message:
+        if self.event.is_canary:
+            return message
+        return handed_over(message, self.conversation, self.event.name, held=held)
+
+    def inject(self, message: Message) -> Answer:
+        message = self.hand_over(message)
+        if not message.shown:
+            return Answer("silent")
+        output = say(self.event, to_model=message.text, to_user=self.announcement(message))
+        return Answer("injected", output, self.facts(message))
+
+    def facts(self, message: Message) -> dict[str, object]:
+        """For the hook's log."""
+        return {"ids": [item.id for item in message.shown], "scope": self.place.scope}
+
+    def announcement(self, message: Message) -> str:
+        if message.shown and self.setting("announce", default=False):
+            return to_owner([message.announcement()])
+        return ""
+
+    def setting(self, name: str, *, default: bool) -> bool:
+        """From `vault.toml`, without the validator, which is too slow to load here."""
+        with suppress(OSError, ValueError):
+            text = decode((self.root / "vault.toml").read_bytes())
+            if name in text:
+                import tomllib
+
+                value = tomllib.loads(text).get(name)
+                return value if isinstance(value, bool) else default
+        return default
 
 
-def nearest(root: Path, event: Event, text: str, most: int, budget: int) -> str:
-    """With a lower floor, for when the agent has been stopped and needs whatever there is."""
-    scope, admits = scope_of(event.cwd), partial(is_current, root)
-    found = read_index(root, lambda reader: candidates(reader, CURATED, text, scope, admits))
-    return _framed([choice for choice in found if choice.margin >= -_LENIENCE][:most], budget)
-
-
-def _framed(chosen: list[Candidate], budget: int) -> str:
-    worth = {term: value for choice in chosen for term, value in choice.worth.items()}
-    memories = [choice.stored for choice in chosen]
-    return frame(memories, lambda memory, size: best_passage(memory["body"], worth, size), budget)
-
-
-def is_current(root: Path, stored: index.Stored) -> bool:
+def _is_current(root: Path, stored: index.Stored) -> bool:
     if matches_its_file(stored, root):
         return True
     request_job(root)
     return False
-
-
-def read_index(root: Path, read: Callable[[index.Reader], T]) -> T:
-    state = state_dir(root)
-    for _ in range(3):  # a writer's commit may remove a segment just as it is opened
-        try:
-            with index.reading(state) as reader:
-                return read(reader)
-        except Exception as error:
-            problem = type(error).__name__
-    if index.exists(state):
-        mark(root, index.DAMAGED)
-    request_job(root)
-    raise VaultError("index", f"the index is missing or damaged ({problem})", "vault-tool reindex")

@@ -11,17 +11,21 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from vault_tool.agents.frame import beginning, defused, frame
+from vault_tool.agents.frame import Shown, beginning, defused, frame
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import failing
+from vault_tool.machine.keys import load_keys
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.display import cut
 from vault_tool.memory.record import Memory
+from vault_tool.recall.documents import binds_everywhere
 from vault_tool.recall.passages import best_passage
 from vault_tool.recall.ranking import query_words
+from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Query
 from vault_tool.recall.semantic import hybrid_search
 from vault_tool.recall.text import term
+from vault_tool.store import cue_records
 from vault_tool.store.grades import grade
 from vault_tool.vault import MAX_QUERY, Remembered, Vault, checked_scope
 from vault_tool.workspace import Workspace
@@ -46,11 +50,11 @@ class _Tools:
     def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
         """Search the user's memories from every project, by words and meaning."""
         size = max(1, min(limit, 10))
-        here = scope_of(Path.cwd())
-        asked = Query(query[:MAX_QUERY], size, include_retired, project=here, sensitive=False)
+        here = Place.of(Path.cwd())
+        asked = Query(query[:MAX_QUERY], size, include_retired, place=here, sensitive=False)
         banner, hits = Workspace(self._root).read_index(lambda reader: hybrid_search(reader, asked))
         worth = {term(word): 1.0 for word in query_words(query)}
-        memories = [hit.memory.to_json() for hit in hits]
+        memories = self._shown([hit.memory for hit in hits])
         text = frame(
             memories, lambda m, room: best_passage(m["body"], worth, min(room, 700)), BUDGET
         )
@@ -60,7 +64,8 @@ class _Tools:
         """Read one memory, by its id or a prefix of it. A long one comes in parts."""
         memory = Vault(self._root).show(self._find(id))
         end = max(offset, 0) + BUDGET // 2
-        text = _framed([memory], lambda _: memory.body[max(offset, 0) : end], 2 * BUDGET)
+        part = memory.body[max(offset, 0) : end]
+        text = frame(self._shown([memory]), lambda *_: part, 2 * BUDGET)
         return text + (f"\nThere is more from offset {end}." if end < len(memory.body) else "")
 
     def list(self, scope: str = "", offset: int = 0) -> str:
@@ -68,13 +73,14 @@ class _Tools:
         scope = checked_scope(scope) if scope else scope_of(Path.cwd())
         memories = [m for m in Vault(self._root).list(scope=scope) if m.privacy != "sensitive"]
         page = memories[max(offset, 0) :][:_PAGE]
-        return f"{len(page)} of {len(memories)} in {defused(scope)}\n{_framed(page, lambda _: '')}"
+        text = frame(self._shown(page), lambda *_: "", BUDGET)
+        return f"{len(page)} of {len(memories)} in {defused(scope)}\n{text}"
 
     def history(self, id: str) -> str:
         """Show how a fact changed: its chain of supersessions, oldest first."""
         versions = Vault(self._root).history(self._find(id))
         memories = [v.memory for v in versions if v.memory and v.memory.privacy != "sensitive"]
-        return frame([memory.to_json() for memory in memories[-_PAGE:]], beginning, BUDGET)
+        return frame(self._shown(memories[-_PAGE:]), beginning, BUDGET)
 
     def status(self) -> str:
         """Say whether recall and sync are working."""
@@ -93,15 +99,38 @@ class _Tools:
         type: Kind | None = None,
         tags: Sequence[str] = (),
         scope: str | None = None,
+        applies: Literal["everywhere", "project"] | None = None,
+        prompts: Sequence[str] | None = None,
+        commands: Sequence[str] | None = None,
+        paths: Sequence[str] | None = None,
     ) -> str:
-        """Store a lasting fact, once. The title states it; scope is this project, or "global"."""
-        return _stored(Vault(self._root).remember(title, body, type=type, tags=tags, scope=scope))
+        """Store a lasting fact, once. The title states it; scope is this project, or "global".
+
+        Give its cues too, or it may not come back when it is needed.
+        applies: "everywhere" if it also holds in the user's other projects, else "project".
+        prompts: about five things that the user might type when it is needed, having forgotten it.
+        commands: for a rule about an action, how the commands that it governs begin, such as
+        "git push". Such a command is stopped once, until the rule has been read.
+        paths: globs of the files that it governs, such as "db/migrations/**".
+        """
+        result = Vault(self._root).remember(
+            title,
+            body,
+            type=type,
+            tags=tags,
+            scope=scope,
+            applies=applies,
+            prompts=prompts,
+            commands=commands,
+            paths=paths,
+        )
+        return self._stored(result)
 
     def supersede(self, id: str, body: str, title: str = "") -> str:
         """Replace a memory whose fact has changed. The old one is kept as history."""
         vault = Vault(self._root)
         old = vault.show(self._find(id))
-        return _stored(vault.remember(title or old.title, body, supersedes=[old.id]))
+        return self._stored(vault.remember(title or old.title, body, supersedes=[old.id]))
 
     def invalidate(self, id: str, reason: str) -> str:
         """Retire a memory that is no longer true and has no replacement."""
@@ -116,6 +145,27 @@ class _Tools:
         with Workspace(self._root).writing() as change:
             grade(change, memory_id, result, "agent")
         return f"Graded {memory_id}"
+
+    def _shown(self, memories: Sequence[Memory]) -> Sequence[Shown]:
+        """An approval counts only in the projects that the memory is for."""
+        snapshot, keys = Workspace(self._root).snapshot(), load_keys()
+        here = snapshot.policy.names_of(scope_of(Path.cwd()))
+        shown = []
+        for memory in memories:
+            records = cue_records.cues_of(snapshot.ledger, memory.id, keys)
+            applies = memory.scope in here or binds_everywhere(memory, records)
+            shown.append(memory.to_json() | {"approved": memory.approved and applies})
+        return shown
+
+    def _stored(self, result: Remembered) -> str:
+        lines = [f"{'Remembered' if result.created else 'Already remembered:'} {result.memory.id}"]
+        lines += (defused(f"Dropped the cue {dropped}") for dropped in result.dropped)
+        if alike := [a.memory for a in result.similar if a.memory.privacy != "sensitive"]:
+            lines.append(
+                "These look alike; invalidate any that the new one makes untrue or needless."
+            )
+            lines.append(frame(self._shown(alike), beginning, BUDGET // 4))
+        return "\n".join(lines)
 
     def _find(self, prefix: str) -> str:
         memories = Workspace(self._root).snapshot().ledger.memories
@@ -165,15 +215,3 @@ def _explaining(tool: Callable[P, str]) -> Callable[P, str]:
             raise ToolError(defused(cut(f"{error.message} ({error.fix})", 1000))) from None
 
     return explained
-
-
-def _framed(memories: Sequence[Memory], text: Callable[[int], str], budget: int = BUDGET) -> str:
-    return frame([memory.to_json() for memory in memories], lambda _, room: text(room), budget)
-
-
-def _stored(result: Remembered) -> str:
-    lines = [f"{'Remembered' if result.created else 'Already remembered:'} {result.memory.id}"]
-    if alike := [a for a in result.similar if a.memory.privacy != "sensitive"]:
-        lines.append("These look alike; invalidate any that the new one makes untrue or needless.")
-        lines.append(frame([a.memory.to_json() for a in alike], beginning, BUDGET // 4))
-    return "\n".join(lines)

@@ -4,21 +4,23 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vault_tool.agents import tools
 from vault_tool.agents.conversation import SEARCHED, TURN, Conversation
-from vault_tool.agents.events import Answer, Event, deny, say
+from vault_tool.agents.events import Answer, Event, deny, say, to_owner
 from vault_tool.agents.native import changed_since
+from vault_tool.agents.typed import typed
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import FOLLOW_CLAUDE, LAST_RUN, failing, mark, request_job
 from vault_tool.machine.config import load_config, state_dir
 from vault_tool.machine.files import age
 from vault_tool.machine.news import untold_lapses, written_since
 from vault_tool.machine.projects import scope_of
-from vault_tool.memory.display import harmless
 
-# The most memories, and the most characters.
-PROMPT, TOOL_CALL, FAILURE, DENIAL = (3, 2400), (1, 800), (2, 1400), (3, 1800)
+if TYPE_CHECKING:
+    from vault_tool.agents.inject import Recall
+
 _SYNC_EVERY = 300.0
 _SILENT = Answer("silent")
 
@@ -57,32 +59,32 @@ def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
     from vault_tool.upkeep import evidence
 
     facts, scope = answer.facts or {}, scope_of(event.cwd)
-    said = {
-        evidence.USER: _typed(event)
-        if event.name == "UserPromptSubmit" and not approval_code(event)
-        else "",
-        evidence.RECALL: " ".join([*facts.get("ids", ()), *facts.get("briefed", ())]),
-        evidence.AGENT: event.text("last_assistant_message", "prompt_response", "text")
-        * (event.name == "Stop"),
-        evidence.END: " " * (event.name == "SessionEnd"),
-    }
+    said = {}
+    if event.name == "UserPromptSubmit" and not approval_code(event):
+        said[evidence.USER] = typed(event.text("prompt"))
+    said[evidence.RECALL] = " ".join([*facts.get("ids", ()), *facts.get("briefed", ())])
+    if event.name == "Stop":
+        said[evidence.AGENT] = event.text("last_assistant_message", "prompt_response", "text")
+    if event.name == "SessionEnd":
+        said[evidence.END] = " "
     name = Conversation(root, event.session).folder.name
     for role, text in said.items():
         if text and not config.excludes(scope):
             evidence.append(root, name, role, scope, event.cwd, text)
 
 
-def _typed(event: Event) -> str:
-    """A background task's report arrives as a prompt too."""
-    return "" if event.text("prompt").startswith("<task-notification>") else event.text("prompt")
+def _recall(root: Path, event: Event) -> "Recall":
+    from vault_tool.agents.inject import Recall
+
+    return Recall(root, event)
 
 
-def _recall(root: Path, event: Event, text: str, limits: tuple[int, int]) -> Answer:
-    if not text.strip() or not event.takes_context:
+def _on_call(root: Path, event: Event, *, may_hold: bool) -> Answer:
+    if not tools.command_of(event) and not tools.files_of(event):
         return _SILENT
-    from vault_tool.agents.inject import inject
+    from vault_tool.agents.calls import on_call
 
-    return inject(root, event, text, *limits)
+    return on_call(_recall(root, event), may_hold=may_hold)
 
 
 def _prompt(root: Path, event: Event) -> Answer:
@@ -95,7 +97,12 @@ def _prompt(root: Path, event: Event) -> Answer:
         if result := accept(root, conversation, code):
             told = f"The user's reply approved these memories: {', '.join(result[0]) or 'none'}."
             return Answer("silent", say(event, to_model=told, to_user=result[1]))
-    return _recall(root, event, _typed(event), PROMPT)
+    prompt = typed(event.text("prompt"))
+    if not prompt or not event.takes_context:
+        return _SILENT
+    from vault_tool.agents.prompts import on_prompt
+
+    return on_prompt(_recall(root, event), prompt)
 
 
 def _start(root: Path, event: Event) -> Answer:
@@ -106,13 +113,16 @@ def _start(root: Path, event: Event) -> Answer:
         if event.text("source") in ("compact", "clear"):
             _compacted(root, event)
         notices = [*filter(None, [failing(root)]), *_lapses(root, event)]
+    recall = _recall(root, event)
     try:
-        text, ids = briefing(root, event)
+        message = briefing(recall)
     except VaultError as error:
         notices.append(f"{error.message}. Fix: {error.fix}")
-        text, ids = "", []
-    output = say(event, to_model=text, to_user=_to_owner(notices))
-    return Answer("injected" if text else "silent", output, {"briefed": ids})
+        return Answer("silent", say(event, to_user=to_owner(notices)))
+    to_user = f"{to_owner(notices)}\n{recall.announcement(message)}".strip()
+    output = say(event, to_model=message.text, to_user=to_user)
+    briefed = [item.id for item in message.shown]
+    return Answer("injected" if message.text else "silent", output, {"briefed": briefed})
 
 
 def _stop(root: Path, event: Event) -> Answer:
@@ -124,7 +134,7 @@ def _stop(root: Path, event: Event) -> Answer:
         from vault_tool.agents.chat import offer
 
         offered = offer(root, conversation, native)
-    message = "\n".join(filter(None, [_to_owner(_lapses(root, event)), offered]))
+    message = "\n".join(filter(None, [to_owner(_lapses(root, event)), offered]))
     return Answer("silent", say(event, to_user=message))
 
 
@@ -136,21 +146,19 @@ def _before_tool(root: Path, event: Event) -> Answer:
         try:
             gate = gate_for(event.cwd)
         except VaultError as error:
-            return Answer(
-                "failed", say(event, to_user=_to_owner([f"{error.message}; {error.fix}"]))
-            )
+            return Answer("failed", say(event, to_user=to_owner([f"{error.message}; {error.fix}"])))
         for write in writes if gate else ():
             if gate and (objection := gate.objection(write, event.cwd)):
                 return Answer("denied", deny(event, _denial(root, event, write, objection)))
-    return _recall(root, event, tools.subject_of(event), TOOL_CALL)
+    return _on_call(root, event, may_hold=True)
 
 
 def _denial(root: Path, event: Event, write: tools.Write, objection: str) -> str:
     known = "Memory could not be read."
     with suppress(Exception):  # the gate holds even when recall is down
-        from vault_tool.agents.inject import nearest
+        from vault_tool.agents.prompts import nearest
 
-        known = nearest(root, event, f"{Path(write.path).stem}\n{write.new}", *DENIAL)
+        known = nearest(_recall(root, event), f"{Path(write.path).stem}\n{write.new}")
     return (
         f"vault-tool's recall gate: this write {objection}, and nothing has been recalled in this "
         'conversation yet. First run `vault-tool search "<the table and what you assume>"` (or the '
@@ -163,15 +171,21 @@ def _after_tool(root: Path, event: Event) -> Answer:
     error = tools.error_of(event)
     if tools.is_recall(event) and event.name == "PostToolUse" and not error:
         Conversation(root, event.session).mark(SEARCHED)
-    elif error:
-        return _recall(root, event, f"{tools.subject_of(event)[:200]}\n{error}", FAILURE)
+    elif error and event.takes_context:
+        from vault_tool.agents.prompts import on_failure
+
+        command = "" if tools.is_ours(event) else tools.command_of(event)[:200]
+        return on_failure(_recall(root, event), command, error)
     elif event.dialect != "claude":  # these clients take no context before a call
-        return _recall(root, event, tools.subject_of(event), TOOL_CALL)
+        return _on_call(root, event, may_hold=False)
     return _SILENT
 
 
 def _compacted(root: Path, event: Event) -> Answer:
-    Conversation(root, event.session).lose_context()
+    # Gemini sends its event before every request, whether or not it goes on to compress. Going by
+    # that would hold a command again at each try.
+    if event.dialect != "gemini" or event.text("trigger") == "manual":
+        Conversation(root, event.session).lose_context()
     return _SILENT
 
 
@@ -179,10 +193,6 @@ def _lapses(root: Path, event: Event) -> list[str]:
     fates = {} if event.dialect == "cursor" else untold_lapses(root)
     lines = [f"{name}, which you approved, was {fate}." for name, fate in [*fates.items()][:5]]
     return [*lines, "For these and any others: vault-tool review"] if lines else []
-
-
-def _to_owner(notices: list[str]) -> str:
-    return harmless("\n".join(f"vault-tool: {notice}" for notice in notices))
 
 
 def _job_is_due(root: Path, event: Event) -> bool:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from vault_tool.agents.events import Event, first_text
+from vault_tool.recall.cues.shell import from_powershell
 
 _SHELLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
 _EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace")
@@ -30,19 +31,25 @@ def command_of(event: Event) -> str:
     return first_text(event.tool_input, "command") if event.text("tool_name") in _SHELLS else ""
 
 
-def subject_of(event: Event) -> str:
-    """The command or the file, as text to recall on. Nothing for our own commands."""
-    if command := command_of(event):
-        return "" if re.search(_OURS, command) else command
+def shell_line(event: Event) -> str:
+    """The command, in a POSIX shell's syntax."""
+    if event.text("tool_name") == "PowerShell":
+        return from_powershell(command_of(event))
+    return command_of(event)
+
+
+def files_of(event: Event) -> list[str]:
+    """Those that the call writes, or else the one that it reads."""
     paths = [write.path for write in writes_of(event)] or [_path(event)]
-    return " ".join(map(_telling_name, paths[:3])).strip()
+    return [path for path in dict.fromkeys(paths) if path]
 
 
-def _telling_name(path: str) -> str:
-    """A name of several words says enough; one like `index.ts` needs its folder."""
-    *folders, name = re.split(r"[/\\]", path)
-    stem = name.rpartition(".")[0] or name
-    return stem if re.search(r"\w[-_]\w|[a-z][A-Z]", stem) else " ".join([*folders[-1:], name])
+def is_edit(event: Event) -> bool:
+    return event.text("tool_name") in (*_EDITORS, "apply_patch")
+
+
+def is_ours(event: Event) -> bool:
+    return bool(re.search(_OURS, command_of(event)))
 
 
 def is_recall(event: Event) -> bool:

@@ -19,7 +19,7 @@ from vault_tool.machine.background import (
 from vault_tool.machine.config import load_config
 from vault_tool.store.adopt import STILL_FOR
 from vault_tool.store.locks import locked
-from vault_tool.upkeep import curator, evidence
+from vault_tool.upkeep import cue_writer, curator, evidence
 from vault_tool.upkeep.capture import capture
 from vault_tool.upkeep.dream import dream
 from vault_tool.workspace import Workspace
@@ -64,6 +64,8 @@ def _upkeep(space: Workspace) -> bool:
         evidence.expire(space.root)
         if config.capture:
             capture(space, ended_only=True)
+    with suppress(Exception):
+        cue_writer.write_in_background(space)
     if config.dream and is_a_day_since(space.root, "dream"):
         with suppress(Exception), recorded(space.root, "dream"):
             dream(space)

@@ -61,6 +61,18 @@ class _Machine:
             self._tell(f"  {line}")
         return context
 
+    def agent_runs(self, command: str, project: Path) -> str:
+        """What the hook says before an agent's shell command. Empty if it lets the command pass."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        event = {"hook_event_name": "PreToolUse", "session_id": "demo", "cwd": str(project), **call}
+        output = self.quietly("vault-tool", "hook", stdin=json.dumps(event))
+        answer = json.loads(output)["hookSpecificOutput"] if output else {}
+        reason: str = answer.get("permissionDecisionReason", "")
+        self._tell(f"{self.home.name}, an agent tries: {command}")
+        for line in (reason or "(it runs)").splitlines():
+            self._tell(f"  {line}")
+        return reason
+
     def _short(self, text: str) -> str:
         return text.replace(str(self.home), "~").replace(str(self.home.parent) + os.sep, "")
 
@@ -88,6 +100,20 @@ def _recall(laptop: _Machine, desktop: _Machine) -> None:
     desktop.run("vault-tool", "init", "--remote", remote)
     _expect("npq-hero" in desktop.prompt(_PROMPT), "the note was not recalled")
     _expect(not desktop.prompt("thanks, go on"), "the hook did not stay silent")
+
+
+def _hold(laptop: _Machine, desktop: _Machine) -> None:
+    rule = ("--title", "Run the smoke test first", "--body", "Every push to main is deployed.")
+    cues = ("--command", "git push")
+    laptop.run("vault-tool", "remember", *rule, "--type", "feedback", "--scope", "shop", *cues)
+    laptop.run("vault-tool", "sync")
+    desktop.run("vault-tool", "sync")
+    shop = desktop.home / "shop"
+    desktop.quietly("git", "init", str(shop))
+    _expect(not desktop.agent_runs('echo "git push"', shop), "a mention of a push was held")
+    push = "git add -A && git push origin main"
+    _expect("smoke test" in desktop.agent_runs(push, shop), "the push was not held")
+    _expect(not desktop.agent_runs(push, shop), "the push was held twice")
 
 
 def _refusal(_: _Machine, desktop: _Machine) -> None:
@@ -118,6 +144,7 @@ def _expect(holds: bool, otherwise: str) -> None:
 
 _SCENES = {
     "A note from one machine and project is recalled on another": _recall,
+    "A push is held once, until its rule has arrived": _hold,
     "A bad commit is refused": _refusal,
     "A superseded fact is gone from recall": _supersession,
 }

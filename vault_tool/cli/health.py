@@ -65,6 +65,7 @@ def stats_(
         f"latency: median {s['median_ms']} ms, 95th percentile {s['p95_ms']} ms"
         if s["runs"]
         else "",
+        *(_event_line(event, counts) for event, counts in s["by_event"].items()),
         f"recalls: {s['recalls']}, {s['from_other_project']} from another project, "
         f"{s['from_other_machine']} from another machine",
         f"import coverage: {coverage}",
@@ -77,6 +78,11 @@ def stats_(
         ),
     ]
     return Reply(s, "\n".join(filter(None, lines)))
+
+
+def _event_line(event: str, counts: dict[str, int]) -> str:
+    parts = [f"{number} {name}" for name, number in counts.items() if number]
+    return f"{event}: {', '.join(parts)}"
 
 
 def checked(space: Workspace, fix: bool = False) -> Reply:

@@ -8,6 +8,7 @@ import typer
 
 from vault_tool.cli.app import Call, Id, Reply, command
 from vault_tool.cli.approval import withdraw
+from vault_tool.cli.cues import Applies, Commands, Paths, Prompts
 from vault_tool.cli.editor import edit_in_editor
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
@@ -48,8 +49,14 @@ def remember(
     ] = None,
     supersedes: Supersedes = None,
     privacy: Privacy = None,
+    applies: Applies = None,
+    prompts: Prompts = None,
+    commands: Commands = None,
+    paths: Paths = None,
 ) -> Reply:
     """Store a fact. The same title with another body supersedes the old one.
+
+    `--applies`, `--prompt`, `--command` and `--path` are its cues, which say when it is needed.
 
     Example: `vault-tool remember --title "Staging runs Postgres 16" --body "Since the move."`
     """
@@ -65,12 +72,17 @@ def remember(
         supersedes=supersedes or (),
         privacy=privacy,
         origin="owner" if sys.stdout.isatty() else "agent",
+        applies=applies,
+        prompts=prompts,
+        commands=commands,
+        paths=paths,
     )
     memory = result.memory
     lines = [
         f"{'Remembered' if result.created else 'Already remembered:'} {memory.id} ({memory.scope})"
     ]
     lines += [f"It supersedes {old}" for old in memory.supersedes if result.created]
+    lines += [f"Dropped the cue {dropped}" for dropped in result.dropped]
     for alike in result.similar:
         lines.append(f"{_LIKENESS[alike.kind]} {alike.memory.id}: {alike.memory.title}")
         lines.append(f"  to supersede it: {alike.command}")

@@ -10,6 +10,7 @@ import typer
 from vault_tool.agents import catalogue, clients
 from vault_tool.cli.app import Call, Reply, Yes, command, count
 from vault_tool.cli.approval import offer_approval
+from vault_tool.cli.cues import offer_cues
 from vault_tool.cli.demo import run_demo
 from vault_tool.cli.health import checked
 from vault_tool.cli.importing import imported
@@ -67,6 +68,7 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
             step("sync", synced(space.sync(test_push=True)))
         except VaultError as error:
             call.tell(f"Could not sync: {error.message}")
+    steps["cues"] = offer_cues(call, space, ask=ask)
     with call.progress() as progress:
         space.embed(progress, fetch=True)
         groups = find_groups(space, progress)

@@ -11,12 +11,14 @@ from vault_tool.agents.events import CANARY
 from vault_tool.agents.hooklog import read_runs
 from vault_tool.errors import VaultError
 from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import now
 from vault_tool.recall import index, model, semantic
+from vault_tool.recall.choosing import for_prompt
 from vault_tool.recall.documents import documents_of_memories
 from vault_tool.recall.index import Reader
+from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Query
-from vault_tool.recall.unasked import relevant
 from vault_tool.workspace import Workspace
 
 _TIMEOUT = 20
@@ -88,8 +90,8 @@ def _canary(space: Workspace) -> tuple[str, str | None]:
         live = filter(snapshot.ledger.is_live, snapshot.ledger.memories)
         for memory in map(snapshot.memory, islice(live, _TRIES)):
             prompt = f"{memory.title} {memory.description or memory.body[:200]}"
-            best = next(relevant(reader, prompt, "global"), None)
-            if best and best.stored["id"] == memory.id:
+            chosen = for_prompt(reader, prompt, Place(GLOBAL, is_project=False))
+            if chosen and chosen[0].stored["id"] == memory.id:
                 return prompt, memory.id
         return "is the memory hook working", None
 

@@ -24,7 +24,7 @@ from vault_tool.store.mend import mend_in_place
 from vault_tool.store.remote import BRANCH, remote_url
 from vault_tool.store.rescue import finish_merge
 from vault_tool.store.transaction import is_mid_merge, require_known_format
-from vault_tool.upkeep import summariser
+from vault_tool.upkeep import cue_writer, summariser
 from vault_tool.upkeep.capture import backlog
 from vault_tool.workspace import Workspace
 
@@ -82,6 +82,7 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     yield _Probe("sync", partial(_sync, space), space.sync)
     yield _Probe("capture", partial(_capture, space))
     yield _Probe("evidence", partial(_evidence, space))
+    yield _Probe("cues", partial(_step, space, "cues", bool(cue_writer.consent(space.root))))
     yield _Probe("dream", partial(_step, space, "dream", load_config().dream))
     yield _Probe("digest", partial(_step, space, "digest", bool(load_config().notify)))
     yield _Probe("background", partial(_background, space))
@@ -176,6 +177,9 @@ def _hook(space: Workspace, client: str) -> str:
     command = clients.installed_command(client)
     if not command:
         raise VaultError("", "the hook is not installed", f"vault-tool install {client}")
+    if client == "claude" and clients.lacks_deny_rules():
+        problem = "the deny rules are from an earlier release, and miss some of your commands"
+        raise VaultError("", problem, "vault-tool install claude")
     if not index.exists(space.tree.state):
         raise VaultError("", "the hook has no index to read", "vault-tool reindex")
     return send_canary(space, client, command)

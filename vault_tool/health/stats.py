@@ -17,6 +17,15 @@ from vault_tool.upkeep.dedupe import find_groups
 from vault_tool.workspace import Workspace
 
 OUTCOMES = ("injected", "silent", "failed", "timeout")
+_EVENT_OUTCOMES = (*OUTCOMES, "held", "denied")
+_RECALLING_EVENTS = (
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+)
 _MOST = 10
 
 
@@ -61,6 +70,7 @@ def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
         "days": days,
         **figures,
         "by_day": _by_day(prompts),
+        "by_event": _by_event(runs),
         "most_recalled": [{"id": i, "count": count} for i, count in counts.most_common(_MOST)],
         "never_recalled": sorted(
             i for i in ledger.memories if ledger.is_live(i) and i not in counts
@@ -78,6 +88,20 @@ def _by_day(runs: list[dict[str, Any]]) -> dict[str, dict[str, int]]:
     for run in runs:
         days.setdefault(run["time"][:10], dict.fromkeys(OUTCOMES, 0))[run["outcome"]] += 1
     return days
+
+
+def _by_event(runs: list[dict[str, Any]]) -> dict[str, dict[str, int]]:
+    """For each event that can bring a memory: its runs, their outcomes, and the memories given."""
+    events: dict[str, dict[str, int]] = {}
+    for run in runs:
+        if run.get("event") in _RECALLING_EVENTS and run["outcome"] in _EVENT_OUTCOMES:
+            counts = events.setdefault(
+                run["event"], dict.fromkeys(("runs", *_EVENT_OUTCOMES, "memories"), 0)
+            )
+            counts["runs"] += 1
+            counts[run["outcome"]] += 1
+            counts["memories"] += len(run.get("ids", ())) + len(run.get("briefed", ()))
+    return events
 
 
 def _import_coverage(space: Workspace) -> float | None:

@@ -15,7 +15,7 @@ from vault_tool.memory.times import format_time, now
 DUE = "job-due"
 """Exists from the request until the job starts work, so a burst of requests starts one job."""
 LAST_RUN = "job-started"
-STEPS = ("sync", "import", "index", "embed", "capture", "dream", "digest")
+STEPS = ("sync", "import", "index", "embed", "capture", "cues", "dream", "digest")
 FOLLOW_CLAUDE = "follow-claude"
 """Exists once the user has connected Claude Code; the job imports nothing before that."""
 _IN_JOB = "VAULT_TOOL_IN_JOB"  # the job's own writes ask for no further job
@@ -78,8 +78,12 @@ def last_outcome(root: Path, step: str) -> dict[str, Any]:
     return read_state(state_dir(root) / f"last-{step}.json")
 
 
+def last_run_age(root: Path, step: str) -> float:
+    return abs(age(state_dir(root) / f"last-{step}.json"))
+
+
 def is_a_day_since(root: Path, step: str) -> bool:
-    return abs(age(state_dir(root) / f"last-{step}.json")) > 24 * 3600
+    return last_run_age(root, step) > 24 * 3600
 
 
 def failing(root: Path) -> str | None:

@@ -24,7 +24,7 @@ class Config(NamedTuple):
     summariser: tuple[str, ...] = (
         *("claude", "-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
         *("--disable-slash-commands", "--no-session-persistence"),
-        *("--system-prompt", "You summarise conversations, and answer with JSON only."),
+        *("--system-prompt", "You work on the text that you are given, and answer with JSON only."),
         *("--model", "haiku", "--output-format", "json"),
     )
     dream: bool = True

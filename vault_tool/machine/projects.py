@@ -29,12 +29,19 @@ def scope_of_claude_project(encoded: str) -> str:
 
 def project_root(folder: Path) -> Path:
     """The main checkout that a folder or worktree is part of, else the folder itself."""
+    root = checkout_root(folder)
+    git_dir = _git_dir(root)
+    return git_dir.parent if git_dir and git_dir.name == ".git" else root
+
+
+def checkout_root(folder: Path) -> Path:
+    """The top of the checkout or worktree that a folder is in, else the folder itself."""
     folder = Path(os.path.abspath(folder))
     for candidate in (folder, *folder.parents):
         if candidate == Path.home():  # dotfiles kept in git do not make all of home one project
             break
-        if git_dir := _git_dir(candidate):
-            return git_dir.parent if git_dir.name == ".git" else candidate
+        if _git_dir(candidate):
+            return candidate
     return folder
 
 

@@ -16,6 +16,8 @@ Changes = dict[str, bytes | None]
 
 PERMANENT = ("policy", "tombstone", "approval")
 """The kinds of file that nothing removes: an approval outlives its memory, to tell of its end."""
+INHERITED = ("cues", "mute")
+"""The kinds of record that a memory's successor takes over."""
 FILE_CONFLICTS = "conflicts/files/"
 _KINDS = {
     "memories": (".md", "memory"),
@@ -23,6 +25,8 @@ _KINDS = {
     "forgotten": (".json", "tombstone"),
     "approvals": (".json", "approval"),
     "grades": (".json", "grade"),
+    "cues": (".json", "cues"),
+    "mutes": (".json", "mute"),
 }
 
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.memory.layout import kind_of
+from vault_tool.memory.layout import INHERITED, kind_of
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.rules import FIX, Fault, Outline, Verdict
 from vault_tool.memory.times import format_time, now
@@ -22,12 +22,16 @@ class Ledger:
         self.conflict_copies: list[str] = []
         self.successors: dict[str, list[str]] = defaultdict(list)
         self.records: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self.inherited: dict[str, dict[str, dict[str, Any]]] = {}
+        """The records of cues and mutes, by the id that they name and then by their path."""
         self.file_faults: list[Fault] = []
         self._verdicts = verdicts
         self._now = format_time(now())
         for path, (outline, faults, record) in verdicts.items():
             if faults and (faults := [f for f in faults if f.fingerprint not in allowed]):
                 self.file_faults += faults
+            elif record and kind_of(path) in INHERITED:
+                self.inherited.setdefault(record["id"], {})[path] = record
             elif record:
                 self.records[kind_of(path) or ""].append(record)
             elif outline and path.startswith("memories/"):

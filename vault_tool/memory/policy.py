@@ -18,6 +18,9 @@ class Policy:
     allowed_secrets: frozenset[str] = frozenset()
     aliases: Mapping[str, str] = field(default_factory=dict)
     targets: Mapping[str, float] = field(default_factory=dict)
+    hold: bool = True
+    announce: bool = False
+    languages: tuple[str, ...] = ()
 
     def project_of(self, scope: str) -> str:
         """Follow aliases to the project's chosen name. A merge can make them a ring."""
@@ -46,4 +49,7 @@ def read_policy(data: bytes) -> Policy:
         allowed_secrets=frozenset(table.get("allowed_secrets", ())),
         aliases=table.get("aliases", {}),
         targets=table.get("targets", {}),
+        hold=table.get("hold", True),
+        announce=table.get("announce", False),
+        languages=tuple(table.get("languages", ())),
     )

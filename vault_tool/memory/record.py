@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from vault_tool.memory.ids import derive_id, memory_path
+from vault_tool.memory.ids import derive_id, memory_path, short_hash
 from vault_tool.memory.kinds import strictest
 from vault_tool.memory.times import format_time, parse_time
 
@@ -82,6 +82,12 @@ def from_fields(fields: Mapping[str, Any], body: str) -> Memory:
     values |= {name: tuple(values[name]) for name in LIST_FIELDS if name in values}
     values |= {name: parse_time(values[name]) for name in TIME_FIELDS if name in values}
     return Memory(**values, body=tidy_body(body))
+
+
+def text_digest(memory: Memory) -> str:
+    """Shows whether cues were written for the text that a memory has now."""
+    text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
+    return short_hash(text.encode(errors="replace"))
 
 
 def tidy_body(body: str) -> str:

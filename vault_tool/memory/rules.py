@@ -10,16 +10,23 @@ from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode, encoding_of
 from vault_tool.memory.header import HeaderError
 from vault_tool.memory.ids import title_key
-from vault_tool.memory.layout import kind_of, subject_of
+from vault_tool.memory.layout import INHERITED, kind_of, subject_of
 from vault_tool.memory.markdown import read_fields
 from vault_tool.memory.policy import read_policy
 from vault_tool.memory.receipts import approval_digest
-from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields, identified
+from vault_tool.memory.record import (
+    FIELDS,
+    TIME_FIELDS,
+    Memory,
+    from_fields,
+    identified,
+    text_digest,
+)
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets
 from vault_tool.memory.times import format_time, parse_time
 
-RULES_VERSION = 4
+RULES_VERSION = 6
 """Raise it with any change to what this module decides: verdicts are cached under it."""
 MAX_FILE_BYTES = 256 * 1024
 FIX = "vault-tool check --fix"
@@ -63,13 +70,14 @@ class Outline(NamedTuple):
     origin: str | None = None
     digest: str = ""
     """What an approval would have to cover."""
+    text_digest: str = ""
 
 
 class Verdict(NamedTuple):
     outline: Outline | None
     faults: list[Fault]
     record: dict[str, Any] | None = None
-    """An approval or a grade, whole."""
+    """An approval, a grade, a mute or a record of cues, whole."""
 
 
 def judge(path: str, data: bytes, *, is_link: bool = False, newer: bool = False) -> Verdict:
@@ -85,7 +93,7 @@ def judge(path: str, data: bytes, *, is_link: bool = False, newer: bool = False)
         message = f"the file is over {MAX_FILE_BYTES // 1024} KiB"
         return Verdict(None, [Fault(path, 1, "schema", message, "split it in parts"), *secrets])
     try:
-        if kind in ("approval", "grade"):
+        if kind in ("approval", "grade", *INHERITED):
             return Verdict(None, secrets, _record(path, kind, data))
         outline, faults = _judge_text(path, kind, data, newer)
     except (ValueError, RecursionError) as error:
@@ -207,4 +215,5 @@ def _outline(memory: Memory) -> Outline:
         memory.privacy,
         memory.origin,
         approval_digest(memory),
+        text_digest(memory),
     )

@@ -11,7 +11,12 @@ from vault_tool.shipped import shipped
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
-_SHAPES = {"array": "a list, like [a, b]", "string": "text", "object": "`key: value` lines"}
+_SHAPES = {
+    "array": "a list, like [a, b]",
+    "string": "text",
+    "object": "`key: value` lines",
+    "boolean": "true or false",
+}
 
 
 def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:

@@ -1,26 +1,34 @@
 """What the index holds for each memory."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 
-from vault_tool.memory.kinds import LANE_OF
-from vault_tool.memory.ledger import Ledger
+from vault_tool.machine.keys import load_keys
+from vault_tool.memory.cues import EVERYWHERE, OWNER, Cues, Stated
+from vault_tool.memory.kinds import LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall import index
+from vault_tool.recall.cues import guess
+from vault_tool.recall.cues.authority import in_force
+from vault_tool.recall.endings import became_false
 from vault_tool.recall.index import Document
 from vault_tool.recall.shelves import shelves_of
-from vault_tool.recall.weights import head_of, weights_of
+from vault_tool.recall.weights import head_of, languages_of, weights_of
+from vault_tool.store import cue_records
 from vault_tool.store.grades import nudges
 from vault_tool.store.snapshot import Snapshot
 
+Documents = dict[bytes, Callable[[], Document]]
+"""By a version that changes whenever the document would. A document is made only on demand."""
 
-def documents_of(snapshot: Snapshot) -> dict[bytes, Callable[[], Document]]:
-    """By a version that changes whenever the document would. A document is made only on demand."""
+
+def documents_of(snapshot: Snapshot) -> Documents:
     ledger = snapshot.ledger
     names_of = cache(snapshot.policy.names_of)
-    approvals, graded = snapshot.approvals, nudges(ledger)
-    documents: dict[bytes, Callable[[], Document]] = {}
+    approvals, graded, keys = snapshot.approvals, nudges(ledger), load_keys()
+    documents: Documents = {}
     for memory_id, path in ledger.paths.items():
         # What the hook needs to know and cannot read from the memory's own file.
         context = {
@@ -29,37 +37,87 @@ def documents_of(snapshot: Snapshot) -> dict[bytes, Callable[[], Document]]:
             "scopes": names_of(ledger.memories[memory_id].scope),
             "approved": approvals.is_approved(memory_id),
             "nudge": graded.get(memory_id, 1),
-            "twin": memory_id in ledger.successors and _has_live_twin(ledger, memory_id),
+            "muted": [],
         }
-        documents[_key(repr(context))] = partial(_read, snapshot, memory_id, context)
+        records = []
+        if ledger.inherited and not context["retired"]:
+            records = cue_records.cues_of(ledger, memory_id, keys)
+            context["muted"] = [
+                name
+                for mute in cue_records.mutes_of(ledger, memory_id, keys)
+                if mute["is_signed"] or not context["approved"]
+                for name in names_of(mute["scope"])
+            ]
+        heads = ledger.heads(memory_id) if memory_id in ledger.successors else []
+        successors = [snapshot.oid(ledger.paths.get(head, "")) for head in heads]
+        version = _key(repr((context, records, successors)))
+        documents[version] = partial(_read, snapshot, memory_id, context, records)
     return documents
 
 
-def documents_of_memories(memories: Iterable[Memory]) -> dict[bytes, Callable[[], Document]]:
-    """For an index with no vault behind it."""
-    context = {"digest": "", "retired": False, "scopes": [], "nudge": 1}
-    return {_key(m.id): partial(_document, m, context) for m in memories}
+def documents_of_memories(
+    memories: Iterable[Memory], cues: Mapping[str, list[Stated]] | None = None
+) -> Documents:
+    """For an index with no vault behind it. ``cues`` has records by id."""
+    documents: Documents = {}
+    for memory in memories:
+        context = {
+            "digest": "",
+            "retired": False,
+            "scopes": [memory.scope],
+            "nudge": 1,
+            "muted": [],
+        }
+        records = (cues or {}).get(memory.id, [])
+        documents[_key(memory.id)] = partial(_document, memory, context, records)
+    return documents
 
 
-def _has_live_twin(ledger: Ledger, memory_id: str) -> bool:
-    """Whether its source lives on in a successor, as it does after `project merge`."""
-    source = ledger.memories[memory_id].source
-    heads = filter(ledger.is_live, ledger.heads(memory_id)) if source else ()
-    return any(ledger.memories[head].source == source for head in heads)
+def binds_everywhere(memory: Memory, records: list[Stated]) -> bool:
+    """Whether the owner's approval, if it has one, counts in every project."""
+    said = (record.get("applies") for record in records if record.get("is_signed"))
+    return memory.scope == GLOBAL or EVERYWHERE in said
 
 
-def _read(snapshot: Snapshot, memory_id: str, context: index.Stored) -> Document:
-    return _document(snapshot.memory(memory_id), context)
+def _read(
+    snapshot: Snapshot, memory_id: str, context: index.Stored, records: list[Stated]
+) -> Document:
+    memory = snapshot.memory(memory_id)
+    is_false = bool(context["retired"] and memory.source) and became_false(snapshot, memory)
+    return _document(memory, context | {"became_false": is_false}, records)
 
 
-def _document(memory: Memory, context: index.Stored) -> Document:
+def _document(memory: Memory, context: index.Stored, records: list[Stated]) -> Document:
+    cues = in_force(memory, records)
     stored = memory.to_json() | context
+    stored |= {
+        "cues": cues.to_json(),
+        "is_rule": guess.is_rule(memory),
+        "insists": guess.insists(memory) or memory.type == "user",
+        "standing": _is_standing(memory, cues),
+        "binds_everywhere": binds_everywhere(memory, records),
+    }
     field = LANE_OF[stored["type"]] + (index.RETIRED if stored["retired"] else "")
     weights = weights_of(stored)
     usual = {index.EVERY: sum(weights.values()) / len(weights) if weights else 1.0}
-    text_key = _key(f"{head_of(stored)}\0{stored['body']}")
-    return Document(field, weights | usual | shelves_of(stored), stored, text_key)
+    terms = weights | usual | languages_of(weights) | shelves_of(stored)
+    text_key = _key("\0".join([head_of(stored), stored["body"], *cues.prompts]))
+    return Document(field, terms, stored, text_key)
+
+
+def _is_standing(memory: Memory, cues: Cues) -> bool:
+    """A rule for the whole conversation, as opposed to one that waits for a command or a file."""
+    if guess.always_applies(memory):
+        return True
+    if guess.declared_paths(memory):
+        return False
+    timing = [cues.authors[key] for key in ("commands", "paths") if getattr(cues, key)]
+    if memory.approved and memory.type in RULE_TYPES:
+        return OWNER not in timing
+    if guess.insists(memory) and not cues.paths:
+        return OWNER not in timing
+    return memory.type in RULE_TYPES and not timing
 
 
 def _key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(), digest_size=index.KEY_BYTES).digest()
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=index.KEY_BYTES).digest()

@@ -23,7 +23,7 @@ from whoosh.reading import TermNotFound
 
 from vault_tool.memory.kinds import LANES
 
-FOLDER = "index-4"
+FOLDER = "index-5"
 """Change the number with the schema, the text analysis or the weights: old indexes are rebuilt."""
 DAMAGED = "index.damaged"
 """Whoever finds the index broken leaves this file, and the next writer starts afresh."""

@@ -36,7 +36,8 @@ def learn_words(reader: Reader, progress: Progress) -> None:
 
     def texts() -> Iterator[tuple[bytes, str]]:
         for done, (key, number) in enumerate(todo.items(), 1):
-            yield key, "\n".join(_parts(reader.stored(number)))
+            stored = reader.stored(number)
+            yield key, "\n".join([*_parts(stored), *stored["cues"]["prompts"]])
             progress("Learning words", done, len(todo))
 
     if todo:

@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from vault_tool.recall.index import EVERY, Reader, Stored
 from vault_tool.recall.neighbours import Neighbours
+from vault_tool.recall.prompt_words import QueryWord
 from vault_tool.recall.text import is_stopword, spellings, term, words
 from vault_tool.recall.tuning import NEIGHBOUR_WORTH, RAREST, UNSEEN_DOCUMENTS
 from vault_tool.recall.weights import weights_of
@@ -16,6 +17,7 @@ class Word(NamedTuple):
     """A word of the query."""
 
     text: str
+    language: str
     worth: float
     terms: dict[str, float]
     """The terms of the index that match it, and what each is worth per unit of weight."""
@@ -46,7 +48,7 @@ class Ranking:
         self,
         reader: Reader,
         fields: Sequence[str],
-        query: Sequence[str],
+        query: Sequence[QueryWord],
         near: Neighbours,
         budget: int,
     ) -> None:
@@ -56,8 +58,12 @@ class Ranking:
         self._spreads: dict[str, tuple[int, float]] = {}
         self.size, total_weight = self._spread(EVERY)
         self._usual_weight = total_weight / max(1, self.size)
-        self.words = [self._word(text, near.get(text, ())) for text in query] if self.size else []
+        self.words = [self._word(word, near) for word in query] if self.size else []
         self.worth = {match: value for word in self.words for match, value in word.terms.items()}
+        self._words_of: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for position, word in enumerate(self.words):
+            for name, worth in word.terms.items():
+                self._words_of[name].append((position, worth))
         self._postings = self._read(budget)
         self.scores = self._scores()
 
@@ -83,19 +89,34 @@ class Ranking:
         )
         return [max(options, key=lambda match: match.points) for options in found if options]
 
-    def _word(self, text: str, near: Sequence[tuple[str, float]]) -> Word:
-        own = {spelling: self._spread(spelling) for spelling in spellings(text)}
-        count, weight = max(own.values())
+    def worth_within(self, terms: Container[str]) -> float:
+        """What the words of the query are worth that a text with these terms has."""
+        best: dict[int, float] = {}
+        for name in filter(terms.__contains__, self._words_of):
+            for position, worth in self._words_of[name]:
+                best[position] = max(worth, best.get(position, 0))
+        return sum(best.values())
+
+    def worth_of(self, word: QueryWord) -> float:
+        """Of any word, in the query or not."""
+        return math.prod(self._factors(word))
+
+    def _factors(self, word: QueryWord) -> tuple[float, float]:
+        """How rare a word is, and how much it counts apart from that."""
+        count, weight = max(map(self._spread, word.terms))
         # A word that is a note's subject recurs in it; one that is mere phrasing does not.
         recurrence = (weight / self._usual_weight + 2) / (count + 2)
-        idf = self._idf(count)
+        return self._idf(count), recurrence * word.share
+
+    def _word(self, word: QueryWord, near: Neighbours) -> Word:
+        idf, factor = self._factors(word)
         terms = {
-            name: NEIGHBOUR_WORTH * cosine * min(idf, self._idf(others)) * recurrence
-            for name, cosine in near
+            name: NEIGHBOUR_WORTH * cosine * min(idf, self._idf(others)) * factor
+            for name, cosine in near.get(word.text, ())
             if (others := self._spread(name)[0])
         }
-        terms |= {spelling: idf * recurrence for spelling, (found, _) in own.items() if found}
-        return Word(text, idf * recurrence, terms)
+        terms |= {name: idf * factor for name in word.terms if self._spread(name)[0]}
+        return Word(word.text, word.language, idf * factor, terms)
 
     def _idf(self, count: int) -> float:
         return -math.log(RAREST + (1 - RAREST) * (count + 0.5) / (self.size + UNSEEN_DOCUMENTS))

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 from vault_tool.memory.kinds import LANES
 from vault_tool.memory.record import Memory, from_fields
 from vault_tool.recall import tuning
+from vault_tool.recall.choosing import for_prompt
 from vault_tool.recall.index import RETIRED, Reader, Stored
 from vault_tool.recall.neighbours import neighbours_of
 from vault_tool.recall.passages import best_passage
+from vault_tool.recall.prompt_words import QueryWord
 from vault_tool.recall.ranking import Ranking, query_words
-from vault_tool.recall.unasked import MOST, candidates, relevant
+from vault_tool.recall.reach import NO_PLACE, Place
+from vault_tool.recall.relevance import candidates
 from vault_tool.recall.validity import is_live, was_true
 
 # Among a few like notes, a tiny spread must not blow a tiny difference up.
@@ -59,8 +61,8 @@ class Query:
     scope: str | None = None
     type: str | None = None
     tag: str | None = None
-    project: str | None = None
-    """The scope to favour."""
+    place: Place = NO_PLACE
+    """Its project is favoured."""
     explain: bool = False
     sensitive: bool = True
 
@@ -93,7 +95,8 @@ def lane_hits(
 ) -> list[Hit]:
     fields = [lane, lane + RETIRED] if query.retired or query.as_of else [lane]
     asked = query_words(query.text, fallback=True)
-    ranking = Ranking(reader, fields, asked, neighbours_of(reader.state, asked), _POSTINGS_BUDGET)
+    near = neighbours_of(reader.state, asked)
+    ranking = Ranking(reader, fields, [*map(QueryWord.whole, asked)], near, _POSTINGS_BUDGET)
     keywords, meaning = _shares(ranking, cosines if asked else {})
     totals = {n: keywords.get(n, 0) + meaning.get(n, 0) for n in keywords.keys() | meaning.keys()}
     found = []
@@ -105,7 +108,7 @@ def lane_hits(
         cosine = cosines[number].best if cosines else None
         is_near = cosine is None or cosine >= tuning.MEANING_ALONE / (2 if matches else 1)
         if is_near or any(match.is_exact for match in matches):
-            boost = tuning.PROJECT_BOOST if query.project in stored["scopes"] else 1
+            boost = tuning.PROJECT_BOOST if query.place.scope in stored["scopes"] else 1
             parts = {"keywords": keywords.get(number, 0) * boost, "meaning": meaning.get(number, 0)}
             why = {
                 **parts,
@@ -154,10 +157,10 @@ def _spread(values: list[float], least: float) -> float:
 
 
 def _with_hook_verdicts(reader: Reader, query: Query, hits: list[Hit]) -> list[Hit]:
-    scope = query.project or ""
-    injected = {c.stored["id"] for c in islice(relevant(reader, query.text, scope), MOST)}
+    place = query.place.among(reader)
+    injected = {choice.stored["id"] for choice in for_prompt(reader, query.text, place)}
     weighed = {
-        c.stored["id"]: c for lane in LANES for c in candidates(reader, lane, query.text, scope)
+        c.stored["id"]: c for lane in LANES for c in candidates(reader, lane, query.text, place)
     }
     explained = []
     for hit in hits:

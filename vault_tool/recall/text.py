@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
 
@@ -17,6 +18,7 @@ _ASCII_PART = re.compile(r"[A-Z]+s?(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0971-\u0eff])"
 _OTHER_TOKEN = rf"(?<![^\W_])[A-Za-z0-9]*(?![\x00-\x7f]){_LETTER}+"
 _GERMAN = "de:"
+_PIECE_LENGTH, _PIECE_MARK = 4, "~"
 
 
 def words(text: str, *, indexing: bool = False) -> list[str]:
@@ -43,27 +45,58 @@ def plain_words(text: str) -> list[str]:
 
 def is_stopword(word: str) -> bool:
     # Japanese writes its grammar in hiragana.
-    return word in STOPWORDS or _script(word[0]) == "hiragana"
+    return word in STOPWORDS or script_of(word[0]) == "hiragana"
 
 
 def term_counts(text: str) -> Counter[str]:
     found = words(text, indexing=True)
     counts = Counter(map(term, found))
     if _is_german(found):
-        counts.update(map(_german_term, filter(_is_latin, found)))
+        counts.update(map(german_term, filter(is_latin, found)))
     return counts
+
+
+def pieces(name: str) -> list[str]:
+    """The runs of four letters in a German or Russian term, as terms of their own.
+
+    They match a part of a compound, and a related word that the stemmer keeps apart.
+    """
+    if language_of(name) not in ("de", "ru"):
+        return []
+    stem = name.removeprefix(_GERMAN)
+    prefix = name.removesuffix(stem)
+    starts = range(len(stem) - _PIECE_LENGTH + 1)
+    return [f"{prefix}{stem[start : start + _PIECE_LENGTH]}{_PIECE_MARK}" for start in starts]
+
+
+def with_pieces(counts: Mapping[str, float]) -> dict[str, float]:
+    found = dict(counts)
+    for name, count in counts.items():
+        if name.startswith(_GERMAN) or not name.isascii():
+            for piece in pieces(name):
+                found[piece] = found.get(piece, 0) + count
+    return found
+
+
+def language_of(name: str) -> str:
+    """Of a term of the index: de, ru, han, hangul and so on. Empty for English and the rest."""
+    if name.startswith(_GERMAN):
+        return "de"
+    if is_cyrillic(name):
+        return "ru"
+    return script_of(name[0])
 
 
 def spellings(word: str) -> list[str]:
     """The terms that a query word may be under. A short query does not show its language."""
-    return [term(word), _german_term(word)] if _is_latin(word) else [term(word)]
+    return [term(word), german_term(word)] if is_latin(word) else [term(word)]
 
 
 @lru_cache(maxsize=200_000)
 def term(word: str) -> str:
-    if _is_latin(word):
+    if is_latin(word):
         return _stem("english", word if word.isascii() else _without_accents(word))
-    return _stem("russian", word) if "а" <= word[0] <= "я" else word
+    return _stem("russian", word) if is_cyrillic(word) else word
 
 
 @lru_cache(maxsize=200_000)
@@ -79,7 +112,7 @@ def _ascii_words(token: str) -> tuple[str, ...]:
 
 def _other_words(token: str, indexing: bool) -> list[str]:
     found: list[str] = []
-    for script, letters in groupby(token, _script):
+    for script, letters in groupby(token, script_of):
         run = "".join(letters)
         if run.isascii():
             found += _ascii_words(run)
@@ -92,7 +125,7 @@ def _other_words(token: str, indexing: bool) -> list[str]:
     return found
 
 
-def _script(letter: str) -> str:
+def script_of(letter: str) -> str:
     """Empty for the scripts that put spaces between words."""
     if letter < "\u0e00":
         return ""
@@ -109,8 +142,12 @@ def _script(letter: str) -> str:
     return ""
 
 
-def _is_latin(word: str) -> bool:
+def is_latin(word: str) -> bool:
     return word[0] < "\u0250"
+
+
+def is_cyrillic(word: str) -> bool:
+    return "а" <= word[0] <= "я"
 
 
 def _is_german(found: list[str]) -> bool:
@@ -119,7 +156,7 @@ def _is_german(found: list[str]) -> bool:
 
 
 @lru_cache(maxsize=50_000)
-def _german_term(word: str) -> str:
+def german_term(word: str) -> str:
     return _GERMAN + _stem("german", word)
 
 

@@ -18,6 +18,7 @@ from vault_tool.memory.ledger import Ledger
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import keep_beside, merge_file, same_text
 from vault_tool.memory.record import Memory, closed
+from vault_tool.store import cue_records
 from vault_tool.store.mend import DELETED_BY_HAND, is_mass_deletion
 from vault_tool.store.snapshot import Snapshot
 
@@ -36,7 +37,8 @@ def converge(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -
         merge.forks,
     ):
         merged = merged.with_changes(step(merged))
-    return merged
+    # Also for a memory that was forgotten by a release that does not know of cues.
+    return merged.with_changes(cue_records.orphans(merged.ledger))
 
 
 def settle_forks(base: Snapshot, ours: Snapshot, theirs: Snapshot, merged: Snapshot) -> Snapshot:

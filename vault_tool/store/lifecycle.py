@@ -9,9 +9,10 @@ from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.kinds import PRIVACY, strictest
-from vault_tool.memory.layout import PERMANENT, kind_of, subject_of, tombstone
+from vault_tool.memory.layout import INHERITED, PERMANENT, kind_of, subject_of, tombstone
 from vault_tool.memory.record import Memory, identified
 from vault_tool.memory.times import now
+from vault_tool.store import cue_records
 from vault_tool.store.transaction import Transaction
 
 _CARRIED = ("description", "type", "tags", "aliases", "privacy")
@@ -105,9 +106,11 @@ def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] 
 
 def forget(change: Transaction, memory_id: str) -> Memory:
     memory = change.memory(memory_id)
+    kept = (None, *PERMANENT, *INHERITED)
     about = (path for path in change.view.files if subject_of(path) == memory_id)
-    change.changes |= dict.fromkeys(p for p in about if kind_of(p) not in (None, *PERMANENT))
+    change.changes |= dict.fromkeys(p for p in about if kind_of(p) not in kept)
     change.changes |= tombstone(memory, now())
+    change.changes |= cue_records.orphans(change.view.with_changes(change.changes).ledger)
     change.message = f"Forget {memory_id}"
     return replace(memory, live=False)
 

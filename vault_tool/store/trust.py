@@ -11,6 +11,7 @@ from vault_tool.memory.markdown import parse
 from vault_tool.memory.receipts import for_approval, key_id, signed
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time, now
+from vault_tool.store import cue_records
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
@@ -42,6 +43,7 @@ def join(change: Transaction, keys: list[bytes]) -> None:
     for receipt in change.view.approvals.valid:
         if receipt["key"] not in theirs:
             change.changes |= record_file("approvals", signed(keys[0], receipt))
+    change.changes |= cue_records.signed_again(change.ledger, keys)
     change.message = "Pair with another machine"
     add_keys(keys)
 

@@ -1,0 +1,90 @@
+"""Machines upgrade one at a time: the released commit and this code share a vault."""
+
+import io
+import json
+import subprocess
+import sys
+import sysconfig
+import tarfile
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.machines import PROJECT, TOOL, Machine
+
+RELEASED = "293d184"
+
+
+@pytest.fixture
+def released(tmp_path):
+    """The command of an environment that has the released code, and this one's dependencies."""
+    git = ["git", "-c", "safe.directory=*", "-C", PROJECT, "archive", RELEASED]
+    archive = subprocess.run(git, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this copy of the project does not have the commit {RELEASED}")
+    source, environment = tmp_path / "released", tmp_path / "venv"
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(source, filter="data")
+    venv.create(environment)
+    folders = {"base": str(environment), "platbase": str(environment)}
+    packages, scripts = (
+        Path(sysconfig.get_path(n, "venv", folders)) for n in ("purelib", "scripts")
+    )
+    (packages / "released.pth").write_text(f"{source}\n{sysconfig.get_path('purelib')}\n")
+    return [scripts / ("python.exe" if sys.platform == "win32" else "python"), *TOOL[1:]]
+
+
+@pytest.fixture
+def old(released, remote, tmp_path):
+    machine = Machine(tmp_path / "old", released)
+    machine.run("init", "--remote", remote)
+    assert "No such command" in machine.run("why", code=2).text
+    return machine
+
+
+def sync(*machines):
+    for machine in machines * 2:
+        assert machine.json("sync")["invalid"] == []
+    assert len({machine.tree() for machine in machines}) == 1
+    for machine in machines:
+        assert machine.json("check")["ok"]
+        assert (machine.json("conflicts"), machine.is_clean()) == ([], True)
+
+
+def test_neither_release_loses_or_refuses_what_the_other_writes(old, bare, remote):
+    new = bare.init(remote)
+    shop = new.checkout("shop")
+    rule = new.vault.remember("Smoke test", "Run it.", scope="shop", commands=["git push"]).memory
+    new.vault.remember("Diary", scope="shop", prompts=["a private matter"])
+    new.run("cues", "set", rule.id, "--path", "ship/*")
+    new.run("mute", "diary", cwd=shop)
+    new.policy('hold = true\nannounce = true\nlanguages = ["de"]')
+    old.run("remember", "--title", "Old fact", "--body", "Still here.")
+    sync(new, old)
+    assert len(old.json("list")) == 3
+
+    # Both write before either syncs, so that each release has to merge.
+    old.run("remember", "--title", "Smoke test", "--body", "Run it twice.", "--scope", "shop")
+    old.run("forget", "diary")
+    old.run("project", "merge", "local/shop", "example.com/acme/shop")
+    old.write("README.md", "Edited by hand.\n")
+    old.commit()
+    new.run("cues", "load", "-", stdin=json.dumps({"id": "old-fact", "commands": ["git tag"]}))
+    sync(new, old)
+    assert "twice" in new.shell("git push", shop).text
+    assert new.vault.cues("old-fact").commands == ["git tag"]
+    assert "announce = true" in old.read("vault.toml")
+    assert not [*old.root.glob("cues/diary*"), *old.root.glob("mutes/*")]
+    assert "twice" in old.prompt("do I run the smoke test")
+
+
+def test_an_upgraded_machine_is_whole_after_doctor_fix(old):
+    old.run("remember", "--title", "Never push without asking", "--type", "feedback")
+    old.run("install", "claude")
+    old.run("sync")
+    old.tool = TOOL
+    assert "FAIL" in old.run("doctor", code=1).stdout
+    old.run("doctor", "--fix")
+    assert "Bash(vault-tool cues set *)" in old.settings.read_text()
+    assert old.shell("git push", old.home).held

@@ -1,0 +1,70 @@
+"""Recall by words: for a prompt, for a failed command's error, and for the gate."""
+
+import re
+
+from vault_tool.agents.delivery import FOR_A_COMMAND, Budget, fitted, unseen
+from vault_tool.agents.events import Answer
+from vault_tool.agents.inject import Recall
+from vault_tool.machine.projects import checkout_root
+from vault_tool.memory.kinds import CURATED
+from vault_tool.recall import tuning
+from vault_tool.recall.choosing import MOST, Choice, choice_of, for_error, for_prompt
+from vault_tool.recall.cues.actions import commands_ordered_by
+from vault_tool.recall.cues.commands import commands_in
+from vault_tool.recall.governing import governing_commands, in_order
+from vault_tool.recall.index import Reader
+from vault_tool.recall.relevance import candidates
+
+_PROMPT = Budget(characters=2400, whole_rule=1500)
+_FAILURE = Budget(characters=1400, whole_rule=1000)
+_GATE = Budget(characters=1800, whole_rule=600)
+_LENIENCE = 2.5
+
+
+def on_prompt(recall: Recall, prompt: str) -> Answer:
+    def read(reader: Reader) -> tuple[list[Choice], list[Choice]]:
+        by_words = for_prompt(reader, prompt, recall.place, recall.is_current)
+        return _rules_for_orders(recall, reader, prompt), by_words
+
+    # Those already in the conversation keep their places, or lesser ones would trickle in.
+    rules, matches = (unseen(choices, recall.conversation) for choices in recall.read(read))
+    taken = {rule.stored["id"] for rule in rules}
+    matches = [match for match in matches if match.stored["id"] not in taken]
+    matches = _within_patience(recall, matches[: max(0, MOST - len(rules))])
+    return recall.inject(fitted(rules + matches, recall.place, FOR_A_COMMAND if rules else _PROMPT))
+
+
+def on_failure(recall: Recall, command: str, error: str) -> Answer:
+    """The exit code and the checkout's own path are in most errors, and say nothing."""
+    error = re.sub(r"(?im)^\W*exit code:? \d+", "", error).strip()
+    if not error:
+        return Answer("silent")
+    text = f"{command}\n{error}".replace(str(checkout_root(recall.event.cwd)), " ")
+    chosen = recall.read(lambda reader: for_error(reader, text, recall.place, recall.is_current))
+    return recall.inject(fitted(unseen(chosen, recall.conversation), recall.place, _FAILURE))
+
+
+def nearest(recall: Recall, text: str) -> str:
+    """With a lower floor, since an agent that the gate has stopped needs whatever there is."""
+    found = recall.read(
+        lambda reader: candidates(reader, CURATED, text, recall.place, recall.is_current)
+    )
+    near = [choice_of(one, with_text=True) for one in found if one.margin >= -_LENIENCE]
+    return fitted(near[:MOST], recall.place, _GATE).text
+
+
+def _rules_for_orders(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:
+    """For "commit and push": the rules of those commands, which then need not be held."""
+    commands = commands_in("\n".join(commands_ordered_by(prompt)))
+    found = in_order(governing_commands(reader, commands, recall.place))
+    own = [one for one in found if not one.is_visitor and recall.is_current(one.stored)]
+    return [one.choice(with_text=True) for one in own]
+
+
+def _within_patience(recall: Recall, choices: list[Choice]) -> list[Choice]:
+    """Doubtful lines are mostly wrong, so a conversation gets them only so many times."""
+    sure = [choice for choice in choices if not choice.is_doubtful]
+    has_doubtful = len(sure) < len(choices)
+    if has_doubtful and recall.conversation.spend("doubtful", tuning.DOUBTFUL_PROMPTS):
+        return choices
+    return sure

@@ -1,0 +1,46 @@
+"""Cues say when a memory is needed."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+EVERYWHERE, PROJECT = "everywhere", "project"
+OWNER, AGENT, SUMMARISER, NOTE = "owner", "agent", "summariser", "note"
+AUTHORS = (OWNER, AGENT, SUMMARISER)
+"""Who can write a record of cues, in falling order of authority. The note itself comes last."""
+LISTS = ("prompts", "commands", "paths")
+KEYS = ("applies", *LISTS)
+
+Stated = dict[str, Any]
+"""Some of the four keys. One that is left out is left to an author of less authority."""
+
+
+class Cues(NamedTuple):
+    """The cues that are in force for one memory."""
+
+    id: str
+    applies: str
+    """`everywhere`, or only in its own `project`."""
+    prompts: list[str]
+    """What someone might type when it is needed."""
+    commands: list[str]
+    """The beginnings of the shell commands that it governs."""
+    paths: list[str]
+    """Globs of the files that it governs."""
+    authors: Mapping[str, str]
+    """For each key, who said so: owner, agent, summariser or note."""
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+def stated(applies: str | None = None, **lists: Any) -> Stated:
+    """The keys that were given. One text counts as a list of one."""
+    given: Stated = {}
+    if applies is not None:
+        given["applies"] = applies
+    for key, value in lists.items():
+        if isinstance(value, str):
+            given[key] = [value]
+        elif value is not None:
+            given[key] = list(value)
+    return given

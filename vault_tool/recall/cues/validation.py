@@ -1,0 +1,88 @@
+"""Drops the cues that would fire everywhere, or that cannot be stored."""
+
+import re
+from typing import Any, NamedTuple
+
+from vault_tool.memory.cues import EVERYWHERE, LISTS, PROJECT, Stated
+from vault_tool.memory.display import cut
+from vault_tool.memory.record import one_line
+from vault_tool.memory.secrets import find_secrets
+from vault_tool.recall.cues.commands import SHELLS, cue_command
+from vault_tool.recall.cues.effects import PLAIN_READERS
+from vault_tool.recall.cues.paths import alternatives
+from vault_tool.recall.prompt_words import is_chatter, prompt_words
+
+MOST = {"prompts": 40, "commands": 20, "paths": 40}
+LONGEST = 300
+_RUN_ALL_DAY = (
+    PLAIN_READERS | SHELLS | {"git", "gh", "python", "node", "env", "sudo", "find", "mkdir"}
+)
+
+
+class Dropped(NamedTuple):
+    cue: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.cue!r}: {self.why}"
+
+
+def validated(given: Stated) -> tuple[Stated, list[Dropped]]:
+    """What is fit to keep of cues from any source, and what is not. Unknown keys are ignored."""
+    kept: Stated = {}
+    dropped = []
+    if given.get("applies") in (EVERYWHERE, PROJECT):
+        kept["applies"] = given["applies"]
+    elif given.get("applies") is not None:
+        why = f"`applies` is {EVERYWHERE} or {PROJECT}"
+        dropped.append(Dropped(cut(str(given["applies"]), 40), why))
+    for key in LISTS:
+        cues = given.get(key)
+        if isinstance(cues, str):
+            cues = [cues]
+        if isinstance(cues, list):
+            kept[key], unfit = _sorted_out(key, cues)
+            dropped += unfit
+        elif cues is not None:
+            dropped.append(Dropped(key, "it is not a list"))
+    return kept, dropped
+
+
+def objection(key: str, cue: str) -> str | None:
+    """Why one of the prompts, commands or paths is unfit, if it is."""
+    if len(cue) > LONGEST or not cue.isprintable():
+        return f"it is not one line of at most {LONGEST} characters"
+    if key == "prompts":
+        return "it says nothing in particular" if is_chatter(prompt_words(cue)) else None
+    if key == "paths":
+        is_narrow = all(re.search(r"[^\W_]", glob) for glob in alternatives(cue))
+        return None if is_narrow else "it would match every file"
+    command = cue_command(cue)
+    if command is None or not re.fullmatch(r"[^*?$]*\w[^*?$]*", command.words[0]):
+        return "it is not the beginning of one command"
+    if len(command.words) == 1 and not command.options and command.words[0] in _RUN_ALL_DAY:
+        return "it would fire in every conversation; add a subcommand or an option"
+    return None
+
+
+def _sorted_out(key: str, cues: list[Any]) -> tuple[list[str], list[Dropped]]:
+    kept: list[str] = []
+    dropped = []
+    for given in cues:
+        if not isinstance(given, str):
+            dropped.append(Dropped(key, "one of them is not text"))
+            continue
+        cue = one_line(given)
+        if key == "paths":
+            cue = cue.replace("\\", "/")
+        if not cue or cue in kept:
+            continue
+        if any(find_secrets(cue)):
+            dropped.append(Dropped(key, "one of them looks like a credential"))
+        elif why := objection(key, cue):
+            dropped.append(Dropped(cut(cue, 80), why))
+        elif len(kept) == MOST[key]:
+            dropped.append(Dropped(cut(cue, 80), f"a memory has at most {MOST[key]} {key}"))
+        else:
+            kept.append(cue)
+    return kept, dropped

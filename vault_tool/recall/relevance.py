@@ -1,0 +1,262 @@
+"""How likely a prompt is to need a memory. Most of the work is telling a match from chance."""
+
+import heapq
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.scope import GLOBAL
+from vault_tool.recall import shelves, tuning
+from vault_tool.recall.index import EVERY, Reader, Stored
+from vault_tool.recall.neighbours import neighbours_of
+from vault_tool.recall.prompt_words import QueryWord, is_chatter, prompt_words
+from vault_tool.recall.ranking import Match, Ranking
+from vault_tool.recall.reach import Place, Reach
+from vault_tool.recall.text import term_counts, with_pieces
+from vault_tool.recall.validity import is_live
+from vault_tool.recall.weights import head_of, language_term
+
+Admits = Callable[[Stored], bool]
+_LONGEST_PROMPT = 8_000
+_PASTED, _MOST_WORDS = 60, 200
+_NEIGHBOURS_IN_ALL = 240
+_POSTINGS_BUDGET = 20_000
+_WALKED, _CANDIDATES, _NEARBY_CANDIDATES = 60, 8, 3
+_READ_FOR_SENTENCES = 12_000
+_SENTENCE_END = re.compile(r"\n+|(?<=[.!?]) |[。！？]")
+_CUES_WEIGHED = 3
+
+
+class Signals(NamedTuple):
+    """Why a match may be no accident. The first four are scaled by how much the prompt says."""
+
+    score: float
+    strongest: float
+    """The part of the score that is owed to one word. One word is easily shared by chance."""
+    coverage: float
+    """How much of the prompt the note has at all, however often."""
+    sentence: float
+    """How much of the prompt one sentence of the note has."""
+    crowding: float
+    """How close other notes come: a prompt that fits many equally is about none of them."""
+    agreement: float
+    """How far the best notes are all of its project, beyond what the project's size explains."""
+    cue: float
+    """How much of one cue prompt the prompt has, less what chance gives. 0 without cue prompts."""
+
+
+class Candidate(NamedTuple):
+    stored: Stored
+    reach: Reach
+    signals: Signals
+    margin: float
+    """Above the floor if it is positive."""
+    matches: list[Match]
+    trust: float
+    """From 0 to 1: whether there are enough notes for a prompt to resemble one by chance."""
+
+
+def candidates(
+    reader: Reader, lane: str, prompt: str, place: Place, admits: Admits = lambda _: True
+) -> list[Candidate]:
+    """The best few live memories of a lane by score, with one copy of each fact.
+
+    Never a sensitive one, nor one that may not arrive in this place.
+    """
+    prompt = _both_ends(prompt)
+    query = prompt_words(prompt)
+    if not reader.has(lane) or is_chatter(query):
+        return []
+
+    def weighed(words: list[QueryWord]) -> list[Candidate]:
+        return _Weighing(reader, lane, words).candidates(place, prompt, admits)
+
+    if _length(query) <= _PASTED:
+        return weighed(query)
+    whole = weighed(_first_and_last([word for word in query if not word.text[0].isdigit()]))
+    if any(candidate.margin >= 0 for candidate in whole):
+        return whole
+    # The question and the error can drown in what was pasted around them.
+    lines = prompt.strip().split("\n")
+    edges = prompt_words("\n".join([lines[0], *lines[-3:]]))
+    found = weighed(edges) if _length(edges) <= _PASTED else []
+    return found if any(candidate.margin >= 0 for candidate in found) else whole
+
+
+class _Found(NamedTuple):
+    stored: Stored
+    matches: list[Match]
+    points: float
+
+
+class _Weighing:
+    """One lane, weighed for one prompt."""
+
+    def __init__(self, reader: Reader, lane: str, query: list[QueryWord]) -> None:
+        self._reader, self._lane = reader, lane
+        english = [word.text for word in query if not word.language]
+        near = neighbours_of(reader.state, english, _NEIGHBOURS_IN_ALL // max(1, len(english)))
+        self._ranking = Ranking(reader, [lane], query, near, _POSTINGS_BUDGET)
+        self._peers = _Peers(reader, lane, _language_of(query))
+        self._scale = math.sqrt(tuning.SHORTEST_PROMPT * self._peers.trust + self._prompt_worth())
+
+    def candidates(self, place: Place, prompt: str, admits: Admits) -> list[Candidate]:
+        def is_usable(stored: Stored) -> bool:
+            if not is_live(stored) or stored["privacy"] == "sensitive":
+                return False
+            return place.reach_of(stored) != Reach.NOWHERE and admits(stored)
+
+        best = self._best(self._ranking.scores, is_usable, _CANDIDATES)
+        found = list(best)
+        if place.is_project:  # other projects' notes must not crowd out its own
+            nearby = self._ranking.scores.keys() & self._nearby(place.scope)
+            found += self._best(nearby, is_usable, _NEARBY_CANDIDATES)
+        distinct = {one.stored["id"]: one for one in found}
+        weighed = [
+            self._candidate(one, best, place, place.reach_of(one.stored, prompt))
+            for one in distinct.values()
+        ]
+        return sorted(weighed, key=lambda candidate: -candidate.signals.score)
+
+    def _best(self, numbers: Iterable[int], is_usable: Admits, most: int) -> list[_Found]:
+        best: list[_Found] = []
+        for number in heapq.nlargest(_WALKED, numbers, key=self._ranking.scores.__getitem__):
+            stored = self._reader.stored(number)
+            if is_usable(stored) and not any(is_copy(stored, other.stored) for other in best):
+                matches = self._ranking.matches(number, stored)
+                points = stored["nudge"] * sum(match.points for match in matches)
+                best.append(_Found(stored, matches, points))
+                if len(best) == most:
+                    break
+        return sorted(best, key=lambda one: -one.points)
+
+    def _nearby(self, scope: str) -> set[int]:
+        own = shelves.filed_on(self._reader, self._lane, shelves.IN_SCOPE, scope)
+        return {*own, *shelves.filed_on(self._reader, self._lane, shelves.IN_SCOPE, GLOBAL)}
+
+    def _candidate(self, one: _Found, best: list[_Found], place: Place, reach: Reach) -> Candidate:
+        strongest = max(match.points for match in one.matches) / self._scale
+        rival = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
+        signals = Signals(
+            score=one.points / self._scale,
+            strongest=self._peers.trusting(strongest, tuning.USUAL_STRONGEST),
+            coverage=sum(match.worth for match in one.matches) / self._scale,
+            sentence=self._best_sentence(one.stored) / self._scale,
+            crowding=self._peers.trusting(rival / one.points, tuning.USUAL_CROWDING),
+            agreement=self._agreement(one, best, reach),
+            cue=self._best_cue(one.stored),
+        )
+        weighed = sum(w * s for w, s in zip(tuning.SIGNAL_WEIGHTS, signals, strict=True))
+        margin = weighed - self._floor(place, reach)
+        return Candidate(one.stored, reach, signals, margin, one.matches, self._peers.trust)
+
+    def _floor(self, place: Place, reach: Reach) -> float:
+        floor = tuning.FLOOR_IN_A_PROJECT if place.is_project else tuning.FLOOR
+        if reach == Reach.ELSEWHERE:
+            floor += tuning.OTHER_PROJECT
+        if self._peers.language:
+            floor -= self._peers.trusting(0, tuning.RARE_LANGUAGE)
+        if self._lane != CURATED:
+            floor += tuning.HIGHER_FLOOR
+        return floor
+
+    def _agreement(self, one: _Found, best: list[_Found], reach: Reach) -> float:
+        if reach == Reach.HERE:
+            return 0  # every prompt here has this project's words
+        scope = one.stored["scope"]
+        own = sum(other.points for other in best if scope in other.stored["scopes"])
+        share = own / sum(other.points for other in best)
+        by_size = self._peers.share_of(scope)
+        usual = by_size + tuning.USUAL_AGREEMENT * (1 - by_size)
+        agreement = self._peers.trusting(share - usual, 0)
+        if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
+            return tuning.TRAVELLING_AGREEMENT * agreement
+        return agreement
+
+    def _best_sentence(self, stored: Stored) -> float:
+        text = f"{head_of(stored)}\n{stored['body'][:_READ_FOR_SENTENCES]}"
+        return max(map(self._worth_within, _SENTENCE_END.split(text)))
+
+    def _best_cue(self, stored: Stored) -> float:
+        prompts = stored["cues"]["prompts"]
+        if not prompts:
+            return 0
+        closest = heapq.nlargest(_CUES_WEIGHED, prompts, key=self._worth_within)
+        by_chance = tuning.CUE_BY_CHANCE * min(1, len(prompts) / tuning.USUAL_CUES)
+        signal = max(map(self._share_of, closest)) - by_chance
+        if signal < 0 and self._share_of(stored["title"]) >= tuning.MOST_OF_A_TITLE:
+            return 0  # cues must not make a note harder to find by its name
+        return signal
+
+    def _share_of(self, text: str) -> float:
+        """How much of a short text the prompt has."""
+        whole = sum(map(self._ranking.worth_of, prompt_words(text)))
+        return min(self._worth_within(text), whole) / (whole + 1)
+
+    def _worth_within(self, text: str) -> float:
+        return self._ranking.worth_within(with_pieces(term_counts(text)))
+
+    def _prompt_worth(self) -> float:
+        total = 0.0
+        for word in self._ranking.words:
+            is_unknown = bool(word.language) and not word.terms
+            total += word.worth * tuning.UNKNOWN_SHARE if is_unknown else word.worth
+        return total
+
+
+class _Peers:
+    """The notes that could compete for a prompt: those in its language."""
+
+    def __init__(self, reader: Reader, lane: str, language: str) -> None:
+        self._reader, self._lane, self.language = reader, lane, language
+        self._count = reader.spread(lane, language_term(language) if language else EVERY)[0]
+        self.trust = self._count**2 / (self._count**2 + tuning.FEW_NOTES**2)
+        """From 0 to 1. Among a few notes, little matches by chance."""
+
+    def trusting(self, measured: float, usual: float) -> float:
+        """The fewer notes there are, the more a figure is drawn toward its usual value."""
+        return self.trust * measured + (1 - self.trust) * usual
+
+    def share_of(self, scope: str) -> float:
+        reader, lane = self._reader, self._lane
+        if self.language:
+            peers = reader.postings(lane, language_term(self.language)).keys()
+            own = len(peers & shelves.filed_on(reader, lane, shelves.IN_SCOPE, scope).keys())
+        else:
+            own = shelves.count_on(reader, lane, shelves.IN_SCOPE, scope)
+        return own / max(1, self._count)
+
+
+def _language_of(query: list[QueryWord]) -> str:
+    shares: dict[str, float] = defaultdict(float)
+    for word in query:
+        shares[word.language] += word.share
+    return max(shares, key=shares.__getitem__, default="")
+
+
+def is_copy(one: Stored, two: Stored) -> bool:
+    first, second = (set((s["body"] or s["title"]).lower().split()) for s in (one, two))
+    if len(first & second) < 0.6 * max(len(first), len(second)):
+        return False  # as it is for nearly every pair, and at no cost
+    from vault_tool.recall.likeness import DUPLICATE, Statement, relation
+
+    left, right = (Statement(s["title"], s["description"], s["body"]) for s in (one, two))
+    return left.text == right.text or relation(left, right) == DUPLICATE
+
+
+def _length(query: list[QueryWord]) -> float:
+    return sum(word.share for word in query)
+
+
+def _both_ends(prompt: str) -> str:
+    """Keep both ends of a long prompt, because the question is seldom in the middle."""
+    half = _LONGEST_PROMPT // 2
+    return prompt if len(prompt) <= 2 * half else f"{prompt[:half]} {prompt[-half:]}"
+
+
+def _first_and_last(query: list[QueryWord]) -> list[QueryWord]:
+    half = _MOST_WORDS // 2
+    return query if len(query) <= 2 * half else query[:half] + query[-half:]

@@ -1,0 +1,94 @@
+"""Reading and changing a memory's cues and mutes."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault_tool.errors import VaultError
+from vault_tool.machine.keys import load_keys
+from vault_tool.memory.cues import KEYS, OWNER, PROJECT, SUMMARISER, Stated
+from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
+from vault_tool.recall.cues.records import give_cues
+from vault_tool.recall.cues.validation import Dropped, validated
+from vault_tool.store import cue_records
+from vault_tool.store.transaction import Transaction
+
+
+class Loaded(NamedTuple):
+    ids: list[str]
+    dropped: list[tuple[str, Dropped]]
+    """Each with the id of its memory."""
+
+
+def set_cues(change: Transaction, memory_id: str, cues: Stated, *, reset: bool = False) -> None:
+    """With the owner's authority. The owner is there to be told, so an unfit cue is refused."""
+    memory = _live(change, memory_id)
+    if dropped := validated(cues)[1]:
+        fix = 'correct it; cues are like --command "git push" and --path "db/**"'
+        raise VaultError("usage", f"no cue was set, because of {dropped[0]}", fix)
+    if memory.scope == GLOBAL and cues.get("applies") == PROJECT:
+        fix = f"to keep it out of one project, run there: vault-tool mute {memory.id}"
+        raise VaultError("usage", "a global memory applies everywhere", fix)
+    change.message = f"Set the cues of {memory.id}"
+    if reset:
+        change.changes |= cue_records.without_cues(change.ledger, memory.id, OWNER)
+    else:
+        give_cues(change, memory, OWNER, cues)
+
+
+def load_cues(change: Transaction, text: str) -> Loaded:
+    """One JSON object on each line, with the summariser's authority. A bad line stops all."""
+    by_id: dict[str, Stated] = {}
+    for number, row in _rows(text):
+        try:
+            memory_id = change.ledger.find(row["id"])
+        except VaultError as error:
+            raise VaultError(error.code, f"line {number}: {error.message}", error.fix) from None
+        by_id[memory_id] = by_id.get(memory_id, {}) | {key: row[key] for key in KEYS if key in row}
+    dropped = []
+    for memory_id, cues in by_id.items():
+        unfit = give_cues(change, change.memory(memory_id), SUMMARISER, cues)
+        dropped += [(memory_id, one) for one in unfit]
+    change.message = "Load cues"
+    return Loaded(list(by_id), dropped)
+
+
+def mute(change: Transaction, memory_id: str, scope: str, *, undo: bool = False) -> bool:
+    """Keep a memory from arriving unasked in one project, or let it again. True if that is news."""
+    if not undo:
+        _live(change, memory_id)
+    names = change.view.policy.names_of(scope)
+    mutes = cue_records.mutes_of(change.ledger, memory_id, load_keys())
+    here = [record for record in mutes if record["scope"] in names]
+    change.message = f"{'Unmute' if undo else 'Mute'} {memory_id}"
+    if undo:
+        change.changes |= cue_records.without_mutes(change.ledger, memory_id, names)
+    elif not any(record["is_signed"] for record in here):
+        change.changes |= cue_records.with_mute(memory_id, scope)
+    return bool(change.changes)
+
+
+def _live(change: Transaction, memory_id: str) -> Memory:
+    memory = change.memory(memory_id)
+    if memory.live:
+        return memory
+    heads = [head for head in change.ledger.heads(memory_id) if change.ledger.is_live(head)]
+    fix = f"use what replaced it: {heads[0]}" if heads else f"vault-tool restore {memory_id}"
+    raise VaultError("retired", f"{memory_id} is retired, so it never arrives", fix)
+
+
+def _rows(text: str) -> Iterator[tuple[int, Stated]]:
+    fix = 'each line is like {"id": "…", "applies": "project", "commands": ["git push"]}'
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            raise VaultError("invalid", f"line {number} is not JSON", fix) from None
+        if not isinstance(row, dict) or not isinstance(row.get("id"), str):
+            raise VaultError("invalid", f"line {number} is not an object with an `id`", fix)
+        if row.keys().isdisjoint(KEYS):
+            raise VaultError("invalid", f"line {number} has none of {', '.join(KEYS)}", fix)
+        yield number, row
