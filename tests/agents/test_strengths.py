@@ -117,3 +117,15 @@ def test_a_setting_names_what_was_recalled_in_the_client(machine, vault, announc
         machine.policy("announce = true")
     told = machine.event("UserPromptSubmit", prompt=ASK).get("systemMessage", "")
     assert told == announce * "vault-tool: recalled Zebra crossing sensor (vault-tool why)"
+
+
+def test_of_two_copies_the_projects_own_arrives(machine, vault, shop):
+    theirs, ours = zebra(vault, "blog"), zebra(vault, "shop")
+    text = machine.prompt(ASK, cwd=str(shop))
+    assert (ours.id in text, theirs.id in text) == (True, False)
+
+
+def test_one_english_word_in_another_language_is_no_match(machine, vault, many_notes):
+    zebra(vault)
+    assert not machine.prompt("把这个 sensor 模块拆成两个函数，顺便补上注释")
+    assert BODY in machine.prompt("为什么 zebra crossing sensor 坏了")

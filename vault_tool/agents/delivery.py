@@ -21,10 +21,11 @@ class Budget(NamedTuple):
     whole_rule: int
     """A rule of up to so many characters arrives whole or as a line, and is never cut."""
     whole_fact: int = _EXCERPT
+    excerpt_of_a_rule: int = _EXCERPT
     lines: int = 3
 
 
-FOR_A_COMMAND = Budget(characters=7500, whole_rule=2000, lines=10)
+FOR_A_COMMAND = Budget(characters=7500, whole_rule=2000, excerpt_of_a_rule=1500, lines=10)
 
 
 class Item(NamedTuple):
@@ -130,4 +131,5 @@ def _text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | No
     def passage(memory: frame.Shown, size: int) -> str:
         return best_passage(memory["body"], choice.worth, size)
 
-    return frame.excerpt(stored, passage, min(room, _EXCERPT))
+    size = budget.excerpt_of_a_rule if is_rule else _EXCERPT
+    return frame.excerpt(stored, passage, min(room, size))

@@ -1,7 +1,6 @@
 """How likely a prompt is to need a memory. Most of the work is telling a match from chance."""
 
 import heapq
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -10,21 +9,22 @@ from typing import NamedTuple
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall import shelves, tuning
-from vault_tool.recall.index import EVERY, Reader, Stored
+from vault_tool.recall.index import Reader, Stored
 from vault_tool.recall.neighbours import neighbours_of
+from vault_tool.recall.peers import Peers
 from vault_tool.recall.prompt_words import QueryWord, is_chatter, prompt_words
 from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.reach import Place, Reach
 from vault_tool.recall.text import term_counts, with_pieces
 from vault_tool.recall.validity import is_live
-from vault_tool.recall.weights import head_of, language_term
+from vault_tool.recall.weights import head_of
 
 Admits = Callable[[Stored], bool]
 _LONGEST_PROMPT = 8_000
 _PASTED, _MOST_WORDS = 60, 200
 _NEIGHBOURS_IN_ALL = 240
 _POSTINGS_BUDGET = 20_000
-_WALKED, _CANDIDATES, _NEARBY_CANDIDATES = 60, 8, 3
+_WALKED, _CANDIDATES, _OWN_CANDIDATES = 60, 8, 3
 _READ_FOR_SENTENCES = 12_000
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?]) |[。！？]")
 _CUES_WEIGHED = 3
@@ -87,6 +87,7 @@ def candidates(
 
 
 class _Found(NamedTuple):
+    number: int
     stored: Stored
     matches: list[Match]
     points: float
@@ -100,8 +101,8 @@ class _Weighing:
         english = [word.text for word in query if not word.language]
         near = neighbours_of(reader.state, english, _NEIGHBOURS_IN_ALL // max(1, len(english)))
         self._ranking = Ranking(reader, [lane], query, near, _POSTINGS_BUDGET)
-        self._peers = _Peers(reader, lane, _language_of(query))
-        self._scale = math.sqrt(tuning.SHORTEST_PROMPT * self._peers.trust + self._prompt_worth())
+        self._all_notes = Peers(reader, lane)
+        self._in_its_language = Peers(reader, lane, _language_of(query))
 
     def candidates(self, place: Place, prompt: str, admits: Admits) -> list[Candidate]:
         def is_usable(stored: Stored) -> bool:
@@ -110,14 +111,14 @@ class _Weighing:
             return place.reach_of(stored) != Reach.NOWHERE and admits(stored)
 
         best = self._best(self._ranking.scores, is_usable, _CANDIDATES)
-        found = list(best)
+        own = []
         if place.is_project:  # other projects' notes must not crowd out its own
-            nearby = self._ranking.scores.keys() & self._nearby(place.scope)
-            found += self._best(nearby, is_usable, _NEARBY_CANDIDATES)
-        distinct = {one.stored["id"]: one for one in found}
+            numbers = self._ranking.scores.keys() & self._own_numbers(place.scope)
+            own = self._best(numbers, is_usable, _OWN_CANDIDATES)
+        others = [one for one in best if not any(is_copy(one.stored, it.stored) for it in own)]
         weighed = [
             self._candidate(one, best, place, place.reach_of(one.stored, prompt))
-            for one in distinct.values()
+            for one in (*own, *others)
         ]
         return sorted(weighed, key=lambda candidate: -candidate.signals.score)
 
@@ -128,53 +129,47 @@ class _Weighing:
             if is_usable(stored) and not any(is_copy(stored, other.stored) for other in best):
                 matches = self._ranking.matches(number, stored)
                 points = stored["nudge"] * sum(match.points for match in matches)
-                best.append(_Found(stored, matches, points))
+                best.append(_Found(number, stored, matches, points))
                 if len(best) == most:
                     break
         return sorted(best, key=lambda one: -one.points)
 
-    def _nearby(self, scope: str) -> set[int]:
+    def _own_numbers(self, scope: str) -> set[int]:
         own = shelves.filed_on(self._reader, self._lane, shelves.IN_SCOPE, scope)
         return {*own, *shelves.filed_on(self._reader, self._lane, shelves.IN_SCOPE, GLOBAL)}
 
     def _candidate(self, one: _Found, best: list[_Found], place: Place, reach: Reach) -> Candidate:
-        strongest = max(match.points for match in one.matches) / self._scale
+        peers = self._peers_of(one)
+        scale = peers.scale_of(self._ranking.words)
+        strongest = max(match.points for match in one.matches) / scale
         rival = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
         signals = Signals(
-            score=one.points / self._scale,
-            strongest=self._peers.trusting(strongest, tuning.USUAL_STRONGEST),
-            coverage=sum(match.worth for match in one.matches) / self._scale,
-            sentence=self._best_sentence(one.stored) / self._scale,
-            crowding=self._peers.trusting(rival / one.points, tuning.USUAL_CROWDING),
-            agreement=self._agreement(one, best, reach),
+            score=one.points / scale,
+            strongest=peers.trusting(strongest, tuning.USUAL_STRONGEST),
+            coverage=sum(match.worth for match in one.matches) / scale,
+            sentence=self._best_sentence(one.stored) / scale,
+            crowding=peers.trusting(rival / one.points, tuning.USUAL_CROWDING),
+            agreement=_agreement(one, best, reach, peers),
             cue=self._best_cue(one.stored),
         )
         weighed = sum(w * s for w, s in zip(tuning.SIGNAL_WEIGHTS, signals, strict=True))
-        margin = weighed - self._floor(place, reach)
-        return Candidate(one.stored, reach, signals, margin, one.matches, self._peers.trust)
+        margin = weighed - self._floor(place, reach, peers)
+        return Candidate(one.stored, reach, signals, margin, one.matches, peers.trust)
 
-    def _floor(self, place: Place, reach: Reach) -> float:
+    def _peers_of(self, one: _Found) -> Peers:
+        """A note in another language than the prompt's shares only names, as any note might."""
+        peers = self._in_its_language
+        return peers if peers.language and one.number in peers.numbers else self._all_notes
+
+    def _floor(self, place: Place, reach: Reach, peers: Peers) -> float:
         floor = tuning.FLOOR_IN_A_PROJECT if place.is_project else tuning.FLOOR
         if reach == Reach.ELSEWHERE:
             floor += tuning.OTHER_PROJECT
-        if self._peers.language:
-            floor -= self._peers.trusting(0, tuning.RARE_LANGUAGE)
+        if peers.language:
+            floor -= peers.trusting(0, tuning.RARE_LANGUAGE)
         if self._lane != CURATED:
             floor += tuning.HIGHER_FLOOR
         return floor
-
-    def _agreement(self, one: _Found, best: list[_Found], reach: Reach) -> float:
-        if reach == Reach.HERE:
-            return 0  # every prompt here has this project's words
-        scope = one.stored["scope"]
-        own = sum(other.points for other in best if scope in other.stored["scopes"])
-        share = own / sum(other.points for other in best)
-        by_size = self._peers.share_of(scope)
-        usual = by_size + tuning.USUAL_AGREEMENT * (1 - by_size)
-        agreement = self._peers.trusting(share - usual, 0)
-        if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
-            return tuning.TRAVELLING_AGREEMENT * agreement
-        return agreement
 
     def _best_sentence(self, stored: Stored) -> float:
         text = f"{head_of(stored)}\n{stored['body'][:_READ_FOR_SENTENCES]}"
@@ -199,35 +194,19 @@ class _Weighing:
     def _worth_within(self, text: str) -> float:
         return self._ranking.worth_within(with_pieces(term_counts(text)))
 
-    def _prompt_worth(self) -> float:
-        total = 0.0
-        for word in self._ranking.words:
-            is_unknown = bool(word.language) and not word.terms
-            total += word.worth * tuning.UNKNOWN_SHARE if is_unknown else word.worth
-        return total
 
-
-class _Peers:
-    """The notes that could compete for a prompt: those in its language."""
-
-    def __init__(self, reader: Reader, lane: str, language: str) -> None:
-        self._reader, self._lane, self.language = reader, lane, language
-        self._count = reader.spread(lane, language_term(language) if language else EVERY)[0]
-        self.trust = self._count**2 / (self._count**2 + tuning.FEW_NOTES**2)
-        """From 0 to 1. Among a few notes, little matches by chance."""
-
-    def trusting(self, measured: float, usual: float) -> float:
-        """The fewer notes there are, the more a figure is drawn toward its usual value."""
-        return self.trust * measured + (1 - self.trust) * usual
-
-    def share_of(self, scope: str) -> float:
-        reader, lane = self._reader, self._lane
-        if self.language:
-            peers = reader.postings(lane, language_term(self.language)).keys()
-            own = len(peers & shelves.filed_on(reader, lane, shelves.IN_SCOPE, scope).keys())
-        else:
-            own = shelves.count_on(reader, lane, shelves.IN_SCOPE, scope)
-        return own / max(1, self._count)
+def _agreement(one: _Found, best: list[_Found], reach: Reach, peers: Peers) -> float:
+    if reach == Reach.HERE:
+        return 0  # every prompt here has this project's words
+    scope = one.stored["scope"]
+    own = sum(other.points for other in best if scope in other.stored["scopes"])
+    share = own / sum(other.points for other in best)
+    by_size = peers.share_of(scope)
+    usual = by_size + tuning.USUAL_AGREEMENT * (1 - by_size)
+    agreement = peers.trusting(share - usual, 0)
+    if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
+        return tuning.TRAVELLING_AGREEMENT * agreement
+    return agreement
 
 
 def _language_of(query: list[QueryWord]) -> str:
@@ -238,6 +217,8 @@ def _language_of(query: list[QueryWord]) -> str:
 
 
 def is_copy(one: Stored, two: Stored) -> bool:
+    if one["id"] == two["id"]:
+        return True
     first, second = (set((s["body"] or s["title"]).lower().split()) for s in (one, two))
     if len(first & second) < 0.6 * max(len(first), len(second)):
         return False  # as it is for nearly every pair, and at no cost
