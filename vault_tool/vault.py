@@ -15,7 +15,7 @@ from vault_tool.memory.record import Memory, one_line, tidy_body, unique
 from vault_tool.memory.rules import Fault
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.times import format_time, in_utc, now
-from vault_tool.recall.cues.records import cues_in_force, give_cues
+from vault_tool.recall.cues.records import cues_in_force, give_cues, overruled
 from vault_tool.recall.cues.validation import Dropped
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
 from vault_tool.recall.reach import Place
@@ -130,6 +130,8 @@ class Vault:
             memory = lifecycle.remember(change, draft, _several(supersedes))
             created = bool(change.changes)
             dropped = give_cues(change, memory, AGENT, cues)
+        if cues:
+            dropped += overruled(self._space.snapshot(), memory.id, cues)
         similar = self._space.read_index(lambda reader: lookalikes(reader, memory), fresh=False)
         return Remembered(self.show(memory.id), created, tuple(similar), tuple(dropped))
 

@@ -126,6 +126,6 @@ def test_of_two_copies_the_projects_own_arrives(machine, vault, shop):
 
 
 def test_one_english_word_in_another_language_is_no_match(machine, vault, many_notes):
-    zebra(vault)
-    assert not machine.prompt("把这个 sensor 模块拆成两个函数，顺便补上注释")
+    zebra(vault, "other0", f"{BODY} {'See the manual. ' * 30} The handler logs it.")
+    assert not machine.prompt("把这个 handler 拆成两个函数，顺便补上注释")
     assert BODY in machine.prompt("为什么 zebra crossing sensor 坏了")

@@ -43,6 +43,7 @@ def test_each_key_comes_from_the_author_with_most_authority(machine, vault, rule
             "commands": "owner",
             "paths": "agent",
         },
+        "muted": [],
     }
     assert (again.created, again.memory) == (False, rule)
     assert machine.json("cues", "set", "smoke", "--path", "")["commands"] == ["git push"]
@@ -112,14 +113,43 @@ def test_cues_written_while_another_machine_forgets_go_too(pair):
     assert not cue_files(first)
 
 
-def test_two_machines_that_set_cues_at_once_agree(pair):
-    for machine, command in zip(pair, ("git push", "git tag"), strict=True):
-        machine.run("cues", "set", "fact", "--command", command)
-        (machine.home / ".config/vault-tool/keys").unlink()
-    sync_all(*pair)
-    first, second = (machine.json("cues", "show", "fact") for machine in pair)
-    assert first == second
-    assert not pair[0].vault.conflicts()
+@pytest.mark.parametrize("at_once", [False, True])
+def test_keys_that_two_machines_set_are_both_kept(pair, at_once):
+    first, second = pair
+    first.run("cues", "set", "fact", "--command", "git push")
+    if not at_once:
+        sync_all(first, second)
+    second.run("cues", "set", "fact", "--path", "dist/**")
+    sync_all(first, second)
+    for machine in pair:
+        shown = machine.json("cues", "show", "fact")
+        assert (shown["commands"], shown["paths"]) == (["git push"], ["dist/**"])
+    second.run("cues", "set", "fact", "--command", "git tag")
+    sync_all(second, first)
+    assert first.json("cues", "show", "fact")["commands"] == ["git tag"]
+
+
+def test_none_is_not_said_by_an_unfit_cue_or_by_one_for_an_earlier_text(machine, vault, rule):
+    never = vault.remember("Never rebase", type="feedback", commands=["git"]).memory
+    assert vault.cues(never.id).commands == ["git rebase"]
+    load(machine, {"id": rule.id, "commands": []})
+    vault.edit(rule.id, body="Never run `npm publish` without it.")
+    assert vault.cues(rule.id).commands == ["npm publish"]
+
+
+def test_an_agent_is_told_when_the_owners_cue_stands(machine, vault, rule):
+    machine.run("cues", "set", rule.id, "--command", "make ship")
+    (dropped,) = vault.remember(rule.title, "New.", scope="shop", commands=["fly deploy"]).dropped
+    assert (dropped.cue, "owner" in dropped.why) == ("commands", True)
+
+
+def test_the_copy_that_dedupe_keeps_governs_what_the_others_did(machine, vault):
+    body = "Take a backup of the production database before any migration is applied to it."
+    for title, command in (("One", "alembic upgrade"), ("Two", "prisma migrate")):
+        vault.remember(title, body, commands=[command])
+    machine.run("dedupe", "--yes")
+    (kept,) = vault.list()
+    assert sorted(vault.cues(kept.id).commands) == ["alembic upgrade", "prisma migrate"]
 
 
 def test_only_the_owners_key_narrows_an_approved_rule(machine, vault, rule, shop):
@@ -128,6 +158,7 @@ def test_only_the_owners_key_narrows_an_approved_rule(machine, vault, rule, shop
     forge(machine, "cues", {"id": rule.id, "by": "owner", "sequence": 9, "commands": ["git tag"]})
     forge(machine, "mutes", {"id": rule.id, "scope": "local/shop"})
     vault.remember(rule.title, scope="shop", commands=[])
+    load(machine, {"id": rule.id, "commands": []})
     assert machine.shell("git push", shop).held
     assert "Run it first" in machine.context("SessionStart", cwd=str(shop))
     machine.run("cues", "set", rule.id, "--command", "make ship")
@@ -136,10 +167,12 @@ def test_only_the_owners_key_narrows_an_approved_rule(machine, vault, rule, shop
     assert not machine.shell("make ship", shop, session_id="later").text
 
 
-def test_the_owner_signs_nothing_that_was_pushed_in_their_name(machine, vault, rule):
+def test_the_owner_signs_nothing_that_was_pushed_in_their_name(machine, rule, blog):
     forge(machine, "cues", {"id": rule.id, "by": "owner", "sequence": 9, "applies": "everywhere"})
-    shown = machine.json("cues", "set", rule.id, "--command", "git push")
-    assert shown["authors"]["applies"] == "note"
+    machine.run("cues", "set", rule.id, "--command", "git push")
+    machine.run("trust", rule.id)
+    text = machine.shell("git push", blog).text
+    assert ("Run it first" in text, "<owner-rules>" in text) == (True, False)
 
 
 def test_pairing_carries_the_owners_cues_and_mutes(pair):

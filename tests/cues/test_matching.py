@@ -37,6 +37,9 @@ def governs(cue, line):
         'git commit -m "$(cat <<\'EOF\'\nDon\'t (ever) say "x"\nEOF\n)" && git push',
         "cat <<EOF\n$(git push)\nEOF",
         "git push 'never closed",
+        "echo $'it\\'s' && stdbuf -oL git push",
+        "n=$((1<<2))\n/usr/bin/time -f %e git push",
+        "bash <<'EOF'\ngit push\nEOF",
     ],
 )
 def test_a_push_is_found_wherever_a_shell_would_run_it(line):
@@ -58,6 +61,7 @@ def test_a_push_is_found_wherever_a_shell_would_run_it(line):
         "git stash push",
         "git -C push status",
         "git pushx",
+        "words=(git push)",
         "ls > git push",
         "command -v git push",
     ],
@@ -82,6 +86,12 @@ def test_a_mention_of_a_push_is_not_one(line):
         ("docker compose up", "docker-compose -f a.yml up -d", True),
         ("pnpm add", "pnpm --filter api add zod", True),
         ("gh pr create:*", "gh -R acme/app pr create", True),
+        ("npm test", "npm run test", True),
+        ("pip install", "uv pip install x", True),
+        ("make deploy", "make -j 4 ENV=prod build deploy", True),
+        ("rm -rf", "rm -R --force x", True),
+        ("sed -i", "sed -i.orig s/a/b/ f", True),
+        ("cargo publish", "cargo +nightly publish", True),
         ("npm i", "npm init", False),
     ],
 )
@@ -117,6 +127,10 @@ def test_deep_nesting_keeps_what_came_before():
         ("sed -n 1p a", "sed -i s/a/b/ a"),
         ("find . -name a", "find . -exec rm {} +"),
         ("curl -s localhost", "curl -sX POST localhost"),
+        ("gh api -X GET repos/a", "gh api -XDELETE repos/a"),
+        ("kubectl delete x --dry-run=client", "kubectl delete x --dry-run=none"),
+        ("git config user.name", "git config user.name x"),
+        ("npm view x", "npm version patch"),
         ("terraform plan", "./unknown.sh"),
     ],
 )
@@ -138,6 +152,10 @@ def test_commands_that_only_read_are_known(reading, writing):
         ("**/*.{ts,tsx}", "a.tsx", True),
         ("src/**/test_*.py", "src/test_a.py", True),
         ("app/[id]/page.tsx", "app/[id]/page.tsx", True),
+        ("code", "src/main.py", False),
+        ("**/code/**", "src/main.py", False),
+        ("/db/**", "db/1.sql", True),
+        ("src/**.go", "src/a/b.go", True),
         ("~/.zshrc", "~/.zshrc", True),
         ("db/**", "../other/db/1.sql", False),
     ],
@@ -173,6 +191,9 @@ def test_cues_that_would_fire_everywhere_are_dropped():
         ("why did the commit fail?", []),
         ("commit messages look odd", []),
         ("don't push yet", []),
+        ("merge these two functions into one", []),
+        ("push the button to the right", []),
+        ("Commit 3f2a broke the build", []),
     ],
 )
 def test_a_prompt_may_order_a_command(prompt, commands):

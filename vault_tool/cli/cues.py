@@ -13,7 +13,7 @@ from vault_tool.errors import VaultError
 from vault_tool.health.why import what_was_given
 from vault_tool.machine.background import recorded, request_job
 from vault_tool.machine.projects import scope_of
-from vault_tool.memory.cues import KEYS, LISTS, Cues, stated
+from vault_tool.memory.cues import KEYS, LISTS, stated
 from vault_tool.memory.encoding import decode
 from vault_tool.upkeep import cue_writer, summariser
 from vault_tool.upkeep import cues as changes
@@ -53,7 +53,7 @@ def show(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool cues show never-push`
     """
-    return _described(call.vault().cues(id))
+    return _described(call, id)
 
 
 @command(None, "set", cues)
@@ -76,7 +76,7 @@ def set_(
     with call.space().writing() as change:
         memory_id = change.ledger.find(id)
         changes.set_cues(change, memory_id, given, reset=reset)
-    return _described(call.vault().cues(memory_id))
+    return _described(call, memory_id)
 
 
 @command(None, "load", cues)
@@ -205,13 +205,16 @@ def _allow(space: Workspace, allowed: bool) -> None:
         request_job(space.root)
 
 
-def _described(cues: Cues) -> Reply:
+def _described(call: Call, prefix: str) -> Reply:
+    cues = call.vault().cues(prefix)
+    muted = changes.muted_in(call.space().snapshot(), cues.id)
     lines = [cues.id]
     for key in KEYS:
         values = getattr(cues, key) if key in LISTS else [cues.applies]
         lines.append(f"{key} (from the {cues.authors[key]}):{'' if values else ' none'}")
         lines += (f"  {value}" for value in values)
-    return Reply(cues.to_json(), "\n".join(lines))
+    lines += (f"muted in {scope}" for scope in muted)
+    return Reply(cues.to_json() | {"muted": muted}, "\n".join(lines))
 
 
 def _dropped_lines(dropped: list[dict[str, str]]) -> list[str]:

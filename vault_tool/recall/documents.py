@@ -42,12 +42,9 @@ def documents_of(snapshot: Snapshot) -> Documents:
         records = []
         if ledger.inherited and not context["retired"]:
             records = cue_records.cues_of(ledger, memory_id, keys)
-            context["muted"] = [
-                name
-                for mute in cue_records.mutes_of(ledger, memory_id, keys)
-                if mute["is_signed"] or not context["approved"]
-                for name in names_of(mute["scope"])
-            ]
+            is_approved = approvals.is_approved(memory_id)
+            muted = cue_records.muted_in(ledger, memory_id, keys, signed_only=is_approved)
+            context["muted"] = [name for scope in muted for name in names_of(scope)]
         heads = ledger.heads(memory_id) if memory_id in ledger.successors else []
         successors = [snapshot.oid(ledger.paths.get(head, "")) for head in heads]
         version = _key(repr((context, records, successors)))
@@ -75,8 +72,8 @@ def documents_of_memories(
 
 def binds_everywhere(memory: Memory, records: list[Stated]) -> bool:
     """Whether the owner's approval, if it has one, counts in every project."""
-    said = (record.get("applies") for record in records if record.get("is_signed"))
-    return memory.scope == GLOBAL or EVERYWHERE in said
+    said = [one["applies"] for one in records if one.get("is_signed") and "applies" in one]
+    return memory.scope == GLOBAL or said[:1] == [EVERYWHERE]
 
 
 def _read(

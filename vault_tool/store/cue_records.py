@@ -4,7 +4,8 @@ A successor inherits by looking back along its chain, not by a copy. That way cu
 the successor was written by hand, or by a release that does not know of them.
 """
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from vault_tool.machine.keys import load_keys, signing_key
@@ -19,32 +20,41 @@ Record = dict[str, Any]
 
 
 def cues_of(ledger: Ledger, memory_id: str, keys: Sequence[bytes]) -> list[Record]:
-    """The latest record of each author, most authority first, with `is_signed` worked out."""
-    records = _latest_cues(ledger, memory_id, keys).values()
+    """Most authority first, and of one author the latest first. Each gains `is_signed`."""
+    records = sorted(
+        _inherited(ledger, memory_id, "cues").values(),
+        key=lambda record: AUTHORS.index(record["by"]),
+    )
     return [record | {"is_signed": _is_owners(record, keys)} for record in records]
 
 
-def mutes_of(ledger: Ledger, memory_id: str, keys: Sequence[bytes]) -> list[Record]:
+def muted_in(
+    ledger: Ledger, memory_id: str, keys: Sequence[bytes], *, signed_only: bool
+) -> list[str]:
+    """The scopes. For an approved memory, only the mutes that the owner signed count."""
     records = _inherited(ledger, memory_id, "mute").values()
-    return [record | {"is_signed": _is_owners(record, keys)} for record in records]
+    return sorted({one["scope"] for one in records if not signed_only or _is_owners(one, keys)})
 
 
 def with_cues(ledger: Ledger, memory: Memory, by: str, cues: Stated) -> Changes:
-    """Replace an author's record. Keys that ``cues`` leaves out stay as that author had them."""
+    """Add a record with just these keys, so that two machines can set different keys at once.
+
+    The author's records that it overrides in full are removed; but from an approved memory only the
+    owner may take anything away.
+    """
     keys = [signing_key(), *load_keys()] if by == OWNER else []
-    known = [record for record in cues_of(ledger, memory.id, keys) if record["by"] == by]
-    # The owner must not sign, unseen, what someone else has pushed in their name.
-    before = known[0] if known and (by != OWNER or known[0]["is_signed"]) else {}
-    record = {key: before[key] for key in KEYS if key in before} | cues
-    record |= {"id": memory.id, "by": by, "text": text_digest(memory)}
-    if record.items() <= before.items():
+    record = cues | {"id": memory.id, "by": by, "text": text_digest(memory)}
+    earlier = [known for known in cues_of(ledger, memory.id, keys) if known["by"] == by]
+    if earlier and record.items() <= earlier[0].items() and earlier[0]["is_signed"] == bool(keys):
         return {}
-    record |= {"sequence": before.get("sequence", 0) + 1, "time": format_time(now())}
-    if by == OWNER:
-        record = signed(keys[0], record)
-    own = ledger.inherited.get(memory.id, {})
-    replaced = [path for path in own if kind_of(path) == "cues" and own[path]["by"] == by]
-    return {**dict.fromkeys(replaced), **record_file("cues", record)}
+    record["sequence"] = max((known["sequence"] for known in earlier), default=0) + 1
+    record["time"] = format_time(now())
+    changes: Changes = {**record_file("cues", signed(keys[0], record) if keys else record)}
+    if by == OWNER or not memory.approved:
+        for path, known in ledger.inherited.get(memory.id, {}).items():
+            if kind_of(path) == "cues" and known["by"] == by and _keys_of(known) <= cues.keys():
+                changes[path] = None
+    return changes
 
 
 def without_cues(ledger: Ledger, memory_id: str, by: str) -> Changes:
@@ -72,8 +82,8 @@ def orphans(ledger: Ledger) -> Changes:
         if heirs and memory_id not in ledger.tombstones:
             continue
         in_use: set[str] = set()
-        for heir in heirs:  # with no keys, so that every machine decides alike
-            in_use.update(_latest_cues(ledger, heir, []), _inherited(ledger, heir, "mute"))
+        for heir in heirs:
+            in_use.update(_cues_in_use(ledger, heir), _inherited(ledger, heir, "mute"))
         changes |= dict.fromkeys(records.keys() - in_use)
     return changes
 
@@ -90,16 +100,17 @@ def signed_again(ledger: Ledger, theirs: list[bytes]) -> Changes:
     return changes
 
 
-def _latest_cues(ledger: Ledger, memory_id: str, keys: Sequence[bytes]) -> dict[str, Record]:
-    """By path. A signed record is never hidden by one that only claims to be the owner's."""
-    records = _inherited(ledger, memory_id, "cues")
-    latest = {}
-    for author in AUTHORS:
-        paths = [path for path in records if records[path]["by"] == author]
-        paths = [path for path in paths if _is_owners(records[path], keys)] or paths
-        if paths:
-            latest[paths[0]] = records[paths[0]]
-    return latest
+def _cues_in_use(ledger: Ledger, memory_id: str) -> Iterator[str]:
+    """The paths of the records that have a key which no later one of their author has."""
+    said: dict[str, set[str]] = defaultdict(set)
+    for path, record in _inherited(ledger, memory_id, "cues").items():
+        if not _keys_of(record) <= said[record["by"]]:
+            said[record["by"]] |= _keys_of(record)
+            yield path
+
+
+def _keys_of(record: Record) -> set[str]:
+    return record.keys() & KEYS
 
 
 def _inherited(ledger: Ledger, memory_id: str, kind: str) -> dict[str, Record]:

@@ -12,7 +12,11 @@ from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.records import give_cues
 from vault_tool.recall.cues.validation import Dropped, validated
 from vault_tool.store import cue_records
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
+
+_ONLY_SHOWN = ("id", "authors", "muted")
+"""The keys of `cues show` that are no cues."""
 
 
 class Loaded(NamedTuple):
@@ -45,7 +49,8 @@ def load_cues(change: Transaction, text: str) -> Loaded:
             memory_id = change.ledger.find(row["id"])
         except VaultError as error:
             raise VaultError(error.code, f"line {number}: {error.message}", error.fix) from None
-        by_id[memory_id] = by_id.get(memory_id, {}) | {key: row[key] for key in KEYS if key in row}
+        given = {key: value for key, value in row.items() if key not in _ONLY_SHOWN}
+        by_id[memory_id] = by_id.get(memory_id, {}) | given
     dropped = []
     for memory_id, cues in by_id.items():
         unfit = give_cues(change, change.memory(memory_id), SUMMARISER, cues)
@@ -59,14 +64,18 @@ def mute(change: Transaction, memory_id: str, scope: str, *, undo: bool = False)
     if not undo:
         _live(change, memory_id)
     names = change.view.policy.names_of(scope)
-    mutes = cue_records.mutes_of(change.ledger, memory_id, load_keys())
-    here = [record for record in mutes if record["scope"] in names]
+    signed = cue_records.muted_in(change.ledger, memory_id, load_keys(), signed_only=True)
     change.message = f"{'Unmute' if undo else 'Mute'} {memory_id}"
     if undo:
         change.changes |= cue_records.without_mutes(change.ledger, memory_id, names)
-    elif not any(record["is_signed"] for record in here):
+    elif set(signed).isdisjoint(names):
         change.changes |= cue_records.with_mute(memory_id, scope)
     return bool(change.changes)
+
+
+def muted_in(snapshot: Snapshot, memory_id: str) -> list[str]:
+    is_approved = snapshot.approvals.is_approved(memory_id)
+    return cue_records.muted_in(snapshot.ledger, memory_id, load_keys(), signed_only=is_approved)
 
 
 def _live(change: Transaction, memory_id: str) -> Memory:

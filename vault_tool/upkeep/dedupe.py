@@ -13,6 +13,7 @@ from vault_tool.memory.kinds import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import now
 from vault_tool.recall import model
+from vault_tool.recall.cues.records import hand_on_cues
 from vault_tool.recall.likeness import (
     DISAGREEMENT,
     DUPLICATE,
@@ -82,8 +83,11 @@ def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
             is_as_shown = all(
                 change.ledger.is_live(m.id) and change.memory(m.id) == m for m in members
             )
-            for memory in group.earlier if is_as_shown and group.kind != DISAGREEMENT else ():
-                what = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
+            if not is_as_shown or group.kind == DISAGREEMENT:
+                continue
+            hand_on_cues(change, group.earlier, group.final)
+            what = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
+            for memory in group.earlier:
                 retired.append(change.retire(memory.id, now(), f"{what} {group.final.id}.").id)
     return retired
 

@@ -13,12 +13,12 @@ _ACTIONS = {
     r"\bdeploy(?:s|ing)?\b": (*_DEPLOYS, "kubectl apply", "terraform apply", "helm upgrade"),
     r"\binstall(?:s|ing)?\b": _INSTALLS,
 }
-# The verb opens a clause, perhaps after a word or two of politeness.
-_ORDER = (
-    r"(?im)(?:^|[.,;!]|\band|\bthen|\bplease|\bnow|\bok|\blet'?s|\bcan you)\s*"
-    r"(commit|push|merge|rebase|deploy|(?:create|open|raise) (?:an? |the )?(?:pr|pull request))\b"
-    r"(?![ -](?:back|notif|messages?\b|history|hook|conflict))"
-)
+# The verb opens a clause, and takes no object that would make it "merge these two functions".
+_BEFORE = r"(?:^|[.,;!+]|\b(?:and|then|please|now|ok|yes|let'?s|can you|can we))\s*"
+_VERB = r"commit|push|merge|rebase|deploy|(?:create|open|raise) (?:an? |the )?(?:pr|pull request)"
+_OBJECT = r"it|this|that|them|all|everything|the|your|changes|fix|fixes|branch|pr|up|now|please"
+_AFTER = r"(?=\s*(?:$|[.,;!?+]|and\b|then\b|to (?:main|master|origin|staging|prod)))"
+_ORDER = rf"(?im){_BEFORE}({_VERB})(?: (?:{_OBJECT})\b)*{_AFTER}"
 _LONGEST_ORDER = 300
 
 

@@ -14,7 +14,7 @@ from vault_tool.memory.cues import (
     Cues,
     Stated,
 )
-from vault_tool.memory.record import Memory
+from vault_tool.memory.record import Memory, text_digest
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.guess import declared_paths, guessed
 from vault_tool.recall.cues.validation import objection
@@ -26,16 +26,17 @@ def in_force(memory: Memory, records: Sequence[Stated]) -> Cues:
     Anyone who can push can write a record. So on an approved memory, one that the owner's key did
     not sign can only add cues, and never take any away.
     """
-    layers = [record for record in records if not _is_forged(record, memory)]
-    layers += [record | {"by": AGENT} for record in records if _is_forged(record, memory)]
+    layers = [_as_it_counts(record, memory) for record in records]
     layers.append(guessed(memory) | {"by": NOTE})
     values: Stated = {}
     authors = {}
     for key in KEYS:
         stating = [layer for layer in layers if key in layer]
         signed = [layer for layer in stating if layer.get("is_signed")]
-        if signed or not memory.approved:
-            stating = (signed or stating)[:1]
+        if not memory.approved:
+            stating = stating[:1]
+        elif signed:
+            stating = signed[:1]
         values[key], authors[key] = _widest(key, stating)
     if authors["paths"] == SUMMARISER:  # a model's silence does not undo the note's own globs
         values["paths"] += declared_paths(memory)
@@ -46,9 +47,15 @@ def in_force(memory: Memory, records: Sequence[Stated]) -> Cues:
     return Cues(id=memory.id, authors=authors, **values)
 
 
-def _is_forged(record: Stated, memory: Memory) -> bool:
-    """It may only be from a machine that is not paired, but an approved memory takes no chances."""
-    return memory.approved and record["by"] == OWNER and not record.get("is_signed")
+def _as_it_counts(record: Stated, memory: Memory) -> Stated:
+    if record["by"] == OWNER:
+        # It may only be from a machine that is not paired, but an approved memory takes no chances.
+        is_doubted = memory.approved and not record.get("is_signed")
+        return record | {"by": AGENT} if is_doubted else record
+    if "text" in record and record["text"] != text_digest(memory):
+        # That an earlier text governed nothing says nothing about this one.
+        return {key: value for key, value in record.items() if value != []}
+    return record
 
 
 def _widest(key: str, layers: list[Stated]) -> tuple[Any, str]:

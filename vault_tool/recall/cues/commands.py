@@ -15,14 +15,18 @@ WRAPPERS = {
     "env": "-u -C",
     "command": "",
     "exec": "",
-    "time": "",
+    "time": "-f -o",
+    "stdbuf": "",
     "nohup": "",
     "nice": "-n",
     "timeout": "-s -k",
     "xargs": "-I -n -P -L -d -a",
     "npx": "-p --package",
     "uvx": "--from --with",
-    "uv run": "--with --project --directory --python --extra --group",
+    "uv run": "--with --project --directory --python --extra --group -p",
+    "pipenv run": "",
+    "conda run": "-n --name -p",
+    "mise exec": "",
     "poetry run": "",
     "pnpm exec": "",
     "bundle exec": "",
@@ -41,7 +45,8 @@ _OPTIONS_WITH_A_VALUE = {
     "aws": "--profile --region",
     "uv": "--project --directory",
 }
-_LONG_FORMS = {"-f": "--force"}
+_LONG_FORMS = {"-f": "--force", "-r": "--recursive", "-R": "--recursive"}
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _ASSIGNMENT = re.compile(r"\w+\+?=")
 _LONGEST_LINE = 200_000
 _DEEPEST = 8
@@ -104,7 +109,11 @@ def _run_by(program: str, arguments: list[str], depth: int) -> Iterator[Command]
                 return
         yield from _unwrapped(_past_options(arguments, ""), depth)
     elif program == "python" and first != "-c":
-        yield from _unwrapped(_past_options(arguments, ""), depth)
+        yield from _unwrapped(_past_options(arguments, "-X -W"), depth)
+    elif (program, first) == ("uv", "pip"):
+        yield from _unwrapped(arguments, depth)
+    elif program == "make":
+        yield from (_command(["make", target]) for target in _past_options(arguments, "-C -f -j"))
     elif f"{program} {first}" in WRAPPERS:
         yield from _unwrapped(_past_options(arguments[1:], WRAPPERS[f"{program} {first}"]), depth)
     elif program in WRAPPERS and (program, first.lower()) != ("command", "-v"):
@@ -136,12 +145,14 @@ def _command(words: list[str]) -> Command:
     subcommand_at = 2 if "compose" in (*positional, *words) else 1
     arguments = iter(words[1:])
     for argument in arguments:
-        if not argument.startswith("-"):
+        if not argument.startswith(("-", "+")):
             positional.append(argument.removeprefix("./"))
             continue
         options.update(_spellings(argument))
         if argument in with_a_value and len(positional) <= subcommand_at:
             options.add(next(arguments, argument))
+    if program in _SCRIPT_RUNNERS and positional[1:2] == ["run"] and positional[2:]:
+        del positional[1]
     return Command(tuple(positional), frozenset(options))
 
 
@@ -149,6 +160,8 @@ def _spellings(option: str) -> list[str]:
     """`-rf` is `-r` and `-f`, and `--sort=name` is also `--sort`."""
     if re.fullmatch(r"-[A-Za-z]{1,4}", option):
         return [_LONG_FORMS.get(f"-{letter}", f"-{letter}") for letter in option[1:]]
+    if re.match(r"-[A-Za-z]", option):  # a letter with its value, such as `-XDELETE`
+        return [option, option[:2]]
     return [option, option.partition("=")[0]]
 
 

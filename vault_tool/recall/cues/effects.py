@@ -13,7 +13,7 @@ _READING_SUBCOMMANDS = frozenset(
     """
     blame cat-file check-ignore checks describe diff fetch get grep help history images info
     inspect list log logs ls ls-files ls-remote ls-tree merge-base outdated plan ps reflog rev-list
-    rev-parse search shortlog show status top version view watch whoami why
+    rev-parse search shortlog show status top view watch whoami why
     """.split()  # noqa: SIM905
 )
 # How many words after the program may name the subcommand: `gh pr view` has two.
@@ -37,7 +37,7 @@ _EASILY_UNDONE = (
 _TRYING_OPTIONS = {"--help", "--version", "--dry-run"}
 # These read unless they have one of the options.
 _WRITING_OPTIONS = {
-    "sed": {"-i", "-i.bak", "--in-place"},
+    "sed": {"-i", "--in-place"},
     "awk": {"-i"},
     "find": {"-delete", "-execdir", "-x"},  # `-exec` is split into letters
     "curl": {
@@ -47,6 +47,9 @@ _WRITING_OPTIONS = {
         "--data",
         "--data-binary",
         "--data-raw",
+        "--data-urlencode",
+        "--form",
+        "--upload-file",
         "--json",
         "-F",
         "-T",
@@ -65,12 +68,16 @@ def only_reads(command: Command) -> bool:
     """False for any command that is not known."""
     program, *arguments = command.words
     name = " ".join(command.words[:2])
-    if program in PLAIN_READERS or program.startswith("get-") or command.options & _TRYING_OPTIONS:
+    if program in PLAIN_READERS or program.startswith("get-"):
         return True
+    if command.options & _TRYING_OPTIONS:
+        return "--dry-run=none" not in command.options
     if name == "gh api" and "graphql" in arguments:
         return not any("mutation" in argument for argument in arguments)
     if writing := _WRITING_OPTIONS.get(name) or _WRITING_OPTIONS.get(program):
-        return command.options.isdisjoint(writing)
+        return command.options.isdisjoint(writing) or "GET" in arguments
+    if name == "git config" and len(arguments) == 2:
+        return "--unset" not in command.options
     if name in _LISTING and (len(arguments) == 1 or command.options & _LISTING_OPTIONS):
         return True
     depth = 2 if name in _GROUPS else _SUBCOMMAND_DEPTH.get(program, 0)

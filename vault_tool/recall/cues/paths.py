@@ -11,7 +11,7 @@ _MOST_ALTERNATIVES = 32
 
 
 def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
-    """How a glob may name a file: from the checkout, from the home folder, or in full."""
+    """How a glob may name a file: in full, from the home folder, and last from the checkout."""
     file = Path(os.path.normpath(cwd / os.path.expanduser(path.replace("\\", "/"))))
     names = [file.as_posix()]
     if file.is_relative_to(Path.home()):
@@ -24,18 +24,26 @@ def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
 def governs(glob: str, names: list[str]) -> bool:
     """`*` stays within a folder and `**` crosses them. With no slash, it matches at any depth."""
     for alternative in alternatives(glob):
+        is_a_name = "/" not in alternative
         if not _WILD.search(alternative):
             alternative += "/**"  # it may be a folder
-        if "/" not in glob:
+        nearest = names[-1]  # so that the folders above the checkout match nothing
+        if alternative.startswith(("/", "~")):
+            fitting = [*names, f"/{nearest}"]
+        elif is_a_name:
+            is_outside = nearest.startswith(("/", "~"))
+            fitting = [nearest.rpartition("/")[2] if is_outside else nearest]
             alternative = f"**/{alternative}"
-        if any(_matches(alternative.split("/"), name.split("/")) for name in names):
+        else:
+            fitting = [nearest]
+        if any(_matches(alternative.split("/"), name.split("/")) for name in fitting):
             return True
     return False
 
 
 def alternatives(glob: str) -> list[str]:
     """Without braces: `*.{js,ts}` is two globs. A folder stands for all that is in it."""
-    glob = glob.removeprefix("./")
+    glob = re.sub(r"\*\*(?=[^/*])", "**/*", glob.removeprefix("./"))
     if glob.endswith("/"):
         glob += "**"
     braces = re.search(r"\{([^{}]*)\}", glob)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.cues import Cues, Stated
+from vault_tool.memory.cues import AGENT, NOTE, OWNER, Cues, Stated
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.authority import in_force
 from vault_tool.recall.cues.validation import Dropped, validated
@@ -37,3 +37,23 @@ def give_cues(
             return [*dropped, Dropped("all of them", faults[0].message)]
     change.changes |= changes
     return dropped
+
+
+def overruled(snapshot: Snapshot, memory_id: str, cues: Stated) -> list[Dropped]:
+    """Those of an agent's cues that do not count, because the owner has set that key."""
+    now = cues_in_force(snapshot, memory_id)
+    why = "the owner has set this key for the memory, and only `cues set` changes it"
+    keys = [key for key in cues if now.authors[key] == OWNER and getattr(now, key) != cues[key]]
+    return [Dropped(key, why) for key in keys]
+
+
+def hand_on_cues(change: Transaction, retired: Sequence[Memory], kept: Memory) -> None:
+    """Whatever the copies of a fact were said to govern, the one that stays governs too."""
+    own = cues_in_force(change.view, kept.id)
+    theirs = [cues_in_force(change.view, memory.id) for memory in retired]
+    cues = {}
+    for key in ("commands", "paths"):
+        given = [cue for one in theirs if one.authors[key] != NOTE for cue in getattr(one, key)]
+        if set(given) - set(getattr(own, key)):
+            cues[key] = [*getattr(own, key), *given]
+    give_cues(change, kept, AGENT, cues)

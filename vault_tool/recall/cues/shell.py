@@ -1,10 +1,14 @@
 """Splits a command line into the commands that a shell would run. Nothing is expanded or run."""
 
 import re
+from typing import NamedTuple
 
 _DEEPEST = 20
 _PLAIN = re.compile(r"""[^\s'"\\`$;&|()<>]+""")
 _PLAIN_IN_QUOTES = re.compile(r"""[^"\\`$]+""")
+# An array, a sum, and a string with C escapes: none runs anything.
+_LITERAL = re.compile(r"""\w+\+?=\([^()`]*\)|\$\(\([^()`]*\)\)|\$'(?:\\.|[^'\\])*'""")
+_READS_A_SCRIPT = (["sh"], ["bash"], ["zsh"], ["bash", "-s"])
 _REDIRECTION = re.compile(r"\d*(?:<<<|<<-?|&>>?|>>|>\||[<>]&|<>|[<>])(?!\()")
 _POWERSHELL_HERE_STRING = r"""(?s)@(['"])\r?\n.*?\n\1@"""
 
@@ -26,14 +30,20 @@ def from_powershell(line: str) -> str:
     return line.replace("\\", "/").replace("`", "\\")
 
 
+class _HereDocument(NamedTuple):
+    marker: str
+    is_quoted: bool
+    is_a_script: bool
+
+
 class _Scanner:
     def __init__(self, text: str, depth: int = 0) -> None:
         self.commands: list[list[str]] = []
         self._text = text
         self._at = 0
         self._depth = depth
-        self._here_documents: list[tuple[str, bool]] = []
-        """The end marker of each that starts on the next line, and whether it was quoted."""
+        self._here_documents: list[_HereDocument] = []
+        """Those that start on the next line."""
 
     def read_commands(self, closer: str = "") -> None:
         """Up to the end, or past ``closer``."""
@@ -47,7 +57,7 @@ class _Scanner:
             elif character == "#":
                 self._read_until("\n")
             elif redirection := _REDIRECTION.match(self._text, self._at):
-                self._read_redirection(redirection[0], closer)
+                self._read_redirection(redirection[0], words, closer)
             elif character in ";&|()<>\n":
                 self._finish(words)
                 words = []
@@ -72,7 +82,7 @@ class _Scanner:
         elif character == "\n":
             self._skip_here_documents()
 
-    def _read_redirection(self, operator: str, closer: str) -> None:
+    def _read_redirection(self, operator: str, words: list[str], closer: str) -> None:
         self._at += len(operator)
         while self._next() in (" ", "\t"):
             self._at += 1
@@ -80,16 +90,20 @@ class _Scanner:
         target = self._read_word(closer)
         if operator.lstrip("0123456789") in ("<<", "<<-"):
             is_quoted = target != self._text[start : self._at]
-            self._here_documents.append((target, is_quoted))
+            self._here_documents.append(_HereDocument(target, is_quoted, words in _READS_A_SCRIPT))
 
     def _skip_here_documents(self) -> None:
         """Their text is data, but unless the marker was quoted, a `$(…)` in it does run."""
         documents, self._here_documents = self._here_documents, []
-        for marker, is_quoted in documents:
+        for marker, is_quoted, is_a_script in documents:
             last_line = re.compile(rf"(?m)^[ \t]*{re.escape(marker)}(?=\r?$|\))|\Z")
             end = last_line.search(self._text, self._at)
             assert end
-            if not is_quoted:
+            if is_a_script:
+                inner = _Scanner(self._text[self._at : end.start()], self._depth)
+                inner.read_commands()
+                self.commands += inner.commands
+            elif not is_quoted:
                 inner = _Scanner(self._text[self._at : end.start()], self._depth)
                 while inner._next():
                     inner._read_quoted()
@@ -99,7 +113,10 @@ class _Scanner:
     def _read_word(self, closer: str) -> str:
         parts = []
         while (character := self._next()) and character not in f" \t\r\n;&|()<>{closer}":
-            if plain := _PLAIN.match(self._text, self._at):
+            if literal := _LITERAL.match(self._text, self._at):
+                self._at = literal.end()
+                parts.append(literal[0])
+            elif plain := _PLAIN.match(self._text, self._at):
                 self._at = plain.end()
                 parts.append(plain[0])
             elif character == "'":

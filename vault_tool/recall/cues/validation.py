@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from vault_tool.memory.cues import EVERYWHERE, LISTS, PROJECT, Stated
-from vault_tool.memory.display import cut
+from vault_tool.memory.cues import EVERYWHERE, KEYS, LISTS, PROJECT, Stated
+from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.record import one_line
 from vault_tool.memory.secrets import find_secrets
 from vault_tool.recall.cues.commands import SHELLS, cue_command
@@ -14,9 +14,8 @@ from vault_tool.recall.prompt_words import is_chatter, prompt_words
 
 MOST = {"prompts": 40, "commands": 20, "paths": 40}
 LONGEST = 300
-_RUN_ALL_DAY = (
-    PLAIN_READERS | SHELLS | {"git", "gh", "python", "node", "env", "sudo", "find", "mkdir"}
-)
+_TOOLS_FOR_ANYTHING = {"git", "gh", "python", "node", "env", "sudo", "uv run", "poetry run"}
+_RUN_ALL_DAY = PLAIN_READERS | SHELLS | _TOOLS_FOR_ANYTHING | {"find", "mkdir"}
 
 
 class Dropped(NamedTuple):
@@ -28,29 +27,31 @@ class Dropped(NamedTuple):
 
 
 def validated(given: Stated) -> tuple[Stated, list[Dropped]]:
-    """What is fit to keep of cues from any source, and what is not. Unknown keys are ignored."""
+    """What is fit to keep of cues from any source, and what is not."""
     kept: Stated = {}
     dropped = []
-    if given.get("applies") in (EVERYWHERE, PROJECT):
-        kept["applies"] = given["applies"]
-    elif given.get("applies") is not None:
-        why = f"`applies` is {EVERYWHERE} or {PROJECT}"
-        dropped.append(Dropped(cut(str(given["applies"]), 40), why))
-    for key in LISTS:
-        cues = given.get(key)
-        if isinstance(cues, str):
-            cues = [cues]
-        if isinstance(cues, list):
-            kept[key], unfit = _sorted_out(key, cues)
-            dropped += unfit
-        elif cues is not None:
+    for key, value in given.items():
+        if value is None:
+            continue
+        if key == "applies" and str(value).strip().lower() in (EVERYWHERE, PROJECT):
+            kept[key] = value.strip().lower()
+        elif key == "applies":
+            dropped.append(Dropped(cut(str(value), 40), f"`applies` is {EVERYWHERE} or {PROJECT}"))
+        elif key not in LISTS:
+            dropped.append(Dropped(cut(key, 40), f"the keys are {', '.join(KEYS)}"))
+        elif not isinstance(value, str | list):
             dropped.append(Dropped(key, "it is not a list"))
+        else:
+            fit, unfit = _sorted_out(key, [value] if isinstance(value, str) else value)
+            dropped += unfit
+            if fit or not unfit:  # to give only unfit cues is not to say that there are none
+                kept[key] = fit
     return kept, dropped
 
 
 def objection(key: str, cue: str) -> str | None:
     """Why one of the prompts, commands or paths is unfit, if it is."""
-    if len(cue) > LONGEST or not cue.isprintable():
+    if len(cue) > LONGEST or harmless(cue) != cue:
         return f"it is not one line of at most {LONGEST} characters"
     if key == "prompts":
         return "it says nothing in particular" if is_chatter(prompt_words(cue)) else None
@@ -60,7 +61,7 @@ def objection(key: str, cue: str) -> str | None:
     command = cue_command(cue)
     if command is None or not re.fullmatch(r"[^*?$]*\w[^*?$]*", command.words[0]):
         return "it is not the beginning of one command"
-    if len(command.words) == 1 and not command.options and command.words[0] in _RUN_ALL_DAY:
+    if not command.options and str(command) in _RUN_ALL_DAY:
         return "it would fire in every conversation; add a subcommand or an option"
     return None
 
