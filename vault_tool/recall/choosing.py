@@ -57,6 +57,8 @@ def choose(found: list[Candidate], place: Place) -> list[Choice]:
     if not found or found[0].margin < 0:
         return []
     lowest = -tuning.RUNNER_UP_IN_A_PROJECT if place.is_project else -tuning.RUNNER_UP
+    if found[0].reach == Reach.HERE:
+        lowest = 0  # the project's other notes share its words, and so come close by chance
     return [
         choice_of(candidate, with_text=_deserves_text(candidate, place))
         for candidate in found

@@ -203,7 +203,8 @@ def _agreement(one: _Found, best: list[_Found], reach: Reach, peers: Peers) -> f
     share = own / sum(other.points for other in best)
     by_size = peers.share_of(scope)
     usual = by_size + tuning.USUAL_AGREEMENT * (1 - by_size)
-    agreement = peers.trusting(share - usual, 0)
+    witnesses = (len(best) - 1) / (_CANDIDATES - 1)  # a lone match agrees only with itself
+    agreement = witnesses * peers.trusting(share - usual, 0)
     if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
         return tuning.TRAVELLING_AGREEMENT * agreement
     return agreement
