@@ -9,7 +9,7 @@ _TAGS = (
     "|turn_aborted|hook_context|vault-memories|owner-rules"
 )
 # Gemini escapes the angle brackets of the context that it hands back.
-_OPENS = re.compile(rf"(?:<|&lt;)({_TAGS})(?:\s[^<>\n]{{0,500}}?)?(?:>|&gt;)")
+_OPENS = rf"(?:<|&lt;)({_TAGS})(?:\s[^<>\n]{{0,500}}?)?(?:>|&gt;)"
 _PREAMBLES = (
     r"(?m)^[ \t]*(?:\[SYSTEM NOTIFICATION - NOT USER INPUT\]|Another Claude session sent a message)"
 )
@@ -29,7 +29,8 @@ def typed(prompt: str) -> str:
     prompt = re.sub(_CAVEAT, "", prompt)
     kept = []
     position = searched_to = 0
-    while opening := _OPENS.search(prompt, searched_to):
+    has_tags = "<" in prompt or "&lt;" in prompt  # most have none, and the pattern loads slowly
+    while has_tags and (opening := re.compile(_OPENS).search(prompt, searched_to)):
         closing = re.compile(rf"(?:<|&lt;)/{opening[1]}(?:>|&gt;)").search(prompt, opening.end())
         if closing:
             kept.append(_before_a_preamble(prompt[position : opening.start()]))

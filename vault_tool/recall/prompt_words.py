@@ -54,7 +54,7 @@ def is_chatter(query: list[QueryWord]) -> bool:
 
 
 def _all_words(prompt: str) -> Iterator[QueryWord]:
-    if prompt.isascii():
+    if not any(map(script_of, set(prompt))):
         yield from _spaced_words(words(prompt))
         return
     parts = re.split(_UNSPACED_RUN, unicodedata.normalize("NFKC", prompt))

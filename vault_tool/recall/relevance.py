@@ -1,23 +1,22 @@
 """How likely a prompt is to need a memory. Most of the work is telling a match from chance."""
 
 import heapq
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall import shelves, tuning
+from vault_tool.recall.closeness import Closeness
 from vault_tool.recall.index import Reader, Stored
 from vault_tool.recall.neighbours import neighbours_of
 from vault_tool.recall.peers import Peers
 from vault_tool.recall.prompt_words import QueryWord, is_chatter, prompt_words
 from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.reach import Place, Reach
-from vault_tool.recall.text import term_counts, with_pieces
 from vault_tool.recall.validity import is_live
-from vault_tool.recall.weights import head_of
 
 Admits = Callable[[Stored], bool]
 _LONGEST_PROMPT = 8_000
@@ -25,9 +24,6 @@ _PASTED, _MOST_WORDS = 60, 200
 _NEIGHBOURS_IN_ALL = 240
 _POSTINGS_BUDGET = 20_000
 _WALKED, _CANDIDATES, _OWN_CANDIDATES = 60, 8, 3
-_READ_FOR_SENTENCES = 12_000
-_SENTENCE_END = re.compile(r"\n+|(?<=[.!?]) |[。！？]")
-_CUES_WEIGHED = 3
 
 
 class Signals(NamedTuple):
@@ -143,14 +139,15 @@ class _Weighing:
         scale = peers.scale_of(self._ranking.words)
         strongest = max(match.points for match in one.matches) / scale
         rival = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
+        closeness = Closeness(self._ranking, one.stored, one.matches)
         signals = Signals(
             score=one.points / scale,
             strongest=peers.trusting(strongest, tuning.USUAL_STRONGEST),
             coverage=sum(match.worth for match in one.matches) / scale,
-            sentence=self._best_sentence(one.stored) / scale,
+            sentence=closeness.best_sentence() / scale,
             crowding=peers.trusting(rival / one.points, tuning.USUAL_CROWDING),
             agreement=_agreement(one, best, reach, peers),
-            cue=self._best_cue(one.stored),
+            cue=closeness.best_cue(),
         )
         weighed = sum(w * s for w, s in zip(tuning.SIGNAL_WEIGHTS, signals, strict=True))
         margin = weighed - self._floor(place, reach, peers)
@@ -170,29 +167,6 @@ class _Weighing:
         if self._lane != CURATED:
             floor += tuning.HIGHER_FLOOR
         return floor
-
-    def _best_sentence(self, stored: Stored) -> float:
-        text = f"{head_of(stored)}\n{stored['body'][:_READ_FOR_SENTENCES]}"
-        return max(map(self._worth_within, _SENTENCE_END.split(text)))
-
-    def _best_cue(self, stored: Stored) -> float:
-        prompts = stored["cues"]["prompts"]
-        if not prompts:
-            return 0
-        closest = heapq.nlargest(_CUES_WEIGHED, prompts, key=self._worth_within)
-        by_chance = tuning.CUE_BY_CHANCE * min(1, len(prompts) / tuning.USUAL_CUES)
-        signal = max(map(self._share_of, closest)) - by_chance
-        if signal < 0 and self._share_of(stored["title"]) >= tuning.MOST_OF_A_TITLE:
-            return 0  # cues must not make a note harder to find by its name
-        return signal
-
-    def _share_of(self, text: str) -> float:
-        """How much of a short text the prompt has."""
-        whole = sum(map(self._ranking.worth_of, prompt_words(text)))
-        return min(self._worth_within(text), whole) / (whole + 1)
-
-    def _worth_within(self, text: str) -> float:
-        return self._ranking.worth_within(with_pieces(term_counts(text)))
 
 
 def _agreement(one: _Found, best: list[_Found], reach: Reach, peers: Peers) -> float:
@@ -220,13 +194,18 @@ def _language_of(query: list[QueryWord]) -> str:
 def is_copy(one: Stored, two: Stored) -> bool:
     if one["id"] == two["id"]:
         return True
-    first, second = (set((s["body"] or s["title"]).lower().split()) for s in (one, two))
+    first, second = (_word_set(stored["body"] or stored["title"]) for stored in (one, two))
     if len(first & second) < 0.6 * max(len(first), len(second)):
         return False  # as it is for nearly every pair, and at no cost
     from vault_tool.recall.likeness import DUPLICATE, Statement, relation
 
     left, right = (Statement(s["title"], s["description"], s["body"]) for s in (one, two))
     return left.text == right.text or relation(left, right) == DUPLICATE
+
+
+@lru_cache(maxsize=64)
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(text.lower().split())
 
 
 def _length(query: list[QueryWord]) -> float:

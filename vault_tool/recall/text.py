@@ -28,7 +28,7 @@ def words(text: str, *, indexing: bool = False) -> list[str]:
     characters too, so that a query of one finds them.
     """
     found: list[str] = []
-    if not text.isascii():
+    if not text.isascii() and _has_other_letters(text):
 
         def take(match: re.Match[str]) -> str:
             found.extend(_other_words(match[0], indexing))
@@ -78,6 +78,12 @@ def with_pieces(counts: Mapping[str, float]) -> dict[str, float]:
     return found
 
 
+def letters_of(name: str) -> str:
+    """What the words that give this term nearly always have in them."""
+    letters = name.removeprefix(_GERMAN).removesuffix(_PIECE_MARK)
+    return letters.removesuffix("i") or letters  # "retry" has the stem "retri"
+
+
 def language_of(name: str) -> str:
     """Of a term of the index: de, ru, han, hangul and so on. Empty for English and the rest."""
     if name.startswith(_GERMAN):
@@ -108,6 +114,11 @@ def _ascii_words(token: str) -> tuple[str, ...]:
     if bare != token and len(bare) == 1:  # C++, C#, F#
         parts = [token.lower()]
     return tuple(part for part in parts if len(part) <= _LONGEST_WORD)
+
+
+def _has_other_letters(text: str) -> bool:
+    """English notes have dashes and arrows at most, and the pattern for letters loads slowly."""
+    return any(not c.isascii() and unicodedata.category(c)[0] in "LMN" for c in set(text))
 
 
 def _other_words(token: str, indexing: bool) -> list[str]:

@@ -33,6 +33,5 @@ def commands_meant_by(text: str) -> list[str]:
 
 def commands_ordered_by(prompt: str) -> list[str]:
     """The commands that a short prompt such as "ok, commit and push" tells the agent to run."""
-    if len(prompt) > _LONGEST_ORDER:
-        return []
-    return commands_meant_by(" ".join(re.findall(_ORDER, prompt)))
+    orders = re.findall(_ORDER, prompt) if len(prompt) <= _LONGEST_ORDER else []
+    return commands_meant_by(" ".join(orders)) if orders else []
