@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from vault_tool.capture import receipts
 from vault_tool.errors import VaultError
-from vault_tool.machine import tickets
 from vault_tool.machine.config import vault_path
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, Cues, stated
 from vault_tool.memory.record import Memory, one_line, tidy_body, unique
@@ -21,11 +21,12 @@ from vault_tool.recall.lookalikes import Lookalike, lookalikes
 from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Hit, Query
 from vault_tool.recall.semantic import hybrid_search
-from vault_tool.store import lifecycle, scaffold
+from vault_tool.store import lifecycle
 from vault_tool.store.checks import working_faults
-from vault_tool.store.conflicts import Conflict, list_conflicts, resolve
 from vault_tool.store.history import Version, history
-from vault_tool.store.sync import SyncReport
+from vault_tool.sync import init
+from vault_tool.sync.conflicts import Conflict, list_conflicts, resolve
+from vault_tool.sync.exchange import SyncReport
 from vault_tool.workspace import Workspace
 
 MAX_QUERY = 100_000
@@ -74,7 +75,7 @@ class Vault:
         cls, path: str | os.PathLike[str] | None = None, *, remote: str | None = None
     ) -> "Vault":
         """Create a vault, clone the remote's, or install the hooks in a plain clone."""
-        scaffold.init(vault_path(path), remote)
+        init.init(vault_path(path), remote)
         vault = cls(path)
         vault._space.refresh()
         return vault
@@ -230,7 +231,7 @@ class Vault:
         adapter, hits = self._space.read_index(lambda reader: hybrid_search(reader, asked))
         for number, hit in enumerate(hits):
             if hit.memory.evidence:
-                hits[number] = replace(hit, receipt=tickets.issue(self.path, hit.memory.scope))
+                hits[number] = replace(hit, receipt=receipts.issue(self.path, hit.memory.scope))
         return Results(adapter, tuple(hits))
 
     def check(self) -> Sequence[Fault]:

@@ -15,9 +15,9 @@ from vault_tool.recall import index, semantic
 from vault_tool.recall.documents import documents_of
 from vault_tool.store.locks import WAIT, locked
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.sync import SyncReport, sync
 from vault_tool.store.transaction import Transaction, recover_if_idle, transaction
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.exchange import SyncReport, sync
 
 T = TypeVar("T")
 

@@ -6,9 +6,8 @@ import time
 import pytest
 
 from tests.machines import TOKEN
-from vault_tool.machine import tickets
-from vault_tool.upkeep import evidence
-from vault_tool.upkeep.capture import capture
+from vault_tool.capture import evidence, receipts
+from vault_tool.capture.pipeline import capture
 from vault_tool.workspace import Workspace
 
 # Written by a model for this test, as is everything below: a title, and the words that were said.
@@ -176,9 +175,9 @@ def test_evidence_opens_only_with_a_fresh_receipt_of_its_scope_and_expires(machi
     receipt = machine.json("search", "pnpm")["results"][0]["receipt"]
     passages = machine.json("evidence", "use-pnpm", "--receipt", receipt)["passages"]
     assert passages == [{"role": "user", "text": REAL[0][1]}]
-    foreign = tickets.issue(machine.root, "local/other")
+    foreign = receipts.issue(machine.root, "local/other")
     monkeypatch.setattr(tickets, "VALID_FOR", -1)
-    for bad in ("", foreign, tickets.issue(machine.root, "local/app"), "9" + receipt):
+    for bad in ("", foreign, receipts.issue(machine.root, "local/app"), "9" + receipt):
         assert (
             machine.json("evidence", "use-pnpm", "--receipt", bad, code=1)["error"]["code"]
             == "receipt"

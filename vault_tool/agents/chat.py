@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from vault_tool.agents.conversation import Conversation
+from vault_tool.approval.trust import trust
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.keys import signing_key
@@ -16,7 +17,6 @@ from vault_tool.machine.news import written_since
 from vault_tool.memory.kinds import RULE_TYPES
 from vault_tool.memory.receipts import approval_digest, for_approval, is_signed, mac_of
 from vault_tool.memory.record import Memory
-from vault_tool.store.trust import trust
 from vault_tool.workspace import Workspace
 
 _OFFER = "offer.json"

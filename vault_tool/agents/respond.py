@@ -56,7 +56,7 @@ def approval_code(event: Event) -> str | None:
 def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
     if not (config := load_config()).capture or not event.session:
         return
-    from vault_tool.upkeep import evidence
+    from vault_tool.capture import evidence
 
     facts, scope = answer.facts or {}, scope_of(event.cwd)
     said = {}

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from vault_tool.approval import trust as receipts
 from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import keys_in, pairing_code
 from vault_tool.memory.receipts import approval_digest, for_approval, hides_something
 from vault_tool.memory.record import Memory
-from vault_tool.store import trust as receipts
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault import checked_scope
 from vault_tool.workspace import Workspace

@@ -4,6 +4,8 @@ import time
 from contextlib import suppress
 
 from vault_tool.agents.conversation import drop_old_conversations
+from vault_tool.capture import evidence
+from vault_tool.capture.pipeline import capture
 from vault_tool.cli.app import Call, command
 from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
@@ -19,8 +21,7 @@ from vault_tool.machine.background import (
 from vault_tool.machine.config import load_config
 from vault_tool.store.adopt import STILL_FOR
 from vault_tool.store.locks import locked
-from vault_tool.upkeep import cue_writer, curator, evidence
-from vault_tool.upkeep.capture import capture
+from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream
 from vault_tool.workspace import Workspace
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from vault_tool.capture import summariser
 from vault_tool.cli.app import Call, Id, Reply, app, command, count, group
 from vault_tool.errors import VaultError
 from vault_tool.health.why import what_was_given
@@ -15,7 +16,7 @@ from vault_tool.machine.background import recorded, request_job
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.cues import KEYS, LISTS, stated
 from vault_tool.memory.encoding import decode
-from vault_tool.upkeep import cue_writer, summariser
+from vault_tool.upkeep import cue_writer
 from vault_tool.upkeep import cues as changes
 from vault_tool.workspace import Workspace
 

@@ -12,9 +12,9 @@ from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.rules import FIX, Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import range_faults, staged_faults
-from vault_tool.store.remote import ALREADY_CHECKED
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.remote import ALREADY_CHECKED
 
 
 def run_git_hook(arguments: list[str]) -> int:

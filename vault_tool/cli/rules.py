@@ -12,8 +12,8 @@ from vault_tool.memory.rules import Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import range_faults, working_faults
 from vault_tool.store.mend import mend_in_place
-from vault_tool.store.scrub import allow_secret
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.secrets import allow_secret
 from vault_tool.workspace import Workspace
 
 PANEL = "Rules"

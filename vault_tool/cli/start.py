@@ -21,7 +21,7 @@ from vault_tool.importers import claude
 from vault_tool.importers.notes import Found
 from vault_tool.machine.config import config_file, load_config, save_setting, vault_path
 from vault_tool.store.commits import identity
-from vault_tool.store.remote import remote_url
+from vault_tool.sync.remote import remote_url
 from vault_tool.upkeep.dedupe import find_groups
 from vault_tool.vault import Vault
 

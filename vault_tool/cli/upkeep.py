@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
+from vault_tool.capture import evidence, receipts
+from vault_tool.capture.pipeline import capture
 from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
-from vault_tool.machine import tickets
 from vault_tool.machine.background import recorded
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.display import cut
@@ -17,8 +18,7 @@ from vault_tool.memory.record import Memory, one_line
 from vault_tool.recall.likeness import DISAGREEMENT, DUPLICATE
 from vault_tool.recall.lookalikes import supersede_command
 from vault_tool.store import grades
-from vault_tool.upkeep import curator, evidence
-from vault_tool.upkeep.capture import capture
+from vault_tool.upkeep import curator
 from vault_tool.upkeep.dedupe import Group, find_groups, retire_earlier
 from vault_tool.upkeep.dream import CAP, dream
 
@@ -76,7 +76,7 @@ def evidence_(
     Example: `vault-tool evidence use-tabs --receipt RECEIPT`
     """
     memory = call.vault().show(id)
-    if not tickets.is_valid(call.root, memory.scope, receipt):
+    if not receipts.is_valid(call.root, memory.scope, receipt):
         message = "evidence needs a receipt for this memory's project, from the last ten minutes"
         raise VaultError("receipt", message, "search for the memory, and pass its --receipt")
     passages = evidence.cited(call.root, memory.evidence, memory.scope)

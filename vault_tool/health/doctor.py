@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from vault_tool.agents import catalogue, clients
 from vault_tool.agents.hooklog import read_runs
+from vault_tool.capture import summariser
+from vault_tool.capture.pipeline import backlog
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import paraphrase_canary, send_canary
 from vault_tool.health.status import unpushed_times
@@ -21,11 +23,10 @@ from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.locks import locked
 from vault_tool.store.mend import mend_in_place
-from vault_tool.store.remote import BRANCH, remote_url
-from vault_tool.store.rescue import finish_merge
 from vault_tool.store.transaction import is_mid_merge, require_known_format
-from vault_tool.upkeep import cue_writer, summariser
-from vault_tool.upkeep.capture import backlog
+from vault_tool.sync.remote import BRANCH, remote_url
+from vault_tool.sync.unfinished_pull import finish_merge
+from vault_tool.upkeep import cue_writer
 from vault_tool.workspace import Workspace
 
 _TOO_LONG = 24 * 3600

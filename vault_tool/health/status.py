@@ -8,9 +8,9 @@ from vault_tool.machine.background import failing, is_enabled, last_outcome
 from vault_tool.memory.rules import Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
-from vault_tool.store.conflicts import list_conflicts
-from vault_tool.store.remote import TRACKING, remote_url, without_credentials
 from vault_tool.store.transaction import is_mid_merge
+from vault_tool.sync.conflicts import list_conflicts
+from vault_tool.sync.remote import TRACKING, remote_url, without_credentials
 from vault_tool.workspace import Workspace
 
 

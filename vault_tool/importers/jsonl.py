@@ -15,9 +15,9 @@ from vault_tool.memory.record import from_fields, one_line
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import now
 from vault_tool.store.adopt import admissible
-from vault_tool.store.converge import converge
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, require_known_format
+from vault_tool.sync.merge import converge
 
 _MOST_LINES, _MOST_BYTES = 200, 25_000  # all that Claude Code loads of a MEMORY.md
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vault_tool.capture import summariser
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import last_outcome, last_run_age, recorded
 from vault_tool.machine.config import Config, config_file, load_config, state_dir
@@ -19,7 +20,6 @@ from vault_tool.recall.cues.records import give_cues
 from vault_tool.store import cue_records
 from vault_tool.store.locks import locked
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.upkeep import summariser
 from vault_tool.workspace import Workspace
 
 BATCH = 10

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from vault_tool.capture.wording import digest_of, sentences
 from vault_tool.memory.kinds import CURATED, LANE_OF
 from vault_tool.memory.record import Memory, unique
 from vault_tool.memory.times import now
 from vault_tool.store.transaction import Transaction
-from vault_tool.upkeep.wording import digest_of, sentences
 from vault_tool.workspace import Workspace
 
 AGES = (7, 30, 90)

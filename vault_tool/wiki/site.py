@@ -17,7 +17,7 @@ from vault_tool.memory.display import Progress, cut
 from vault_tool.memory.ids import short_hash, slug
 from vault_tool.memory.links import WIKILINK
 from vault_tool.memory.record import Memory, one_line
-from vault_tool.store.conflicts import list_conflicts
+from vault_tool.sync.conflicts import list_conflicts
 from vault_tool.wiki.prose import to_html
 from vault_tool.wiki.visible import Visible
 from vault_tool.workspace import Workspace

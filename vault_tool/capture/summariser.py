@@ -7,12 +7,12 @@ import tempfile
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from vault_tool.capture import wording
+from vault_tool.capture.evidence import AGENT, USER, Passage
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config, config_file, load_config
 from vault_tool.machine.processes import SUMMARISING, apart, clean_environment
 from vault_tool.memory.display import cut
-from vault_tool.upkeep import wording
-from vault_tool.upkeep.evidence import AGENT, USER, Passage
 
 LONGEST_RECAP = 1000
 _LONGEST_INPUT, _LONGEST_PASSAGE, _MOST_CANDIDATES = 60_000, 4_000, 100

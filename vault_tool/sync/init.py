@@ -12,10 +12,10 @@ from vault_tool.memory.scope import split_remote
 from vault_tool.shipped import shipped
 from vault_tool.store import githooks
 from vault_tool.store.git import Git
-from vault_tool.store.remote import BRANCH, Remote, remote_url
-from vault_tool.store.sync import merge_in
 from vault_tool.store.transaction import commit, exclusive
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.exchange import merge_in
+from vault_tool.sync.remote import BRANCH, Remote, remote_url
 
 _README = """\
 # Memory vault

@@ -7,6 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from vault_tool.capture import evidence, filters, summariser
+from vault_tool.capture.evidence import AGENT, END, RECALL, USER, Passage
+from vault_tool.capture.filters import Stopped
+from vault_tool.capture.wording import held_by, sentences, terms
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.memory import schema
@@ -18,10 +22,6 @@ from vault_tool.memory.times import format_time, in_utc, now
 from vault_tool.recall.lookalikes import cosines_with, nearby
 from vault_tool.store.locks import locked
 from vault_tool.store.transaction import Transaction
-from vault_tool.upkeep import evidence, gates, summariser
-from vault_tool.upkeep.evidence import AGENT, END, RECALL, USER, Passage
-from vault_tool.upkeep.gates import Stopped
-from vault_tool.upkeep.wording import held_by, sentences, terms
 from vault_tool.workspace import Workspace
 
 IDLE_AFTER = 1800
@@ -177,17 +177,17 @@ class _Conversation:
             valid_from=now(),
             origin="capture",
         )
-        grounds = gates.grounds_for(fact, candidate["quote"], [*usable])
+        grounds = filters.grounds_for(fact, candidate["quote"], [*usable])
         fact = replace(fact, scope=grounds.passage.scope, evidence=(usable[grounds.passage],))
-        gates.require_lasting(fact, grounds)
-        gates.require_undocumented(fact, grounds)
+        filters.require_lasting(fact, grounds)
+        filters.require_undocumented(fact, grounds)
         if self._config.capture_personal:
-            gates.require_personal(fact, grounds)
+            filters.require_personal(fact, grounds)
         if grounds.sentence in self._quoted:
             raise Stopped("new", "a fact has been made of that quote already")
         known = [*self._kept, *self._space.read_index(lambda r: nearby(r, fact), fresh=False)]
         cosines = dict(zip(known, cosines_with(fact, known), strict=True))
-        replaces = gates.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
+        replaces = filters.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
         if any(
             change.view.approvals.is_approved(i) or not change.ledger.is_live(i) for i in replaces
         ):

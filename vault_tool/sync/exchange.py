@@ -15,11 +15,11 @@ from vault_tool.store import githooks, journal
 from vault_tool.store.adopt import adopt_hand_edits, withdraw_faulty
 from vault_tool.store.checks import outgoing_secrets, working_faults
 from vault_tool.store.commits import write_commit
-from vault_tool.store.converge import converge, settle_forks
 from vault_tool.store.locks import locked
-from vault_tool.store.remote import BRANCH, Remote, remote_url
 from vault_tool.store.transaction import exclusive, require_known_format
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.merge import converge, settle_forks
+from vault_tool.sync.remote import BRANCH, Remote, remote_url
 
 _PUSH_ATTEMPTS = 6
 

@@ -10,9 +10,9 @@ from vault_tool.memory.secrets import redact
 from vault_tool.store import journal
 from vault_tool.store.checks import outgoing_secrets
 from vault_tool.store.commits import write_commit
-from vault_tool.store.remote import TRACKING
 from vault_tool.store.transaction import Transaction, exclusive
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.remote import TRACKING
 
 
 def allow_secret(change: Transaction, fingerprint: str) -> None:

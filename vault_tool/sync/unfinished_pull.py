@@ -8,9 +8,9 @@ from vault_tool.memory.layout import conflict_copy, file_conflict, subject_of
 from vault_tool.memory.rules import conflict_line
 from vault_tool.store.locks import locked
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.sync import merge_in
 from vault_tool.store.transaction import is_mid_merge
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync.exchange import merge_in
 
 
 def finish_merge(tree: WorkTree) -> bool:

@@ -1,0 +1,1 @@
+"""Records the owner's approval."""

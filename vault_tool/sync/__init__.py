@@ -1,0 +1,1 @@
+"""Keeps a vault the same on every machine."""
