@@ -16,8 +16,8 @@ from benchmarks.harness import arguments
 from benchmarks.quality import cues_by_id, json_lines, load_cues, machine_with_model
 from tests.machines import Machine
 from vault_tool import Memory
-from vault_tool.agents.events import read_event
-from vault_tool.agents.respond import respond
+from vault_tool.clients.events import read_event
+from vault_tool.hook.respond import respond
 from vault_tool.memory.scope import encode_path
 from vault_tool.recall import tuning
 

@@ -1,6 +1,6 @@
 import pytest
 
-from vault_tool.agents.typed import typed
+from vault_tool.hook.user_text import typed
 from vault_tool.memory.scope import encode_path
 
 TEXT = "The staging database is reset every night, so seed data never survives until the morning."

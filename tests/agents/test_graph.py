@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from vault_tool.agents.graph import callers
+from vault_tool.machine.callers import callers
 
 SOURCES = {
     "a.py": "def assign(): ...\ndef run():\n    roles.assign(1)  # here\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from vault_tool.agents.typed import typed
 from vault_tool.capture import evidence
+from vault_tool.hook.user_text import typed
 
 NOTIFICATION = (
     "<task-notification>\n<summary>The task tools are idle</summary>\n</task-notification>"

@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 
-from vault_tool.agents.conversation import drop_old_conversations
 from vault_tool.capture import evidence
 from vault_tool.capture.pipeline import capture
 from vault_tool.cli.app import Call, command
@@ -19,6 +18,7 @@ from vault_tool.machine.background import (
     recorded,
 )
 from vault_tool.machine.config import load_config
+from vault_tool.machine.conversations import drop_old_conversations
 from vault_tool.store.adopt import STILL_FOR
 from vault_tool.store.locks import locked
 from vault_tool.upkeep import cue_writer, curator

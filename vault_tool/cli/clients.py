@@ -4,16 +4,16 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.agents import catalogue, clients
-from vault_tool.agents.hook import run_hook
-from vault_tool.agents.settings import Edit
 from vault_tool.cli.app import Call, DryRun, Reply, command
+from vault_tool.clients import installing, registry
+from vault_tool.clients.settings_files import Edit
 from vault_tool.errors import VaultError
+from vault_tool.hook.main import run_hook
 from vault_tool.machine.background import FOLLOW_CLAUDE
 from vault_tool.store import githooks
 
 PANEL = "Agents"
-_CLIENT = typer.Argument(help=f"One of: {', '.join(catalogue.NAMES)}.")
+_CLIENT = typer.Argument(help=f"One of: {', '.join(registry.NAMES)}.")
 
 
 @command(PANEL, "install")
@@ -23,12 +23,12 @@ def install(call: Call, client: Annotated[str, _CLIENT], dry_run: DryRun = False
     Example: `vault-tool install claude`
     """
     root = call.space().root
-    edits = (clients.plan if dry_run else clients.install)(client, root)
+    edits = (installing.plan if dry_run else installing.install)(client, root)
     notes = [
         f"{client} is connected, from its next conversation on.",
-        catalogue.client(client).note,
+        registry.client(client).note,
     ]
-    if not clients.has_mcp():
+    if not installing.has_mcp():
         notes.append('For the MCP tools: pip install ".[mcp]" in the clone, and run this again.')
     return _edited(edits, dry_run, "\n".join(filter(None, notes)))
 
@@ -46,8 +46,8 @@ def uninstall(
     """
     if all == bool(client):
         raise VaultError("usage", "name one client, or give --all", "vault-tool uninstall --help")
-    names = [client] if client else catalogue.NAMES
-    edits = [edit for name in names for edit in clients.plan(name, None)]
+    names = [client] if client else registry.NAMES
+    edits = [edit for name in names for edit in installing.plan(name, None)]
     if not dry_run:
         for edit in edits:
             edit.apply()
@@ -80,11 +80,11 @@ def mcp(call: Call) -> None:
 
     Example: `vault-tool mcp`
     """
-    if not clients.has_mcp():
+    if not installing.has_mcp():
         raise VaultError(
             "no_extra", "the mcp extra is not installed", 'in the clone: pip install ".[mcp]"'
         )
-    from vault_tool.agents.mcp import serve
+    from vault_tool.mcp.server import serve
 
     serve(call.root)
 

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.agents.conversation import SEARCHED, Conversation
-from vault_tool.agents.graph import callers
 from vault_tool.cli.app import Call, Reply, app, command, count, group
 from vault_tool.cli.memories import state_of
 from vault_tool.errors import VaultError
+from vault_tool.machine.callers import callers
 from vault_tool.machine.config import cache_dir, state_dir
+from vault_tool.machine.conversations import SEARCHED, Conversation
 from vault_tool.machine.files import write_file
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.ids import short_hash

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 
-from vault_tool.agents import catalogue, clients
 from vault_tool.cli.app import Call, Reply, Yes, command, count
 from vault_tool.cli.approval import offer_approval
 from vault_tool.cli.cues import offer_cues
@@ -16,6 +15,7 @@ from vault_tool.cli.health import checked
 from vault_tool.cli.importing import imported
 from vault_tool.cli.syncing import synced
 from vault_tool.cli.upkeep import described
+from vault_tool.clients import installing, registry
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.notes import Found
@@ -52,14 +52,14 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     call.tell(f"Commits are made as {steps['author']} (git's user.name and user.email).")
     step("import", imported(call, found))
     steps["installed"] = []
-    for client in catalogue.found_clients():
+    for client in registry.found_clients():
         try:
-            clients.install(client, space.root)
+            installing.install(client, space.root)
         except VaultError as error:  # `doctor` repeats it, with its fix
             call.tell(f"Could not connect {client}: {error.message}")
         else:
             steps["installed"].append(client)
-            call.tell(f"Connected {client}. {catalogue.client(client).note}".strip())
+            call.tell(f"Connected {client}. {registry.client(client).note}".strip())
     if ask:
         offer_approval(call)
         _offer_capture()

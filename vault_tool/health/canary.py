@@ -7,9 +7,9 @@ import tempfile
 from itertools import islice
 from pathlib import Path
 
-from vault_tool.agents.events import CANARY
-from vault_tool.agents.hooklog import read_runs
+from vault_tool.clients.events import CANARY
 from vault_tool.errors import VaultError
+from vault_tool.health.hook_log import read_runs
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import now

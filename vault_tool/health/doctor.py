@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from vault_tool.agents import catalogue, clients
-from vault_tool.agents.hooklog import read_runs
 from vault_tool.capture import summariser
 from vault_tool.capture.pipeline import backlog
+from vault_tool.clients import installing, registry
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import paraphrase_canary, send_canary
+from vault_tool.health.hook_log import read_runs
 from vault_tool.health.status import unpushed_times
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import failing, is_enabled, last_outcome
@@ -77,7 +77,7 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     yield _Probe("index", partial(_index, space), space.refresh)
     yield _Probe("meaning", partial(_meaning, space), space.embed)
     for client in _clients_in_use():
-        install = partial(clients.install, client, space.root)
+        install = partial(installing.install, client, space.root)
         yield _Probe(f"{client} hook", partial(_hook, space, client), install)
     yield _Probe("hook log", partial(_hook_log, space))
     yield _Probe("sync", partial(_sync, space), space.sync)
@@ -91,10 +91,10 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
 
 def _clients_in_use() -> list[str]:
     """Those that are connected, and Claude Code; with none of either, all that are found."""
-    found, in_use = catalogue.found_clients(), []
+    found, in_use = registry.found_clients(), []
     for name in found:
         try:
-            is_in_use = name == "claude" or clients.installed_command(name)
+            is_in_use = name == "claude" or installing.installed_command(name)
         except VaultError:
             is_in_use = True
         in_use += [name] * bool(is_in_use)
@@ -175,10 +175,10 @@ def _meaning(space: Workspace) -> str:
 
 
 def _hook(space: Workspace, client: str) -> str:
-    command = clients.installed_command(client)
+    command = installing.installed_command(client)
     if not command:
         raise VaultError("", "the hook is not installed", f"vault-tool install {client}")
-    if client == "claude" and clients.lacks_deny_rules():
+    if client == "claude" and installing.lacks_deny_rules():
         problem = "the deny rules are from an earlier release, and miss some of your commands"
         raise VaultError("", problem, "vault-tool install claude")
     if not index.exists(space.tree.state):

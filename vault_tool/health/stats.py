@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any
 
-from vault_tool.agents.hooklog import read_runs
+from vault_tool.health.hook_log import read_runs
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.memory.display import Progress
 from vault_tool.memory.policy import Policy

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vault_tool.agents.hooklog import read_runs
+from vault_tool.health.hook_log import read_runs
 from vault_tool.machine.background import failing, is_enabled, last_outcome
 from vault_tool.memory.rules import Fault
 from vault_tool.store import githooks

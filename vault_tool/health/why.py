@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from vault_tool.agents.conversation import Conversation, given_in, last_conversation
 from vault_tool.errors import VaultError
+from vault_tool.machine.conversations import Conversation, given_in, last_conversation
 from vault_tool.workspace import Workspace
 
 

@@ -5,12 +5,13 @@ arrive like any other. But in a vault of many projects a dozen can claim `git co
 is only named, and sparingly, or it would bury the project's own rules.
 """
 
-from vault_tool.agents import frame, tools
-from vault_tool.agents.conversation import HELD, LEFT_OUT, LINE, TEXT
-from vault_tool.agents.delivery import FOR_A_COMMAND, Budget, Message, fitted, left_out
-from vault_tool.agents.events import Answer, deny
-from vault_tool.agents.inject import Recall
+from vault_tool.clients import tools
+from vault_tool.clients.events import Answer, deny
+from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, Message, fitted, left_out
+from vault_tool.hook.recall import Recall
+from vault_tool.machine.conversations import HELD, LEFT_OUT, LINE, TEXT
 from vault_tool.machine.projects import checkout_root
+from vault_tool.memory import frame
 from vault_tool.memory.kinds import CURATED
 from vault_tool.recall import shelves, tuning
 from vault_tool.recall.cues.commands import commands_in

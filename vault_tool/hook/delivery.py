@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_tool.agents import frame
-from vault_tool.agents.conversation import LEFT_OUT, LINE, TEXT, Conversation
-from vault_tool.agents.frame import Entry
+from vault_tool.machine.conversations import LEFT_OUT, LINE, TEXT, Conversation
+from vault_tool.memory import frame
 from vault_tool.memory.display import cut
+from vault_tool.memory.frame import Entry
 from vault_tool.recall.choosing import Choice
 from vault_tool.recall.passages import best_passage
 from vault_tool.recall.reach import Place

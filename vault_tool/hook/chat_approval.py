@@ -8,9 +8,9 @@ import secrets
 import time
 from pathlib import Path
 
-from vault_tool.agents.conversation import Conversation
 from vault_tool.approval.trust import trust
 from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.keys import signing_key
 from vault_tool.machine.news import written_since

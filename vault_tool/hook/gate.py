@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tool.agents.tools import Write
+from vault_tool.clients.tools import Write
 from vault_tool.errors import VaultError
 from vault_tool.machine.projects import project_root
 from vault_tool.memory.encoding import decode

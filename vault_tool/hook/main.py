@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from vault_tool.agents.events import Answer, read_event
-from vault_tool.agents.hooklog import log_run
+from vault_tool.clients.events import Answer, read_event
+from vault_tool.health.hook_log import log_run
 from vault_tool.machine.config import claude_dir, vault_path
 from vault_tool.machine.files import read_state
 from vault_tool.machine.processes import SUMMARISING
@@ -48,7 +48,7 @@ class _Run:
         self._root = vault_path(_option(arguments, "--vault"))
         with open(0, "rb", closefd=False) as stdin:
             event = read_event(stdin.read(_LONGEST_EVENT))
-        from vault_tool.agents.respond import approval_code, respond
+        from vault_tool.hook.respond import approval_code, respond
 
         if (
             event is None

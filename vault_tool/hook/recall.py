@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from vault_tool.agents.conversation import Conversation
-from vault_tool.agents.delivery import Message, handed_over
-from vault_tool.agents.events import Answer, Event, say, to_owner
+from vault_tool.clients.events import Answer, Event, say, to_owner
 from vault_tool.errors import VaultError
+from vault_tool.hook.delivery import Message, handed_over
 from vault_tool.machine.background import mark, request_job
 from vault_tool.machine.config import state_dir
+from vault_tool.machine.conversations import Conversation
 from vault_tool.memory.encoding import decode
 from vault_tool.recall import index
 from vault_tool.recall.reach import Place

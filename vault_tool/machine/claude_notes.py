@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tool.agents.events import Event
+from vault_tool.clients.events import Event
 from vault_tool.machine.config import claude_dir, claude_shared_memory
 from vault_tool.machine.projects import CLAUDE_NAME_LIMIT, project_root
 from vault_tool.memory.scope import encode_path

@@ -11,12 +11,12 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from vault_tool.agents.frame import Shown, beginning, defused, frame
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import failing
 from vault_tool.machine.keys import load_keys
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.display import cut
+from vault_tool.memory.frame import Shown, beginning, defused, frame
 from vault_tool.memory.record import Memory
 from vault_tool.recall.documents import binds_everywhere
 from vault_tool.recall.passages import best_passage

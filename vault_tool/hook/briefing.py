@@ -4,11 +4,11 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 
-from vault_tool.agents import frame
-from vault_tool.agents.conversation import TEXT
-from vault_tool.agents.delivery import Budget, Item, Message, fitted, unseen
-from vault_tool.agents.inject import Recall
-from vault_tool.agents.native import NativeIndex, native_folders
+from vault_tool.hook.delivery import Budget, Item, Message, fitted, unseen
+from vault_tool.hook.recall import Recall
+from vault_tool.machine.claude_notes import NativeIndex, native_folders
+from vault_tool.machine.conversations import TEXT
+from vault_tool.memory import frame
 from vault_tool.memory.display import cut
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL

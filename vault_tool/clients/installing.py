@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from vault_tool.agents.catalogue import Client, client
-from vault_tool.agents.settings import Edit, Settings, edit_settings, read_settings
+from vault_tool.clients.registry import Client, client
+from vault_tool.clients.settings_files import Edit, Settings, edit_settings, read_settings
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import FOLLOW_CLAUDE, mark
 from vault_tool.machine.config import config_dir, load_config, state_dir

@@ -2,9 +2,9 @@
 
 import re
 
-from vault_tool.agents.delivery import FOR_A_COMMAND, Budget, fitted, unseen
-from vault_tool.agents.events import Answer
-from vault_tool.agents.inject import Recall
+from vault_tool.clients.events import Answer
+from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, fitted, unseen
+from vault_tool.hook.recall import Recall
 from vault_tool.machine.projects import checkout_root
 from vault_tool.memory.kinds import CURATED
 from vault_tool.recall import tuning

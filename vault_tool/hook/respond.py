@@ -6,20 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_tool.agents import tools
-from vault_tool.agents.conversation import SEARCHED, TURN, Conversation
-from vault_tool.agents.events import Answer, Event, deny, say, to_owner
-from vault_tool.agents.native import changed_since
-from vault_tool.agents.typed import typed
+from vault_tool.clients import tools
+from vault_tool.clients.events import Answer, Event, deny, say, to_owner
 from vault_tool.errors import VaultError
+from vault_tool.hook.user_text import typed
 from vault_tool.machine.background import FOLLOW_CLAUDE, LAST_RUN, failing, mark, request_job
+from vault_tool.machine.claude_notes import changed_since
 from vault_tool.machine.config import load_config, state_dir
+from vault_tool.machine.conversations import SEARCHED, TURN, Conversation
 from vault_tool.machine.files import age
 from vault_tool.machine.news import untold_lapses, written_since
 from vault_tool.machine.projects import scope_of
 
 if TYPE_CHECKING:
-    from vault_tool.agents.inject import Recall
+    from vault_tool.hook.recall import Recall
 
 _SYNC_EVERY = 300.0
 _SILENT = Answer("silent")
@@ -74,7 +74,7 @@ def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
 
 
 def _recall(root: Path, event: Event) -> "Recall":
-    from vault_tool.agents.inject import Recall
+    from vault_tool.hook.recall import Recall
 
     return Recall(root, event)
 
@@ -82,7 +82,7 @@ def _recall(root: Path, event: Event) -> "Recall":
 def _on_call(root: Path, event: Event, *, may_hold: bool) -> Answer:
     if not tools.command_of(event) and not tools.files_of(event):
         return _SILENT
-    from vault_tool.agents.calls import on_call
+    from vault_tool.hook.tool_calls import on_call
 
     return on_call(_recall(root, event), may_hold=may_hold)
 
@@ -92,7 +92,7 @@ def _prompt(root: Path, event: Event) -> Answer:
     if not event.is_canary:
         conversation.mark(TURN)
     if code := approval_code(event):
-        from vault_tool.agents.chat import accept
+        from vault_tool.hook.chat_approval import accept
 
         if result := accept(root, conversation, code):
             told = f"The user's reply approved these memories: {', '.join(result[0]) or 'none'}."
@@ -100,13 +100,13 @@ def _prompt(root: Path, event: Event) -> Answer:
     prompt = typed(event.text("prompt"))
     if not prompt or not event.takes_context:
         return _SILENT
-    from vault_tool.agents.prompts import on_prompt
+    from vault_tool.hook.prompts import on_prompt
 
     return on_prompt(_recall(root, event), prompt)
 
 
 def _start(root: Path, event: Event) -> Answer:
-    from vault_tool.agents.briefing import briefing
+    from vault_tool.hook.briefing import briefing
 
     notices = []
     if event.name == "SessionStart":
@@ -131,7 +131,7 @@ def _stop(root: Path, event: Event) -> Answer:
     native = changed_since(event.cwd, started) if (state_dir(root) / FOLLOW_CLAUDE).exists() else []
     offered = ""
     if event.session and event.dialect == "claude" and (native or written_since(root, started)):
-        from vault_tool.agents.chat import offer
+        from vault_tool.hook.chat_approval import offer
 
         offered = offer(root, conversation, native)
     message = "\n".join(filter(None, [to_owner(_lapses(root, event)), offered]))
@@ -141,7 +141,7 @@ def _stop(root: Path, event: Event) -> Answer:
 def _before_tool(root: Path, event: Event) -> Answer:
     writes = tools.writes_of(event)
     if writes and not Conversation(root, event.session).has(SEARCHED):
-        from vault_tool.agents.gate import gate_for
+        from vault_tool.hook.gate import gate_for
 
         try:
             gate = gate_for(event.cwd)
@@ -156,7 +156,7 @@ def _before_tool(root: Path, event: Event) -> Answer:
 def _denial(root: Path, event: Event, write: tools.Write, objection: str) -> str:
     known = "Memory could not be read."
     with suppress(Exception):  # the gate holds even when recall is down
-        from vault_tool.agents.prompts import nearest
+        from vault_tool.hook.prompts import nearest
 
         known = nearest(_recall(root, event), f"{Path(write.path).stem}\n{write.new}")
     return (
@@ -172,7 +172,7 @@ def _after_tool(root: Path, event: Event) -> Answer:
     if tools.is_recall(event) and event.name == "PostToolUse" and not error:
         Conversation(root, event.session).mark(SEARCHED)
     elif error and event.takes_context:
-        from vault_tool.agents.prompts import on_failure
+        from vault_tool.hook.prompts import on_failure
 
         command = "" if tools.is_ours(event) else tools.command_of(event)[:200]
         return on_failure(_recall(root, event), command, error)

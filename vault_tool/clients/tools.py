@@ -4,7 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
-from vault_tool.agents.events import Event, first_text
+from vault_tool.clients.events import Event, first_text
 from vault_tool.recall.cues.shell import from_powershell
 
 _SHELLS = ("Bash", "PowerShell", "Shell", "run_shell_command")

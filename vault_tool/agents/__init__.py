@@ -1,1 +1,0 @@
-"""Private. Agent clients: their events, and their settings."""

@@ -1,0 +1,1 @@
+"""Answers the events of agent clients."""

@@ -1,0 +1,1 @@
+"""Serves the vault over MCP."""
