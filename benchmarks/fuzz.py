@@ -7,8 +7,8 @@ from benchmarks.harness import arguments
 from tests.machines import PROJECT
 from tests.memory.test_variants import CLEAN, PIECES, survives
 from vault_tool.memory.secrets import redact
-from vault_tool.recall.passages import best_passage
-from vault_tool.recall.text import term_counts
+from vault_tool.recall.text.passages import best_passage
+from vault_tool.recall.text.terms import term_counts
 
 ODD = [
     *"\t\x85\u2028\ufeff\x1bßİ数😀,]}*!?>%@`",

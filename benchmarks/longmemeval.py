@@ -9,11 +9,11 @@ from benchmarks.quality import indexed, machine_with_model, share
 from vault_tool import Memory
 from vault_tool.memory.display import no_progress
 from vault_tool.memory.times import now
-from vault_tool.recall import meaning
 from vault_tool.recall.reach import NO_PLACE
 from vault_tool.recall.relevance import candidates
 from vault_tool.recall.search import Query
-from vault_tool.recall.semantic import hybrid_search
+from vault_tool.recall.semantic import note_vectors
+from vault_tool.recall.semantic.availability import hybrid_search
 
 
 def main() -> None:
@@ -34,7 +34,7 @@ def main() -> None:
                 for name in ("the hook's ranking, no semantic extra", "the hook's ranking"):
                     ranked = candidates(reader, "curated", asked, NO_PLACE)[:5]
                     hits[name].append(answers & {candidate.stored["id"] for candidate in ranked})
-                    meaning.build(reader, no_progress)
+                    note_vectors.build(reader, no_progress)
                 banner, results = hybrid_search(reader, Query(asked, limit=5))
                 hits[f"search, {banner}"].append(answers & {hit.memory.id for hit in results})
     for name, outcomes in hits.items():

@@ -4,8 +4,8 @@ import csv
 
 from benchmarks.harness import arguments
 from benchmarks.quality import machine_with_model, share
-from vault_tool.recall.embedder import load_embedder
-from vault_tool.recall.likeness import DUPLICATE, Statement, differ_in_fact, relation, similarity
+from vault_tool.recall.semantic.embedder import load_embedder
+from vault_tool.recall.similarity import DUPLICATE, Statement, differ_in_fact, relation, similarity
 
 SAME, RELATED = 4.0, 3.0
 """Mostly equivalent; and roughly equivalent, but with an important difference."""

@@ -14,8 +14,9 @@ from tests.machines import Machine
 from vault_tool import Memory
 from vault_tool.machine.config import cache_dir
 from vault_tool.memory.display import no_progress
-from vault_tool.recall import index, meaning, model
-from vault_tool.recall.documents import documents_of_memories
+from vault_tool.recall.index import storage
+from vault_tool.recall.index.documents import documents_of_memories
+from vault_tool.recall.semantic import model, note_vectors
 
 MODELS = Path(__file__).parent.parent / ".models"
 
@@ -67,14 +68,14 @@ def machine_with_model() -> Iterator[Machine]:
 @contextmanager
 def indexed(
     memories: Iterable[Memory], *, neighbours: bool = True, cues: dict[str, dict] | None = None
-) -> Iterator[index.Reader]:
+) -> Iterator[storage.Reader]:
     """The real index, with no git repository behind it."""
     folder = Path.home() / f"index-{os.urandom(4).hex()}"
     records = {name: [given | {"by": "summariser"}] for name, given in (cues or {}).items()}
-    index.update(folder, documents_of_memories(memories, records))
-    with index.reading(folder) as reader:
+    storage.update(folder, documents_of_memories(memories, records))
+    with storage.reading(folder) as reader:
         if neighbours:
-            meaning.learn_words(reader, no_progress)
+            note_vectors.learn_words(reader, no_progress)
         yield reader
     shutil.rmtree(folder)
 

@@ -20,7 +20,7 @@ from benchmarks.quality import (
 from vault_tool.memory.display import no_progress
 from vault_tool.memory.record import Memory, identified
 from vault_tool.memory.times import now
-from vault_tool.recall import meaning
+from vault_tool.recall.semantic import note_vectors
 from vault_tool.workspace import Workspace
 
 
@@ -75,7 +75,7 @@ def main() -> None:
                 )
                 if not change.fault_in(recap := identified(recap)):
                     change.put(recap)
-        space.read_index(lambda reader: meaning.learn_words(reader, no_progress))
+        space.read_index(lambda reader: note_vectors.learn_words(reader, no_progress))
         judge(f"with cues and {len(change.changes):,} recaps", asked, partial(ours, nowhere))
 
 

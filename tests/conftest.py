@@ -74,7 +74,11 @@ def models():
         ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(folder)
     )
     with FileLock(folder / "lock"):
-        fetch = [sys.executable, "-c", "from vault_tool.recall.model import fetch; fetch()"]
+        fetch = [
+            sys.executable,
+            "-c",
+            "from vault_tool.recall.semantic.model import fetch; fetch()",
+        ]
         done = subprocess.run(fetch, env=env, capture_output=True, text=True)
     if done.returncode:
         pytest.skip(f"no embedding model: {done.stderr.splitlines()[-1]}")

@@ -20,7 +20,7 @@ from vault_tool.recall.cues.validation import Dropped
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
 from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Hit, Query
-from vault_tool.recall.semantic import hybrid_search
+from vault_tool.recall.semantic.availability import hybrid_search
 from vault_tool.store import lifecycle
 from vault_tool.store.checks import working_faults
 from vault_tool.store.history import Version, history

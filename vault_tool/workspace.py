@@ -11,8 +11,9 @@ from vault_tool.machine.news import note_lapsed, note_written
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.layout import kind_of, subject_of
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.recall import index, semantic
-from vault_tool.recall.documents import documents_of
+from vault_tool.recall.index import storage
+from vault_tool.recall.index.documents import documents_of
+from vault_tool.recall.semantic import availability
 from vault_tool.store.locks import WAIT, locked
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, recover_if_idle, transaction
@@ -55,7 +56,7 @@ class Workspace:
 
     def adapter(self, *, fresh: bool = True) -> str:
         return self.read_index(
-            lambda reader: semantic.attempt(lambda m: m.require_embedded(reader)), fresh=fresh
+            lambda reader: availability.attempt(lambda m: m.require_embedded(reader)), fresh=fresh
         )
 
     def embed(self, progress: Progress = no_progress, *, fetch: bool = False) -> str:
@@ -64,8 +65,10 @@ class Workspace:
         It takes a lock of its own, so writers and keyword recall never wait for it.
         """
 
-        def build(reader: index.Reader) -> str:
-            return semantic.attempt(lambda meaning: meaning.build(reader, progress), fetch=fetch)
+        def build(reader: storage.Reader) -> str:
+            return availability.attempt(
+                lambda meaning: meaning.build(reader, progress), fetch=fetch
+            )
 
         with locked(self.tree.state, "embed", wait=-1):
             return self.read_index(build)
@@ -77,37 +80,37 @@ class Workspace:
             snapshot = self.snapshot()
             wanted = documents_of(snapshot)
             note_lapsed(self.root, snapshot.approvals.lapsed(discreet=True))
-            if not (state / index.DAMAGED).exists():
+            if not (state / storage.DAMAGED).exists():
                 try:
-                    return index.update(state, wanted, tidy=tidy)
+                    return storage.update(state, wanted, tidy=tidy)
                 except Exception as error:  # whatever else broke it, the index is disposable
                     if isinstance(error, VaultError) or is_disk_full(error):
                         raise
-            index.remove(state)
-            return index.update(state, wanted)
+            storage.remove(state)
+            return storage.update(state, wanted)
 
     def rebuild(self) -> int:
         self.tree.empty.cache.clear()
-        mark(self.root, index.DAMAGED)
+        mark(self.root, storage.DAMAGED)
         return self.refresh()
 
     def stale(self) -> int:
         """How many memories the index lacks, or holds in a version that is gone."""
         wanted = documents_of(self.snapshot())
-        with index.reading(self.tree.state) as reader:
+        with storage.reading(self.tree.state) as reader:
             return len(wanted.keys() ^ {v for segment in reader.versions() for v in segment})
 
-    def read_index(self, read: Callable[[index.Reader], T], *, fresh: bool = True) -> T:
+    def read_index(self, read: Callable[[storage.Reader], T], *, fresh: bool = True) -> T:
         """Read the index, mending it if it is damaged."""
         if fresh:
             try:  # if a writer is at work, its result is near enough; do not wait for a long build
-                self.refresh(wait=2 if index.exists(self.tree.state) else WAIT)
+                self.refresh(wait=2 if storage.exists(self.tree.state) else WAIT)
             except VaultError as error:
                 if error.code != "busy":
                     raise
         for _ in range(3):  # a commit may have removed a segment just as it was opened
-            with suppress(Exception), index.reading(self.tree.state) as reader:
+            with suppress(Exception), storage.reading(self.tree.state) as reader:
                 return read(reader)
         self.rebuild()
-        with index.reading(self.tree.state) as reader:
+        with storage.reading(self.tree.state) as reader:
             return read(reader)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.machines import titles
 from vault_tool.health.doctor import doctor
-from vault_tool.recall import meaning, model
+from vault_tool.recall.semantic import model, note_vectors
 from vault_tool.workspace import Workspace
 
 FILLER = "Quarterly invoices go to the finance team, who reconcile them with the ledger.\n" * 60
@@ -91,8 +91,8 @@ def test_doctor_notices_a_wrong_distance(with_model, machine, monkeypatch):
         return next(c.ok for c in doctor(Workspace(machine.root)) if c.name == "meaning")
 
     assert is_ok()
-    right = meaning.nearness
+    right = note_vectors.nearness
     monkeypatch.setattr(
-        meaning, "nearness", lambda *given: [n._make(1 - c for c in n) for n in right(*given)]
+        note_vectors, "nearness", lambda *given: [n._make(1 - c for c in n) for n in right(*given)]
     )
     assert not is_ok()

@@ -176,7 +176,7 @@ def test_evidence_opens_only_with_a_fresh_receipt_of_its_scope_and_expires(machi
     passages = machine.json("evidence", "use-pnpm", "--receipt", receipt)["passages"]
     assert passages == [{"role": "user", "text": REAL[0][1]}]
     foreign = receipts.issue(machine.root, "local/other")
-    monkeypatch.setattr(tickets, "VALID_FOR", -1)
+    monkeypatch.setattr(receipts, "VALID_FOR", -1)
     for bad in ("", foreign, receipts.issue(machine.root, "local/app"), "9" + receipt):
         assert (
             machine.json("evidence", "use-pnpm", "--receipt", bad, code=1)["error"]["code"]

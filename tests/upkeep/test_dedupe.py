@@ -1,6 +1,6 @@
 import pytest
 
-from vault_tool.recall.likeness import Statement, relation
+from vault_tool.recall.similarity import Statement, relation
 
 RULE = "Always run the linter before committing changes to the {} repository."
 

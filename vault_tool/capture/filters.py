@@ -10,7 +10,7 @@ from vault_tool.capture.wording import held_by, terms
 from vault_tool.machine.projects import project_root
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
-from vault_tool.recall.likeness import negated_in, numbers_in
+from vault_tool.recall.similarity import negated_in, numbers_in
 
 _SHORTEST_QUOTE = 12
 _SUPPORTED, _DOCUMENTED, _SAME_SUBJECT = 0.4, 0.8, 0.6

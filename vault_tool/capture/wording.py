@@ -2,7 +2,7 @@
 
 import re
 
-from vault_tool.recall.text import is_stopword, term, words
+from vault_tool.recall.text.terms import is_stopword, term, words
 
 EXPLICIT = re.compile(
     r"(?i)^(?:(?:please|and|also|oh),? )*(?:remember|keep in mind)(?: that\b|:)\s*(.+)"

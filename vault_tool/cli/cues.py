@@ -16,8 +16,8 @@ from vault_tool.machine.background import recorded, request_job
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.cues import KEYS, LISTS, stated
 from vault_tool.memory.encoding import decode
+from vault_tool.recall.cues import editing as changes
 from vault_tool.upkeep import cue_writer
-from vault_tool.upkeep import cues as changes
 from vault_tool.workspace import Workspace
 
 PANEL = "Cues"

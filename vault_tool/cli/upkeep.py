@@ -15,8 +15,8 @@ from vault_tool.machine.background import recorded
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.display import cut
 from vault_tool.memory.record import Memory, one_line
-from vault_tool.recall.likeness import DISAGREEMENT, DUPLICATE
 from vault_tool.recall.lookalikes import supersede_command
+from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE
 from vault_tool.store import grades
 from vault_tool.upkeep import curator
 from vault_tool.upkeep.dedupe import Group, find_groups, retire_earlier

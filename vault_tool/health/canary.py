@@ -13,12 +13,13 @@ from vault_tool.health.hook_log import read_runs
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import now
-from vault_tool.recall import index, model, semantic
 from vault_tool.recall.choosing import for_prompt
-from vault_tool.recall.documents import documents_of_memories
-from vault_tool.recall.index import Reader
+from vault_tool.recall.index import storage
+from vault_tool.recall.index.documents import documents_of_memories
+from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Query
+from vault_tool.recall.semantic import availability, model
 from vault_tool.workspace import Workspace
 
 _TIMEOUT = 20
@@ -71,9 +72,9 @@ def paraphrase_canary() -> str:
         memories = [
             Memory(id=t, title=t, scope="global", valid_from=now()) for t in _DECOYS_AND_ANSWER
         ]
-        index.update(Path(folder), documents_of_memories(memories))
-        with index.reading(Path(folder)) as reader:
-            banner, hits = semantic.hybrid_search(reader, Query(_PARAPHRASE))
+        storage.update(Path(folder), documents_of_memories(memories))
+        with storage.reading(Path(folder)) as reader:
+            banner, hits = availability.hybrid_search(reader, Query(_PARAPHRASE))
     if [hit.memory.title for hit in hits[:1]] != [_DECOYS_AND_ANSWER[-1]]:
         fix = (
             f"check `model` in the settings, or delete {model.folder()} and run: vault-tool reindex"

@@ -18,7 +18,8 @@ from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import failing, is_enabled, last_outcome
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import age
-from vault_tool.recall import index, model
+from vault_tool.recall.index import storage
+from vault_tool.recall.semantic import model
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.locks import locked
@@ -153,7 +154,7 @@ def _index(space: Workspace) -> str:
         stale = space.stale()
     except Exception:
         stale = None
-    if stale is None or (space.tree.state / index.DAMAGED).exists():
+    if stale is None or (space.tree.state / storage.DAMAGED).exists():
         raise VaultError("", "the index is missing or damaged", "vault-tool reindex")
     if stale:
         raise VaultError(
@@ -169,7 +170,7 @@ def _meaning(space: Workspace) -> str:
     except VaultError as error:
         return f"DEGRADED, keywords only: {error.message} ({error.fix})"
     found = paraphrase_canary()
-    if index.exists(space.tree.state) and "DEGRADED" in (banner := space.adapter(fresh=False)):
+    if storage.exists(space.tree.state) and "DEGRADED" in (banner := space.adapter(fresh=False)):
         raise VaultError("", banner, "vault-tool reindex")
     return found
 
@@ -181,7 +182,7 @@ def _hook(space: Workspace, client: str) -> str:
     if client == "claude" and installing.lacks_deny_rules():
         problem = "the deny rules are from an earlier release, and miss some of your commands"
         raise VaultError("", problem, "vault-tool install claude")
-    if not index.exists(space.tree.state):
+    if not storage.exists(space.tree.state):
         raise VaultError("", "the hook has no index to read", "vault-tool reindex")
     return send_canary(space, client, command)
 

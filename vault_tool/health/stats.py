@@ -10,7 +10,7 @@ from vault_tool.memory.display import Progress
 from vault_tool.memory.policy import Policy
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import format_time, now
-from vault_tool.recall.likeness import DISAGREEMENT
+from vault_tool.recall.similarity import DISAGREEMENT
 from vault_tool.store.commits import machine_name
 from vault_tool.store.history import commits_by_path
 from vault_tool.upkeep.dedupe import find_groups

@@ -13,9 +13,9 @@ from vault_tool.memory.display import cut
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.choosing import Choice
-from vault_tool.recall.index import RETIRED, Reader, Stored
+from vault_tool.recall.index.listings import IN_SCOPE, NATIVE, STANDING, newest_on
+from vault_tool.recall.index.storage import RETIRED, Reader, Stored
 from vault_tool.recall.reach import Reach
-from vault_tool.recall.shelves import IN_SCOPE, NATIVE, STANDING, newest_on
 from vault_tool.recall.validity import is_live
 
 _CHARACTERS = 4000

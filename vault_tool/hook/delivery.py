@@ -8,8 +8,8 @@ from vault_tool.memory import frame
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import Entry
 from vault_tool.recall.choosing import Choice
-from vault_tool.recall.passages import best_passage
 from vault_tool.recall.reach import Place
+from vault_tool.recall.text.passages import best_passage
 
 _EXCERPT, _SMALLEST_EXCERPT = 700, 400
 _MOST_BYTES = 8_500  # past 10,000, Claude Code and Codex show only the start of a message

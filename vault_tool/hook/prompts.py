@@ -12,7 +12,7 @@ from vault_tool.recall.choosing import MOST, Choice, choice_of, for_error, for_p
 from vault_tool.recall.cues.actions import commands_ordered_by
 from vault_tool.recall.cues.commands import commands_in
 from vault_tool.recall.governing import governing_commands, in_order
-from vault_tool.recall.index import Reader
+from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.relevance import candidates
 
 _PROMPT = Budget(characters=2400, whole_rule=1500)

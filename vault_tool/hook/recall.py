@@ -13,7 +13,7 @@ from vault_tool.machine.background import mark, request_job
 from vault_tool.machine.config import state_dir
 from vault_tool.machine.conversations import Conversation
 from vault_tool.memory.encoding import decode
-from vault_tool.recall import index
+from vault_tool.recall.index import storage
 from vault_tool.recall.reach import Place
 from vault_tool.recall.validity import matches_its_file
 
@@ -29,17 +29,17 @@ class Recall:
         self.place = Place.of(event.cwd)
         self.is_current = partial(_is_current, root)
 
-    def read(self, read: Callable[[index.Reader], T]) -> T:
+    def read(self, read: Callable[[storage.Reader], T]) -> T:
         state = state_dir(self.root)
         for _ in range(3):  # a writer's commit may remove a segment just as it is opened
             try:
-                with index.reading(state) as reader:
+                with storage.reading(state) as reader:
                     self.place = self.place.among(reader)
                     return read(reader)
             except Exception as error:
                 problem = type(error).__name__
-        if index.exists(state):
-            mark(self.root, index.DAMAGED)
+        if storage.exists(state):
+            mark(self.root, storage.DAMAGED)
         request_job(self.root)
         message = f"the index is missing or damaged ({problem})"
         raise VaultError("index", message, "vault-tool reindex")
@@ -77,7 +77,7 @@ class Recall:
         return default
 
 
-def _is_current(root: Path, stored: index.Stored) -> bool:
+def _is_current(root: Path, stored: storage.Stored) -> bool:
     if matches_its_file(stored, root):
         return True
     request_job(root)

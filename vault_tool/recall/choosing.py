@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vault_tool.memory.kinds import CURATED, LANES
 from vault_tool.recall import tuning
-from vault_tool.recall.index import Reader, Stored
+from vault_tool.recall.index.storage import Reader, Stored
 from vault_tool.recall.reach import Place, Reach
 from vault_tool.recall.relevance import Admits, Candidate, candidates
 

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from vault_tool.memory.cues import NOTE
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.recall import shelves
 from vault_tool.recall.choosing import Choice
 from vault_tool.recall.cues import paths
 from vault_tool.recall.cues.commands import Command, cue_command
 from vault_tool.recall.cues.effects import is_easily_undone, only_reads
-from vault_tool.recall.index import Reader, Stored
+from vault_tool.recall.index import listings
+from vault_tool.recall.index.storage import Reader, Stored
 from vault_tool.recall.ranking import query_words
 from vault_tool.recall.reach import Place, Reach
 from vault_tool.recall.relevance import is_copy
-from vault_tool.recall.text import term
+from vault_tool.recall.text.terms import term
 from vault_tool.recall.validity import is_live
 
 _LOOKED_AT = 40
@@ -49,7 +49,7 @@ class Governing(NamedTuple):
 
 def governing_commands(reader: Reader, commands: list[Command], place: Place) -> list[Governing]:
     commands = list(dict.fromkeys(commands))[-_MOST_COMMANDS:]
-    kinds = {shelves.command_kind(key) for command in commands for key in command.beginnings()}
+    kinds = {listings.command_kind(key) for command in commands for key in command.beginnings()}
     found = []
     for stored, reach in _filed_under(reader, kinds, place):
         ways = list(_ways_it_governs(stored, reach, commands))
@@ -60,7 +60,7 @@ def governing_commands(reader: Reader, commands: list[Command], place: Place) ->
 
 def governing_files(reader: Reader, files: list[list[str]], place: Place) -> list[Governing]:
     """Each file comes as its names, from ``paths.names_of``."""
-    kinds = {shelves.path_kind(key) for names in files for key in paths.keys_of_file(names)}
+    kinds = {listings.path_kind(key) for names in files for key in paths.keys_of_file(names)}
     found = []
     for stored, reach in _filed_under(reader, kinds, place):
         for glob in stored["cues"]["paths"]:
@@ -114,11 +114,11 @@ def _is_worth_holding(way: Governing, command: Command) -> bool:
 def _filed_under(
     reader: Reader, kinds: Iterable[str], place: Place
 ) -> Iterator[tuple[Stored, Reach]]:
-    scopes = (place.scope, GLOBAL) if place.is_project else (GLOBAL, shelves.ANY_PROJECT)
+    scopes = (place.scope, GLOBAL) if place.is_project else (GLOBAL, listings.ANY_PROJECT)
     numbers: dict[int, None] = {}
     for scope in scopes:
         for kind in sorted(kinds):
-            numbers |= dict.fromkeys(shelves.numbers_on(reader, CURATED, kind, scope)[:_LOOKED_AT])
+            numbers |= dict.fromkeys(listings.numbers_on(reader, CURATED, kind, scope)[:_LOOKED_AT])
     for stored in map(reader.stored, numbers):
         reach = place.reach_of(stored)
         if reach != Reach.NOWHERE and is_live(stored) and stored["privacy"] != "sensitive":

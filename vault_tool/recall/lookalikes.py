@@ -7,10 +7,10 @@ from typing import Any
 from vault_tool.errors import VaultError
 from vault_tool.memory.kinds import LANE_OF
 from vault_tool.memory.record import Memory
-from vault_tool.recall import model
-from vault_tool.recall.index import Reader
-from vault_tool.recall.likeness import PROGRESS, Statement, relation
+from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Query, lane_hits
+from vault_tool.recall.semantic import model
+from vault_tool.recall.similarity import PROGRESS, Statement, relation
 
 _CANDIDATES = 7
 
@@ -46,7 +46,7 @@ def cosines_with(memory: Memory, others: list[Memory]) -> list[float | None]:
     """None for each where there is no model."""
     with suppress(VaultError):
         if others and model.weights_file():
-            from vault_tool.recall.embedder import load_embedder
+            from vault_tool.recall.semantic.embedder import load_embedder
 
             vectors = load_embedder().whole(
                 [statement_of(m).text[:1000] for m in (memory, *others)]

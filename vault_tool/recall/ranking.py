@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from vault_tool.recall.index import EVERY, Reader, Stored
-from vault_tool.recall.neighbours import Neighbours
-from vault_tool.recall.prompt_words import QueryWord
-from vault_tool.recall.text import is_stopword, spellings, term, words
+from vault_tool.recall.index.storage import EVERY, Reader, Stored
+from vault_tool.recall.index.weights import weights_of
+from vault_tool.recall.semantic.neighbours import Neighbours
+from vault_tool.recall.text.prompt_words import QueryWord
+from vault_tool.recall.text.terms import is_stopword, spellings, term, words
 from vault_tool.recall.tuning import NEIGHBOUR_WORTH, RAREST, UNSEEN_DOCUMENTS
-from vault_tool.recall.weights import weights_of
 
 
 class Word(NamedTuple):

@@ -9,8 +9,8 @@ from vault_tool.machine.projects import project_root, scope_of
 from vault_tool.memory.cues import EVERYWHERE, NOTE, OWNER
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.recall.index import Reader, Stored
-from vault_tool.recall.shelves import IN_SCOPE, count_on
+from vault_tool.recall.index.listings import IN_SCOPE, count_on
+from vault_tool.recall.index.storage import Reader, Stored
 
 # A project with no remote is named by its path, and nobody says the folders above it.
 _PARENT_FOLDERS = r"(?:(?:code|src|dev|work|git|github|repos|projects|documents|workspace)-)+"

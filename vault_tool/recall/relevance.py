@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from vault_tool.memory.kinds import CURATED
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.recall import shelves, tuning
-from vault_tool.recall.closeness import Closeness
-from vault_tool.recall.index import Reader, Stored
-from vault_tool.recall.neighbours import neighbours_of
-from vault_tool.recall.peers import Peers
-from vault_tool.recall.prompt_words import QueryWord, is_chatter, prompt_words
+from vault_tool.recall import tuning
+from vault_tool.recall.comparable_notes import Peers
+from vault_tool.recall.index import listings
+from vault_tool.recall.index.storage import Reader, Stored
 from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.reach import Place, Reach
+from vault_tool.recall.semantic.neighbours import neighbours_of
+from vault_tool.recall.sentence_match import Closeness
+from vault_tool.recall.text.prompt_words import QueryWord, is_chatter, prompt_words
 from vault_tool.recall.validity import is_live
 
 Admits = Callable[[Stored], bool]
@@ -131,8 +132,8 @@ class _Weighing:
         return sorted(best, key=lambda one: -one.points)
 
     def _own_numbers(self, scope: str) -> set[int]:
-        own = shelves.filed_on(self._reader, self._lane, shelves.IN_SCOPE, scope)
-        return {*own, *shelves.filed_on(self._reader, self._lane, shelves.IN_SCOPE, GLOBAL)}
+        own = listings.filed_on(self._reader, self._lane, listings.IN_SCOPE, scope)
+        return {*own, *listings.filed_on(self._reader, self._lane, listings.IN_SCOPE, GLOBAL)}
 
     def _candidate(self, one: _Found, best: list[_Found], place: Place, reach: Reach) -> Candidate:
         peers = self._peers_of(one)
@@ -197,7 +198,7 @@ def is_copy(one: Stored, two: Stored) -> bool:
     first, second = (_word_set(stored["body"] or stored["title"]) for stored in (one, two))
     if len(first & second) < 0.6 * max(len(first), len(second)):
         return False  # as it is for nearly every pair, and at no cost
-    from vault_tool.recall.likeness import DUPLICATE, Statement, relation
+    from vault_tool.recall.similarity import DUPLICATE, Statement, relation
 
     left, right = (Statement(s["title"], s["description"], s["body"]) for s in (one, two))
     return left.text == right.text or relation(left, right) == DUPLICATE

@@ -9,13 +9,13 @@ from vault_tool.memory.kinds import LANES
 from vault_tool.memory.record import Memory, from_fields
 from vault_tool.recall import tuning
 from vault_tool.recall.choosing import for_prompt
-from vault_tool.recall.index import RETIRED, Reader, Stored
-from vault_tool.recall.neighbours import neighbours_of
-from vault_tool.recall.passages import best_passage
-from vault_tool.recall.prompt_words import QueryWord
+from vault_tool.recall.index.storage import RETIRED, Reader, Stored
 from vault_tool.recall.ranking import Ranking, query_words
 from vault_tool.recall.reach import NO_PLACE, Place
 from vault_tool.recall.relevance import candidates
+from vault_tool.recall.semantic.neighbours import neighbours_of
+from vault_tool.recall.text.passages import best_passage
+from vault_tool.recall.text.prompt_words import QueryWord
 from vault_tool.recall.validity import is_live, was_true
 
 # Among a few like notes, a tiny spread must not blow a tiny difference up.

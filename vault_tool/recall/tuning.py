@@ -1,6 +1,6 @@
 """The tuned numbers of recall, each beside the benchmark that chose it.
 
-A change to the first group changes the index: raise the number in ``index.FOLDER`` with it.
+A change to the first group changes the index: raise the number in ``storage.FOLDER`` with it.
 """
 
 # BM25. benchmarks.real_notes and benchmarks.longmemeval.

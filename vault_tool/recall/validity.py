@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vault_tool.memory.digest import as_committed, blob_id
 from vault_tool.memory.times import format_time, now
-from vault_tool.recall.index import Stored
+from vault_tool.recall.index.storage import Stored
 
 
 def is_live(stored: Stored) -> bool:

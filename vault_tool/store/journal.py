@@ -14,6 +14,7 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import read_state, replace, write_state
+from vault_tool.recall.index import storage
 from vault_tool.store.locks import clear_orphans, take_index_lock
 from vault_tool.store.snapshot import Blob, Snapshot
 from vault_tool.store.worktree import WorkTree
@@ -125,7 +126,7 @@ def _update_staging_area(tree: WorkTree, blobs: Mapping[str, Blob | None]) -> No
     draft = tree.state / "staging" / f"index-{os.urandom(4).hex()}"
     draft.parent.mkdir(exist_ok=True)
     env = {"GIT_INDEX_FILE": str(draft)}
-    if index.exists():
+    if storage.exists():
         shutil.copy2(index, draft)  # git relies on its time to tell which files may have changed
     else:
         tree.git.run("read-tree", "HEAD", env=env)

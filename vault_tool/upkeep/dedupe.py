@@ -12,9 +12,10 @@ from vault_tool.memory.display import Progress
 from vault_tool.memory.kinds import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import now
-from vault_tool.recall import model
 from vault_tool.recall.cues.records import hand_on_cues
-from vault_tool.recall.likeness import (
+from vault_tool.recall.lookalikes import statement_of, supersede_command
+from vault_tool.recall.semantic import model
+from vault_tool.recall.similarity import (
     DISAGREEMENT,
     DUPLICATE,
     PROGRESS,
@@ -22,7 +23,6 @@ from vault_tool.recall.likeness import (
     differing_lines,
     relation,
 )
-from vault_tool.recall.lookalikes import statement_of, supersede_command
 from vault_tool.workspace import Workspace
 
 _RARE_TERMS = 10
@@ -147,8 +147,8 @@ def _by_meaning(
         model.weights_file()
         import numpy as np
 
-        from vault_tool.recall.embedder import load_embedder
-        from vault_tool.recall.vectors import vector_store
+        from vault_tool.recall.semantic.embedder import load_embedder
+        from vault_tool.recall.semantic.vector_store import vector_store
 
         embedder = load_embedder()
     except VaultError:

@@ -10,7 +10,7 @@ from vault_tool.memory.secrets import find_secrets
 from vault_tool.recall.cues.commands import SHELLS, cue_command
 from vault_tool.recall.cues.effects import PLAIN_READERS
 from vault_tool.recall.cues.paths import alternatives
-from vault_tool.recall.prompt_words import is_chatter, prompt_words
+from vault_tool.recall.text.prompt_words import is_chatter, prompt_words
 
 MOST = {"prompts": 40, "commands": 20, "paths": 40}
 LONGEST = 300

@@ -11,11 +11,11 @@ from collections.abc import Container, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from vault_tool.recall import text as analysis
 from vault_tool.recall import tuning
-from vault_tool.recall.stopwords import ALSO_ENGLISH, GERMAN_SIGNS
-from vault_tool.recall.text import is_stopword, pieces, script_of, spellings, words
-from vault_tool.recall.wordlists import chatter, listed_form, shares
+from vault_tool.recall.text import terms as analysis
+from vault_tool.recall.text.stopwords import ALSO_ENGLISH, GERMAN_SIGNS
+from vault_tool.recall.text.terms import is_stopword, pieces, script_of, spellings, words
+from vault_tool.recall.text.wordlists import chatter, listed_form, shares
 
 _UNSPACED_RUN = "([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
 _KANA = "[\u3040-\u30ff]"

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from vault_tool.recall import tuning
-from vault_tool.recall.text import is_stopword, term, words
+from vault_tool.recall.text.terms import is_stopword, term, words
 
 DUPLICATE, PROGRESS, DISAGREEMENT = "duplicate", "progress", "disagreement"
 

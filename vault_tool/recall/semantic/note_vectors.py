@@ -7,13 +7,13 @@ import numpy as np
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import Progress
-from vault_tool.recall import lexicon
-from vault_tool.recall.embedder import Vectors, load_embedder, unit
-from vault_tool.recall.index import Reader, Stored
+from vault_tool.recall.index.storage import Reader, Stored
+from vault_tool.recall.index.weights import head_of
 from vault_tool.recall.search import Nearness
+from vault_tool.recall.semantic import learn_neighbours
+from vault_tool.recall.semantic.embedder import Vectors, load_embedder, unit
+from vault_tool.recall.semantic.vector_store import VectorStore, vector_store
 from vault_tool.recall.tuning import WHOLE_NOTE_SHARE
-from vault_tool.recall.vectors import VectorStore, vector_store
-from vault_tool.recall.weights import head_of
 
 _KIND = "vectors"
 _BATCH = 32
@@ -31,7 +31,7 @@ def build(reader: Reader, progress: Progress) -> None:
 
 
 def learn_words(reader: Reader, progress: Progress) -> None:
-    known = lexicon.texts_read(reader.state)
+    known = learn_neighbours.texts_read(reader.state)
     todo = {key: number for number, key in reader.text_keys().items() if key not in known}
 
     def texts() -> Iterator[tuple[bytes, str]]:
@@ -41,7 +41,7 @@ def learn_words(reader: Reader, progress: Progress) -> None:
             progress("Learning words", done, len(todo))
 
     if todo:
-        lexicon.learn_words(reader.state, load_embedder(), texts())
+        learn_neighbours.learn_words(reader.state, load_embedder(), texts())
 
 
 def _embed_memories(reader: Reader, progress: Progress) -> None:

@@ -7,7 +7,7 @@ from vault_tool.memory.cues import EVERYWHERE, NOTE
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.commands import cue_command
 from vault_tool.recall.cues.paths import keys_of_glob
-from vault_tool.recall.index import Reader, Stored
+from vault_tool.recall.index.storage import Reader, Stored
 
 IN_SCOPE, STANDING, NATIVE, TRAVELLING = "scope", "standing", "native", "travelling"
 ANY_PROJECT = "*"

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from vault_tool.recall.index import Stored
-from vault_tool.recall.text import language_of, term_counts, with_pieces
+from vault_tool.recall.index.storage import Stored
+from vault_tool.recall.text.terms import language_of, term_counts, with_pieces
 from vault_tool.recall.tuning import CUE_WEIGHT, HEAD_WEIGHT, K1, SHORTEST_LENGTH, TYPICAL_LENGTH
 
 

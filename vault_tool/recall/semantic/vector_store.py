@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from vault_tool.recall import model
-from vault_tool.recall.embedder import Vectors
+from vault_tool.recall.semantic import model
+from vault_tool.recall.semantic.embedder import Vectors
 
 
 class VectorStore:

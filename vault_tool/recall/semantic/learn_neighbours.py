@@ -10,11 +10,11 @@ import numpy as np
 
 from vault_tool.machine.config import cache_dir
 from vault_tool.machine.files import write_file
-from vault_tool.recall import model, neighbours
-from vault_tool.recall.embedder import Embedder, Vectors, unit
-from vault_tool.recall.text import is_stopword, plain_words, term
+from vault_tool.recall.semantic import model, neighbours
+from vault_tool.recall.semantic.embedder import Embedder, Vectors, unit
+from vault_tool.recall.semantic.vector_store import database
+from vault_tool.recall.text.terms import is_stopword, plain_words, term
 from vault_tool.recall.tuning import NEIGHBOUR_COSINE, NEIGHBOURS
-from vault_tool.recall.vectors import database
 
 _TABLES = (
     "pairs (term, near, cosine, PRIMARY KEY (term, near)) WITHOUT ROWID",

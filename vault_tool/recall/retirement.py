@@ -3,7 +3,7 @@
 import re
 
 from vault_tool.memory.record import Memory, one_line
-from vault_tool.recall.likeness import DUPLICATE, Statement, relation
+from vault_tool.recall.similarity import DUPLICATE, Statement, relation
 from vault_tool.store.snapshot import Snapshot
 
 # What the tool itself gives as the reason when a text goes and nobody has called it false.

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from vault_tool.recall import tuning
-from vault_tool.recall.text import german_term, term
+from vault_tool.recall.text.terms import german_term, term
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from vault_tool.recall.text import term
+from vault_tool.recall.text.terms import term
 from vault_tool.recall.tuning import NEIGHBOURS
 
 FILE = "neighbours.sqlite"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from vault_tool.recall.text import term_counts
+from vault_tool.recall.text.terms import term_counts
 
 _PIECE = 200
 

@@ -9,13 +9,13 @@ from vault_tool.memory.cues import EVERYWHERE, OWNER, Cues, Stated
 from vault_tool.memory.kinds import LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.recall import index
 from vault_tool.recall.cues import guess
 from vault_tool.recall.cues.authority import in_force
-from vault_tool.recall.endings import became_false
-from vault_tool.recall.index import Document
-from vault_tool.recall.shelves import shelves_of
-from vault_tool.recall.weights import head_of, languages_of, weights_of
+from vault_tool.recall.index import storage
+from vault_tool.recall.index.listings import shelves_of
+from vault_tool.recall.index.storage import Document
+from vault_tool.recall.index.weights import head_of, languages_of, weights_of
+from vault_tool.recall.retirement import became_false
 from vault_tool.store import cue_records
 from vault_tool.store.grades import nudges
 from vault_tool.store.snapshot import Snapshot
@@ -77,14 +77,14 @@ def binds_everywhere(memory: Memory, records: list[Stated]) -> bool:
 
 
 def _read(
-    snapshot: Snapshot, memory_id: str, context: index.Stored, records: list[Stated]
+    snapshot: Snapshot, memory_id: str, context: storage.Stored, records: list[Stated]
 ) -> Document:
     memory = snapshot.memory(memory_id)
     is_false = bool(context["retired"] and memory.source) and became_false(snapshot, memory)
     return _document(memory, context | {"became_false": is_false}, records)
 
 
-def _document(memory: Memory, context: index.Stored, records: list[Stated]) -> Document:
+def _document(memory: Memory, context: storage.Stored, records: list[Stated]) -> Document:
     cues = in_force(memory, records)
     stored = memory.to_json() | context
     stored |= {
@@ -94,9 +94,9 @@ def _document(memory: Memory, context: index.Stored, records: list[Stated]) -> D
         "standing": _is_standing(memory, cues),
         "binds_everywhere": binds_everywhere(memory, records),
     }
-    field = LANE_OF[stored["type"]] + (index.RETIRED if stored["retired"] else "")
+    field = LANE_OF[stored["type"]] + (storage.RETIRED if stored["retired"] else "")
     weights = weights_of(stored)
-    usual = {index.EVERY: sum(weights.values()) / len(weights) if weights else 1.0}
+    usual = {storage.EVERY: sum(weights.values()) / len(weights) if weights else 1.0}
     terms = weights | usual | languages_of(weights) | shelves_of(stored)
     text_key = _key("\0".join([head_of(stored), stored["body"], *cues.prompts]))
     return Document(field, terms, stored, text_key)
@@ -117,4 +117,4 @@ def _is_standing(memory: Memory, cues: Cues) -> bool:
 
 
 def _key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=index.KEY_BYTES).digest()
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=storage.KEY_BYTES).digest()

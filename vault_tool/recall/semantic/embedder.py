@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from vault_tool.errors import VaultError
-from vault_tool.recall import model
+from vault_tool.recall.semantic import model
 from vault_tool.recall.tuning import WINDOW, WINDOW_OVERLAP
 
 Vectors = NDArray[np.floating[Any]]

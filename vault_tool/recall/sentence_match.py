@@ -4,11 +4,11 @@ import heapq
 import re
 
 from vault_tool.recall import tuning
-from vault_tool.recall.index import Stored
-from vault_tool.recall.prompt_words import prompt_words
+from vault_tool.recall.index.storage import Stored
+from vault_tool.recall.index.weights import head_of
 from vault_tool.recall.ranking import Match, Ranking
-from vault_tool.recall.text import letters_of, term_counts, with_pieces
-from vault_tool.recall.weights import head_of
+from vault_tool.recall.text.prompt_words import prompt_words
+from vault_tool.recall.text.terms import letters_of, term_counts, with_pieces
 
 _READ = 12_000
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?]) |[。！？]")

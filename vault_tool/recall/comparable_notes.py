@@ -3,10 +3,11 @@
 import math
 from functools import cached_property
 
-from vault_tool.recall import shelves, tuning
-from vault_tool.recall.index import EVERY, Reader
+from vault_tool.recall import tuning
+from vault_tool.recall.index import listings
+from vault_tool.recall.index.storage import EVERY, Reader
+from vault_tool.recall.index.weights import language_term
 from vault_tool.recall.ranking import Word
-from vault_tool.recall.weights import language_term
 
 
 class Peers:
@@ -28,9 +29,11 @@ class Peers:
     def share_of(self, scope: str) -> float:
         reader, lane = self._reader, self._lane
         if self.language:
-            own = len(self.numbers & shelves.filed_on(reader, lane, shelves.IN_SCOPE, scope).keys())
+            own = len(
+                self.numbers & listings.filed_on(reader, lane, listings.IN_SCOPE, scope).keys()
+            )
         else:
-            own = shelves.count_on(reader, lane, shelves.IN_SCOPE, scope)
+            own = listings.count_on(reader, lane, listings.IN_SCOPE, scope)
         return own / max(1, self._count)
 
     def scale_of(self, prompt: list[Word]) -> float:

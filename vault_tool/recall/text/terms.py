@@ -9,7 +9,7 @@ from itertools import chain, groupby, pairwise
 
 from Stemmer import Stemmer
 
-from vault_tool.recall.stopwords import GERMAN_WORDS, STOPWORDS
+from vault_tool.recall.text.stopwords import GERMAN_WORDS, STOPWORDS
 
 _LONGEST_WORD = 64
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*(?:\+\+|#)?")

@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.recall import model
-from vault_tool.recall.index import Reader
+from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Hit, Nearness, Query, search
+from vault_tool.recall.semantic import model
 
 
 def hybrid_search(reader: Reader, query: Query) -> tuple[str, list[Hit]]:
@@ -24,7 +24,7 @@ def attempt(work: Callable[[Any], object], *, fetch: bool = False) -> str:
         if fetch:
             model.fetch()
         model.weights_file()
-        work(import_module("vault_tool.recall.meaning"))
+        work(import_module("vault_tool.recall.semantic.note_vectors"))
     except VaultError as error:
         return degraded(error.message, error.fix)
     except ImportError as error:
