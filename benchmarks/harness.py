@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.machines import Machine, throwaway_environment
-from vault_tool.memory.lenient import read_note
+from vault_tool.memory.foreign_frontmatter import read_note
 
 
 class Cost(NamedTuple):

@@ -4,7 +4,7 @@ from functools import cache
 
 from benchmarks.harness import arguments
 from benchmarks.quality import Prompt, injected_ids, json_lines, judge, machine_with_model
-from vault_tool.importers.fields import as_note
+from vault_tool.importers.foreign_note import as_note
 
 
 def main() -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import request_job
 from vault_tool.memory.display import harmless
+from vault_tool.memory.file_rules import FIX, Fault
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.memory.rules import FIX, Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import range_faults, staged_faults
 from vault_tool.store.repository import Repository
@@ -22,12 +22,12 @@ def run_git_hook(arguments: list[str]) -> int:
     try:
         if name in ("pre-commit", "pre-merge-commit"):
             return _run_framework()
-        if name in githooks.FOLLOWERS:
+        if name in githooks.AFTERWARDS:
             return _follow(name)
         faults = list(_CHECKS[name]())
     except VaultError as error:
         print(f"vault-tool: {error.message}\nfix: {error.fix}", file=sys.stderr)
-        return int(name not in githooks.FOLLOWERS)
+        return int(name not in githooks.AFTERWARDS)
     for fault in faults:
         sys.stderr.buffer.write(harmless(f"{fault}\n").encode())
     return int(bool(faults))
@@ -62,7 +62,7 @@ def _staged() -> Iterator[Fault]:
     yield from staged_faults(repository)
     if (repository.state / "held.json").exists():
         changed = repository.staged().differing(repository.at(repository.head()))
-        yield from WorkTree(repository.git_dir.parent).held_faults(changed)
+        yield from WorkTree(repository.git_dir.parent).unmerged_faults(changed)
 
 
 def _any_repository() -> Iterator[Fault]:
@@ -70,7 +70,7 @@ def _any_repository() -> Iterator[Fault]:
     repository = Repository.of_running_hook()
     staged = repository.staged()
     is_commit = staged.files != repository.at(repository.head()).files
-    for fault in staged_faults(repository) if is_commit else staged.ledger.faults():
+    for fault in staged_faults(repository) if is_commit else staged.contents.faults():
         if POLICY_FILE not in staged.files:  # `check` knows a vault by that file
             fault = fault._replace(
                 fix=fault.fix.replace(FIX, f"echo 'format = 1' > vault.toml; {FIX}")

@@ -11,8 +11,8 @@ from vault_tool.capture import receipts
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import vault_path
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, Cues, stated
+from vault_tool.memory.file_rules import Fault
 from vault_tool.memory.record import Memory, one_line, tidy_body, unique
-from vault_tool.memory.rules import Fault
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.times import format_time, in_utc, now
 from vault_tool.recall.cues.records import cues_in_force, give_cues, overruled
@@ -139,13 +139,13 @@ class Vault:
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
         with self._space.writing() as change:
-            memory = lifecycle.invalidate(change, change.ledger.find(id), one_line(reason))
+            memory = lifecycle.invalidate(change, change.contents.find(id), one_line(reason))
         return self.show(memory.id)
 
     def restore(self, id: str) -> Memory:
         """Make a memory live again; a superseded one returns at the head of its chain."""
         with self._space.writing() as change:
-            memory = lifecycle.restore(change, change.ledger.find(id))
+            memory = lifecycle.restore(change, change.contents.find(id))
         return self.show(memory.id)
 
     def edit(
@@ -170,37 +170,37 @@ class Vault:
             "privacy": privacy,
         }
         with self._space.writing() as change:
-            old = change.memory(change.ledger.find(id))
+            old = change.memory(change.contents.find(id))
             new = replace(
                 old, **{name: value for name, value in given.items() if value is not None}
             )
-            replaced = [change.ledger.find(prefix) for prefix in _several(supersedes)]
+            replaced = [change.contents.find(prefix) for prefix in _several(supersedes)]
             memory = lifecycle.edit(change, old, new, replaced)
         return self.show(memory.id)
 
     def forget(self, id: str) -> Memory:
         """Remove a memory from every machine's files. Git's history still holds the text."""
         with self._space.writing() as change:
-            return lifecycle.forget(change, change.ledger.find(id))
+            return lifecycle.forget(change, change.contents.find(id))
 
     def show(self, id: str) -> Memory:
         snapshot = self._space.snapshot()
-        return snapshot.memory(snapshot.ledger.find(id))
+        return snapshot.memory(snapshot.contents.find(id))
 
     def cues(self, id: str) -> Cues:
         """The cues that are in force for a memory: they say when it is needed."""
         snapshot = self._space.snapshot()
-        return cues_in_force(snapshot, snapshot.ledger.find(id))
+        return cues_in_force(snapshot, snapshot.contents.find(id))
 
     def list(self, *, all: bool = False, scope: str | None = None) -> Sequence[Memory]:
         """The live memories, or ``all``, by scope and then by id."""
         snapshot = self._space.snapshot()
-        ledger = snapshot.ledger
+        contents = snapshot.contents
         scopes = snapshot.policy.names_of(_scope(scope) or "") if scope else None
         return [
             snapshot.memory(outline.id)
-            for outline in sorted(ledger.memories.values(), key=lambda m: (m.scope, m.id))
-            if (all or ledger.is_live(outline.id)) and (not scopes or outline.scope in scopes)
+            for outline in sorted(contents.memories.values(), key=lambda m: (m.scope, m.id))
+            if (all or contents.is_live(outline.id)) and (not scopes or outline.scope in scopes)
         ]
 
     def history(self, id: str) -> Sequence[Version]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from vault_tool.errors import VaultError, is_disk_full
 from vault_tool.machine.background import mark, request_job
-from vault_tool.machine.news import note_lapsed, note_written
+from vault_tool.machine.lapse_notices import note_lapsed, note_written
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.layout import kind_of, subject_of
 from vault_tool.memory.policy import POLICY_FILE

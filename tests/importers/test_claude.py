@@ -4,7 +4,7 @@ import pytest
 
 from tests.machines import TOKEN, sync_all
 from vault_tool.importers import claude
-from vault_tool.importers.follow import import_notes
+from vault_tool.importers.pipeline import import_notes
 from vault_tool.workspace import Workspace
 
 NOTE = (

@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_tool.memory import header
-from vault_tool.memory.lenient import read_note
+from vault_tool.memory import frontmatter
+from vault_tool.memory.foreign_frontmatter import read_note
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import Memory, identified, tidy_body
 
@@ -33,7 +33,7 @@ def test_a_memory_survives_a_round_trip(title, description, tags, extra, body):
 
 @given(text)
 def test_other_yaml_readers_see_the_same_text(value):
-    assert yaml.safe_load(header.dump({"title": value, "tags": [value]})) == {
+    assert yaml.safe_load(frontmatter.dump({"title": value, "tags": [value]})) == {
         "title": value,
         "tags": [value],
     }

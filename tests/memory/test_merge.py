@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import merge_file
 from vault_tool.memory.record import Memory, identified, tidy_body
-from vault_tool.memory.rules import judge
 from vault_tool.memory.threeway import merge_text
 
 BASE = identified(Memory(title="T", scope="global", valid_from=datetime(2026, 1, 1, tzinfo=UTC)))
@@ -25,7 +25,7 @@ versions = st.builds(
 def test_the_merge_is_symmetric_and_valid(base, one, two):
     merged = merge_file(BASE.path, base, one, two)
     assert merged == merge_file(BASE.path, base, two, one)
-    assert not any(judge(path, data).faults for path, data in merged.items())
+    assert not any(check_file(path, data).faults for path, data in merged.items())
 
 
 @given(bodies, bodies, bodies)

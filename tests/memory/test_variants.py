@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vault_tool import VaultError
-from vault_tool.importers.fields import Foreign
+from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.sections import split_sections
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.encoding import decode
+from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.handwritten import read_handwritten
-from vault_tool.memory.rules import judge
 from vault_tool.memory.times import now
 
 CLEAN = (
@@ -80,8 +80,10 @@ def test_a_windows_path_in_double_quotes_is_named_as_the_cause(bare):
 
 def test_deep_nesting_is_refused_and_imported_as_text():
     text = f"---\nextra: {'[' * 50_000}\n---\n"
-    assert "nested more than 20" in judge("memories/global/x.md", text.encode()).faults[0].message
-    assert Foreign(text).rest == {"extra": "[" * 50_000}
+    assert (
+        "nested more than 20" in check_file("memories/global/x.md", text.encode()).faults[0].message
+    )
+    assert ForeignNote(text).rest == {"extra": "[" * 50_000}
 
 
 PIECES = [
@@ -110,13 +112,13 @@ def survives(text):
     """What a long fuzzing run checks too: no parser fails but by its own error, or loses a body."""
     data = text.encode(errors="replace")
     for path in ("memories/global/x.md", "forgotten/x.json", "approvals/x.json", "vault.toml"):
-        assert all(fault.fix for fault in judge(path, data).faults)
+        assert all(fault.fix for fault in check_file(path, data).faults)
     try:
         text = decode(data)
         read_handwritten(data)
     except ValueError:
         text = text.replace("\r", "")
-    memory = Foreign(text).memory("name", now())
+    memory = ForeignNote(text).memory("name", now())
     assert memory.title
     assert memory.body.strip() in text
     assert "\n".join(section.text for section in split_sections(text)) == text

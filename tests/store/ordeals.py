@@ -17,7 +17,7 @@ _VICTIM = """
 import itertools, pathlib, random, sys
 from vault_tool import Vault
 from vault_tool.importers import claude
-from vault_tool.importers.follow import import_notes
+from vault_tool.importers.pipeline import import_notes
 from vault_tool.workspace import Workspace
 
 name, vault = sys.argv[1], Vault()

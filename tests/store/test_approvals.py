@@ -8,7 +8,7 @@ import pytest
 from tests.machines import TOOL, eventually
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.memory.layout import record_file
-from vault_tool.memory.receipts import approval_digest, mac_of, signed
+from vault_tool.memory.signatures import approval_hash, mac_of, signed
 
 ASK = "is the zebra crossing sensor broken"
 
@@ -77,7 +77,7 @@ def test_approval_cannot_be_gained_by_writing_a_file(machine, vault, rule):
     other = vault.remember("Other").memory
     machine.run("trust", other.id)
     real = json.loads(next(machine.root.glob("approvals/*")).read_text())
-    copied = real | {"id": rule.id, "digest": approval_digest(rule)}
+    copied = real | {"id": rule.id, "digest": approval_hash(rule)}
     for forged in (copied, signed(b"another key", copied), copied | {"mac": "é"}):
         for path, data in record_file("approvals", forged).items():
             machine.write(path, data)

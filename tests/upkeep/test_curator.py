@@ -28,7 +28,7 @@ def test_grades_merge_and_the_owners_outweigh_any_number_of_an_agents(pair):
     for _ in range(8):
         with Workspace(second.root).writing() as change:
             grade(change, one.id, "worked", "agent")
-    assert nudges(Workspace(second.root).snapshot().ledger) == {one.id: 1.03}
+    assert nudges(Workspace(second.root).snapshot().contents) == {one.id: 1.03}
     first.run("grade", one.id, "did-not-work")
     sync_all(first, second)
     assert titles(second.vault.search("zebra")) == ["Zebra bee", "Zebra ant"]

@@ -5,11 +5,11 @@ from contextlib import suppress
 from difflib import unified_diff
 
 from vault_tool.machine.keys import add_keys, signing_key
-from vault_tool.memory.kinds import CURATED, LANE_OF
+from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.layout import record_file
 from vault_tool.memory.markdown import parse
-from vault_tool.memory.receipts import for_approval, key_id, signed
 from vault_tool.memory.record import Memory
+from vault_tool.memory.signatures import for_approval, key_id, signed
 from vault_tool.memory.times import format_time, now
 from vault_tool.store import cue_records
 from vault_tool.store.snapshot import Snapshot
@@ -18,13 +18,13 @@ from vault_tool.store.transaction import Transaction
 
 def trust(change: Transaction, shown: Mapping[str, str]) -> list[str]:
     """Approve each memory that still has the digest that was ``shown``. Returns their ids."""
-    ledger, approved = change.ledger, []
+    contents, approved = change.contents, []
     signing_key()
     for memory_id, digest in shown.items():
-        if ledger.is_live(memory_id) and ledger.memories[memory_id].digest == digest:
+        if contents.is_live(memory_id) and contents.memories[memory_id].digest == digest:
             approved.append(memory_id)
             if not change.view.approvals.is_approved(memory_id):
-                path = ledger.paths[memory_id]
+                path = contents.paths[memory_id]
                 change.changes[path] = change.view.read(path)  # it may be an uncommitted edit
                 _receipt(change, "trust", memory_id, digest, change.view.oid(path) or "")
     change.message = f"Approve {approved[0] if len(approved) == 1 else 'memories'}"
@@ -43,20 +43,20 @@ def join(change: Transaction, keys: list[bytes]) -> None:
     for receipt in change.view.approvals.valid:
         if receipt["key"] not in theirs:
             change.changes |= record_file("approvals", signed(keys[0], receipt))
-    change.changes |= cue_records.signed_again(change.ledger, keys)
+    change.changes |= cue_records.signed_again(change.contents, keys)
     change.message = "Pair with another machine"
     add_keys(keys)
 
 
 def backlog(snapshot: Snapshot, scope: str | None = None) -> list[Memory]:
     """Live curated memories without approval: those that had it first, then by project."""
-    ledger, approvals = snapshot.ledger, snapshot.approvals
+    contents, approvals = snapshot.contents, snapshot.approvals
     scopes = snapshot.policy.names_of(scope) if scope else None
     waiting = [
         outline
-        for outline in ledger.memories.values()
+        for outline in contents.memories.values()
         if LANE_OF[outline.type] == CURATED and (not scopes or outline.scope in scopes)
-        if ledger.is_live(outline.id) and not approvals.is_approved(outline.id)
+        if contents.is_live(outline.id) and not approvals.is_approved(outline.id)
     ]
     waiting.sort(
         key=lambda m: (approvals.standing.keys().isdisjoint([m.id, *m.supersedes]), m.scope, m.id)
@@ -66,7 +66,7 @@ def backlog(snapshot: Snapshot, scope: str | None = None) -> list[Memory]:
 
 def since_approval(snapshot: Snapshot, memory: Memory) -> str:
     """A diff from the text that was last approved, under this id or one that it supersedes."""
-    for memory_id in snapshot.ledger.lineage(memory.id, forward=False):
+    for memory_id in snapshot.contents.lineage(memory.id, forward=False):
         if receipts := snapshot.approvals.standing.get(memory_id):
             with suppress(ValueError):  # a shallow clone may not have it
                 versions = parse(snapshot.git.blob(receipts[-1]["blob"])), memory

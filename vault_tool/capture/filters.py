@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vault_tool.capture import wording
 from vault_tool.capture.evidence import USER, Passage
-from vault_tool.capture.wording import held_by, terms
+from vault_tool.capture.wording import share_within, terms
 from vault_tool.machine.projects import project_root
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
@@ -50,12 +50,14 @@ def grounds_for(fact: Memory, quote: str, passages: list[Passage]) -> Grounds:
     ):
         raise Stopped("grounded", "the quote states no preference, decision or trap")
     text = f"{fact.title} {fact.body}"
-    if held_by(terms(fact.title), terms(said)) < _SUPPORTED or numbers_in(text) - numbers_in(
+    if share_within(terms(fact.title), terms(said)) < _SUPPORTED or numbers_in(text) - numbers_in(
         passage.text
     ):
         raise Stopped("grounded", "the fact says more than its quote")
     denied, claimed = negated_in(said), terms(fact.title)
-    if bool(denied) != bool(negated_in(text)) and (not denied or held_by(denied, claimed) > 0.5):
+    if bool(denied) != bool(negated_in(text)) and (
+        not denied or share_within(denied, claimed) > 0.5
+    ):
         raise Stopped("grounded", "the fact and its quote differ in a negation")
     return Grounds(passage, said)
 
@@ -75,7 +77,7 @@ def require_undocumented(fact: Memory, grounds: Grounds) -> None:
         raise Stopped("undocumented", "it describes the code")
     own = terms(fact.title)
     for name, sentence in _documented(project_root(Path(grounds.passage.cwd))):
-        if held_by(own, sentence) >= _DOCUMENTED:
+        if share_within(own, sentence) >= _DOCUMENTED:
             raise Stopped("undocumented", f"{name} says it")
 
 
@@ -87,8 +89,8 @@ def replaced_by(
         subject = terms(f"{known.title} {known.description or ''} {known.body[:300]}")
         is_namesake = title_key(known.title) == title_key(fact.title) and known.scope == fact.scope
         shared = (
-            held_by(terms(fact.title), subject),
-            held_by(terms(known.title), terms(grounds.sentence)),
+            share_within(terms(fact.title), subject),
+            share_within(terms(known.title), terms(grounds.sentence)),
         )
         if not (is_namesake or is_alike(known) or max(shared) >= _SAME_SUBJECT):
             continue

@@ -10,12 +10,12 @@ from typing import Any
 from vault_tool.capture import evidence, filters, summariser
 from vault_tool.capture.evidence import AGENT, END, RECALL, USER, Passage
 from vault_tool.capture.filters import Stopped
-from vault_tool.capture.wording import held_by, sentences, terms
+from vault_tool.capture.wording import sentences, share_within, terms
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.memory import schema
 from vault_tool.memory.display import cut
-from vault_tool.memory.kinds import CURATED, LANE_OF
+from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory, identified, one_line, tidy_body
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.times import format_time, in_utc, now
@@ -92,7 +92,7 @@ class _Conversation:
     def _usable(self) -> dict[Passage, str]:
         """With each one's citation, and without what is excluded, sensitive or only an echo."""
         snapshot = self._space.snapshot()
-        memories = snapshot.ledger.memories
+        memories = snapshot.contents.memories
         recalled = {i for p in self._passages if p.role == RECALL for i in p.text.split()}
         sensitive = {i for i, outline in memories.items() if outline.privacy == "sensitive"}
         known = [*map(snapshot.memory, (recalled | sensitive) & memories.keys())]
@@ -106,8 +106,8 @@ class _Conversation:
                 if role == USER and not is_sensitive:  # a near repeat may be a correction
                     is_held = own <= whole
                 else:
-                    quoted = (held_by(part, own) for part in parts if len(part) >= 2)
-                    is_held = max([held_by(own, whole), *quoted]) >= _ECHO
+                    quoted = (share_within(part, own) for part in parts if len(part) >= 2)
+                    is_held = max([share_within(own, whole), *quoted]) >= _ECHO
                 if is_held and own:
                     return True
             return False
@@ -149,8 +149,8 @@ class _Conversation:
             evidence=tuple(c for p, c in usable.items() if p.scope == first.scope)[-20:],
         )
         recap = identified(recap)
-        if recap.id in change.ledger:
-            old = change.memory(recap.id) if change.ledger.is_live(recap.id) else None
+        if recap.id in change.contents:
+            old = change.memory(recap.id) if change.contents.is_live(recap.id) else None
             if old and not old.approved:
                 recap = replace(
                     old,
@@ -159,7 +159,9 @@ class _Conversation:
                     evidence=recap.evidence,
                     valid_from=recap.valid_from,
                 )
-            elif recap.id in change.ledger.successors:  # resumed after a dream took the first part
+            elif (
+                recap.id in change.contents.successors
+            ):  # resumed after a dream took the first part
                 recap = identified(replace(recap, source=f"{recap.source}.{last.time:.0f}"))
             else:
                 return  # the owner has approved, retired or forgotten it
@@ -189,11 +191,11 @@ class _Conversation:
         cosines = dict(zip(known, cosines_with(fact, known), strict=True))
         replaces = filters.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
         if any(
-            change.view.approvals.is_approved(i) or not change.ledger.is_live(i) for i in replaces
+            change.view.approvals.is_approved(i) or not change.contents.is_live(i) for i in replaces
         ):
             raise Stopped("new", "what it would supersede is approved, or only just captured")
         if (
-            any(map(change.ledger.is_live, change.ledger.heads(identified(fact).id)))
+            any(map(change.contents.is_live, change.contents.heads(identified(fact).id)))
             and not replaces
         ):
             raise Stopped("new", "a live memory has taken over from that title")
@@ -209,7 +211,7 @@ class _Conversation:
 
         A correction never waits, since the stale fact would be served meanwhile.
         """
-        memories = change.ledger.memories.values()
+        memories = change.contents.memories.values()
         times = [
             m.valid_from for m in memories if m.origin == "capture" and LANE_OF[m.type] == CURATED
         ]

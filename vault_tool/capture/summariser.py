@@ -137,7 +137,7 @@ def _extract(passages: list[Passage]) -> Summary:
     ]
     replies = [wording.sentences(p.text) for p in passages if p.role == AGENT]
     stated = [s for s in asked if wording.STANCE.search(s) or wording.TRAP.search(s)]
-    parts = wording.digest_of(
+    parts = wording.pick_sentences(
         [asked[:2], stated[-8:], replies[-1][:3] if replies else []], LONGEST_RECAP - 40
     )
     labels = ("Asked", "Stated", "Outcome")

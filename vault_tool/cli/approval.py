@@ -10,8 +10,8 @@ from vault_tool.approval import trust as receipts
 from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import keys_in, pairing_code
-from vault_tool.memory.receipts import approval_digest, for_approval, hides_something
 from vault_tool.memory.record import Memory
+from vault_tool.memory.signatures import approval_hash, for_approval, hides_something
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault import checked_scope
 from vault_tool.workspace import Workspace
@@ -63,13 +63,13 @@ def trust(
     snapshot = space.snapshot()
     if project:
         names = snapshot.policy.names_of(checked_scope(project))
-        if all(outline.scope not in names for outline in snapshot.ledger.memories.values()):
+        if all(outline.scope not in names for outline in snapshot.contents.memories.values()):
             raise VaultError("not_found", f"{project} has no memories", "vault-tool project list")
         approved = _trust_together(
             call, snapshot, receipts.backlog(snapshot, checked_scope(project)), yes
         )
     else:
-        memories = [snapshot.memory(snapshot.ledger.find(prefix)) for prefix in ids or ()]
+        memories = [snapshot.memory(snapshot.contents.find(prefix)) for prefix in ids or ()]
         if retired := [memory.id for memory in memories if not memory.live]:
             raise VaultError(
                 "retired", f"{retired[0]} is retired", f"vault-tool restore {retired[0]}"
@@ -88,7 +88,7 @@ def untrust(call: Call, id: Id) -> Reply:
     Example: `vault-tool untrust npm-is-aliased`
     """
     with call.space().writing() as change:
-        memory_id = id if id in change.view.approvals.standing else change.ledger.find(id)
+        memory_id = id if id in change.view.approvals.standing else change.contents.find(id)
         receipts.untrust(change, [memory_id])
     return Reply({"id": memory_id, "approved": False}, f"{memory_id} is not approved.")
 
@@ -183,7 +183,7 @@ def _trust_together(call: Call, snapshot: Snapshot, memories: list[Memory], yes:
 
 def _approve(call: Call, memories: list[Memory]) -> list[str]:
     with call.space().writing() as change:
-        approved = receipts.trust(change, {m.id: approval_digest(m) for m in memories})
+        approved = receipts.trust(change, {m.id: approval_hash(m) for m in memories})
     for memory in (memory for memory in memories if memory.id not in approved):
         call.tell(f"{memory.id} changed while you were reading, so it was not approved.")
     return approved

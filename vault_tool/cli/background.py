@@ -19,7 +19,7 @@ from vault_tool.machine.background import (
 )
 from vault_tool.machine.config import load_config
 from vault_tool.machine.conversations import drop_old_conversations
-from vault_tool.store.adopt import STILL_FOR
+from vault_tool.store.hand_edits import STILL_FOR
 from vault_tool.store.locks import locked
 from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream

@@ -75,7 +75,7 @@ def set_(
     if bool(given) == reset:
         raise VaultError("usage", "give either cues or --reset", "vault-tool cues set --help")
     with call.space().writing() as change:
-        memory_id = change.ledger.find(id)
+        memory_id = change.contents.find(id)
         changes.set_cues(change, memory_id, given, reset=reset)
     return _described(call, memory_id)
 
@@ -171,7 +171,7 @@ def mute(
     """
     scope = scope_of(Path.cwd())
     with call.space().writing() as change:
-        memory_id = change.ledger.find(id)
+        memory_id = change.contents.find(id)
         is_news = changes.mute(change, memory_id, scope, undo=undo)
     where = "outside any project" if scope == "global" else f"in {scope}"
     if not undo:

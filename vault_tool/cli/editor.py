@@ -50,7 +50,7 @@ def _save(space: Workspace, before: Memory, data: bytes) -> Memory:
     except ValueError as error:
         raise VaultError("schema", str(error), f"vault-tool edit {before.id}") from None
     with space.writing() as change:
-        current = change.memory(change.ledger.find(before.id))
+        current = change.memory(change.contents.find(before.id))
         merged, clean = (
             (edited, True) if current == before else merge_memories(before, edited, current)
         )

@@ -11,8 +11,8 @@ import typer
 
 from vault_tool.cli.app import Call, DryRun, Reply, app, command, count, group
 from vault_tool.importers import claude, jsonl, markdown, mcp_memory, skillmem
-from vault_tool.importers.follow import import_notes
 from vault_tool.importers.notes import Found, Report
+from vault_tool.importers.pipeline import import_notes
 from vault_tool.machine.files import write_file
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.scope import GLOBAL

@@ -12,9 +12,9 @@ from vault_tool.cli.cues import Applies, Commands, Paths, Prompts
 from vault_tool.cli.editor import edit_in_editor
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
+from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.markdown import render
 from vault_tool.memory.record import Memory
-from vault_tool.memory.rules import MAX_FILE_BYTES
 from vault_tool.memory.times import format_time
 
 PANEL = "Memories"

@@ -8,10 +8,10 @@ import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
 from vault_tool.errors import VaultError
-from vault_tool.memory.rules import Fault
+from vault_tool.memory.file_rules import Fault
 from vault_tool.store import githooks
+from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import range_faults, working_faults
-from vault_tool.store.mend import mend_in_place
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync.secrets import allow_secret
 from vault_tool.workspace import Workspace
@@ -40,7 +40,7 @@ def check(
     if allow:
         with space.writing() as change:
             allow_secret(change, allow)
-    mended = mend_in_place(space.tree) if fix else []
+    mended = repair_in_place(space.tree) if fix else []
     if mended:
         space.refresh()
     faults = _committed_faults(space.tree, since) if since else working_faults(space.tree)

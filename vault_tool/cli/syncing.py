@@ -112,10 +112,10 @@ def project_list(call: Call) -> Reply:
     Example: `vault-tool project list`
     """
     snapshot = call.space().snapshot()
-    ledger, policy, config = snapshot.ledger, snapshot.policy, load_config()
+    contents, policy, config = snapshot.contents, snapshot.policy, load_config()
     sizes: Counter[str] = Counter()
-    for memory in ledger.memories.values():
-        sizes[policy.project_of(memory.scope)] += ledger.is_live(memory.id)
+    for memory in contents.memories.values():
+        sizes[policy.project_of(memory.scope)] += contents.is_live(memory.id)
     rows, lines = [], []
     for scope, live in sorted(sizes.items()):
         aliases = [name for name in policy.names_of(scope) if name != scope]

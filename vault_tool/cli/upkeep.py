@@ -128,7 +128,7 @@ def grade(
     Example: `vault-tool grade npm-is-aliased worked`
     """
     with call.space().writing() as change:
-        memory_id = change.ledger.find(id)
+        memory_id = change.contents.find(id)
         grades.grade(change, memory_id, verdict, "owner")
     return Reply({"id": memory_id, "grade": verdict}, f"Graded {memory_id}")
 

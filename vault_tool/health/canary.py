@@ -88,7 +88,7 @@ def _canary(space: Workspace) -> tuple[str, str | None]:
     snapshot = space.snapshot()
 
     def pick(reader: Reader) -> tuple[str, str | None]:
-        live = filter(snapshot.ledger.is_live, snapshot.ledger.memories)
+        live = filter(snapshot.contents.is_live, snapshot.contents.memories)
         for memory in map(snapshot.memory, islice(live, _TRIES)):
             prompt = f"{memory.title} {memory.description or memory.body[:200]}"
             chosen = for_prompt(reader, prompt, Place(GLOBAL, is_project=False))

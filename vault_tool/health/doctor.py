@@ -21,9 +21,9 @@ from vault_tool.machine.files import age
 from vault_tool.recall.index import storage
 from vault_tool.recall.semantic import model
 from vault_tool.store import githooks
+from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import working_faults
 from vault_tool.store.locks import locked
-from vault_tool.store.mend import mend_in_place
 from vault_tool.store.transaction import is_mid_merge, require_known_format
 from vault_tool.sync.remote import BRANCH, remote_url
 from vault_tool.sync.unfinished_pull import finish_merge
@@ -73,7 +73,7 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     tree = space.tree
     yield _Probe("vault", partial(_vault, space), partial(finish_merge, tree))
     yield _Probe("git hooks", partial(_git_hooks, space), partial(githooks.install, tree))
-    yield _Probe("files", partial(_files, space), partial(mend_in_place, tree))
+    yield _Probe("files", partial(_files, space), partial(repair_in_place, tree))
     yield _Probe("import", partial(_imports, space), partial(catch_up, space))
     yield _Probe("index", partial(_index, space), space.refresh)
     yield _Probe("meaning", partial(_meaning, space), space.embed)
@@ -128,7 +128,7 @@ def _files(space: Workspace) -> str:
         lines = [str(fault).partition("\n")[0] for fault in faults[:5]]
         message = f"{len(faults)} fault(s); an invalid file is not recalled:\n" + "\n".join(lines)
         raise VaultError("", message, "vault-tool check --fix (it says what needs your hand)")
-    return f"all {len(space.snapshot().ledger.memories)} valid"
+    return f"all {len(space.snapshot().contents.memories)} valid"
 
 
 def _imports(space: Workspace) -> str:

@@ -31,7 +31,7 @@ _MOST = 10
 
 def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
     snapshot = space.snapshot()
-    ledger, policy = snapshot.ledger, snapshot.policy
+    contents, policy = snapshot.contents, snapshot.policy
     since = format_time(now() - timedelta(days=days))
     runs = [run for run in read_runs(space.root) if run["time"] >= since and "canary" not in run]
     # A run that failed before it read its event has none.
@@ -40,11 +40,11 @@ def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
     outcomes = Counter(run["outcome"] for run in prompts)
     times = sorted(run["ms"] for run in prompts)
     recalls = [(i, run["scope"]) for run in runs for i in run.get("ids", ())]
-    known = [(ledger.memories[i], scope) for i, scope in recalls if i in ledger.memories]
+    known = [(contents.memories[i], scope) for i, scope in recalls if i in contents.memories]
     counts = Counter(memory.id for memory, _ in known)
     log, here = commits_by_path(snapshot, "memories"), machine_name(space.tree)
     elsewhere = {
-        i for i in counts if (c := log.get(ledger.paths[i])) and c[-1].machine not in (here, None)
+        i for i in counts if (c := log.get(contents.paths[i])) and c[-1].machine not in (here, None)
     }
     figures = {
         "runs": len(prompts),
@@ -73,7 +73,7 @@ def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
         "by_event": _by_event(runs),
         "most_recalled": [{"id": i, "count": count} for i, count in counts.most_common(_MOST)],
         "never_recalled": sorted(
-            i for i in ledger.memories if ledger.is_live(i) and i not in counts
+            i for i in contents.memories if contents.is_live(i) and i not in counts
         ),
         "targets": _targets(policy, figures),
     }

@@ -5,7 +5,7 @@ from typing import Any
 
 from vault_tool.health.hook_log import read_runs
 from vault_tool.machine.background import failing, is_enabled, last_outcome
-from vault_tool.memory.rules import Fault
+from vault_tool.memory.file_rules import Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.transaction import is_mid_merge
@@ -38,14 +38,14 @@ class Status:
 
 def status(space: Workspace) -> Status:
     tree, snapshot = space.tree, space.snapshot()
-    ledger, url = snapshot.ledger, remote_url(tree)
-    live = [outline for outline in ledger.memories.values() if ledger.is_live(outline.id)]
+    contents, url = snapshot.contents, remote_url(tree)
+    live = [outline for outline in contents.memories.values() if contents.is_live(outline.id)]
     runs = [run for run in read_runs(space.root) if "canary" not in run]
     return Status(
         adapter=space.adapter(),
         vault=str(space.root),
         live=len(live),
-        retired=len(ledger.memories) - len(live),
+        retired=len(contents.memories) - len(live),
         approved=sum(map(snapshot.approvals.is_approved, (outline.id for outline in live))),
         projects=len({snapshot.policy.project_of(scope) for scope in {m.scope for m in live}}),
         uncommitted=len(snapshot.differing(tree.at(tree.head()))),

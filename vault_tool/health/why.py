@@ -24,7 +24,7 @@ def what_was_given(
     given = []
     for row in given_in(folder):
         session = row.pop("conversation")
-        outline = snapshot.ledger.memories.get(row["id"])
+        outline = snapshot.contents.memories.get(row["id"])
         if outline and outline.privacy != "sensitive":
             given.append(row | {"title": snapshot.memory(outline.id).title})
         else:  # an agent can run this, and an id spells out its title

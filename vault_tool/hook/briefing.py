@@ -10,10 +10,10 @@ from vault_tool.machine.claude_notes import NativeIndex, native_folders
 from vault_tool.machine.conversations import TEXT
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.choosing import Choice
-from vault_tool.recall.index.listings import IN_SCOPE, NATIVE, STANDING, newest_on
+from vault_tool.recall.index.listings import IN_SCOPE, NATIVE, STANDING, entries_listed
 from vault_tool.recall.index.storage import RETIRED, Reader, Stored
 from vault_tool.recall.reach import Reach
 from vault_tool.recall.validity import is_live
@@ -97,7 +97,7 @@ class _Briefing:
 
     def _on(self, lane: str, kind: str, *scopes: str) -> Iterator[Stored]:
         for scope in dict.fromkeys(scopes):
-            for stored in islice(newest_on(self._reader, lane, kind, scope), _LOOKED_AT):
+            for stored in islice(entries_listed(self._reader, lane, kind, scope), _LOOKED_AT):
                 if not is_live(stored) or stored["privacy"] == "sensitive":
                     continue
                 if self._place.reach_of(stored) != Reach.NOWHERE and self._recall.is_current(
@@ -109,7 +109,7 @@ class _Briefing:
         """Claude Code loads its own notes, and does not know that one was retired here."""
         for folder, is_shared in native_folders(self._recall.event.cwd):
             scope = GLOBAL if is_shared else self._place.scope
-            retired = newest_on(self._reader, CURATED + RETIRED, NATIVE, scope)
+            retired = entries_listed(self._reader, CURATED + RETIRED, NATIVE, scope)
             for stored in islice(retired, _LOOKED_AT):
                 name = stored["source"].removeprefix("claude:")
                 is_shown = stored["privacy"] != "sensitive" and (folder / name).is_file()

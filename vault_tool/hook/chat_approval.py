@@ -13,10 +13,10 @@ from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.keys import signing_key
-from vault_tool.machine.news import written_since
-from vault_tool.memory.kinds import RULE_TYPES
-from vault_tool.memory.receipts import approval_digest, for_approval, is_signed, mac_of
+from vault_tool.machine.lapse_notices import written_since
+from vault_tool.memory.lanes import RULE_TYPES
 from vault_tool.memory.record import Memory
+from vault_tool.memory.signatures import approval_hash, for_approval, is_signed, mac_of
 from vault_tool.workspace import Workspace
 
 _OFFER = "offer.json"
@@ -31,14 +31,14 @@ def offer(root: Path, conversation: Conversation, native: list[str]) -> str:
     if native:
         catch_up(space)
     snapshot = space.snapshot()
-    written = map(snapshot.memory, filter(snapshot.ledger.is_live, written_since(root, started)))
+    written = map(snapshot.memory, filter(snapshot.contents.is_live, written_since(root, started)))
     new = [m for m in written if _is_new_rule(m, native) and _is_unoffered(conversation, m)]
     shown = [memory for memory in new if len(for_approval(memory)) <= _LONGEST][:_MOST]
     rest = f"{len(new) - len(shown)} new rule(s) not shown here await: vault-tool review"
     if not shown:
         return f"vault-tool: {rest}" if new else ""
     code = "".join(secrets.choice(_ALPHABET) for _ in range(6))
-    terms = {"rules": {memory.id: approval_digest(memory) for memory in shown}, "time": time.time()}
+    terms = {"rules": {memory.id: approval_hash(memory) for memory in shown}, "time": time.time()}
     # Only the MAC is kept: the file gives the code away to nobody, and cannot be forged.
     mac = mac_of(signing_key(), terms | {"code": code, "conversation": conversation.folder.name})
     write_state(conversation.folder / _OFFER, {"terms": terms, "mac": mac, "guesses": 0})
@@ -87,4 +87,4 @@ def _is_new_rule(memory: Memory, native: list[str]) -> bool:
 
 
 def _is_unoffered(conversation: Conversation, memory: Memory) -> bool:
-    return conversation.is_first_time(f"offer-{approval_digest(memory)[:16]}")
+    return conversation.is_first_time(f"offer-{approval_hash(memory)[:16]}")

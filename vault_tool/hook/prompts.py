@@ -6,7 +6,7 @@ from vault_tool.clients.events import Answer
 from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, fitted, unseen
 from vault_tool.hook.recall import Recall
 from vault_tool.machine.projects import checkout_root
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.lanes import CURATED
 from vault_tool.recall import tuning
 from vault_tool.recall.choosing import MOST, Choice, choice_of, for_error, for_prompt
 from vault_tool.recall.cues.actions import commands_ordered_by

@@ -15,7 +15,7 @@ from vault_tool.machine.claude_notes import changed_since
 from vault_tool.machine.config import load_config, state_dir
 from vault_tool.machine.conversations import SEARCHED, TURN, Conversation
 from vault_tool.machine.files import age
-from vault_tool.machine.news import untold_lapses, written_since
+from vault_tool.machine.lapse_notices import untold_lapses, written_since
 from vault_tool.machine.projects import scope_of
 
 if TYPE_CHECKING:

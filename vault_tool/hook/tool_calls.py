@@ -12,7 +12,7 @@ from vault_tool.hook.recall import Recall
 from vault_tool.machine.conversations import HELD, LEFT_OUT, LINE, TEXT
 from vault_tool.machine.projects import checkout_root
 from vault_tool.memory import frame
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.lanes import CURATED
 from vault_tool.recall import tuning
 from vault_tool.recall.cues.commands import commands_in
 from vault_tool.recall.cues.paths import names_of
@@ -51,7 +51,7 @@ class _Call:
         found = _governing(recall, reader)
         self._new = [one for one in found if self._is_new(one)]
         self._has_own_rule = any(one.holds and not one.is_visitor for one in found)
-        travelling = listings.count_on(reader, CURATED, listings.TRAVELLING)
+        travelling = listings.count_listed(reader, CURATED, listings.TRAVELLING)
         self._is_small_vault = travelling < tuning.FEW_NOTES
         # Judged on all that govern the call, or those left over would trickle in one by one.
         visitors = [frame.whole(one.stored, is_owners=False) for one in found if one.is_visitor]

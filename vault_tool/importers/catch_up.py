@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from vault_tool.importers import claude
-from vault_tool.importers.follow import import_notes, imported_roots
 from vault_tool.importers.notes import Report
+from vault_tool.importers.pipeline import import_notes, imported_roots
 from vault_tool.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from vault_tool.errors import VaultError
-from vault_tool.importers.fields import Foreign
+from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.machine.config import claude_dir, claude_shared_memory
 from vault_tool.machine.projects import scope_of_claude_project
@@ -54,7 +54,7 @@ def _memory_folders(root: Path) -> list[tuple[Path, str]]:
 
 
 def _read(file: Path, text: str) -> Memory:
-    note = Foreign(text)
+    note = ForeignNote(text)
     note.take(_is_memory, "node_type")
     named_type = next((kind for kind in _TYPES if file.stem.startswith(kind)), "project")
     return note.memory(unicodedata.normalize("NFC", file.stem), saved_at(file), named_type)

@@ -7,14 +7,14 @@ from typing import Any
 from vault_tool.importers.notes import Found, Report
 from vault_tool.machine.config import load_config
 from vault_tool.memory.display import cut, harmless
-from vault_tool.memory.kinds import CURATED, LANE_OF, RULE_TYPES
+from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.layout import Changes, kind_of, subject_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import Policy
 from vault_tool.memory.record import from_fields, one_line
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import now
-from vault_tool.store.adopt import admissible
+from vault_tool.store.hand_edits import admissible
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, require_known_format
 from vault_tool.sync.merge import converge
@@ -24,12 +24,12 @@ _MOST_LINES, _MOST_BYTES = 200, 25_000  # all that Claude Code loads of a MEMORY
 
 def export(snapshot: Snapshot, scope: str | None) -> Iterator[dict[str, Any]]:
     """Each memory, then the other records as files. One project takes what it supersedes along."""
-    ledger = snapshot.ledger
+    contents = snapshot.contents
     names = snapshot.policy.names_of(scope) if scope else None
-    chosen = [i for i, m in ledger.memories.items() if not names or m.scope in names]
-    ids = {older for i in chosen for older in ledger.lineage(i, forward=False)}
-    yield from (snapshot.memory(i).to_json() for i in sorted(ids & ledger.memories.keys()))
-    invalid = {fault.path for fault in ledger.file_faults}
+    chosen = [i for i, m in contents.memories.items() if not names or m.scope in names]
+    ids = {older for i in chosen for older in contents.lineage(i, forward=False)}
+    yield from (snapshot.memory(i).to_json() for i in sorted(ids & contents.memories.keys()))
+    invalid = {fault.path for fault in contents.file_faults}
     for path in sorted(snapshot.files.keys() - invalid):
         is_wanted = kind_of(path) not in (None, "memory") and (not scope or subject_of(path) in ids)
         if is_wanted and not (kind_of(path) == "policy" and snapshot.policy == Policy()):
@@ -45,7 +45,7 @@ def import_export(change: Transaction, file: Path) -> Report:
     plan = empty.with_changes({**policy, **files})
     require_known_format(plan)
     valid = admissible(empty, plan, ([path] for path in plan.files))
-    reasons = {fault.path: fault.message for fault in plan.ledger.faults()}
+    reasons = {fault.path: fault.message for fault in plan.contents.faults()}
     for path in sorted(files.keys() - set(valid)):
         report.skip(path, "invalid", reasons.get(path, "it depends on a record that is invalid"))
     merged = converge(empty, ours, empty.taking(plan, valid), now())
@@ -67,11 +67,11 @@ def import_export(change: Transaction, file: Path) -> Report:
 
 def pointer_index(snapshot: Snapshot, root: Path, scope: str) -> str:
     """Approved memories first, then rules, then the newest."""
-    ledger, scopes = snapshot.ledger, {GLOBAL, *snapshot.policy.names_of(scope)}
+    contents, scopes = snapshot.contents, {GLOBAL, *snapshot.policy.names_of(scope)}
     outlines = [
         m
-        for m in ledger.memories.values()
-        if m.scope in scopes and ledger.is_live(m.id) and LANE_OF[m.type] == CURATED
+        for m in contents.memories.values()
+        if m.scope in scopes and contents.is_live(m.id) and LANE_OF[m.type] == CURATED
         if m.privacy != "sensitive"
     ]
     outlines.sort(

@@ -10,16 +10,16 @@ from functools import partial
 from pathlib import Path
 
 from vault_tool.errors import VaultError
-from vault_tool.importers.fields import Foreign, text, words
+from vault_tool.importers.foreign_note import ForeignNote, text, words
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.importers.sections import Section, split_sections
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.projects import project_root, scope_of
 from vault_tool.memory.display import cut
+from vault_tool.memory.file_rules import MAX_FILE_BYTES
+from vault_tool.memory.foreign_frontmatter import read_note
 from vault_tool.memory.ids import derive_id
-from vault_tool.memory.lenient import read_note
 from vault_tool.memory.record import Memory, closed, unique
-from vault_tool.memory.rules import MAX_FILE_BYTES
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.times import now, parse_time
 
@@ -89,7 +89,7 @@ def _split(file: Path, whole: Note) -> Iterator[Note]:
 
 
 def _read(file: Path, ids: Mapping[str, str], content: str) -> Memory:
-    note = Foreign(content)
+    note = ForeignNote(content)
     saved = saved_at(file)
     for date in (re.match(_DAY, file.stem), re.match(_DAY, str(note.rest.get("created")))):
         with suppress(ValueError):

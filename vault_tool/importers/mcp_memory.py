@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from vault_tool.importers.fields import Foreign, as_note
+from vault_tool.importers.foreign_note import ForeignNote, as_note
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.memory.record import Memory, one_line
 
@@ -53,4 +53,4 @@ def _items(record: dict[str, Any]) -> tuple[str, list[str]]:
 
 
 def _read(file: Path, text: str) -> Memory:
-    return Foreign(text).memory("", saved_at(file), "reference")
+    return ForeignNote(text).memory("", saved_at(file), "reference")

@@ -11,8 +11,8 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import WESTERN, decode, encoding_of
+from vault_tool.memory.file_rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.record import Memory
-from vault_tool.memory.rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.times import in_utc, now
 
@@ -118,7 +118,7 @@ class Found:
         return text
 
 
-def digest_of(text: str) -> str:
+def source_hash(text: str) -> str:
     return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.importers.fields import Foreign, as_note
+from vault_tool.importers.foreign_note import ForeignNote, as_note
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL, normalise_scope
@@ -82,4 +82,4 @@ def _read(file: Path, row: dict[str, Any], text: str) -> Memory:
     is_recap = row.get("kind") == "session" or (
         row.get("kind") == "note" and row["slug"].startswith("session-")
     )
-    return Foreign(text).memory(row["slug"], saved, "recap" if is_recap else "project")
+    return ForeignNote(text).memory(row["slug"], saved, "recap" if is_recap else "project")

@@ -13,11 +13,11 @@ def link_supersessions(change: Transaction, stated: Mapping[str, tuple[str, ...]
     if not stated:
         return
     known = {
-        *change.ledger.memories,
+        *change.contents.memories,
         *(subject_of(p) for p in change.changes if p.startswith("memories/")),
     }
     graph = {
-        new: {*olds} & known - {*change.ledger.lineage(new, forward=True)}
+        new: {*olds} & known - {*change.contents.lineage(new, forward=True)}
         for new, olds in stated.items()
     }
     for new_id in _oldest_first(graph):
@@ -25,7 +25,7 @@ def link_supersessions(change: Transaction, stated: Mapping[str, tuple[str, ...]
         new = succeeding(change.memory(new_id), olds)
         # A memory that is superseded already cannot start later, which is what a link may ask.
         if olds and (
-            new_id not in change.ledger.successors
+            new_id not in change.contents.successors
             or new.valid_from == change.memory(new_id).valid_from
         ):
             change.put(closed(new, new.valid_until) if new.valid_until else new)

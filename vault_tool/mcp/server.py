@@ -85,9 +85,9 @@ class _Tools:
     def status(self) -> str:
         """Say whether recall and sync are working."""
         space = Workspace(self._root)
-        ledger = space.snapshot().ledger
+        contents = space.snapshot().contents
         live = sum(
-            ledger.is_live(i) for i, m in ledger.memories.items() if m.privacy != "sensitive"
+            contents.is_live(i) for i, m in contents.memories.items() if m.privacy != "sensitive"
         )
         trouble = "failing; the user can run `vault-tool doctor`" if failing(self._root) else "fine"
         return f"ADAPTER: {space.adapter()}\n{live} live memories. Background work is {trouble}."
@@ -135,7 +135,7 @@ class _Tools:
     def invalidate(self, id: str, reason: str) -> str:
         """Retire a memory that is no longer true and has no replacement."""
         memory_id = self._find(id)
-        if memory_id in Workspace(self._root).snapshot().ledger.successors:
+        if memory_id in Workspace(self._root).snapshot().contents.successors:
             return f"{memory_id} is superseded already."
         return f"Retired {Vault(self._root).invalidate(memory_id, reason).id}"
 
@@ -152,7 +152,7 @@ class _Tools:
         here = snapshot.policy.names_of(scope_of(Path.cwd()))
         shown = []
         for memory in memories:
-            records = cue_records.cues_of(snapshot.ledger, memory.id, keys)
+            records = cue_records.cues_of(snapshot.contents, memory.id, keys)
             applies = memory.scope in here or binds_everywhere(memory, records)
             shown.append(memory.to_json() | {"approved": memory.approved and applies})
         return shown
@@ -168,7 +168,7 @@ class _Tools:
         return "\n".join(lines)
 
     def _find(self, prefix: str) -> str:
-        memories = Workspace(self._root).snapshot().ledger.memories
+        memories = Workspace(self._root).snapshot().contents.memories
         ids = [i for i, m in memories.items() if i.startswith(prefix) and m.privacy != "sensitive"]
         if prefix in ids or len(ids) == 1:
             return prefix if prefix in ids else ids[0]

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from vault_tool.memory import header, schema
+from vault_tool.memory import frontmatter, schema
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.lenient import as_list, first_heading, fold_key
+from vault_tool.memory.file_rules import conflict_line
+from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key
 from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields, one_line
-from vault_tool.memory.rules import conflict_line
 from vault_tool.memory.scope import normalise_scope
 
 # A key this close to one of these is more likely a slip than a foreign key.
@@ -21,12 +21,12 @@ def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
     text = decode(data)
     if not text.strip() or conflict_line(text):
         raise ValueError("the file is empty or half merged; finish it or delete it")
-    block, body = header.split(text.lstrip())
+    block, body = frontmatter.split(text.lstrip())
     if block is None:
         return {}, text
     fields: dict[str, Any] = {}
     foreign: dict[str, Any] = {}
-    for key, value in header.load(block).items():
+    for key, value in frontmatter.load(block).items():
         name = fold_key(key)
         if name in fields or (name not in FIELDS and _is_near_miss(name)):
             raise ValueError(f"the key `{key}` may be a slip")

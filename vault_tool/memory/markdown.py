@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vault_tool.memory import header
+from vault_tool.memory import frontmatter
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.record import FIELDS, Memory, from_fields, to_fields
 
@@ -11,17 +11,17 @@ def render(memory: Memory) -> bytes:
     fields = {name: value for name, value in to_fields(memory).items() if value}
     if memory.privacy == "private":
         del fields["privacy"]
-    text = f"---\n{header.dump(fields)}\n---\n{memory.body}".rstrip("\n") + "\n"
+    text = f"---\n{frontmatter.dump(fields)}\n---\n{memory.body}".rstrip("\n") + "\n"
     # A lone surrogate gets through to the validator, which refuses it with a message.
     return text.encode(errors="surrogatepass")
 
 
 def read_fields(text: str) -> tuple[dict[str, Any], str]:
     """The frontmatter and body. A known key left empty, as Obsidian leaves it, is absent."""
-    block, body = header.split(text)
+    block, body = frontmatter.split(text)
     if block is None:
-        raise header.HeaderError("the file does not start with frontmatter")
-    fields = header.load(block)
+        raise frontmatter.HeaderError("the file does not start with frontmatter")
+    fields = frontmatter.load(block)
     return {k: v for k, v in fields.items() if v != "" or k not in FIELDS}, body
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import tomlkit
 
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.kinds import strictest
+from vault_tool.memory.file_rules import check_file
+from vault_tool.memory.lanes import strictest
 from vault_tool.memory.layout import Changes, conflict_copy, file_conflict, kind_of
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import LIST_FIELDS, Memory, tidy_body
-from vault_tool.memory.rules import judge
 from vault_tool.memory.threeway import merge_set, merge_table, merge_text, merge_value
 
 _End = tuple[datetime | None, str | None]
@@ -102,4 +102,4 @@ def _merge_policies(base: bytes, first: bytes, second: bytes) -> tuple[bytes, bo
 
 
 def _is_sound(path: str, data: bytes) -> bool:
-    return all(fault.rule == "secret" for fault in judge(path, data).faults)
+    return all(fault.rule == "secret" for fault in check_file(path, data).faults)

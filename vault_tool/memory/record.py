@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from vault_tool.memory.ids import derive_id, memory_path, short_hash
-from vault_tool.memory.kinds import strictest
+from vault_tool.memory.lanes import strictest
 from vault_tool.memory.times import format_time, parse_time
 
 FIELDS = (
@@ -84,7 +84,7 @@ def from_fields(fields: Mapping[str, Any], body: str) -> Memory:
     return Memory(**values, body=tidy_body(body))
 
 
-def text_digest(memory: Memory) -> str:
+def text_hash(memory: Memory) -> str:
     """Shows whether cues were written for the text that a memory has now."""
     text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
     return short_hash(text.encode(errors="replace"))

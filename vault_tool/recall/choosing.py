@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vault_tool.memory.kinds import CURATED, LANES
+from vault_tool.memory.lanes import CURATED, LANES
 from vault_tool.recall import tuning
 from vault_tool.recall.index.storage import Reader, Stored
 from vault_tool.recall.reach import Place, Reach

@@ -10,7 +10,7 @@ from vault_tool.recall.index.weights import language_term
 from vault_tool.recall.ranking import Word
 
 
-class Peers:
+class ComparableNotes:
     def __init__(self, reader: Reader, lane: str, language: str = "") -> None:
         self._reader, self._lane, self.language = reader, lane, language
         self._term = language_term(language) if language else EVERY
@@ -30,10 +30,10 @@ class Peers:
         reader, lane = self._reader, self._lane
         if self.language:
             own = len(
-                self.numbers & listings.filed_on(reader, lane, listings.IN_SCOPE, scope).keys()
+                self.numbers & listings.dates_listed(reader, lane, listings.IN_SCOPE, scope).keys()
             )
         else:
-            own = listings.count_on(reader, lane, listings.IN_SCOPE, scope)
+            own = listings.count_listed(reader, lane, listings.IN_SCOPE, scope)
         return own / max(1, self._count)
 
     def scale_of(self, prompt: list[Word]) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vault_tool.memory.cues import NOTE
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.choosing import Choice
 from vault_tool.recall.cues import paths
@@ -118,7 +118,9 @@ def _filed_under(
     numbers: dict[int, None] = {}
     for scope in scopes:
         for kind in sorted(kinds):
-            numbers |= dict.fromkeys(listings.numbers_on(reader, CURATED, kind, scope)[:_LOOKED_AT])
+            numbers |= dict.fromkeys(
+                listings.numbers_listed(reader, CURATED, kind, scope)[:_LOOKED_AT]
+            )
     for stored in map(reader.stored, numbers):
         reach = place.reach_of(stored)
         if reach != Reach.NOWHERE and is_live(stored) and stored["privacy"] != "sensitive":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.memory.kinds import LANE_OF
+from vault_tool.memory.lanes import LANE_OF
 from vault_tool.memory.record import Memory
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Query, lane_hits

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from vault_tool.machine.projects import project_root, scope_of
 from vault_tool.memory.cues import EVERYWHERE, NOTE, OWNER
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.recall.index.listings import IN_SCOPE, count_on
+from vault_tool.recall.index.listings import IN_SCOPE, count_listed
 from vault_tool.recall.index.storage import Reader, Stored
 
 # A project with no remote is named by its path, and nobody says the folders above it.
@@ -40,7 +40,9 @@ class Place(NamedTuple):
 
     def among(self, reader: Reader) -> "Place":
         """A folder that is no checkout is a project too, once it has memories."""
-        has_memories = self.scope != GLOBAL and count_on(reader, CURATED, IN_SCOPE, self.scope) > 0
+        has_memories = (
+            self.scope != GLOBAL and count_listed(reader, CURATED, IN_SCOPE, self.scope) > 0
+        )
         return Place(self.scope, self.is_project or has_memories)
 
     def reach_of(self, stored: Stored, prompt: str = "") -> Reach:

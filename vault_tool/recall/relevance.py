@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from vault_tool.memory.kinds import CURATED
+from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall import tuning
-from vault_tool.recall.comparable_notes import Peers
+from vault_tool.recall.comparable_notes import ComparableNotes
 from vault_tool.recall.index import listings
 from vault_tool.recall.index.storage import Reader, Stored
 from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.reach import Place, Reach
 from vault_tool.recall.semantic.neighbours import neighbours_of
-from vault_tool.recall.sentence_match import Closeness
+from vault_tool.recall.sentence_match import SentenceMatch
 from vault_tool.recall.text.prompt_words import QueryWord, is_chatter, prompt_words
 from vault_tool.recall.validity import is_live
 
@@ -98,8 +98,8 @@ class _Weighing:
         english = [word.text for word in query if not word.language]
         near = neighbours_of(reader.state, english, _NEIGHBOURS_IN_ALL // max(1, len(english)))
         self._ranking = Ranking(reader, [lane], query, near, _POSTINGS_BUDGET)
-        self._all_notes = Peers(reader, lane)
-        self._in_its_language = Peers(reader, lane, _language_of(query))
+        self._all_notes = ComparableNotes(reader, lane)
+        self._in_its_language = ComparableNotes(reader, lane, _language_of(query))
 
     def candidates(self, place: Place, prompt: str, admits: Admits) -> list[Candidate]:
         def is_usable(stored: Stored) -> bool:
@@ -132,15 +132,15 @@ class _Weighing:
         return sorted(best, key=lambda one: -one.points)
 
     def _own_numbers(self, scope: str) -> set[int]:
-        own = listings.filed_on(self._reader, self._lane, listings.IN_SCOPE, scope)
-        return {*own, *listings.filed_on(self._reader, self._lane, listings.IN_SCOPE, GLOBAL)}
+        own = listings.dates_listed(self._reader, self._lane, listings.IN_SCOPE, scope)
+        return {*own, *listings.dates_listed(self._reader, self._lane, listings.IN_SCOPE, GLOBAL)}
 
     def _candidate(self, one: _Found, best: list[_Found], place: Place, reach: Reach) -> Candidate:
         peers = self._peers_of(one)
         scale = peers.scale_of(self._ranking.words)
         strongest = max(match.points for match in one.matches) / scale
         rival = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
-        closeness = Closeness(self._ranking, one.stored, one.matches)
+        closeness = SentenceMatch(self._ranking, one.stored, one.matches)
         signals = Signals(
             score=one.points / scale,
             strongest=peers.trusting(strongest, tuning.USUAL_STRONGEST),
@@ -154,12 +154,12 @@ class _Weighing:
         margin = weighed - self._floor(place, reach, peers)
         return Candidate(one.stored, reach, signals, margin, one.matches, peers.trust)
 
-    def _peers_of(self, one: _Found) -> Peers:
+    def _peers_of(self, one: _Found) -> ComparableNotes:
         """A note in another language than the prompt's shares only names, as any note might."""
         peers = self._in_its_language
         return peers if peers.language and one.number in peers.numbers else self._all_notes
 
-    def _floor(self, place: Place, reach: Reach, peers: Peers) -> float:
+    def _floor(self, place: Place, reach: Reach, peers: ComparableNotes) -> float:
         floor = tuning.FLOOR_IN_A_PROJECT if place.is_project else tuning.FLOOR
         if reach == Reach.ELSEWHERE:
             floor += tuning.OTHER_PROJECT
@@ -170,7 +170,7 @@ class _Weighing:
         return floor
 
 
-def _agreement(one: _Found, best: list[_Found], reach: Reach, peers: Peers) -> float:
+def _agreement(one: _Found, best: list[_Found], reach: Reach, peers: ComparableNotes) -> float:
     if reach == Reach.HERE:
         return 0  # every prompt here has this project's words
     scope = one.stored["scope"]

@@ -16,10 +16,12 @@ _ONLY_GONE = re.compile(
 
 def became_false(snapshot: Snapshot, memory: Memory) -> bool:
     """False if it was moved, rescoped, or merged into a memory that still says the same."""
-    ledger = snapshot.ledger
-    if memory.id not in ledger.successors:
+    contents = snapshot.contents
+    if memory.id not in contents.successors:
         return not memory.live and not _ONLY_GONE.match(memory.reason or "")
-    heads = [snapshot.memory(head) for head in ledger.heads(memory.id) if head in ledger.memories]
+    heads = [
+        snapshot.memory(head) for head in contents.heads(memory.id) if head in contents.memories
+    ]
     carrying_on = [head for head in heads if _says_as_much(head, memory)]
     return bool(heads) and all(became_false(snapshot, head) for head in carrying_on)
 

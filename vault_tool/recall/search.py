@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from vault_tool.memory.kinds import LANES
+from vault_tool.memory.lanes import LANES
 from vault_tool.memory.record import Memory, from_fields
 from vault_tool.recall import tuning
 from vault_tool.recall.choosing import for_prompt

@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(r"\n+|(?<=[.!?]) |[。！？]")
 _ANALYSED = 2
 
 
-class Closeness:
+class SentenceMatch:
     def __init__(self, ranking: Ranking, stored: Stored, matches: list[Match]) -> None:
         self._ranking, self._stored = ranking, stored
         self._letters = [(letters_of(match.term), match.worth) for match in matches]

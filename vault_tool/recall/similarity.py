@@ -79,7 +79,7 @@ def relation(one: Statement, two: Statement, cosine: float | None = None) -> str
     if _is_progress(one, two, cosine):
         return PROGRESS
     score = similarity(one, two, cosine)
-    same, related = tuning.LIKENESS_BY_WORDS if cosine is None else tuning.LIKENESS_BY_MEANING
+    same, related = tuning.SIMILARITY_BY_WORDS if cosine is None else tuning.SIMILARITY_BY_MEANING
     if score < related:
         return None
     if differ_in_fact(one, two):

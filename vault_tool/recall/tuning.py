@@ -80,6 +80,6 @@ NAMED_OF_CROWDS, OTHER_VISITORS_NAMED = 2, 1
 
 # Look-alikes: the similarity of a duplicate, and of a related fact. benchmarks.paraphrase.
 COSINE_SHARE = 0.7
-LIKENESS_BY_WORDS = 0.85, 0.55
-LIKENESS_BY_MEANING = 0.8, 0.65
+SIMILARITY_BY_WORDS = 0.85, 0.55
+SIMILARITY_BY_MEANING = 0.8, 0.65
 PROGRESS_COSINE = 0.65  # not fitted: the data has no progress updates

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vault_tool.memory.digest import as_committed, blob_id
+from vault_tool.memory.blobs import as_committed, blob_id
 from vault_tool.memory.times import format_time, now
 from vault_tool.recall.index.storage import Stored
 

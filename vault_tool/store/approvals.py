@@ -6,14 +6,14 @@ from contextlib import suppress
 from vault_tool.machine.config import config_dir
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.ledger import Ledger
-from vault_tool.memory.receipts import Receipt, is_signed, key_id
+from vault_tool.memory.contents import Contents
+from vault_tool.memory.signatures import Receipt, is_signed, key_id
 
 
 class Approvals:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        receipts = ledger.records["approval"]
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        receipts = contents.records["approval"]
         keys = {key_id(key): key for key in load_keys()} if receipts else {}
         self.foreign = sum(receipt["key"] not in keys for receipt in receipts)
         """Receipts from machines that this one is not paired with."""
@@ -26,7 +26,7 @@ class Approvals:
                 self.standing[receipt["id"]].append(receipt)
 
     def is_approved(self, memory_id: str) -> bool:
-        outline = self._ledger.memories.get(memory_id)
+        outline = self._contents.memories.get(memory_id)
         receipts = self.standing.get(memory_id, ())
         return bool(outline and any(r["digest"] == outline.digest for r in receipts))
 
@@ -39,17 +39,17 @@ class Approvals:
 
         An id gives its title away, so with ``discreet`` a sensitive memory goes unnamed.
         """
-        ledger, fates = self._ledger, {}
+        contents, fates = self._contents, {}
         for memory_id in self.standing:
-            if any(map(self.is_approved, ledger.lineage(memory_id, forward=True)[1:])):
+            if any(map(self.is_approved, contents.lineage(memory_id, forward=True)[1:])):
                 continue
-            if memory_id not in ledger.memories:
-                fates[memory_id] = "forgotten" if memory_id in ledger else "removed or damaged"
-            elif memory_id in ledger.successors:
+            if memory_id not in contents.memories:
+                fates[memory_id] = "forgotten" if memory_id in contents else "removed or damaged"
+            elif memory_id in contents.successors:
                 fates[memory_id] = "superseded"
             elif not self.is_approved(memory_id):
-                fates[memory_id] = "changed" if ledger.is_live(memory_id) else "retired"
-            outline = ledger.memories.get(memory_id)
+                fates[memory_id] = "changed" if contents.is_live(memory_id) else "retired"
+            outline = contents.memories.get(memory_id)
             if discreet and outline and outline.privacy == "sensitive" and memory_id in fates:
                 fates[f"a sensitive memory (…{memory_id[-4:]})"] = fates.pop(memory_id)
         return fates

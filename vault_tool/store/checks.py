@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from vault_tool.memory.rules import FIX, Fault, secret_faults
-from vault_tool.store.mend import Mender
+from vault_tool.memory.file_rules import FIX, Fault, secret_faults
+from vault_tool.store.autofix import Autofixer
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
 
@@ -12,14 +12,14 @@ from vault_tool.store.worktree import WorkTree
 def working_faults(tree: WorkTree) -> list[Fault]:
     """Every fault in the folder as it is now, old ones included."""
     head, working = tree.at(tree.head()), tree.working()
-    faults = {*working.ledger.faults(), *working.ledger.new_faults(head.ledger)}
-    faults.update(tree.held_faults(working.differing(head)))
+    faults = {*working.contents.faults(), *working.contents.new_faults(head.contents)}
+    faults.update(tree.unmerged_faults(working.differing(head)))
     if not any(fault.fix == FIX for fault in faults):
         return sorted(faults)
-    mender = Mender(tree, head, working)
-    mendable = {path for mending in mender.plan() for path in mending.changes}
+    autofixer = Autofixer(tree, head, working)
+    mendable = {path for mending in autofixer.plan() for path in mending.changes}
     return sorted(
-        fault._replace(fix=f"by hand: {mender.obstacles.get(fault.path, 'correct the file')}")
+        fault._replace(fix=f"by hand: {autofixer.obstacles.get(fault.path, 'correct the file')}")
         if fault.fix == FIX and fault.path not in mendable
         else fault
         for fault in faults
@@ -31,13 +31,13 @@ def staged_faults(repository: Repository) -> list[Fault]:
     # During a clean merge, git names the other parent only in the environment.
     others = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     parents = map(repository.git.commit_id, ["HEAD", "MERGE_HEAD", *others])
-    befores = [repository.at(parent).ledger for parent in parents if parent]
-    return repository.staged().ledger.new_faults(*befores)
+    befores = [repository.at(parent).contents for parent in parents if parent]
+    return repository.staged().contents.new_faults(*befores)
 
 
 def range_faults(repository: Repository, old: str | None, new: str, *known: str) -> list[Fault]:
     """New faults at the tip, and secrets in any commit that ``old`` and ``known`` lack."""
-    faults = repository.at(new).ledger.new_faults(repository.at(old).ledger)
+    faults = repository.at(new).contents.new_faults(repository.at(old).contents)
     secrets = outgoing_secrets(repository, new, [*known, *filter(None, [old])])
     return [*(fault for fault in faults if fault.rule != "secret"), *secrets]
 
@@ -71,7 +71,7 @@ def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator
         parents, fields, path = item.count(":"), item.split(), next(items)
         mode, oid = fields[parents], fields[-2]
         if int(mode):
-            for fault in repository.empty.verdict_on(path, (mode, oid)).faults:
+            for fault in repository.empty.check_stored(path, (mode, oid)).faults:
                 if fault.rule == "secret":
                     yield commit, fault
     for entry in git.paths("log", "-z", "--no-show-signature", "--format=%H%B", *revisions):

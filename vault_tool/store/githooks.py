@@ -12,7 +12,7 @@ from vault_tool.shipped import shipped
 from vault_tool.store.worktree import WorkTree
 
 GUARDS = ("pre-commit", "pre-merge-commit", "pre-push")
-FOLLOWERS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
+AFTERWARDS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 SYNCED_CONFIG = ".pre-commit-config.yaml"
 ACCEPTED_CONFIG = "accepted-pre-commit-config.yaml"
 
@@ -31,7 +31,7 @@ def install(tree: WorkTree) -> None:
         tree.git.run("config", "core.hooksPath", _HOOKS_PATH)
     if tree.git.ask("config", "--local", "alias.vault-check") != _alias():
         tree.git.run("config", "alias.vault-check", _alias())
-    for name in {*GUARDS, *FOLLOWERS, *_hooks_elsewhere(tree)}:
+    for name in {*GUARDS, *AFTERWARDS, *_hooks_elsewhere(tree)}:
         _write_shim(tree.git_dir / "hooks" / name)
 
 
@@ -66,7 +66,7 @@ def uninstall(tree: WorkTree) -> None:
 
 def problem(tree: WorkTree) -> str | None:
     """Why the hooks would not run as installed, if they would not."""
-    for name in (*GUARDS, *FOLLOWERS, *_hooks_elsewhere(tree)):
+    for name in (*GUARDS, *AFTERWARDS, *_hooks_elsewhere(tree)):
         hook = tree.git_dir / "hooks" / name
         if not hook.is_file() or not os.access(hook, os.X_OK):
             return f"the {name} hook is missing"
@@ -133,6 +133,6 @@ def _alias() -> str:
 
 
 def _shim(name: str) -> bytes:
-    is_ours = name in (*GUARDS, *FOLLOWERS, "pre-receive")
+    is_ours = name in (*GUARDS, *AFTERWARDS, "pre-receive")
     text = shipped("hooks/git-hook.sh").read_text(encoding="utf-8")
     return text.replace("@COMMAND@", _command(name) if is_ours else "true").encode()

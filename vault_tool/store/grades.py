@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from vault_tool.errors import VaultError
+from vault_tool.memory.contents import Contents
 from vault_tool.memory.layout import record_file
-from vault_tool.memory.ledger import Ledger
 from vault_tool.memory.times import format_time, now
 from vault_tool.store.transaction import Transaction
 
@@ -15,18 +15,18 @@ _OWNER, _EACH_AGENT, _ALL_AGENTS = 0.07, 0.01, 0.03
 def grade(change: Transaction, memory_id: str, verdict: str, by: str) -> None:
     if verdict not in GRADES:
         raise VaultError("usage", f"{verdict!r} is not a grade", f"use {' or '.join(GRADES)}")
-    earlier = [r["sequence"] for r in change.ledger.records["grade"] if r["id"] == memory_id]
+    earlier = [r["sequence"] for r in change.contents.records["grade"] if r["id"] == memory_id]
     record = {"id": memory_id, "grade": verdict, "by": by, "sequence": max(earlier, default=0) + 1}
     change.changes |= record_file("grades", record | {"time": format_time(now())})
     change.message = f"Grade {memory_id}"
 
 
-def nudges(ledger: Ledger) -> dict[str, float]:
+def nudges(contents: Contents) -> dict[str, float]:
     """A factor from 0.9 to 1.1. The owner's latest grade outweighs all of the agents' together."""
     owner: dict[str, float] = {}
     agents: dict[str, float] = defaultdict(float)
     for record in sorted(
-        ledger.records["grade"], key=lambda r: (r["sequence"], r["time"], r["grade"])
+        contents.records["grade"], key=lambda r: (r["sequence"], r["time"], r["grade"])
     ):
         if record["by"] == "owner":
             owner[record["id"]] = _OWNER * GRADES[record["grade"]]

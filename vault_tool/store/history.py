@@ -36,16 +36,16 @@ class Version:
 
 
 def history(snapshot: Snapshot, prefix: str) -> list[Version]:
-    ledger = snapshot.ledger
-    start = prefix if prefix in ledger else ledger.find(prefix)
-    chain = {*ledger.lineage(start, forward=False), *ledger.lineage(start, forward=True)}
-    depth = {i: len(ledger.lineage(i, forward=False)) for i in chain if i in ledger}
-    memories = {i: snapshot.memory(i) for i in depth if i in ledger.memories}
+    contents = snapshot.contents
+    start = prefix if prefix in contents else contents.find(prefix)
+    chain = {*contents.lineage(start, forward=False), *contents.lineage(start, forward=True)}
+    depth = {i: len(contents.lineage(i, forward=False)) for i in chain if i in contents}
+    memories = {i: snapshot.memory(i) for i in depth if i in contents.memories}
     log = commits_by_path(
         snapshot, *{memory.path.rpartition("/")[0] for memory in memories.values()}
     )
     return [
-        Version(i, memories.get(i), tuple(log.get(ledger.paths.get(i, ""), ())))
+        Version(i, memories.get(i), tuple(log.get(contents.paths.get(i, ""), ())))
         for i in sorted(depth, key=lambda i: (depth[i], i))
     ]
 

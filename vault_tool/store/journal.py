@@ -88,7 +88,7 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
     elif head != new:  # someone removed our lock and moved on
         return
     staging = tree.state / "staging" / journal["staging"]
-    held = tree.held()
+    held = tree.unmerged_edits()
     for path, blob, old_oid, seen_oid in journal["files"]:
         current, wanted = tree.oid(path), blob and blob[1]
         if path in journal["leave"]:
@@ -100,7 +100,7 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
         held.pop(path, None)
         if current != wanted:
             _place(tree, path, staging / "f" / path if blob else None)
-    tree.hold(
+    tree.save_unmerged_edits(
         {path: base for path, base in held.items() if tree.oid(path) != tree.at(new).oid(path)}
     )
     _update_staging_area(tree, {path: blob for path, blob, *_ in journal["files"]})
@@ -126,7 +126,7 @@ def _update_staging_area(tree: WorkTree, blobs: Mapping[str, Blob | None]) -> No
     draft = tree.state / "staging" / f"index-{os.urandom(4).hex()}"
     draft.parent.mkdir(exist_ok=True)
     env = {"GIT_INDEX_FILE": str(draft)}
-    if storage.exists():
+    if index.exists():
         shutil.copy2(index, draft)  # git relies on its time to tell which files may have changed
     else:
         tree.git.run("read-tree", "HEAD", env=env)

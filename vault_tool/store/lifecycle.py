@@ -8,7 +8,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.ids import title_key
-from vault_tool.memory.kinds import PRIVACY, strictest
+from vault_tool.memory.lanes import PRIVACY, strictest
 from vault_tool.memory.layout import INHERITED, PERMANENT, kind_of, subject_of, tombstone
 from vault_tool.memory.record import Memory, identified
 from vault_tool.memory.times import now
@@ -20,22 +20,22 @@ _CARRIED = ("description", "type", "tags", "aliases", "privacy")
 
 def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> Memory:
     """Fields of ``draft`` that are empty were not given."""
-    ledger = change.ledger
+    contents = change.contents
     if draft.privacy not in ("", *PRIVACY):
         raise VaultError("schema", f"`privacy` must be one of {', '.join(PRIVACY)}", "pick one")
-    named = [ledger.find(prefix) for prefix in supersedes]
-    scope = draft.scope or (ledger.memories[named[0]].scope if named else scope_of(Path.cwd()))
+    named = [contents.find(prefix) for prefix in supersedes]
+    scope = draft.scope or (contents.memories[named[0]].scope if named else scope_of(Path.cwd()))
     draft = replace(draft, scope=scope)
     refuse_excluded(change, scope)
     # Superseding something that is already superseded would fork its chain.
-    replaces = {head for memory_id in named for head in ledger.to_succeed(memory_id)}
+    replaces = {head for memory_id in named for head in contents.to_succeed(memory_id)}
     namesakes = [change.memory(i) for i in _live_namesakes(change, draft)]
     for old in namesakes:
         draft = replace(draft, body=draft.body or old.body)
         # A description sums up its body, so with another body it would be the stale fact.
         carried = (name for name in _CARRIED if name != "description" or old.body == draft.body)
         draft = replace(draft, **{n: getattr(draft, n) or getattr(old, n) for n in carried})
-    kind = draft.type or (ledger.memories[named[0]].type if named else "project")
+    kind = draft.type or (contents.memories[named[0]].type if named else "project")
     draft = replace(draft, type=kind, privacy=draft.privacy or "private")
     same = next((old for old in namesakes if old.body == draft.body), None)
     if same and replaces <= {same.id}:
@@ -52,9 +52,9 @@ def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> M
 def invalidate(change: Transaction, memory_id: str, reason: str) -> Memory:
     if not reason:
         raise VaultError("usage", "the reason is empty", "say why it stopped being true")
-    if memory_id in change.ledger.successors:
-        head = change.ledger.heads(memory_id)[0]
-        if change.ledger.is_live(head):
+    if memory_id in change.contents.successors:
+        head = change.contents.heads(memory_id)[0]
+        if change.contents.is_live(head):
             fix = f"to retire what replaced it: vault-tool invalidate {head} --reason ..."
             raise VaultError("retired", f"{memory_id} is already superseded", fix)
     change.message = f"Invalidate {memory_id}"
@@ -62,25 +62,25 @@ def invalidate(change: Transaction, memory_id: str, reason: str) -> Memory:
 
 
 def restore(change: Transaction, memory_id: str) -> Memory:
-    ledger, memory = change.ledger, change.memory(memory_id)
+    contents, memory = change.contents, change.memory(memory_id)
     change.message = f"Restore {memory_id}"
     if memory.live:
         return memory
     reopened = replace(memory, valid_until=None, reason=None)
-    rivals = {*ledger.to_succeed(memory_id), *_live_namesakes(change, memory)} - {memory_id}
+    rivals = {*contents.to_succeed(memory_id), *_live_namesakes(change, memory)} - {memory_id}
     if memory.source:
-        rivals &= ledger.to_succeed(memory_id)
+        rivals &= contents.to_succeed(memory_id)
     if not rivals:
         return change.put(reopened)
-    for rival in map(change.memory, filter(ledger.is_live, rivals)):
+    for rival in map(change.memory, filter(contents.is_live, rivals)):
         if (rival.title, rival.body) == (memory.title, memory.body) and len(rivals) == 1:
             return rival
     again = replace(reopened, source=None, source_digests=(), valid_from=now())
-    return change.add(again, {*rivals, *ledger.heads(memory_id), *_live_namesakes(change, again)})
+    return change.add(again, {*rivals, *contents.heads(memory_id), *_live_namesakes(change, again)})
 
 
 def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] = ()) -> Memory:
-    heads = {head for memory_id in replaces for head in change.ledger.heads(memory_id)} - {old.id}
+    heads = {head for memory_id in replaces for head in change.contents.heads(memory_id)} - {old.id}
     new = replace(new, supersedes=tuple(sorted({*new.supersedes, *heads})))
     change.message = f"Edit {old.id}"
     if new.privacy not in PRIVACY or not new.title:
@@ -92,8 +92,8 @@ def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] 
         return (
             change.add(replace(new, valid_from=now()), new.supersedes) if heads else change.put(new)
         )
-    if old.id in change.ledger.successors:
-        fix = f"vault-tool edit {change.ledger.heads(old.id)[0]}"
+    if old.id in change.contents.successors:
+        fix = f"vault-tool edit {change.contents.heads(old.id)[0]}"
         raise VaultError("retired", f"{old.id} is superseded, so it cannot get a successor", fix)
     if taken := {*_live_namesakes(change, new)} - {old.id}:
         message = f"{min(taken)} is live and has that title"
@@ -110,7 +110,7 @@ def forget(change: Transaction, memory_id: str) -> Memory:
     about = (path for path in change.view.files if subject_of(path) == memory_id)
     change.changes |= dict.fromkeys(p for p in about if kind_of(p) not in kept)
     change.changes |= tombstone(memory, now())
-    change.changes |= cue_records.orphans(change.view.with_changes(change.changes).ledger)
+    change.changes |= cue_records.orphans(change.view.with_changes(change.changes).contents)
     change.message = f"Forget {memory_id}"
     return replace(memory, live=False)
 
@@ -124,13 +124,15 @@ def refuse_excluded(change: Transaction, scope: str) -> None:
 def _live_namesakes(change: Transaction, memory: Memory) -> list[str]:
     """Imported notes may share a title; then it does not say which one is meant."""
     scopes = change.view.policy.names_of(memory.scope)
-    ids = change.ledger.live_with_title(scopes, title_key(memory.title))
-    return ids if len(ids) == 1 else [i for i in ids if not change.ledger.memories[i].source]
+    ids = change.contents.live_with_title(scopes, title_key(memory.title))
+    return ids if len(ids) == 1 else [i for i in ids if not change.contents.memories[i].source]
 
 
 def _ended_namesakes(change: Transaction, memory: Memory) -> set[str]:
     """The head of the chain that last had this title, if there is one."""
-    ledger, key = change.ledger, (memory.scope, title_key(memory.title))
-    ended = [m for m in ledger.memories.values() if (m.scope, m.title_key) == key]
-    ended = [m for m in ended if not ledger.is_live(m.id)]
-    return ledger.to_succeed(max(ended, key=lambda m: (m.valid_from, m.id)).id) if ended else set()
+    contents, key = change.contents, (memory.scope, title_key(memory.title))
+    ended = [m for m in contents.memories.values() if (m.scope, m.title_key) == key]
+    ended = [m for m in ended if not contents.is_live(m.id)]
+    return (
+        contents.to_succeed(max(ended, key=lambda m: (m.valid_from, m.id)).id) if ended else set()
+    )

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
+from vault_tool.store.check_cache import CheckCache
 from vault_tool.store.git import Git
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.verdicts import VerdictCache
 
 
 class Repository:
@@ -15,7 +15,7 @@ class Repository:
         self.state = git_dir / "vault-tool"
         with suppress(OSError):  # a read-only vault can still be read
             self.state.mkdir(exist_ok=True)
-        self.empty = Snapshot(git, VerdictCache(self.state))
+        self.empty = Snapshot(git, CheckCache(self.state))
         self._recent: dict[str, Snapshot] = {}
 
     @staticmethod

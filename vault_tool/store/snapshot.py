@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.digest import blob_id
+from vault_tool.memory.blobs import blob_id
+from vault_tool.memory.contents import Contents
+from vault_tool.memory.file_rules import Checked, check_file
 from vault_tool.memory.layout import Changes
-from vault_tool.memory.ledger import Ledger
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.policy import FORMAT, POLICY_FILE, Policy, read_policy
 from vault_tool.memory.record import Memory
-from vault_tool.memory.rules import Verdict, judge
 from vault_tool.store.approvals import Approvals
+from vault_tool.store.check_cache import CheckCache
 from vault_tool.store.git import Git
-from vault_tool.store.verdicts import VerdictCache
 
 FILE, LINK, SUBMODULE = "100644", "120000", "160000"
 Blob = tuple[str, str]
@@ -25,7 +25,7 @@ Blob = tuple[str, str]
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     git: Git
-    cache: VerdictCache
+    cache: CheckCache
     files: Mapping[str, Blob] = field(default_factory=dict)
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """Content that git may not have yet, by object id."""
@@ -45,10 +45,10 @@ class Snapshot:
         return self.read(path) if path in self.files else None
 
     def memory(self, memory_id: str) -> Memory:
-        memory = parse(self.read(self.ledger.paths[memory_id]))
+        memory = parse(self.read(self.contents.paths[memory_id]))
         return replace(
             memory,
-            live=self.ledger.is_live(memory_id),
+            live=self.contents.is_live(memory_id),
             approved=self.approvals.is_approved(memory_id),
         )
 
@@ -81,42 +81,44 @@ class Snapshot:
 
     @cached_property
     def policy(self) -> Policy:
-        with suppress(KeyError, ValueError):  # the ledger reports a bad one
+        with suppress(KeyError, ValueError):  # the contents reports a bad one
             return read_policy(self.read(POLICY_FILE))
         return Policy()
 
     @cached_property
-    def ledger(self) -> Ledger:
-        return Ledger(self.verdicts(), self.policy.allowed_secrets)
+    def contents(self) -> Contents:
+        return Contents(self.verdicts(), self.policy.allowed_secrets)
 
     @property
     def approvals(self) -> Approvals:
         """A snapshot can outlive a pairing, so the keys are part of what is remembered."""
-        keys = tuple(load_keys()) if self.ledger.records["approval"] else ()
+        keys = tuple(load_keys()) if self.contents.records["approval"] else ()
         if keys not in self._approvals:
-            self._approvals[keys] = Approvals(self.ledger)
+            self._approvals[keys] = Approvals(self.contents)
         return self._approvals[keys]
 
-    def verdicts(self) -> dict[str, Verdict]:
+    def verdicts(self) -> dict[str, Checked]:
         newer = self.policy.format > FORMAT
         keys = {path: _key(path, blob, newer) for path, blob in self.files.items()}
         known = self.cache.known
         for path, key in keys.items():
             if key not in known:
                 is_link = self.files[path][0] == LINK
-                self.cache.note(key, judge(path, self.read(path), is_link=is_link, newer=newer))
+                self.cache.note(
+                    key, check_file(path, self.read(path), is_link=is_link, newer=newer)
+                )
         self.cache.save()
         return {path: known[key] for path, key in keys.items()}
 
-    def verdict_on(self, path: str, blob: Blob) -> Verdict:
+    def check_stored(self, path: str, blob: Blob) -> Checked:
         """Of any stored version of a file."""
         known = self.cache.known.get(_key(path, blob, False))
-        return known or judge(path, replace(self, files={path: blob}).read(path))
+        return known or check_file(path, replace(self, files={path: blob}).read(path))
 
-    def verdict_on_new(self, path: str, data: bytes) -> Verdict:
+    def check_new(self, path: str, data: bytes) -> Checked:
         key = _key(path, (FILE, blob_id(data)), False)
         if key not in self.cache.known:
-            self.cache.note(key, judge(path, data))
+            self.cache.note(key, check_file(path, data))
         return self.cache.known[key]
 
 

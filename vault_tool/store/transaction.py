@@ -10,11 +10,11 @@ import tomlkit
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
+from vault_tool.memory.file_rules import Fault
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.record import Memory, closed, succeeding
-from vault_tool.memory.rules import Fault
 from vault_tool.store import journal
 from vault_tool.store.commits import write_commit
 from vault_tool.store.locks import locked
@@ -35,14 +35,14 @@ class Transaction:
         self._head, self._working = tree.at(self._parent), tree.working()
         require_known_format(self._head, self._working)
         edited = self._working.differing(self._head)
-        faults = [*self._working.ledger.file_faults, *tree.held_faults(edited)]
+        faults = [*self._working.contents.file_faults, *tree.unmerged_faults(edited)]
         self._unfit = {fault.path: fault for fault in faults}
         valid = [p for p in edited if p in self._working.files and p not in self._unfit]
         self.view = self._head.taking(self._working, valid)
-        self.ledger = self.view.ledger
+        self.contents = self.view.contents
 
     def memory(self, memory_id: str) -> Memory:
-        path = self.ledger.paths.get(memory_id)
+        path = self.contents.paths.get(memory_id)
         if path and path not in self.changes:
             return self.view.memory(memory_id)
         suffix = f"/{memory_id}.md"
@@ -55,7 +55,7 @@ class Transaction:
 
     def fault_in(self, memory: Memory) -> Fault | None:
         """Why this one memory could not be committed, for writers that go on without it."""
-        faults = self.view.verdict_on_new(memory.path, render(memory)).faults
+        faults = self.view.check_new(memory.path, render(memory)).faults
         allowed = self.view.policy.allowed_secrets
         own = next((fault for fault in faults if fault.fingerprint not in allowed), None)
         if not own and (unfit := self._unfit.get(memory.path)):
@@ -66,11 +66,11 @@ class Transaction:
         """Write a new memory and close those it replaces. It never takes an id that was used."""
         ends = set(replaces)
         while True:
-            olds = [self.memory(i) for i in sorted(ends) if i in self.ledger.memories]
+            olds = [self.memory(i) for i in sorted(ends) if i in self.contents.memories]
             new = succeeding(replace(memory, supersedes=tuple(sorted(ends))), olds)
-            if new.source or new.id not in self.ledger:
+            if new.source or new.id not in self.contents:
                 break
-            ends |= self.ledger.to_succeed(new.id)
+            ends |= self.contents.to_succeed(new.id)
         for old in olds:
             self.put(closed(old, new.valid_from))
         return self.put(new)
@@ -92,7 +92,7 @@ class Transaction:
             message = "this would overwrite a file that needs mending first:\n" + str(blocked[0])
             raise VaultError("invalid", message, "vault-tool check")
         target = self._head.with_changes(self.changes)
-        if faults := target.ledger.new_faults(self._head.ledger):
+        if faults := target.contents.new_faults(self._head.contents):
             raise refusal(faults)
         seen = {path: self._working.oid(path) for path in self.changes}
         if target.files != self._head.files:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import read_state, write_state
-from vault_tool.memory.digest import as_committed, blob_id
+from vault_tool.memory.blobs import as_committed, blob_id
+from vault_tool.memory.file_rules import FIX, Fault
 from vault_tool.memory.layout import kind_of
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.memory.rules import FIX, Fault
 from vault_tool.store.git import Git
 from vault_tool.store.repository import Repository
 from vault_tool.store.snapshot import FILE, LINK, SUBMODULE, Snapshot
@@ -45,7 +45,7 @@ class WorkTree(Repository):
                 by_mode.setdefault(mode, {})[path] = self.read(path)
         for mode, changes in by_mode.items():
             working = working.with_changes(changes, mode)
-        return head if working.files == head.files else working  # one ledger serves both
+        return head if working.files == head.files else working  # one contents serves both
 
     def read(self, path: str) -> bytes | None:
         file = self.root / path
@@ -64,17 +64,21 @@ class WorkTree(Repository):
         with suppress(OSError):
             os.removedirs((self.root / path).parent)
 
-    def held(self) -> dict[str, str | None]:
+    def unmerged_edits(self) -> dict[str, str | None]:
         """Files that a sync changed under an unfinished hand edit, and where each edit began.
 
         Committing such a file as it is would undo what the sync brought.
         """
         return read_state(self.state / "held.json")
 
-    def hold(self, bases: Mapping[str, str | None]) -> None:
-        if bases != self.held():
+    def save_unmerged_edits(self, bases: Mapping[str, str | None]) -> None:
+        if bases != self.unmerged_edits():
             write_state(self.state / "held.json", dict(bases))
 
-    def held_faults(self, changed: list[str]) -> list[Fault]:
+    def unmerged_faults(self, changed: list[str]) -> list[Fault]:
         message = "a sync changed this file after your edit began; the two need merging"
-        return [Fault(path, 1, "schema", message, FIX) for path in self.held() if path in changed]
+        return [
+            Fault(path, 1, "schema", message, FIX)
+            for path in self.unmerged_edits()
+            if path in changed
+        ]

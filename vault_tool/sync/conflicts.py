@@ -6,7 +6,7 @@ from difflib import unified_diff
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.memory.kinds import strictest
+from vault_tool.memory.lanes import strictest
 from vault_tool.memory.layout import FILE_CONFLICTS, original_of
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import Memory
@@ -39,10 +39,10 @@ class Conflict:
 
 def list_conflicts(snapshot: Snapshot) -> list[Conflict]:
     conflicts = []
-    for path in sorted(snapshot.ledger.conflict_copies):
+    for path in sorted(snapshot.contents.conflict_copies):
         other = parse(snapshot.read(path))
         live = _live_version(snapshot, other.id)
-        shown = live or (other.id if other.id in snapshot.ledger.memories else None)
+        shown = live or (other.id if other.id in snapshot.contents.memories else None)
         current = render(snapshot.memory(shown)).decode() if shown else ""
         conflicts.append(Conflict(other.id, path, live, current, render(other).decode()))
     for path in sorted(path for path in snapshot.files if path.startswith(FILE_CONFLICTS)):
@@ -83,8 +83,8 @@ def resolve(change: Transaction, name: str, keep: str) -> list[Conflict]:
 
 
 def _take(change: Transaction, live_id: str | None, others: list[Memory], both: bool) -> None:
-    ledger, other = change.ledger, others[0]
-    current_id = live_id or (other.id if other.id in ledger.memories else None)
+    contents, other = change.contents, others[0]
+    current_id = live_id or (other.id if other.id in contents.memories else None)
     current = [change.memory(current_id)] if current_id else []
     versions = [*current, *others] if both else others
     text = replace(
@@ -94,23 +94,23 @@ def _take(change: Transaction, live_id: str | None, others: list[Memory], both: 
         valid_until=None,
         reason=None,
     )
-    if current_id == text.id and text.id not in ledger.successors:
+    if current_id == text.id and text.id not in contents.successors:
         bookkeeping = ("valid_from", "source_digests", "supersedes")
         change.put(replace(text, **{name: getattr(current[0], name) for name in bookkeeping}))
     else:
         fresh = replace(text, source=None, source_digests=(), valid_from=now())
-        change.add(fresh, {*ledger.heads(other.id), *filter(None, [live_id])})
+        change.add(fresh, {*contents.heads(other.id), *filter(None, [live_id])})
 
 
 def _live_version(snapshot: Snapshot, memory_id: str) -> str | None:
     """The memory itself, what superseded it, or what beat it in a fork."""
-    ledger = snapshot.ledger
-    candidates = ledger.heads(memory_id)
+    contents = snapshot.contents
+    candidates = contents.heads(memory_id)
     for candidate in candidates:
-        if ledger.is_live(candidate):
+        if contents.is_live(candidate):
             return candidate
-        if candidate in ledger.memories:
+        if candidate in contents.memories:
             named = re.findall(r"[a-z0-9-]{14,}", snapshot.memory(candidate).reason or "")
-            heads = (head for name in named if name in ledger for head in ledger.heads(name))
+            heads = (head for name in named if name in contents for head in contents.heads(name))
             candidates += [head for head in heads if head not in candidates]
     return None

@@ -9,12 +9,12 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import recorded
+from vault_tool.memory.file_rules import Fault
 from vault_tool.memory.layout import kind_of
-from vault_tool.memory.rules import Fault
 from vault_tool.store import githooks, journal
-from vault_tool.store.adopt import adopt_hand_edits, withdraw_faulty
 from vault_tool.store.checks import outgoing_secrets, working_faults
 from vault_tool.store.commits import write_commit
+from vault_tool.store.hand_edits import adopt_hand_edits, withdraw_faulty
 from vault_tool.store.locks import locked
 from vault_tool.store.transaction import exclusive, require_known_format
 from vault_tool.store.worktree import WorkTree
@@ -78,7 +78,7 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
     if base and seen and seen != base and tree.git.is_ancestor(seen, base):
         own = tree.at(seen).taking(tree.at(ours), tree.at(ours).differing(tree.at(base)))
         merged = settle_forks(tree.at(seen), own, tree.at(theirs), merged)
-    if faults := merged.ledger.new_faults(*(tree.at(tip).ledger for tip in tips)):
+    if faults := merged.contents.new_faults(*(tree.at(tip).contents for tip in tips)):
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
         raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
     parents = [tip for tip in tips if tip != base] or [theirs]

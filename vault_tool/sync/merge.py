@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from vault_tool.memory.kinds import strictest
+from vault_tool.memory.contents import Contents
+from vault_tool.memory.lanes import strictest
 from vault_tool.memory.layout import (
     PERMANENT,
     Changes,
@@ -14,12 +15,11 @@ from vault_tool.memory.layout import (
     subject_of,
     tombstone,
 )
-from vault_tool.memory.ledger import Ledger
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import keep_beside, merge_file, same_text
 from vault_tool.memory.record import Memory, closed
 from vault_tool.store import cue_records
-from vault_tool.store.mend import DELETED_BY_HAND, is_mass_deletion
+from vault_tool.store.autofix import DELETED_BY_HAND, is_mass_deletion
 from vault_tool.store.snapshot import Snapshot
 
 
@@ -38,7 +38,7 @@ def converge(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -
     ):
         merged = merged.with_changes(step(merged))
     # Also for a memory that was forgotten by a release that does not know of cues.
-    return merged.with_changes(cue_records.orphans(merged.ledger))
+    return merged.with_changes(cue_records.orphans(merged.contents))
 
 
 def settle_forks(base: Snapshot, ours: Snapshot, theirs: Snapshot, merged: Snapshot) -> Snapshot:
@@ -73,12 +73,12 @@ class _Merge:
         """A tombstone beats whatever a side that had not seen it did to that memory."""
         changes: Changes = {}
         for unaware, aware in (self.sides, self.sides[::-1]):
-            ids = aware.ledger.tombstones.keys() - unaware.ledger.tombstones.keys()
+            ids = aware.contents.tombstones.keys() - unaware.contents.tombstones.keys()
             for path in merged.files if ids else ():
                 is_about = subject_of(path) in ids and kind_of(path) not in (None, *PERMANENT)
                 if is_about and path not in aware.files:
                     changes[path] = None
-            for memory in map(unaware.memory, ids & unaware.ledger.memories.keys()):
+            for memory in map(unaware.memory, ids & unaware.contents.memories.keys()):
                 # Written here under the same title, so it is not the text that was forgotten.
                 if not memory.source and memory.path not in self.base.files:
                     changes |= conflict_copy(memory)
@@ -89,21 +89,21 @@ class _Merge:
         changes: Changes = {}
         for side, other in (self.sides, self.sides[::-1]):
             for old_id in self.changed_ids:
-                is_known = old_id in side.ledger.memories and not self.base.ledger.is_retired(
+                is_known = old_id in side.contents.memories and not self.base.contents.is_retired(
                     old_id
                 )
-                is_forgotten = old_id in other.ledger.tombstones
-                ended = other.ledger.memories.get(old_id)
+                is_forgotten = old_id in other.contents.tombstones
+                ended = other.contents.memories.get(old_id)
                 if not is_known or not (is_forgotten or (ended and ended.has_reason)):
                     continue
                 body = side.memory(old_id).body
-                for new_id in side.ledger.lineage(old_id, forward=True)[1:]:
-                    if new_id in other.ledger or new_id not in merged.ledger.memories:
+                for new_id in side.contents.lineage(old_id, forward=True)[1:]:
+                    if new_id in other.contents or new_id not in merged.contents.memories:
                         continue
                     new = merged.memory(new_id)
                     if body and new.body == body and is_forgotten:
                         changes |= {new.path: None, **tombstone(new, self.when)}
-                    elif body and new.body == body and not merged.ledger.is_retired(new_id):
+                    elif body and new.body == body and not merged.contents.is_retired(new_id):
                         reason = other.memory(old_id).reason
                         changes[new.path] = render(closed(new, new.valid_from, reason))
         return changes
@@ -112,12 +112,12 @@ class _Merge:
         """A memory that was deleted past the hooks comes back, retired."""
         changes: Changes = {}
         for side in self.sides:
-            paths = side.ledger.paths
+            paths = side.contents.paths
             gone = [i for i in self.changed_ids if i in paths and paths[i] not in merged.files]
-            gone = [i for i in gone if i not in merged.ledger]
+            gone = [i for i in gone if i not in merged.contents]
             accident = is_mass_deletion(len(gone), len(paths))
             for memory in map(side.memory, gone):
-                if not accident and not side.ledger.is_retired(memory.id):
+                if not accident and not side.contents.is_retired(memory.id):
                     memory = closed(memory, self.when, DELETED_BY_HAND)
                 changes[memory.path] = render(memory)
         return changes
@@ -125,15 +125,15 @@ class _Merge:
     def inherited_privacy(self, merged: Snapshot) -> Changes:
         """One side made a memory stricter while the other gave it a successor or a copy."""
         changes: Changes = {}
-        ledger = merged.ledger
+        contents = merged.contents
         for old_id in self.changed_ids:
-            sides = [side for side in self.sides if old_id in side.ledger.memories]
-            if old_id not in ledger.successors or old_id not in ledger.memories:
+            sides = [side for side in self.sides if old_id in side.contents.memories]
+            if old_id not in contents.successors or old_id not in contents.memories:
                 continue
             level = merged.memory(old_id).privacy
             for side in (side for side in sides if side.memory(old_id).privacy != level):
-                for new_id in side.ledger.lineage(old_id, forward=True)[1:]:
-                    if new_id in ledger.memories and new_id not in self.base.ledger:
+                for new_id in side.contents.lineage(old_id, forward=True)[1:]:
+                    if new_id in contents.memories and new_id not in self.base.contents:
                         new = merged.memory(new_id)
                         if strictest(level, new.privacy) != new.privacy:
                             changes[new.path] = render(replace(new, privacy=level))
@@ -141,10 +141,10 @@ class _Merge:
 
     def open_predecessors(self, merged: Snapshot) -> Changes:
         changes: Changes = {}
-        ledger = merged.ledger
-        for path in {f.path for f in ledger.faults() if f.rule == "superseded" and f.cause}:
+        contents = merged.contents
+        for path in {f.path for f in contents.faults() if f.rule == "superseded" and f.cause}:
             old = merged.memory(subject_of(path))
-            successors = (i for i in ledger.successors[old.id] if i in ledger.memories)
+            successors = (i for i in contents.successors[old.id] if i in contents.memories)
             start = min(merged.memory(i).valid_from for i in successors)
             changes[path] = render(
                 closed(replace(old, valid_from=min(old.valid_from, start)), start)
@@ -155,15 +155,19 @@ class _Merge:
         """A correction that would land, unseen, in a memory that the other side retired."""
         changes: Changes = {}
         for memory_id in self.changed_ids:
-            if memory_id not in merged.ledger.memories or not merged.ledger.is_retired(memory_id):
+            if memory_id not in merged.contents.memories or not merged.contents.is_retired(
+                memory_id
+            ):
                 continue
             for side, other in (self.sides, self.sides[::-1]):
-                if not side.ledger.is_retired(memory_id):
+                if not side.contents.is_retired(memory_id):
                     edit = side.memory(memory_id)
                     if not any(_holds_text(known, edit) for known in (self.base, other)):
                         kept = merged.memory(memory_id)
                         ended = (
-                            other.memory(memory_id) if memory_id in other.ledger.memories else kept
+                            other.memory(memory_id)
+                            if memory_id in other.contents.memories
+                            else kept
                         )
                         kept = replace(kept, description=ended.description, body=ended.body)
                         changes |= {kept.path: render(kept), **keep_beside(kept, edit)}
@@ -171,9 +175,9 @@ class _Merge:
 
     def forks(self, merged: Snapshot) -> Changes:
         """Of two live versions of one fact, the later stays; then the id that sorts last."""
-        ledger = merged.ledger
+        contents = merged.contents
         rivals = defaultdict(set)
-        for one, two in self._rival_pairs(ledger):
+        for one, two in self._rival_pairs(contents):
             rivals[one].add(two)
             rivals[two].add(one)
         kept: dict[str, Memory] = {}
@@ -193,37 +197,42 @@ class _Merge:
                 changes |= keep_beside(kept[winner], loser)
         return changes
 
-    def _rival_pairs(self, ledger: Ledger) -> Iterator[tuple[str, str]]:
+    def _rival_pairs(self, contents: Contents) -> Iterator[tuple[str, str]]:
         def competes(memory_id: str) -> bool:
             return (
-                not ledger.is_retired(memory_id) and ledger.memories[memory_id].type != "reflection"
+                not contents.is_retired(memory_id)
+                and contents.memories[memory_id].type != "reflection"
             )
 
         namesakes = defaultdict(list)
-        for memory in ledger.memories.values():
+        for memory in contents.memories.values():
             if not memory.source:
                 namesakes[memory.scope, memory.title_key].append(memory.id)
         for one in filter(competes, self.changed_ids):
-            memory = ledger.memories[one]
+            memory = contents.memories[one]
             if not memory.source:
                 same = namesakes[memory.scope, memory.title_key]
                 yield from ((one, two) for two in same if two != one and competes(two))
-            for two in ledger.family_heads(one) - {one}:
-                if competes(two) and not self._written_apart(ledger, one, two):
+            for two in contents.family_heads(one) - {one}:
+                if competes(two) and not self._written_apart(contents, one, two):
                     yield one, two
 
-    def _written_apart(self, ledger: Ledger, one: str, two: str) -> bool:
+    def _written_apart(self, contents: Contents, one: str, two: str) -> bool:
         """Whether one machine already had both branches of the chain live, on purpose."""
         for side in self.sides:
             first, second = (
-                {i for i in ledger.lineage(head, forward=False) if not side.ledger.is_retired(i)}
+                {
+                    i
+                    for i in contents.lineage(head, forward=False)
+                    if not side.contents.is_retired(i)
+                }
                 for head in (one, two)
             )
-            kin = {head for i in first for head in side.ledger.family_heads(i)}
+            kin = {head for i in first for head in side.contents.family_heads(i)}
             if first.isdisjoint(second) and not kin.isdisjoint(second):
                 return True
         return False
 
 
 def _holds_text(snapshot: Snapshot, memory: Memory) -> bool:
-    return memory.id in snapshot.ledger.memories and same_text(snapshot.memory(memory.id), memory)
+    return memory.id in snapshot.contents.memories and same_text(snapshot.memory(memory.id), memory)

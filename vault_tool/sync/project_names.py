@@ -11,22 +11,22 @@ from vault_tool.store.transaction import Transaction
 
 def merge_projects(change: Transaction, old: str, new: str) -> list[str]:
     """Make ``old`` another name for ``new``. Returns the ids of the twins that this retired."""
-    policy, ledger = change.view.policy, change.ledger
+    policy, contents = change.view.policy, change.contents
     if GLOBAL in (old, new) or old == new:
         raise VaultError("usage", "name two different projects", "vault-tool project list")
     names = {*policy.names_of(old), *policy.names_of(new)}
-    if all(memory.scope not in names for memory in ledger.memories.values()):
+    if all(memory.scope not in names for memory in contents.memories.values()):
         message = f"neither {old} nor {new} has a memory"
         raise VaultError("not_found", message, "vault-tool project list")
-    if new.startswith("local/") and all(m.scope != new for m in ledger.memories.values()):
+    if new.startswith("local/") and all(m.scope != new for m in contents.memories.values()):
         raise VaultError("not_found", f"there is no project {new}", "vault-tool project list")
     with change.policy() as document:
         aliases = document.setdefault("aliases", {})
         aliases.pop(new, None)
         aliases.update(dict.fromkeys(sorted(names - {new}), new))
     twins = defaultdict(list)
-    for outline in ledger.memories.values():
-        if outline.scope in names and outline.source and ledger.is_live(outline.id):
+    for outline in contents.memories.values():
+        if outline.scope in names and outline.source and contents.is_live(outline.id):
             twins[outline.source].append(outline.id)
     retired = []
     for ids in (ids for ids in twins.values() if len(ids) > 1):

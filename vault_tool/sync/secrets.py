@@ -4,8 +4,8 @@ import re
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
+from vault_tool.memory.file_rules import Fault
 from vault_tool.memory.layout import Changes
-from vault_tool.memory.rules import Fault
 from vault_tool.memory.secrets import redact
 from vault_tool.store import journal
 from vault_tool.store.checks import outgoing_secrets

@@ -3,9 +3,9 @@
 import time
 
 from vault_tool.machine.files import write_file
-from vault_tool.memory.digest import blob_id
+from vault_tool.memory.blobs import blob_id
+from vault_tool.memory.file_rules import conflict_line
 from vault_tool.memory.layout import conflict_copy, file_conflict, subject_of
-from vault_tool.memory.rules import conflict_line
 from vault_tool.store.locks import locked
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import is_mid_merge
@@ -39,7 +39,9 @@ def finish_merge(tree: WorkTree) -> bool:
             if not conflict_line(data.decode(errors="replace")):
                 for name, content in {**_unseen(path, shown, merged, data), path: data}.items():
                     write_file(tree.root / name, content)
-        tree.hold({path: base for path, base in tree.held().items() if path not in edits})
+        tree.save_unmerged_edits(
+            {path: base for path, base in tree.unmerged_edits().items() if path not in edits}
+        )
     return True
 
 
@@ -47,6 +49,6 @@ def _unseen(path: str, shown: Snapshot, merged: Snapshot, edit: bytes) -> dict[s
     """Git showed only one side of the file, so an edit of it must not erase the other."""
     if merged.oid(path) in (None, shown.oid(path), blob_id(edit)):
         return {}
-    if merged.ledger.paths.get(subject_of(path)) == path:
+    if merged.contents.paths.get(subject_of(path)) == path:
         return conflict_copy(merged.memory(subject_of(path)))
     return file_conflict(path, merged.read(path))

@@ -13,9 +13,9 @@ from vault_tool.machine.config import Config, config_file, load_config, state_di
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.memory.cues import KEYS, LISTS, SUMMARISER, Stated
 from vault_tool.memory.display import Progress, cut, no_progress
-from vault_tool.memory.kinds import CURATED, LANE_OF, RULE_TYPES
+from vault_tool.memory.file_rules import Outline
+from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
-from vault_tool.memory.rules import Outline
 from vault_tool.recall.cues.records import give_cues
 from vault_tool.store import cue_records
 from vault_tool.store.locks import locked
@@ -89,7 +89,7 @@ def waiting(snapshot: Snapshot) -> list[Outline]:
     config = load_config()
     lacking = [
         outline
-        for outline in snapshot.ledger.memories.values()
+        for outline in snapshot.contents.memories.values()
         if _may_send(snapshot, outline.id, config) and not _has_current_cues(snapshot, outline)
     ]
     return sorted(lacking, key=lambda m: (m.type not in RULE_TYPES, m.scope, m.id))
@@ -114,12 +114,12 @@ def write_cues(
     with locked(space.tree.state, "cues", wait=0):
         tries = read_state(space.tree.state / _UNANSWERED)
         lacking = waiting(space.snapshot())
-        todo = [m for m in lacking if not unattended or tries.get(m.text_digest, 0) < _MOST_TRIES]
+        todo = [m for m in lacking if not unattended or tries.get(m.text_hash, 0) < _MOST_TRIES]
         todo = todo[:limit]
         for start in range(0, len(todo), BATCH):
             for outline in _write_batch(space, todo[start : start + BATCH], report):
                 report.unanswered.append(outline.id)
-                tries[outline.text_digest] = tries.get(outline.text_digest, 0) + 1
+                tries[outline.text_hash] = tries.get(outline.text_hash, 0) + 1
                 write_state(space.tree.state / _UNANSWERED, tries)
             progress("Writing cues", min(start + BATCH, len(todo)), len(todo))
     report.waiting = len(lacking) - len(report.written)
@@ -142,7 +142,7 @@ def _write_batch(space: Workspace, batch: list[Outline], report: Written) -> lis
             if memory.id in answers and _may_send(change.view, memory.id, config):
                 dropped = give_cues(change, memory, SUMMARISER, answers[memory.id], languages)
                 report.dropped += ({"id": memory.id, **one._asdict()} for one in dropped)
-    sent, after = [snapshot.ledger.memories[memory.id] for memory in memories], space.snapshot()
+    sent, after = [snapshot.contents.memories[memory.id] for memory in memories], space.snapshot()
     report.written += (outline.id for outline in sent if _has_current_cues(after, outline))
     return [outline for outline in sent if outline.id not in report.written]
 
@@ -177,17 +177,17 @@ def _as_sent(memory: Memory) -> dict[str, Any]:
 
 
 def _may_send(snapshot: Snapshot, memory_id: str, config: Config) -> bool:
-    if not snapshot.ledger.is_live(memory_id):
+    if not snapshot.contents.is_live(memory_id):
         return False
-    outline = snapshot.ledger.memories[memory_id]
+    outline = snapshot.contents.memories[memory_id]
     if outline.privacy == "sensitive" or LANE_OF[outline.type] != CURATED:
         return False
     return not config.excludes(*snapshot.policy.names_of(outline.scope))
 
 
 def _has_current_cues(snapshot: Snapshot, outline: Outline) -> bool:
-    for record in cue_records.cues_of(snapshot.ledger, outline.id, []):
-        if "prompts" in record and record.get("text") == outline.text_digest:
+    for record in cue_records.cues_of(snapshot.contents, outline.id, []):
+        if "prompts" in record and record.get("text") == outline.text_hash:
             lacks_a_language = set(snapshot.policy.languages) - set(record.get("languages", ()))
             if record["by"] != SUMMARISER or not lacks_a_language:
                 return True

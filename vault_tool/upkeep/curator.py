@@ -9,7 +9,7 @@ from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.processes import apart
 from vault_tool.memory.display import cut, harmless
-from vault_tool.memory.kinds import LANE_OF, RULE_TYPES
+from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory, one_line
 from vault_tool.memory.times import format_time, now
 from vault_tool.store.locks import locked
@@ -23,12 +23,12 @@ def digest(space: Workspace, most: int, deliver: Callable[[str], object] | None)
     file = space.tree.state / "digested.json"
     with locked(space.tree.state, "digest"):
         snapshot, shown = space.snapshot(), read_state(file)
-        ledger, since = snapshot.ledger, format_time(now() - _RECENT)
-        graded = {grade["id"] for grade in ledger.records["grade"] if grade["by"] == "owner"}
+        contents, since = snapshot.contents, format_time(now() - _RECENT)
+        graded = {grade["id"] for grade in contents.records["grade"] if grade["by"] == "owner"}
         unseen = [
             outline
-            for outline in ledger.memories.values()
-            if outline.valid_from >= since and ledger.is_live(outline.id)
+            for outline in contents.memories.values()
+            if outline.valid_from >= since and contents.is_live(outline.id)
             if LANE_OF[outline.type] != "observations" and outline.privacy != "sensitive"
             if outline.id not in shown and outline.id not in graded and outline.origin != "owner"
             if not snapshot.approvals.is_approved(outline.id)

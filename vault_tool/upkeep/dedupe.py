@@ -9,7 +9,7 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import Progress
-from vault_tool.memory.kinds import CURATED, LANE_OF
+from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import now
 from vault_tool.recall.cues.records import hand_on_cues
@@ -56,9 +56,11 @@ def find_groups(space: Workspace, progress: Progress, *, quick: bool = False) ->
     If ``quick``, words alone decide where many memories would have to be embedded first.
     """
     snapshot = space.snapshot()
-    ledger, project_of = snapshot.ledger, snapshot.policy.project_of
+    contents, project_of = snapshot.contents, snapshot.policy.project_of
     ids = [
-        i for i, m in ledger.memories.items() if LANE_OF[m.type] == CURATED and ledger.is_live(i)
+        i
+        for i, m in contents.memories.items()
+        if LANE_OF[m.type] == CURATED and contents.is_live(i)
     ]
     memories = sorted(map(snapshot.memory, ids), key=_age)
     statements = [*map(statement_of, memories)]
@@ -81,7 +83,7 @@ def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
         for group in groups:
             members = (group.final, *group.earlier)
             is_as_shown = all(
-                change.ledger.is_live(m.id) and change.memory(m.id) == m for m in members
+                change.contents.is_live(m.id) and change.memory(m.id) == m for m in members
             )
             if not is_as_shown or group.kind == DISAGREEMENT:
                 continue

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
-from vault_tool.capture.wording import digest_of, sentences
-from vault_tool.memory.kinds import CURATED, LANE_OF
+from vault_tool.capture.wording import pick_sentences, sentences
+from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory, unique
 from vault_tool.memory.times import now
 from vault_tool.store.transaction import Transaction
@@ -48,10 +48,10 @@ def dream(
 
 
 def _dream(change: Transaction, cap: int, today: date) -> Dreamt:
-    report, ledger = Dreamt(), change.ledger
+    report, contents = Dreamt(), change.contents
     groups: dict[tuple[Period, str], list[Memory]] = defaultdict(list)
-    for outline in ledger.memories.values():
-        if LANE_OF[outline.type] != CURATED and ledger.is_live(outline.id):
+    for outline in contents.memories.values():
+        if LANE_OF[outline.type] != CURATED and contents.is_live(outline.id):
             report.read += 1
             memory = change.memory(outline.id)
             is_spared = memory.privacy == "sensitive" or memory.approved or memory.valid_until
@@ -118,7 +118,7 @@ def _reflection(period: Period, scope: str, members: list[Memory]) -> Memory:
         else [f"{m.valid_from:%Y-%m-%d}: {s[:400]}" for s in sentences(m.body) or [m.title]]
         for m in members
     ]
-    kept = sorted(line for chosen in digest_of(lines, _LONGEST) for line in chosen)
+    kept = sorted(line for chosen in pick_sentences(lines, _LONGEST) for line in chosen)
     due = [_last_day(m) + timedelta(days=period.age) for m in members if _own_period(m) != period]
     start = max(due, default=period.first)
     return Memory(

@@ -75,7 +75,7 @@ def _clear(out: Path) -> None:
 class _Site:
     def __init__(self, space: Workspace, public: bool) -> None:
         self._space, self._public, self._snapshot = space, public, space.snapshot()
-        everything = [*map(self._snapshot.memory, self._snapshot.ledger.memories)]
+        everything = [*map(self._snapshot.memory, self._snapshot.contents.memories)]
         self._visible = Visible(
             sorted(everything, key=lambda m: (m.valid_from, m.id))[::-1], public=public
         )
@@ -172,7 +172,7 @@ class _Site:
 
     def _timeline(self, memory: Memory) -> list[Memory]:
         before, after = (
-            islice(self._snapshot.ledger.walk(memory.id, forward=forward), 1, _TIMELINE + 1)
+            islice(self._snapshot.contents.walk(memory.id, forward=forward), 1, _TIMELINE + 1)
             for forward in (False, True)
         )
         return [

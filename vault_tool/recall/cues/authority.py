@@ -14,7 +14,7 @@ from vault_tool.memory.cues import (
     Cues,
     Stated,
 )
-from vault_tool.memory.record import Memory, text_digest
+from vault_tool.memory.record import Memory, text_hash
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.guess import declared_paths, guessed
 from vault_tool.recall.cues.validation import objection
@@ -52,7 +52,7 @@ def _as_it_counts(record: Stated, memory: Memory) -> Stated:
         # It may only be from a machine that is not paired, but an approved memory takes no chances.
         is_doubted = memory.approved and not record.get("is_signed")
         return record | {"by": AGENT} if is_doubted else record
-    if "text" in record and record["text"] != text_digest(memory):
+    if "text" in record and record["text"] != text_hash(memory):
         # That an earlier text governed nothing says nothing about this one.
         return {key: value for key, value in record.items() if value != []}
     return record

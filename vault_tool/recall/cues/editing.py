@@ -36,7 +36,7 @@ def set_cues(change: Transaction, memory_id: str, cues: Stated, *, reset: bool =
         raise VaultError("usage", "a global memory applies everywhere", fix)
     change.message = f"Set the cues of {memory.id}"
     if reset:
-        change.changes |= cue_records.without_cues(change.ledger, memory.id, OWNER)
+        change.changes |= cue_records.without_cues(change.contents, memory.id, OWNER)
     else:
         give_cues(change, memory, OWNER, cues)
 
@@ -46,7 +46,7 @@ def load_cues(change: Transaction, text: str) -> Loaded:
     by_id: dict[str, Stated] = {}
     for number, row in _rows(text):
         try:
-            memory_id = change.ledger.find(row["id"])
+            memory_id = change.contents.find(row["id"])
         except VaultError as error:
             raise VaultError(error.code, f"line {number}: {error.message}", error.fix) from None
         given = {key: value for key, value in row.items() if key not in _ONLY_SHOWN}
@@ -64,10 +64,10 @@ def mute(change: Transaction, memory_id: str, scope: str, *, undo: bool = False)
     if not undo:
         _live(change, memory_id)
     names = change.view.policy.names_of(scope)
-    signed = cue_records.muted_in(change.ledger, memory_id, load_keys(), signed_only=True)
+    signed = cue_records.muted_in(change.contents, memory_id, load_keys(), signed_only=True)
     change.message = f"{'Unmute' if undo else 'Mute'} {memory_id}"
     if undo:
-        change.changes |= cue_records.without_mutes(change.ledger, memory_id, names)
+        change.changes |= cue_records.without_mutes(change.contents, memory_id, names)
     elif set(signed).isdisjoint(names):
         change.changes |= cue_records.with_mute(memory_id, scope)
     return bool(change.changes)
@@ -75,14 +75,14 @@ def mute(change: Transaction, memory_id: str, scope: str, *, undo: bool = False)
 
 def muted_in(snapshot: Snapshot, memory_id: str) -> list[str]:
     is_approved = snapshot.approvals.is_approved(memory_id)
-    return cue_records.muted_in(snapshot.ledger, memory_id, load_keys(), signed_only=is_approved)
+    return cue_records.muted_in(snapshot.contents, memory_id, load_keys(), signed_only=is_approved)
 
 
 def _live(change: Transaction, memory_id: str) -> Memory:
     memory = change.memory(memory_id)
     if memory.live:
         return memory
-    heads = [head for head in change.ledger.heads(memory_id) if change.ledger.is_live(head)]
+    heads = [head for head in change.contents.heads(memory_id) if change.contents.is_live(head)]
     fix = f"use what replaced it: {heads[0]}" if heads else f"vault-tool restore {memory_id}"
     raise VaultError("retired", f"{memory_id} is retired, so it never arrives", fix)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from vault_tool.memory.cues import EVERYWHERE, PROJECT, Stated
-from vault_tool.memory.kinds import CURATED, LANE_OF, RULE_TYPES
+from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.actions import commands_meant_by
 from vault_tool.recall.cues.commands import cue_command

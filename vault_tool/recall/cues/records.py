@@ -13,7 +13,7 @@ from vault_tool.store.transaction import Transaction
 
 
 def cues_in_force(snapshot: Snapshot, memory_id: str) -> Cues:
-    records = cue_records.cues_of(snapshot.ledger, memory_id, load_keys())
+    records = cue_records.cues_of(snapshot.contents, memory_id, load_keys())
     return in_force(snapshot.memory(memory_id), records)
 
 
@@ -29,11 +29,11 @@ def give_cues(
         return dropped
     if languages:
         kept["languages"] = list(languages)
-    is_new = memory.id not in change.ledger  # its predecessors are only in the planned changes
-    ledger = change.view.with_changes(change.changes).ledger if is_new else change.ledger
-    changes = cue_records.with_cues(ledger, memory, by, kept)
+    is_new = memory.id not in change.contents  # its predecessors are only in the planned changes
+    contents = change.view.with_changes(change.changes).contents if is_new else change.contents
+    changes = cue_records.with_cues(contents, memory, by, kept)
     for path, data in changes.items():
-        if data and (faults := change.view.verdict_on_new(path, data).faults):
+        if data and (faults := change.view.check_new(path, data).faults):
             return [*dropped, Dropped("all of them", faults[0].message)]
     change.changes |= changes
     return dropped

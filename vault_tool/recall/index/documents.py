@@ -6,13 +6,13 @@ from functools import cache, partial
 
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.cues import EVERYWHERE, OWNER, Cues, Stated
-from vault_tool.memory.kinds import LANE_OF, RULE_TYPES
+from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues import guess
 from vault_tool.recall.cues.authority import in_force
 from vault_tool.recall.index import storage
-from vault_tool.recall.index.listings import shelves_of
+from vault_tool.recall.index.listings import listing_terms
 from vault_tool.recall.index.storage import Document
 from vault_tool.recall.index.weights import head_of, languages_of, weights_of
 from vault_tool.recall.retirement import became_false
@@ -25,28 +25,28 @@ Documents = dict[bytes, Callable[[], Document]]
 
 
 def documents_of(snapshot: Snapshot) -> Documents:
-    ledger = snapshot.ledger
+    contents = snapshot.contents
     names_of = cache(snapshot.policy.names_of)
-    approvals, graded, keys = snapshot.approvals, nudges(ledger), load_keys()
+    approvals, graded, keys = snapshot.approvals, nudges(contents), load_keys()
     documents: Documents = {}
-    for memory_id, path in ledger.paths.items():
+    for memory_id, path in contents.paths.items():
         # What the hook needs to know and cannot read from the memory's own file.
         context = {
             "digest": snapshot.oid(path),
-            "retired": ledger.is_retired(memory_id),
-            "scopes": names_of(ledger.memories[memory_id].scope),
+            "retired": contents.is_retired(memory_id),
+            "scopes": names_of(contents.memories[memory_id].scope),
             "approved": approvals.is_approved(memory_id),
             "nudge": graded.get(memory_id, 1),
             "muted": [],
         }
         records = []
-        if ledger.inherited and not context["retired"]:
-            records = cue_records.cues_of(ledger, memory_id, keys)
+        if contents.inherited and not context["retired"]:
+            records = cue_records.cues_of(contents, memory_id, keys)
             is_approved = approvals.is_approved(memory_id)
-            muted = cue_records.muted_in(ledger, memory_id, keys, signed_only=is_approved)
+            muted = cue_records.muted_in(contents, memory_id, keys, signed_only=is_approved)
             context["muted"] = [name for scope in muted for name in names_of(scope)]
-        heads = ledger.heads(memory_id) if memory_id in ledger.successors else []
-        successors = [snapshot.oid(ledger.paths.get(head, "")) for head in heads]
+        heads = contents.heads(memory_id) if memory_id in contents.successors else []
+        successors = [snapshot.oid(contents.paths.get(head, "")) for head in heads]
         version = _key(repr((context, records, successors)))
         documents[version] = partial(_read, snapshot, memory_id, context, records)
     return documents
@@ -97,7 +97,7 @@ def _document(memory: Memory, context: storage.Stored, records: list[Stated]) ->
     field = LANE_OF[stored["type"]] + (storage.RETIRED if stored["retired"] else "")
     weights = weights_of(stored)
     usual = {storage.EVERY: sum(weights.values()) / len(weights) if weights else 1.0}
-    terms = weights | usual | languages_of(weights) | shelves_of(stored)
+    terms = weights | usual | languages_of(weights) | listing_terms(stored)
     text_key = _key("\0".join([head_of(stored), stored["body"], *cues.prompts]))
     return Document(field, terms, stored, text_key)
 

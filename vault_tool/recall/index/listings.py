@@ -16,7 +16,7 @@ _EPOCH = 1_790_000_000  # near today, since a posting's weight has only 24 bits 
 _APPROVED_FIRST = 4_000_000_000
 
 
-def shelves_of(stored: Stored) -> dict[str, float]:
+def listing_terms(stored: Stored) -> dict[str, float]:
     """The weight of each term is the memory's date; for a cue, an approved one counts as newer."""
     when = datetime.fromisoformat(stored["valid_from"]).timestamp() - _EPOCH
     cues, scopes = stored["cues"], stored["scopes"]
@@ -43,22 +43,22 @@ def path_kind(key: str) -> str:
     return f"path {key[:200]}"
 
 
-def filed_on(reader: Reader, field: str, kind: str, scope: str) -> dict[int, float]:
+def dates_listed(reader: Reader, field: str, kind: str, scope: str) -> dict[int, float]:
     """The date of each document that is filed there, by its number."""
     return reader.postings(field, _term(kind, scope))
 
 
-def numbers_on(reader: Reader, field: str, kind: str, scope: str) -> list[int]:
+def numbers_listed(reader: Reader, field: str, kind: str, scope: str) -> list[int]:
     """The documents that are filed there, newest first."""
-    dates = filed_on(reader, field, kind, scope)
+    dates = dates_listed(reader, field, kind, scope)
     return sorted(dates, key=lambda number: (-dates[number], -number))
 
 
-def newest_on(reader: Reader, field: str, kind: str, scope: str) -> Iterator[Stored]:
-    return map(reader.stored, numbers_on(reader, field, kind, scope))
+def entries_listed(reader: Reader, field: str, kind: str, scope: str) -> Iterator[Stored]:
+    return map(reader.stored, numbers_listed(reader, field, kind, scope))
 
 
-def count_on(reader: Reader, field: str, kind: str, scope: str = ANY_PROJECT) -> int:
+def count_listed(reader: Reader, field: str, kind: str, scope: str = ANY_PROJECT) -> int:
     """Quick, and so it counts deleted documents until their segment is rewritten."""
     return reader.spread(field, _term(kind, scope))[0]
 

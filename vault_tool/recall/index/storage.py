@@ -21,7 +21,7 @@ from whoosh.filedb.filestore import FileStorage
 from whoosh.index import FileIndex
 from whoosh.reading import TermNotFound
 
-from vault_tool.memory.kinds import LANES
+from vault_tool.memory.lanes import LANES
 
 FOLDER = "index-5"
 """Change the number with the schema, the text analysis or the weights: old indexes are rebuilt."""

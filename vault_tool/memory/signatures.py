@@ -15,7 +15,7 @@ from vault_tool.memory.record import Memory, to_fields
 Receipt = dict[str, Any]
 
 
-def approval_digest(memory: Memory) -> str:
+def approval_hash(memory: Memory) -> str:
     """Of the body and every field but the import's bookkeeping. Part of the vault format."""
     covered = {name: value for name, value in to_fields(memory).items() if value}
     covered.pop("source_digests", None)

@@ -1,4 +1,4 @@
-"""The rules that one file can be judged by alone. ``ledger`` has those that span files."""
+"""The rules that one file can be judged by alone. ``contents`` has those that span files."""
 
 import json
 import re
@@ -8,22 +8,22 @@ from typing import Any, NamedTuple
 
 from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode, encoding_of
-from vault_tool.memory.header import HeaderError
+from vault_tool.memory.frontmatter import HeaderError
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.layout import INHERITED, kind_of, subject_of
 from vault_tool.memory.markdown import read_fields
 from vault_tool.memory.policy import read_policy
-from vault_tool.memory.receipts import approval_digest
 from vault_tool.memory.record import (
     FIELDS,
     TIME_FIELDS,
     Memory,
     from_fields,
     identified,
-    text_digest,
+    text_hash,
 )
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets
+from vault_tool.memory.signatures import approval_hash
 from vault_tool.memory.times import format_time, parse_time
 
 RULES_VERSION = 6
@@ -70,36 +70,36 @@ class Outline(NamedTuple):
     origin: str | None = None
     digest: str = ""
     """What an approval would have to cover."""
-    text_digest: str = ""
+    text_hash: str = ""
 
 
-class Verdict(NamedTuple):
+class Checked(NamedTuple):
     outline: Outline | None
     faults: list[Fault]
     record: dict[str, Any] | None = None
     """An approval, a grade, a mute or a record of cues, whole."""
 
 
-def judge(path: str, data: bytes, *, is_link: bool = False, newer: bool = False) -> Verdict:
+def check_file(path: str, data: bytes, *, is_link: bool = False, newer: bool = False) -> Checked:
     """In a vault of a ``newer`` format, keys that this release does not know are passed over."""
     kind = kind_of(path)
     if kind and is_link:
         fix = "replace the link with the file that it points to"
-        return Verdict(None, [Fault(path, 1, "schema", "symbolic links are not allowed", fix)])
+        return Checked(None, [Fault(path, 1, "schema", "symbolic links are not allowed", fix)])
     secrets = list(secret_faults(path, data))
     if kind in (None, "file conflict"):
-        return Verdict(None, secrets)
+        return Checked(None, secrets)
     if len(data) > MAX_FILE_BYTES:
         message = f"the file is over {MAX_FILE_BYTES // 1024} KiB"
-        return Verdict(None, [Fault(path, 1, "schema", message, "split it in parts"), *secrets])
+        return Checked(None, [Fault(path, 1, "schema", message, "split it in parts"), *secrets])
     try:
         if kind in ("approval", "grade", *INHERITED):
-            return Verdict(None, secrets, _record(path, kind, data))
+            return Checked(None, secrets, _record(path, kind, data))
         outline, faults = _judge_text(path, kind, data, newer)
     except (ValueError, RecursionError) as error:
         line = getattr(error, "line", 1)
         outline, faults = None, [Fault(path, line, "schema", str(error), EDIT if line > 1 else FIX)]
-    return Verdict(outline, faults + secrets)
+    return Checked(outline, faults + secrets)
 
 
 def secret_faults(path: str, data: bytes) -> Iterator[Fault]:
@@ -214,6 +214,6 @@ def _outline(memory: Memory) -> Outline:
         bool(memory.reason),
         memory.privacy,
         memory.origin,
-        approval_digest(memory),
-        text_digest(memory),
+        approval_hash(memory),
+        text_hash(memory),
     )

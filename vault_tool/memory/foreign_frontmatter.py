@@ -5,7 +5,7 @@ import textwrap
 from contextlib import suppress
 from typing import Any
 
-from vault_tool.memory import header
+from vault_tool.memory import frontmatter
 from vault_tool.memory.record import one_line, unique
 
 _KEY = re.compile(r"""(?P<key>\w[^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') *:(?:\s|$)""")
@@ -14,8 +14,8 @@ _KEY = re.compile(r"""(?P<key>\w[^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') *:(?:\s|$)"""
 def read_note(text: str) -> tuple[dict[str, Any], str]:
     """The fields and body. What only looks like frontmatter stays in the body."""
     try:
-        block, body = header.split(text.lstrip())
-    except header.HeaderError:
+        block, body = frontmatter.split(text.lstrip())
+    except frontmatter.HeaderError:
         return {}, text
     if block is None:
         return {}, text
@@ -61,15 +61,15 @@ def _mapping(block: str, depth: int) -> dict[str, Any]:
 
 
 def _entry(entry: str, depth: int) -> dict[str, Any]:
-    with suppress(header.HeaderError):
-        return header.load(entry)
+    with suppress(frontmatter.HeaderError):
+        return frontmatter.load(entry)
     match = _KEY.match(entry)
     if not match:
         return {"text": entry}
     key, rest = match["key"].strip("\"'"), entry[match.end() - 1 :]
     first, _, below = rest.partition("\n")
     nested = textwrap.dedent(below).strip()
-    if not first.strip() and depth < header.MAX_DEPTH // 2:
+    if not first.strip() and depth < frontmatter.MAX_DEPTH // 2:
         if _KEY.match(nested):
             return {key: _mapping(nested, depth + 1)}
         if nested.startswith("- "):

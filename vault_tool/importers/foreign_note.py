@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
-from vault_tool.memory import header
-from vault_tool.memory.kinds import CURATED, LANE_OF, PRIVACY
-from vault_tool.memory.lenient import as_list, first_heading, fold_key, read_note
+from vault_tool.memory import frontmatter
+from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key, read_note
+from vault_tool.memory.lanes import CURATED, LANE_OF, PRIVACY
 from vault_tool.memory.record import Memory, one_line, tidy_body, unique
 from vault_tool.memory.times import now, parse_time
 
@@ -15,7 +15,7 @@ T = TypeVar("T")
 _LONGEST_TITLE = 200
 
 
-class Foreign:
+class ForeignNote:
     """A note's frontmatter, from which known keys are taken one by one."""
 
     def __init__(self, text: str) -> None:
@@ -65,7 +65,7 @@ class Foreign:
 
 def as_note(fields: Mapping[str, Any], body: str) -> str:
     """For sources that are not files, so that all are read, and digested, the same way."""
-    return f"---\n{header.dump({k: v for k, v in fields.items() if v})}\n---\n{body}"
+    return f"---\n{frontmatter.dump({k: v for k, v in fields.items() if v})}\n---\n{body}"
 
 
 def text(value: Any) -> str:

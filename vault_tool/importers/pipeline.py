@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vault_tool.importers.notes import Found, Note, Report, digest_of, made_safe
-from vault_tool.importers.seen import Seen, Sighting
+from vault_tool.importers.last_imported import ImportedSource, LastImported
+from vault_tool.importers.notes import Found, Note, Report, made_safe, source_hash
 from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.machine.config import load_config
 from vault_tool.memory.display import Progress, no_progress
@@ -29,7 +29,7 @@ def import_notes(
     space: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> Report:
     """Safe to repeat and to interrupt. The source is only ever read."""
-    with closing(Seen(space.tree.state)) as seen:
+    with closing(LastImported(space.tree.state)) as seen:
         if dry_run:
             _Import(Transaction(space.tree), found, seen).run(progress)
             return found.report
@@ -44,7 +44,7 @@ def import_notes(
 
 
 def imported_roots(space: Workspace, importer: str) -> list[Path]:
-    with closing(Seen(space.tree.state)) as seen:
+    with closing(LastImported(space.tree.state)) as seen:
         roots = {Path(s.root) for s in seen.all().values() if s.importer == importer}
     return sorted(root for root in roots if root.exists())
 
@@ -54,23 +54,23 @@ class _Skip(Exception):  # noqa: N818
 
 
 class _Import:
-    def __init__(self, change: Transaction, found: Found, seen: Seen) -> None:
-        self.sightings: dict[str, tuple[Sighting, bytes | None]] = {}
+    def __init__(self, change: Transaction, found: Found, seen: LastImported) -> None:
+        self.sightings: dict[str, tuple[ImportedSource, bytes | None]] = {}
         self.dropped: list[str] = []
-        self._change, self._ledger, self._policy = change, change.ledger, change.view.policy
+        self._change, self._contents, self._policy = change, change.contents, change.view.policy
         self._found, self._report, self._seen = found, found.report, seen
         self._config = load_config()
         self._before = seen.all()
         self._vanished = self._vanished_sources()
         self._users = Counter(s.id for s in self._before.values() if not s.gone)
         self._by_source: dict[str | None, list[str]] = defaultdict(list)
-        for outline in self._ledger.memories.values():
+        for outline in self._contents.memories.values():
             self._by_source[outline.source].append(outline.id)
         self._supersessions: dict[str, tuple[str, ...]] = {}
         self._added: set[str] = set()
         self._forgotten = {
             (tombstone.id[:-13], digest)
-            for tombstone in self._ledger.tombstones.values()
+            for tombstone in self._contents.tombstones.values()
             for digest in tombstone.source_digests
         }
 
@@ -85,7 +85,7 @@ class _Import:
             self._retire(sighting)
         link_supersessions(self._change, self._supersessions)
 
-    def _vanished_sources(self) -> dict[str, Sighting]:
+    def _vanished_sources(self) -> dict[str, ImportedSource]:
         """A note that is there but cannot be read has not vanished."""
         found = self._found
         present = {note.key for note in found.notes}
@@ -106,11 +106,11 @@ class _Import:
         if not note.key.isprintable() and note.key.encode(errors="replace").decode() != note.key:
             raise _Skip("invalid", "its name is not valid Unicode; rename it")
         text = redact(note.text, self._policy.allowed_secrets)
-        digest, before = digest_of(text), self._before.get(note.key)
+        digest, before = source_hash(text), self._before.get(note.key)
         ids = [derive_id(scope, "", source=note.source) for scope in scopes]
-        if before and before.id in self._ledger.tombstones:
+        if before and before.id in self._contents.tombstones:
             ids.append(before.id)
-        if (ids[0][:-13], digest) in self._forgotten or self._ledger.tombstones.keys() & ids:
+        if (ids[0][:-13], digest) in self._forgotten or self._contents.tombstones.keys() & ids:
             raise _Skip("forgotten", "its memory was forgotten")
         holder = self._holder(note, digest, ids)
         if holder and before and before[4:] == (holder, digest, False):
@@ -129,7 +129,7 @@ class _Import:
         if not holder and text != note.text:
             self._report.redacted.append({"path": note.key, "id": memory_id})
         found = self._found
-        sighting = Sighting(
+        sighting = ImportedSource(
             note.key, found.importer, str(found.root), str(note.folder), memory_id, digest
         )
         self.sightings[note.key] = sighting, render(draft)
@@ -139,22 +139,24 @@ class _Import:
 
     def _holder(self, note: Note, digest: str, ids: list[str]) -> str | None:
         """The memory that has had this version of the source already, under any scope."""
-        memories, before = self._ledger.memories, self._before.get(note.key)
+        memories, before = self._contents.memories, self._before.get(note.key)
         if before and before.digest == digest and before.id in memories:
             return before.id
         holders = [i for i in self._by_source[note.source] if digest in memories[i].source_digests]
         own = self._target(ids, None)
-        if own and own in memories and own not in holders and self._ledger.is_live(own):
+        if own and own in memories and own not in holders and self._contents.is_live(own):
             # Another project's note of the same name says nothing about this project's memory.
             holders = [i for i in holders if i in ids]
-        return min(holders, key=lambda i: (not self._ledger.is_live(i), i not in ids), default=None)
+        return min(
+            holders, key=lambda i: (not self._contents.is_live(i), i not in ids), default=None
+        )
 
-    def _target(self, ids: list[str], before: Sighting | None) -> str | None:
+    def _target(self, ids: list[str], before: ImportedSource | None) -> str | None:
         """The memory to update. One under another scope counts if no other note here shares it."""
         if before and self._users[before.id] <= 1:
             ids = [*ids, before.id]
-        known = [i for i in ids if i in self._ledger.memories or i in self._added]
-        return min(known, key=lambda i: not self._ledger.is_live(i), default=None)
+        known = [i for i in ids if i in self._contents.memories or i in self._added]
+        return min(known, key=lambda i: not self._contents.is_live(i), default=None)
 
     def _draft(self, note: Note, text: str, digest: str) -> Memory:
         draft = replace(
@@ -210,7 +212,7 @@ class _Import:
 
     def _add(self, note: Note, draft: Memory) -> str:
         renamed = self._renamed_from(note, draft)
-        if renamed and renamed.id in self._ledger.tombstones:
+        if renamed and renamed.id in self._contents.tombstones:
             raise _Skip("forgotten", "it is a renamed note whose memory was forgotten")
         if renamed:
             self._rename(note, renamed, draft)
@@ -220,7 +222,7 @@ class _Import:
         self._report.added += 1
         return draft.id
 
-    def _rename(self, note: Note, renamed: Sighting, draft: Memory) -> None:
+    def _rename(self, note: Note, renamed: ImportedSource, draft: Memory) -> None:
         """The new memory keeps what was edited in the vault, and is retired if the old one was."""
         old = self._change.memory(renamed.id)
         merged, clean = self._merged(self._seen.base(renamed.key), old, draft)
@@ -240,25 +242,25 @@ class _Import:
         self._forget_source(renamed)
         self._report.retired += old.live
 
-    def _renamed_from(self, note: Note, draft: Memory) -> Sighting | None:
+    def _renamed_from(self, note: Note, draft: Memory) -> ImportedSource | None:
         for sighting in self._vanished.values():
-            if sighting.folder == str(note.folder) and sighting.id in self._ledger:
+            if sighting.folder == str(note.folder) and sighting.id in self._contents:
                 old = parse(self._seen.base(sighting.key) or b"")
                 same_body = bool(old.body) and old.body == draft.body
                 if sighting.digest in draft.source_digests or same_body or old.title == draft.title:
                     return sighting
         return None
 
-    def _forget_source(self, sighting: Sighting) -> None:
+    def _forget_source(self, sighting: ImportedSource) -> None:
         del self._vanished[sighting.key]
         self.dropped.append(sighting.key)
         self._users.subtract({sighting.id: 1})
 
-    def _retire(self, sighting: Sighting) -> None:
-        if sighting.id in self._ledger.tombstones:
+    def _retire(self, sighting: ImportedSource) -> None:
+        if sighting.id in self._contents.tombstones:
             return  # remembered, so that a renamed copy of it stays out
         self._users.subtract({sighting.id: 1})
-        if self._users[sighting.id] > 0 or not self._ledger.is_live(sighting.id):
+        if self._users[sighting.id] > 0 or not self._contents.is_live(sighting.id):
             self.dropped.append(sighting.key)
         elif not self._change.fault_in(self._change.memory(sighting.id)):
             self._change.retire(sighting.id, now(), SOURCE_DELETED)

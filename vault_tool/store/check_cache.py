@@ -7,28 +7,28 @@ from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from vault_tool.memory.rules import RULES_VERSION, Fault, Outline, Verdict
+from vault_tool.memory.file_rules import RULES_VERSION, Checked, Fault, Outline
 
 
-class VerdictCache:
+class CheckCache:
     def __init__(self, folder: Path) -> None:
         self._file = folder / f"verdicts-{RULES_VERSION}.sqlite"
         self._unsaved: list[str] = []
 
     @cached_property
-    def known(self) -> dict[str, Verdict]:
+    def known(self) -> dict[str, Checked]:
         with self._connect() as db:
             rows = db.execute("SELECT key, verdict FROM verdicts").fetchall()
             decoded = json.loads(f"[{','.join(row[1] for row in rows)}]")
             return {
-                row[0]: Verdict(
+                row[0]: Checked(
                     outline and Outline._make(outline), [*map(Fault._make, faults)], record
                 )
                 for row, (outline, faults, record) in zip(rows, decoded, strict=True)
             }
         return {}
 
-    def note(self, key: str, verdict: Verdict) -> None:
+    def note(self, key: str, verdict: Checked) -> None:
         self.known[key] = verdict
         self._unsaved.append(key)
 

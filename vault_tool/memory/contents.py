@@ -6,16 +6,16 @@ from difflib import get_close_matches
 from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.memory.file_rules import FIX, Checked, Fault, Outline
 from vault_tool.memory.layout import INHERITED, kind_of
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.memory.rules import FIX, Fault, Outline, Verdict
 from vault_tool.memory.times import format_time, now
 
 
-class Ledger:
+class Contents:
     """A file with a fault of its own is left out, as if it were not there."""
 
-    def __init__(self, verdicts: Mapping[str, Verdict], allowed: Collection[str] = ()) -> None:
+    def __init__(self, verdicts: Mapping[str, Checked], allowed: Collection[str] = ()) -> None:
         self.memories: dict[str, Outline] = {}
         self.tombstones: dict[str, Outline] = {}
         self.paths: dict[str, str] = {}
@@ -119,7 +119,7 @@ class Ledger:
     def faults(self) -> list[Fault]:
         return sorted([*self.file_faults, *self._supersession_faults(), *self._duplicate_faults()])
 
-    def new_faults(self, *befores: "Ledger") -> list[Fault]:
+    def new_faults(self, *befores: "Contents") -> list[Fault]:
         """The faults that none of the earlier states had, deletions among them."""
         faults = self.faults()
         if faults:
@@ -166,7 +166,7 @@ class Ledger:
                 cause = self.paths[live[0]]
                 yield Fault(self.paths[other], 1, "duplicate", message, fix, cause=cause)
 
-    def _deletion_faults(self, before: "Ledger") -> Iterator[Fault]:
+    def _deletion_faults(self, before: "Contents") -> Iterator[Fault]:
         for path in before._verdicts.keys() - self._verdicts.keys():
             outline = before._verdicts[path].outline
             if outline and before.paths.get(outline.id) == path and outline.id not in self:

@@ -11,7 +11,7 @@ _TABLE = (
 )
 
 
-class Sighting(NamedTuple):
+class ImportedSource(NamedTuple):
     key: str
     importer: str
     root: str
@@ -22,7 +22,7 @@ class Sighting(NamedTuple):
     """The source was deleted, and this machine retired the memory for it."""
 
 
-class Seen:
+class LastImported:
     """If the file is lost, the next change of a source is kept as a conflict. No text is lost."""
 
     def __init__(self, state: Path) -> None:
@@ -38,15 +38,17 @@ class Seen:
             self._db = sqlite3.connect(file)
             self._db.execute(_TABLE)
 
-    def all(self) -> dict[str, Sighting]:
-        rows = self._db.execute(f"SELECT {', '.join(Sighting._fields)} FROM seen")
-        return {row[0]: Sighting._make(row) for row in rows}
+    def all(self) -> dict[str, ImportedSource]:
+        rows = self._db.execute(f"SELECT {', '.join(ImportedSource._fields)} FROM seen")
+        return {row[0]: ImportedSource._make(row) for row in rows}
 
     def base(self, key: str) -> bytes | None:
         row = self._db.execute("SELECT base FROM seen WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
 
-    def save(self, sightings: Iterable[tuple[Sighting, bytes | None]], drop: Iterable[str]) -> None:
+    def save(
+        self, sightings: Iterable[tuple[ImportedSource, bytes | None]], drop: Iterable[str]
+    ) -> None:
         with self._db:
             self._db.executemany("DELETE FROM seen WHERE key = ?", ((key,) for key in drop))
             rows = ((*sighting, base) for sighting, base in sightings)

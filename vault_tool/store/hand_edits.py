@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from vault_tool.machine.files import age
+from vault_tool.memory.file_rules import Fault
 from vault_tool.memory.layout import kind_of
-from vault_tool.memory.rules import Fault
 from vault_tool.store import journal
+from vault_tool.store.autofix import Autofixer
 from vault_tool.store.commits import write_commit
-from vault_tool.store.mend import Mender
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import commit, require_known_format
 from vault_tool.store.worktree import WorkTree
@@ -24,12 +24,12 @@ def adopt_hand_edits(tree: WorkTree) -> tuple[list[str], list[str]]:
     edited = [p for p in working.differing(head) if kind_of(p) or p in head.files]
     if not edited:
         return [], []
-    mendings = [m for m in Mender(tree, head, working).plan() if m.path in edited]
-    waiting = [m.path for m in mendings if abs(age(tree.root / m.path)) < STILL_FOR]
-    ready = [m for m in mendings if m.path not in waiting]
+    repairs = [m for m in Autofixer(tree, head, working).plan() if m.path in edited]
+    waiting = [m.path for m in repairs if abs(age(tree.root / m.path)) < STILL_FOR]
+    ready = [m for m in repairs if m.path not in waiting]
     plan = working.with_changes({path: data for m in ready for path, data in m.changes.items()})
-    unfit = {*tree.held(), *(fault.path for fault in working.ledger.file_faults)}
-    unfit.update(path for m in mendings for path in m.changes)
+    unfit = {*tree.unmerged_edits(), *(fault.path for fault in working.contents.file_faults)}
+    unfit.update(path for m in repairs for path in m.changes)
     groups = [list(m.changes) for m in ready] + [[path] for path in edited if path not in unfit]
     paths = admissible(head, plan, groups)
     target = head.taking(plan, paths)
@@ -48,7 +48,7 @@ def withdraw_faulty(tree: WorkTree, base: str | None) -> None:
     """
     parent = tree.head()
     head, before = tree.at(parent), tree.at(base)
-    if not any(map(_needs_its_author, head.ledger.new_faults(before.ledger))):
+    if not any(map(_needs_its_author, head.contents.new_faults(before.contents))):
         return
     changed = head.differing(before)
     faulty = sorted({*changed} - {*admissible(before, head, ([p] for p in changed), tolerant=True)})
@@ -64,7 +64,7 @@ def admissible(
     groups = list(groups)
     while True:
         paths = [path for group in groups for path in group]
-        faults = base.taking(plan, paths).ledger.new_faults(base.ledger)
+        faults = base.taking(plan, paths).contents.new_faults(base.contents)
         faults = [fault for fault in faults if not tolerant or _needs_its_author(fault)]
         if not faults:
             return paths
