@@ -7,8 +7,8 @@ from collections import defaultdict
 from benchmarks.harness import arguments
 from benchmarks.quality import indexed, machine_with_model, share
 from vault_tool import Memory
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import no_progress
-from vault_tool.memory.times import now
 from vault_tool.recall.reach import NO_PLACE
 from vault_tool.recall.relevance import candidates
 from vault_tool.recall.search import Query
@@ -26,7 +26,9 @@ def main() -> None:
             if not answers:
                 continue
             memories = [
-                Memory(id=str(n), title="turn", body=body, scope="global", valid_from=now())
+                Memory(
+                    id=str(n), title="turn", body=body, scope="global", valid_from=system_clock()
+                )
                 for n, body in enumerate(f"{turn['role']}: {turn['content']}" for turn in turns)
             ]
             with indexed(memories, neighbours=False) as reader:

@@ -17,9 +17,9 @@ from benchmarks.quality import (
     prompts,
     share,
 )
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import no_progress
-from vault_tool.memory.record import Memory, identified
-from vault_tool.memory.times import now
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.recall.semantic import note_vectors
 from vault_tool.workspace import Workspace
 
@@ -71,9 +71,9 @@ def main() -> None:
         with space.writing() as change:
             for title, body in drawn_texts(data, 8_000, paragraphs=2):
                 recap = Memory(
-                    title=title, body=body, type="recap", scope="global", valid_from=now()
+                    title=title, body=body, type="recap", scope="global", valid_from=system_clock()
                 )
-                if not change.fault_in(recap := identified(recap)):
+                if not change.fault_in(recap := with_derived_id(recap)):
                     change.put(recap)
         space.read_index(lambda reader: note_vectors.learn_words(reader, no_progress))
         judge(f"with cues and {len(change.changes):,} recaps", asked, partial(ours, nowhere))

@@ -9,7 +9,7 @@ import typer.main
 import vault_tool
 from tests.machines import PROJECT
 from vault_tool import Memory, Vault
-from vault_tool.cli.app import app
+from vault_tool.cli.main import app
 
 PUBLIC = PROJECT / "tests/public.json"
 SAMPLE = PROJECT / "tests/format-1"

@@ -8,8 +8,9 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import request_job
 from vault_tool.memory.display import harmless
-from vault_tool.memory.file_rules import FIX, Fault
+from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.memory.vault_rules import all_faults
 from vault_tool.store import githooks
 from vault_tool.store.checks import range_faults, staged_faults
 from vault_tool.store.repository import Repository
@@ -70,10 +71,10 @@ def _any_repository() -> Iterator[Fault]:
     repository = Repository.of_running_hook()
     staged = repository.staged()
     is_commit = staged.files != repository.at(repository.head()).files
-    for fault in staged_faults(repository) if is_commit else staged.contents.faults():
+    for fault in staged_faults(repository) if is_commit else all_faults(staged.contents):
         if POLICY_FILE not in staged.files:  # `check` knows a vault by that file
             fault = fault._replace(
-                fix=fault.fix.replace(FIX, f"echo 'format = 1' > vault.toml; {FIX}")
+                fix=fault.fix.replace(RUN_AUTOFIX, f"echo 'format = 1' > vault.toml; {RUN_AUTOFIX}")
             )
         yield fault
 

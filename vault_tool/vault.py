@@ -9,12 +9,16 @@ from typing import Any
 
 from vault_tool.capture import receipts
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import vault_path
-from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, Cues, stated
-from vault_tool.memory.file_rules import Fault
-from vault_tool.memory.record import Memory, one_line, tidy_body, unique
-from vault_tool.memory.scope import normalise_scope
-from vault_tool.memory.times import format_time, in_utc, now
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, Cues, stated_cues
+from vault_tool.memory.faults import Fault
+from vault_tool.memory.find import find_id
+from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import checked_scope
+from vault_tool.memory.tidy import one_line, tidy_body, tidy_list
+from vault_tool.memory.times import format_time, in_utc
 from vault_tool.recall.cues.records import cues_in_force, give_cues, overruled
 from vault_tool.recall.cues.validation import Dropped
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
@@ -111,7 +115,7 @@ class Vault:
         """
         if applies not in (None, EVERYWHERE, PROJECT):
             raise VaultError("usage", f"`applies` is {EVERYWHERE} or {PROJECT}", "pick one")
-        cues = stated(applies, prompts=prompts, commands=commands, paths=paths)
+        cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
         if not title.strip():
             raise VaultError(
                 "schema", "a memory needs a title", "give it one line that says the fact"
@@ -121,9 +125,9 @@ class Vault:
             body=tidy_body(body),
             description=description and description.strip(),
             type=type or "",
-            tags=unique(_several(tags)),
+            tags=tidy_list(_several(tags)),
             scope=_scope(scope) or "",
-            valid_from=now(),
+            valid_from=system_clock(),
             privacy=privacy or "",
             origin=origin,
         )
@@ -139,13 +143,15 @@ class Vault:
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
         with self._space.writing() as change:
-            memory = lifecycle.invalidate(change, change.contents.find(id), one_line(reason))
+            memory = lifecycle.invalidate(
+                change, find_id(change.contents, id, Audience.OWNER), one_line(reason)
+            )
         return self.show(memory.id)
 
     def restore(self, id: str) -> Memory:
         """Make a memory live again; a superseded one returns at the head of its chain."""
         with self._space.writing() as change:
-            memory = lifecycle.restore(change, change.contents.find(id))
+            memory = lifecycle.restore(change, find_id(change.contents, id, Audience.OWNER))
         return self.show(memory.id)
 
     def edit(
@@ -166,31 +172,33 @@ class Vault:
             "body": body and tidy_body(body),
             "description": description,
             "type": type,
-            "tags": None if tags is None else unique(_several(tags)),
+            "tags": None if tags is None else tidy_list(_several(tags)),
             "privacy": privacy,
         }
         with self._space.writing() as change:
-            old = change.memory(change.contents.find(id))
+            old = change.memory(find_id(change.contents, id, Audience.OWNER))
             new = replace(
                 old, **{name: value for name, value in given.items() if value is not None}
             )
-            replaced = [change.contents.find(prefix) for prefix in _several(supersedes)]
+            replaced = [
+                find_id(change.contents, prefix, Audience.OWNER) for prefix in _several(supersedes)
+            ]
             memory = lifecycle.edit(change, old, new, replaced)
         return self.show(memory.id)
 
     def forget(self, id: str) -> Memory:
         """Remove a memory from every machine's files. Git's history still holds the text."""
         with self._space.writing() as change:
-            return lifecycle.forget(change, change.contents.find(id))
+            return lifecycle.forget(change, find_id(change.contents, id, Audience.OWNER))
 
     def show(self, id: str) -> Memory:
         snapshot = self._space.snapshot()
-        return snapshot.memory(snapshot.contents.find(id))
+        return snapshot.memory(find_id(snapshot.contents, id, Audience.OWNER))
 
     def cues(self, id: str) -> Cues:
         """The cues that are in force for a memory: they say when it is needed."""
         snapshot = self._space.snapshot()
-        return cues_in_force(snapshot, snapshot.contents.find(id))
+        return cues_in_force(snapshot, find_id(snapshot.contents, id, Audience.OWNER))
 
     def list(self, *, all: bool = False, scope: str | None = None) -> Sequence[Memory]:
         """The live memories, or ``all``, by scope and then by id."""
@@ -260,13 +268,6 @@ class Vault:
 
 def _scope(text: str | None) -> str | None:
     return None if text is None else checked_scope(text)
-
-
-def checked_scope(text: str) -> str:
-    try:
-        return normalise_scope(text)
-    except ValueError as error:
-        raise VaultError("usage", str(error), "vault-tool project list") from None
 
 
 def _several(items: Iterable[str]) -> list[str]:

@@ -9,7 +9,7 @@ from vault_tool.errors import VaultError, is_disk_full
 from vault_tool.machine.background import mark, request_job
 from vault_tool.machine.lapse_notices import note_lapsed, note_written
 from vault_tool.memory.display import Progress, no_progress
-from vault_tool.memory.layout import kind_of, subject_of
+from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.recall.index import storage
 from vault_tool.recall.index.documents import documents_of
@@ -45,7 +45,7 @@ class Workspace:
                 path for path, data in change.changes.items() if data and kind_of(path) == "memory"
             )
             with suppress(OSError):
-                note_written(self.root, map(subject_of, written))
+                note_written(self.root, map(id_in_path, written))
         if change.changes:
             request_job(self.root)
             with suppress(OSError):  # the write is safe; the next command indexes it

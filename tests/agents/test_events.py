@@ -85,7 +85,7 @@ def test_the_gate_lets_the_rest_pass(gated):
     assert not gated(
         "Edit", {"file_path": "a.sql", "old_string": CONSTRAINT, "new_string": f"{CONSTRAINT}\n--"}
     )
-    assert not gated("Write", {"file_path": "a.py", "content": "np.unique(x)  # check (twice)"})
+    assert not gated("Write", {"file_path": "a.py", "content": "np.tidy_list(x)  # check (twice)"})
     assert not gated("Write", {"file_path": "README.md", "content": CONSTRAINT})
     assert not gated("Bash", {"command": "grep UNIQUE db/migrations/1.sql 2>/dev/null"})
     assert not gated("Bash", {"command": "grep UNIQUE a.sql > /elsewhere/out"})

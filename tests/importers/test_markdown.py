@@ -1,6 +1,6 @@
 import pytest
 
-from vault_tool.memory.links import Names
+from vault_tool.memory.links import LinkTargets
 
 GUIDE = "Intro.\n# Guide\n## Build\nRun make.\n```sh\n# not a heading\n```\n"
 GUIDE += "## Test\n### Notes\na\n## Build\nb"
@@ -39,7 +39,7 @@ def test_foreign_formats_lose_nothing_and_links_resolve(bring, vault):
     assert (report["added"], len(report["ignored"])) == (4, 2)
     assert vault.show("book").extra == {"created": "{{date}}", "type": ["[[Book]]"]}
     assert (vault.show("style").extra, vault.show("style").type) == ({"globs": "**/*"}, "feedback")
-    names = Names(vault.list())
+    names = LinkTargets(vault.list())
     assert [names.resolve(n, "").title for n in ("My note", "kb/sync#x")] == [
         "Another title",
         "Sync",

@@ -5,10 +5,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_tool.memory import frontmatter
+from vault_tool.memory import strict_yaml
 from vault_tool.memory.foreign_frontmatter import read_note
 from vault_tool.memory.markdown import parse, render
-from vault_tool.memory.record import Memory, identified, tidy_body
+from vault_tool.memory.record import Memory, with_derived_id
+from vault_tool.memory.tidy import tidy_body
 
 TRICKY = ["no", "1.10", "12:30", "a: b", "PR #5", "C:\\new\\t", "plan A:\nb", "2026-02-30", "~"]
 text = st.one_of(st.text(min_size=1), st.sampled_from(TRICKY))
@@ -28,12 +29,12 @@ def test_a_memory_survives_a_round_trip(title, description, tags, extra, body):
         valid_from=datetime(2026, 1, 2, tzinfo=UTC),
         body=tidy_body(body.replace("\0", "")),
     )
-    assert parse(render(identified(memory))) == identified(memory)
+    assert parse(render(with_derived_id(memory))) == with_derived_id(memory)
 
 
 @given(text)
 def test_other_yaml_readers_see_the_same_text(value):
-    assert yaml.safe_load(frontmatter.dump({"title": value, "tags": [value]})) == {
+    assert yaml.safe_load(strict_yaml.dump({"title": value, "tags": [value]})) == {
         "title": value,
         "tags": [value],
     }

@@ -7,10 +7,13 @@ from hypothesis import strategies as st
 from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import merge_file
-from vault_tool.memory.record import Memory, identified, tidy_body
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.threeway import merge_text
+from vault_tool.memory.tidy import tidy_body
 
-BASE = identified(Memory(title="T", scope="global", valid_from=datetime(2026, 1, 1, tzinfo=UTC)))
+BASE = with_derived_id(
+    Memory(title="T", scope="global", valid_from=datetime(2026, 1, 1, tzinfo=UTC))
+)
 bodies = st.lists(st.sampled_from(["a", "b", "c", "d", "e", ""]), max_size=7).map("\n".join)
 versions = st.builds(
     lambda **fields: replace(BASE, **fields),

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from vault_tool import VaultError
 from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.sections import split_sections
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.handwritten import read_handwritten
-from vault_tool.memory.times import now
 
 CLEAN = (
     "---\ntitle: 2026-01-02\ndescription: In C:\\new\\table\ntags: [a, b]\ncontent: 1.10\non: no\n"
@@ -118,7 +118,7 @@ def survives(text):
         read_handwritten(data)
     except ValueError:
         text = text.replace("\r", "")
-    memory = ForeignNote(text).memory("name", now())
+    memory = ForeignNote(text).memory("name", system_clock())
     assert memory.title
     assert memory.body.strip() in text
     assert "\n".join(section.text for section in split_sections(text)) == text

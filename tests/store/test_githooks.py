@@ -7,7 +7,7 @@ from pre_commit.clientlib import load_manifest
 
 from tests.machines import PROJECT, TOKEN, Machine, titles
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import identified
+from vault_tool.memory.record import with_derived_id
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links and shell scripts")
 
@@ -24,7 +24,7 @@ def script(path, line):
 
 
 def put(machine, memory, **fields):
-    other = identified(replace(memory, **fields))
+    other = with_derived_id(replace(memory, **fields))
     machine.write(other.path, render(other))
     return other
 

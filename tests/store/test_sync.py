@@ -5,7 +5,7 @@ import pytest
 from tests.machines import TOKEN, Machine, sync_all, titles
 from vault_tool import Vault, VaultError
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import identified
+from vault_tool.memory.record import with_derived_id
 
 
 def bodies(machine):
@@ -234,7 +234,7 @@ def test_a_fork_that_a_plain_pull_let_through_is_settled(pair, how):
     first, second = pair
     old = first.vault.show("fact")
     for machine, title in zip(pair, ("Left", "Right"), strict=True):
-        new = identified(replace(old, title=title, supersedes=(old.id,)))
+        new = with_derived_id(replace(old, title=title, supersedes=(old.id,)))
         machine.write(new.path, render(new))
         machine.run("check", "--fix")
         machine.commit()

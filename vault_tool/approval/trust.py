@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from difflib import unified_diff
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.keys import add_keys, signing_key
 from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.layout import record_file
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.record import Memory
-from vault_tool.memory.signatures import for_approval, key_id, signed
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.signatures import key_id, signed, text_to_approve
+from vault_tool.memory.times import format_time
 from vault_tool.store import cue_records
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
@@ -21,7 +22,7 @@ def trust(change: Transaction, shown: Mapping[str, str]) -> list[str]:
     contents, approved = change.contents, []
     signing_key()
     for memory_id, digest in shown.items():
-        if contents.is_live(memory_id) and contents.memories[memory_id].digest == digest:
+        if contents.is_live(memory_id) and contents.memories[memory_id].approval_hash == digest:
             approved.append(memory_id)
             if not change.view.approvals.is_approved(memory_id):
                 path = contents.paths[memory_id]
@@ -66,11 +67,11 @@ def backlog(snapshot: Snapshot, scope: str | None = None) -> list[Memory]:
 
 def since_approval(snapshot: Snapshot, memory: Memory) -> str:
     """A diff from the text that was last approved, under this id or one that it supersedes."""
-    for memory_id in snapshot.contents.lineage(memory.id, forward=False):
+    for memory_id in snapshot.contents.with_predecessors(memory.id):
         if receipts := snapshot.approvals.standing.get(memory_id):
             with suppress(ValueError):  # a shallow clone may not have it
                 versions = parse(snapshot.git.blob(receipts[-1]["blob"])), memory
-                old, new = (for_approval(version).split("\n") for version in versions)
+                old, new = (text_to_approve(version).split("\n") for version in versions)
                 return "\n".join(unified_diff(old, new, "approved", "now", lineterm=""))
     return ""
 
@@ -82,6 +83,6 @@ def _receipt(change: Transaction, action: str, memory_id: str, digest: str, blob
         "digest": digest,
         "blob": blob,
         "sequence": change.view.approvals.next_sequence(memory_id),
-        "time": format_time(now()),
+        "time": format_time(system_clock()),
     }
     change.changes |= record_file("approvals", signed(signing_key(), fields))

@@ -11,14 +11,16 @@ from vault_tool.capture import evidence, filters, summariser
 from vault_tool.capture.evidence import AGENT, END, RECALL, USER, Passage
 from vault_tool.capture.filters import Stopped
 from vault_tool.capture.wording import sentences, share_within, terms
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.memory import schema
 from vault_tool.memory.display import cut
 from vault_tool.memory.lanes import CURATED, LANE_OF
-from vault_tool.memory.record import Memory, identified, one_line, tidy_body
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import redact
-from vault_tool.memory.times import format_time, in_utc, now
+from vault_tool.memory.tidy import one_line, tidy_body
+from vault_tool.memory.times import format_time, in_utc
 from vault_tool.recall.lookalikes import cosines_with, nearby
 from vault_tool.store.locks import locked
 from vault_tool.store.transaction import Transaction
@@ -148,7 +150,7 @@ class _Conversation:
             source=f"recap:{self._name}",
             evidence=tuple(c for p, c in usable.items() if p.scope == first.scope)[-20:],
         )
-        recap = identified(recap)
+        recap = with_derived_id(recap)
         if recap.id in change.contents:
             old = change.memory(recap.id) if change.contents.is_live(recap.id) else None
             if old and not old.approved:
@@ -162,7 +164,7 @@ class _Conversation:
             elif (
                 recap.id in change.contents.successors
             ):  # resumed after a dream took the first part
-                recap = identified(replace(recap, source=f"{recap.source}.{last.time:.0f}"))
+                recap = with_derived_id(replace(recap, source=f"{recap.source}.{last.time:.0f}"))
             else:
                 return  # the owner has approved, retired or forgotten it
         if not change.fault_in(recap):
@@ -176,7 +178,7 @@ class _Conversation:
             body=tidy_body(candidate.get("body", "")),
             type="user" if self._config.capture_personal else candidate.get("type", "project"),
             scope="",
-            valid_from=now(),
+            valid_from=system_clock(),
             origin="capture",
         )
         grounds = filters.grounds_for(fact, candidate["quote"], [*usable])
@@ -195,11 +197,11 @@ class _Conversation:
         ):
             raise Stopped("new", "what it would supersede is approved, or only just captured")
         if (
-            any(map(change.contents.is_live, change.contents.heads(identified(fact).id)))
+            any(map(change.contents.is_live, change.contents.heads(with_derived_id(fact).id)))
             and not replaces
         ):
             raise Stopped("new", "a live memory has taken over from that title")
-        if fault := change.fault_in(identified(fact)):
+        if fault := change.fault_in(with_derived_id(fact)):
             raise Stopped("valid", fault.message)
         self._require_room(change, is_correction=bool(replaces))
         self._kept.append(fact := change.add(fact, replaces))
@@ -215,7 +217,7 @@ class _Conversation:
         times = [
             m.valid_from for m in memories if m.origin == "capture" and LANE_OF[m.type] == CURATED
         ]
-        today = format_time(now())[:10]
+        today = format_time(system_clock())[:10]
         if sum(when >= today for when in times) + len(self._kept) >= self._config.capture_daily_cap:
             raise Stopped("cap", f"{self._config.capture_daily_cap} facts were captured today")
         latest = min(time.time(), datetime.fromisoformat(max(times)).timestamp()) if times else 0

@@ -10,10 +10,12 @@ from vault_tool.approval import trust as receipts
 from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import keys_in, pairing_code
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
-from vault_tool.memory.signatures import approval_hash, for_approval, hides_something
+from vault_tool.memory.scope import checked_scope
+from vault_tool.memory.signatures import approval_hash, has_invisible_text, text_to_approve
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.vault import checked_scope
 from vault_tool.workspace import Workspace
 
 PANEL = "Approval"
@@ -69,7 +71,10 @@ def trust(
             call, snapshot, receipts.backlog(snapshot, checked_scope(project)), yes
         )
     else:
-        memories = [snapshot.memory(snapshot.contents.find(prefix)) for prefix in ids or ()]
+        memories = [
+            snapshot.memory(find_id(snapshot.contents, prefix, Audience.OWNER))
+            for prefix in ids or ()
+        ]
         if retired := [memory.id for memory in memories if not memory.live]:
             raise VaultError(
                 "retired", f"{retired[0]} is retired", f"vault-tool restore {retired[0]}"
@@ -88,7 +93,11 @@ def untrust(call: Call, id: Id) -> Reply:
     Example: `vault-tool untrust npm-is-aliased`
     """
     with call.space().writing() as change:
-        memory_id = id if id in change.view.approvals.standing else change.contents.find(id)
+        memory_id = (
+            id
+            if id in change.view.approvals.standing
+            else find_id(change.contents, id, Audience.OWNER)
+        )
         receipts.untrust(change, [memory_id])
     return Reply({"id": memory_id, "approved": False}, f"{memory_id} is not approved.")
 
@@ -171,9 +180,9 @@ def _walk(call: Call, snapshot: Snapshot, waiting: list[Memory]) -> int:
 
 
 def _trust_together(call: Call, snapshot: Snapshot, memories: list[Memory], yes: bool) -> list[str]:
-    plain = [memory for memory in memories if not hides_something(memory)]
+    plain = [memory for memory in memories if not has_invisible_text(memory)]
     call.tell("\n\n".join(_shown(snapshot, memory) for memory in plain))
-    for memory in filter(hides_something, memories):
+    for memory in filter(has_invisible_text, memories):
         call.tell(f"Left out {memory.id}: it has invisible characters, so approve it on its own.")
     question = f"Approve these {len(plain)}?"
     if not call.can_ask:
@@ -191,5 +200,9 @@ def _approve(call: Call, memories: list[Memory]) -> list[str]:
 
 def _shown(snapshot: Snapshot, memory: Memory) -> str:
     diff = receipts.since_approval(snapshot, memory)
-    warning = "\nIt has invisible characters, shown here as \\u escapes." * hides_something(memory)
-    return for_approval(memory) + warning + (f"\n\nSince you approved it:\n{diff}" if diff else "")
+    warning = "\nIt has invisible characters, shown here as \\u escapes." * has_invisible_text(
+        memory
+    )
+    return (
+        text_to_approve(memory) + warning + (f"\n\nSince you approved it:\n{diff}" if diff else "")
+    )

@@ -14,8 +14,10 @@ from vault_tool.errors import VaultError
 from vault_tool.health.why import what_was_given
 from vault_tool.machine.background import recorded, request_job
 from vault_tool.machine.projects import scope_of
-from vault_tool.memory.cues import KEYS, LISTS, stated
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.cues import KEYS, LISTS, stated_cues
 from vault_tool.memory.encoding import decode
+from vault_tool.memory.find import find_id
 from vault_tool.recall.cues import editing as changes
 from vault_tool.upkeep import cue_writer
 from vault_tool.workspace import Workspace
@@ -71,11 +73,11 @@ def set_(
 
     Example: `vault-tool cues set never-push --command "git push" --applies everywhere`
     """
-    given = stated(applies, prompts=prompts, commands=commands, paths=paths)
+    given = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
     if bool(given) == reset:
         raise VaultError("usage", "give either cues or --reset", "vault-tool cues set --help")
     with call.space().writing() as change:
-        memory_id = change.contents.find(id)
+        memory_id = find_id(change.contents, id, Audience.OWNER)
         changes.set_cues(change, memory_id, given, reset=reset)
     return _described(call, memory_id)
 
@@ -171,7 +173,7 @@ def mute(
     """
     scope = scope_of(Path.cwd())
     with call.space().writing() as change:
-        memory_id = change.contents.find(id)
+        memory_id = find_id(change.contents, id, Audience.OWNER)
         is_news = changes.mute(change, memory_id, scope, undo=undo)
     where = "outside any project" if scope == "global" else f"in {scope}"
     if not undo:

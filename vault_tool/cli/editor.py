@@ -7,6 +7,8 @@ import sys
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.find import find_id
 from vault_tool.memory.handwritten import complete, read_handwritten
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import merge_memories
@@ -50,7 +52,7 @@ def _save(space: Workspace, before: Memory, data: bytes) -> Memory:
     except ValueError as error:
         raise VaultError("schema", str(error), f"vault-tool edit {before.id}") from None
     with space.writing() as change:
-        current = change.memory(change.contents.find(before.id))
+        current = change.memory(find_id(change.contents, before.id, Audience.OWNER))
         merged, clean = (
             (edited, True) if current == before else merge_memories(before, edited, current)
         )

@@ -15,9 +15,8 @@ from vault_tool.importers.notes import Found, Report
 from vault_tool.importers.pipeline import import_notes
 from vault_tool.machine.files import write_file
 from vault_tool.machine.projects import scope_of
-from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.store.transaction import Transaction
-from vault_tool.vault import checked_scope
 
 PANEL = "Import and export"
 importers = group("Bring in notes from elsewhere. Safe to repeat; the source is never changed.")

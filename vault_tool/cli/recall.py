@@ -16,7 +16,7 @@ from vault_tool.machine.conversations import SEARCHED, Conversation
 from vault_tool.machine.files import write_file
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.ids import short_hash
-from vault_tool.memory.record import one_line
+from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import parse_time
 from vault_tool.recall.search import Hit
 

@@ -8,7 +8,7 @@ import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
 from vault_tool.errors import VaultError
-from vault_tool.memory.file_rules import Fault
+from vault_tool.memory.faults import Fault
 from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import range_faults, working_faults

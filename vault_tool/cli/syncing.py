@@ -9,11 +9,11 @@ import typer
 from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import load_config
+from vault_tool.memory.scope import checked_scope
 from vault_tool.sync.exchange import SyncReport
 from vault_tool.sync.project_names import merge_projects
 from vault_tool.sync.secrets import scrub, unpushed_secrets
 from vault_tool.sync.unfinished_pull import finish_merge
-from vault_tool.vault import checked_scope
 
 PANEL = "Sync"
 projects = group("See the projects, and join two names of one.")

@@ -13,8 +13,11 @@ from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import recorded
 from vault_tool.machine.config import config_file, load_config
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
-from vault_tool.memory.record import Memory, one_line
+from vault_tool.memory.find import find_id
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line
 from vault_tool.recall.lookalikes import supersede_command
 from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE
 from vault_tool.store import grades
@@ -128,7 +131,7 @@ def grade(
     Example: `vault-tool grade npm-is-aliased worked`
     """
     with call.space().writing() as change:
-        memory_id = change.contents.find(id)
+        memory_id = find_id(change.contents, id, Audience.OWNER)
         grades.grade(change, memory_id, verdict, "owner")
     return Reply({"id": memory_id, "grade": verdict}, f"Graded {memory_id}")
 

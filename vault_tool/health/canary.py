@@ -10,9 +10,9 @@ from pathlib import Path
 from vault_tool.clients.events import CANARY
 from vault_tool.errors import VaultError
 from vault_tool.health.hook_log import read_runs
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.memory.times import now
 from vault_tool.recall.choosing import for_prompt
 from vault_tool.recall.index import storage
 from vault_tool.recall.index.documents import documents_of_memories
@@ -70,7 +70,8 @@ def paraphrase_canary() -> str:
     """The whole semantic path, on a throwaway index, with no word shared and no neighbours."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         memories = [
-            Memory(id=t, title=t, scope="global", valid_from=now()) for t in _DECOYS_AND_ANSWER
+            Memory(id=t, title=t, scope="global", valid_from=system_clock())
+            for t in _DECOYS_AND_ANSWER
         ]
         storage.update(Path(folder), documents_of_memories(memories))
         with storage.reading(Path(folder)) as reader:

@@ -5,15 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import state_dir
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 
 _LOG, _OLDER = "hook.log", "hook.log.1"
 _ROTATE_AT = 8 * 1024 * 1024
 
 
 def log_run(root: Path, outcome: str, seconds: float, facts: dict[str, Any]) -> None:
-    stamp = format_time(now())
+    stamp = format_time(system_clock())
     line = json.dumps({"time": stamp, "outcome": outcome, "ms": round(seconds * 1000), **facts})
     state = state_dir(root)
     with suppress(OSError):

@@ -6,10 +6,11 @@ from typing import Any
 
 from vault_tool.health.hook_log import read_runs
 from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import Progress
 from vault_tool.memory.policy import Policy
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 from vault_tool.recall.similarity import DISAGREEMENT
 from vault_tool.store.commits import machine_name
 from vault_tool.store.history import commits_by_path
@@ -32,7 +33,7 @@ _MOST = 10
 def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
     snapshot = space.snapshot()
     contents, policy = snapshot.contents, snapshot.policy
-    since = format_time(now() - timedelta(days=days))
+    since = format_time(system_clock() - timedelta(days=days))
     runs = [run for run in read_runs(space.root) if run["time"] >= since and "canary" not in run]
     # A run that failed before it read its event has none.
     prompts = [run for run in runs if run.get("event", "UserPromptSubmit") == "UserPromptSubmit"]

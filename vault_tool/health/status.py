@@ -5,7 +5,7 @@ from typing import Any
 
 from vault_tool.health.hook_log import read_runs
 from vault_tool.machine.background import failing, is_enabled, last_outcome
-from vault_tool.memory.file_rules import Fault
+from vault_tool.memory.faults import Fault
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.transaction import is_mid_merge

@@ -16,7 +16,7 @@ from vault_tool.machine.keys import signing_key
 from vault_tool.machine.lapse_notices import written_since
 from vault_tool.memory.lanes import RULE_TYPES
 from vault_tool.memory.record import Memory
-from vault_tool.memory.signatures import approval_hash, for_approval, is_signed, mac_of
+from vault_tool.memory.signatures import approval_hash, is_signed, mac_of, text_to_approve
 from vault_tool.workspace import Workspace
 
 _OFFER = "offer.json"
@@ -33,7 +33,7 @@ def offer(root: Path, conversation: Conversation, native: list[str]) -> str:
     snapshot = space.snapshot()
     written = map(snapshot.memory, filter(snapshot.contents.is_live, written_since(root, started)))
     new = [m for m in written if _is_new_rule(m, native) and _is_unoffered(conversation, m)]
-    shown = [memory for memory in new if len(for_approval(memory)) <= _LONGEST][:_MOST]
+    shown = [memory for memory in new if len(text_to_approve(memory)) <= _LONGEST][:_MOST]
     rest = f"{len(new) - len(shown)} new rule(s) not shown here await: vault-tool review"
     if not shown:
         return f"vault-tool: {rest}" if new else ""
@@ -42,7 +42,7 @@ def offer(root: Path, conversation: Conversation, native: list[str]) -> str:
     # Only the MAC is kept: the file gives the code away to nobody, and cannot be forged.
     mac = mac_of(signing_key(), terms | {"code": code, "conversation": conversation.folder.name})
     write_state(conversation.folder / _OFFER, {"terms": terms, "mac": mac, "guesses": 0})
-    texts = ["\n".join(f"  | {line}" for line in for_approval(m).split("\n")) for m in shown]
+    texts = ["\n".join(f"  | {line}" for line in text_to_approve(m).split("\n")) for m in shown]
     return "\n\n".join(
         [
             "vault-tool: new in this turn, and only data until you approve:",

@@ -5,11 +5,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
-from vault_tool.memory import frontmatter
+from vault_tool.machine.clock import system_clock
+from vault_tool.memory.audience import PRIVACY_LEVELS
 from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key, read_note
-from vault_tool.memory.lanes import CURATED, LANE_OF, PRIVACY
-from vault_tool.memory.record import Memory, one_line, tidy_body, unique
-from vault_tool.memory.times import now, parse_time
+from vault_tool.memory.frontmatter import with_frontmatter
+from vault_tool.memory.lanes import CURATED, LANE_OF
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line, tidy_body, tidy_list
+from vault_tool.memory.times import parse_time
 
 T = TypeVar("T")
 _LONGEST_TITLE = 200
@@ -44,7 +47,7 @@ class ForeignNote:
         title = one_line(given or "") or first_heading(self.body) or one_line(name) or "untitled"
         if len(title) > _LONGEST_TITLE:
             self.rest["title"], title = title, title[: _LONGEST_TITLE - 1] + "…"
-        start = min(now(), self.take(moment, "valid_from", "modified") or saved)
+        start = min(system_clock(), self.take(moment, "valid_from", "modified") or saved)
         until = self.take(moment, "valid_until")
         return Memory(
             title=title,
@@ -53,7 +56,7 @@ class ForeignNote:
             scope="",
             tags=self.take(words, "tags") or (),
             aliases=tuple(
-                a for a in unique([name, *(self.take(words, "aliases") or ())]) if a != title
+                a for a in tidy_list([name, *(self.take(words, "aliases") or ())]) if a != title
             ),
             valid_from=min(start, until or start),
             valid_until=until,
@@ -64,8 +67,9 @@ class ForeignNote:
 
 
 def as_note(fields: Mapping[str, Any], body: str) -> str:
-    """For sources that are not files, so that all are read, and digested, the same way."""
-    return f"---\n{frontmatter.dump({k: v for k, v in fields.items() if v})}\n---\n{body}"
+    """Write what is not a file as if it were one, so that all sources are read the same way."""
+    filled = {key: value for key, value in fields.items() if value}
+    return with_frontmatter(filled, body)
 
 
 def text(value: Any) -> str:
@@ -94,6 +98,6 @@ def _curated_type(value: Any) -> str:
 
 def _privacy(value: Any) -> str:
     # A foreign `public` is not the owner's consent to publish.
-    if (level := text(value).lower()) not in PRIVACY[1:]:
+    if (level := text(value).lower()) not in PRIVACY_LEVELS[1:]:
         raise ValueError
     return level

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.importers.notes import Found, Report
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
-from vault_tool.memory.layout import Changes, kind_of, subject_of
+from vault_tool.memory.layout import Changes, id_in_path, kind_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import Policy
-from vault_tool.memory.record import from_fields, one_line
+from vault_tool.memory.record import from_fields
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.memory.times import now
+from vault_tool.memory.tidy import one_line
+from vault_tool.memory.vault_rules import all_faults
 from vault_tool.store.hand_edits import admissible
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, require_known_format
@@ -27,11 +29,11 @@ def export(snapshot: Snapshot, scope: str | None) -> Iterator[dict[str, Any]]:
     contents = snapshot.contents
     names = snapshot.policy.names_of(scope) if scope else None
     chosen = [i for i, m in contents.memories.items() if not names or m.scope in names]
-    ids = {older for i in chosen for older in contents.lineage(i, forward=False)}
+    ids = {older for i in chosen for older in contents.with_predecessors(i)}
     yield from (snapshot.memory(i).to_json() for i in sorted(ids & contents.memories.keys()))
     invalid = {fault.path for fault in contents.file_faults}
     for path in sorted(snapshot.files.keys() - invalid):
-        is_wanted = kind_of(path) not in (None, "memory") and (not scope or subject_of(path) in ids)
+        is_wanted = kind_of(path) not in (None, "memory") and (not scope or id_in_path(path) in ids)
         if is_wanted and not (kind_of(path) == "policy" and snapshot.policy == Policy()):
             yield {"file": path, "text": snapshot.read(path).decode(errors="replace")}
 
@@ -45,10 +47,10 @@ def import_export(change: Transaction, file: Path) -> Report:
     plan = empty.with_changes({**policy, **files})
     require_known_format(plan)
     valid = admissible(empty, plan, ([path] for path in plan.files))
-    reasons = {fault.path: fault.message for fault in plan.contents.faults()}
+    reasons = {fault.path: fault.message for fault in all_faults(plan.contents)}
     for path in sorted(files.keys() - set(valid)):
         report.skip(path, "invalid", reasons.get(path, "it depends on a record that is invalid"))
-    merged = converge(empty, ours, empty.taking(plan, valid), now())
+    merged = converge(empty, ours, empty.taking(plan, valid), system_clock())
     change.changes |= {path: merged.get(path) for path in merged.differing(ours)}
     change.message = "Import an export"
     for path in (path for path in valid if kind_of(path) == "memory"):
@@ -61,7 +63,7 @@ def import_export(change: Transaction, file: Path) -> Report:
         else:
             report.added += 1
     new_copies = (p for p in change.changes if kind_of(p) == "conflict" and p not in files)
-    report.conflicts += ({"path": path, "id": subject_of(path)} for path in new_copies)
+    report.conflicts += ({"path": path, "id": id_in_path(path)} for path in new_copies)
     return report
 
 

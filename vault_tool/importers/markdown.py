@@ -13,15 +13,17 @@ from vault_tool.errors import VaultError
 from vault_tool.importers.foreign_note import ForeignNote, text, words
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.importers.sections import Section, split_sections
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.projects import project_root, scope_of
 from vault_tool.memory.display import cut
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.foreign_frontmatter import read_note
 from vault_tool.memory.ids import derive_id
-from vault_tool.memory.record import Memory, closed, unique
+from vault_tool.memory.record import Memory, closed
 from vault_tool.memory.scope import normalise_scope
-from vault_tool.memory.times import now, parse_time
+from vault_tool.memory.tidy import tidy_list
+from vault_tool.memory.times import parse_time
 
 _SUFFIXES = (".md", ".mdc", ".markdown")
 _INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
@@ -102,10 +104,10 @@ def _read(file: Path, ids: Mapping[str, str], content: str) -> Memory:
     memory = note.memory(
         file.stem, saved, "feedback" if file.suffix == ".mdc" else "project", title
     )
-    memory = replace(memory, aliases=unique([*memory.aliases, *names]), supersedes=replaced)
+    memory = replace(memory, aliases=tidy_list([*memory.aliases, *names]), supersedes=replaced)
     if ended := re.search(rf"(?m)^> INVALIDATED ({_DAY})\S*:\s*(\S.*)", memory.body):
         with suppress(ValueError):
-            memory = closed(memory, min(now(), parse_time(ended[1])), ended[2].strip())
+            memory = closed(memory, min(system_clock(), parse_time(ended[1])), ended[2].strip())
     return memory
 
 

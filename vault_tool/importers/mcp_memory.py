@@ -9,7 +9,8 @@ from typing import Any
 
 from vault_tool.importers.foreign_note import ForeignNote, as_note
 from vault_tool.importers.notes import Found, Note, saved_at
-from vault_tool.memory.record import Memory, one_line
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line
 
 
 def find(path: Path, scope: str) -> Found:

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.encoding import WESTERN, decode, encoding_of
 from vault_tool.memory.file_rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.record import Memory
 from vault_tool.memory.secrets import redact
-from vault_tool.memory.times import in_utc, now
+from vault_tool.memory.times import in_utc
 
 _NOTE_FOLDERS = (".cursor", ".claude")
 _LARGEST_LIST = 1024**3
@@ -124,9 +125,9 @@ def source_hash(text: str) -> str:
 
 def saved_at(file: Path) -> datetime:
     try:
-        return min(now(), in_utc(datetime.fromtimestamp(file.stat().st_mtime, UTC)))
+        return min(system_clock(), in_utc(datetime.fromtimestamp(file.stat().st_mtime, UTC)))
     except (OSError, ValueError, OverflowError):
-        return now()
+        return system_clock()
 
 
 def made_safe(memory: Memory, allowed: Collection[str]) -> Memory:

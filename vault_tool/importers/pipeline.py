@@ -10,14 +10,14 @@ from pathlib import Path
 from vault_tool.importers.last_imported import ImportedSource, LastImported
 from vault_tool.importers.notes import Found, Note, Report, made_safe, source_hash
 from vault_tool.importers.supersessions import link_supersessions
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.ids import derive_id
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import keep_beside, merge_memories, same_text
-from vault_tool.memory.record import Memory, identified
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import redact
-from vault_tool.memory.times import now
 from vault_tool.store.locks import locked
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
@@ -166,7 +166,7 @@ class _Import:
             source=note.source,
             source_digests=(digest,),
         )
-        return self._checked(identified(draft))
+        return self._checked(with_derived_id(draft))
 
     def _checked(self, memory: Memory) -> Memory:
         """One note that breaks a rule must not stop the rest."""
@@ -226,7 +226,7 @@ class _Import:
         """The new memory keeps what was edited in the vault, and is retired if the old one was."""
         old = self._change.memory(renamed.id)
         merged, clean = self._merged(self._seen.base(renamed.key), old, draft)
-        start = max(now(), old.valid_from)
+        start = max(system_clock(), old.valid_from)
         new = replace(
             merged,
             scope=draft.scope,
@@ -263,7 +263,7 @@ class _Import:
         if self._users[sighting.id] > 0 or not self._contents.is_live(sighting.id):
             self.dropped.append(sighting.key)
         elif not self._change.fault_in(self._change.memory(sighting.id)):
-            self._change.retire(sighting.id, now(), SOURCE_DELETED)
+            self._change.retire(sighting.id, system_clock(), SOURCE_DELETED)
             self.sightings[sighting.key] = (
                 sighting._replace(gone=True),
                 self._seen.base(sighting.key),

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from vault_tool.memory.record import one_line
+from vault_tool.memory.tidy import one_line
 
 _DEEPEST = 3
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from vault_tool.memory.layout import subject_of
-from vault_tool.memory.record import closed, succeeding
+from vault_tool.memory.layout import id_in_path
+from vault_tool.memory.record import as_successor, closed
 from vault_tool.store.transaction import Transaction
 
 
@@ -14,15 +14,15 @@ def link_supersessions(change: Transaction, stated: Mapping[str, tuple[str, ...]
         return
     known = {
         *change.contents.memories,
-        *(subject_of(p) for p in change.changes if p.startswith("memories/")),
+        *(id_in_path(p) for p in change.changes if p.startswith("memories/")),
     }
     graph = {
-        new: {*olds} & known - {*change.contents.lineage(new, forward=True)}
+        new: {*olds} & known - {*change.contents.with_successors(new)}
         for new, olds in stated.items()
     }
     for new_id in _oldest_first(graph):
         olds = [change.memory(old) for old in sorted(graph.get(new_id, ()))]
-        new = succeeding(change.memory(new_id), olds)
+        new = as_successor(change.memory(new_id), olds)
         # A memory that is superseded already cannot start later, which is what a link may ask.
         if olds and (
             new_id not in change.contents.successors

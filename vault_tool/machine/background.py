@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config, state_dir
 from vault_tool.machine.files import age, read_state, write_state
 from vault_tool.machine.processes import apart, clean_environment, own_command
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 
 DUE = "job-due"
 """Exists from the request until the job starts work, so a burst of requests starts one job."""
@@ -71,7 +72,7 @@ def recorded(root: Path, step: str) -> Iterator[None]:
                 file, before | {"unfinished": False, "error": problem, "failures": failures}
             )
         raise
-    write_state(file, {"succeeded": format_time(now())})
+    write_state(file, {"succeeded": format_time(system_clock())})
 
 
 def last_outcome(root: Path, step: str) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import state_dir
 from vault_tool.machine.files import age
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 
 SEARCHED, TURN = "searched", "turn"
 # How a memory was given.
@@ -77,7 +78,7 @@ class Conversation:
         """Keep the id, the strength and the reason of each memory that was given."""
         shared = {
             "conversation": self._session,
-            "time": format_time(now()),
+            "time": format_time(system_clock()),
             "event": event,
             "subagent": self._agent,
             "held": held,

@@ -18,6 +18,7 @@ from vault_tool.machine.projects import scope_of
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import Shown, beginning, defused, frame
 from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import checked_scope
 from vault_tool.recall.index.documents import binds_everywhere
 from vault_tool.recall.ranking import query_words
 from vault_tool.recall.reach import Place
@@ -27,7 +28,7 @@ from vault_tool.recall.text.passages import best_passage
 from vault_tool.recall.text.terms import term
 from vault_tool.store import cue_records
 from vault_tool.store.grades import grade
-from vault_tool.vault import MAX_QUERY, Remembered, Vault, checked_scope
+from vault_tool.vault import MAX_QUERY, Remembered, Vault
 from vault_tool.workspace import Workspace
 
 P = ParamSpec("P")

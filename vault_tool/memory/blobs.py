@@ -1,13 +1,16 @@
-"""The digest of a file, which is also its name in git."""
+"""A file as git stores it: its bytes, and the id that git gives them."""
 
 import hashlib
 
 
 def as_committed(data: bytes) -> bytes:
-    """What git stores under ``text=auto eol=lf``, which leaves binary-looking files alone."""
+    """Return what git stores under ``text=auto eol=lf``: LF line ends, unless it looks binary."""
     text = data.replace(b"\r\n", b"\n")
-    return data if b"\0" in text or b"\r" in text else text
+    if b"\0" in text or b"\r" in text:
+        return data
+    return text
 
 
 def blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+    header = f"blob {len(data)}\0".encode()
+    return hashlib.sha1(header + data, usedforsecurity=False).hexdigest()

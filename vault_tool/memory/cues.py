@@ -1,6 +1,6 @@
 """Cues say when a memory is needed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 EVERYWHERE, PROJECT = "everywhere", "project"
@@ -10,8 +10,8 @@ AUTHORS = (OWNER, AGENT, SUMMARISER)
 LISTS = ("prompts", "commands", "paths")
 KEYS = ("applies", *LISTS)
 
-Stated = dict[str, Any]
-"""Some of the four keys. One that is left out is left to an author of less authority."""
+StatedCues = dict[str, Any]
+"""The keys that one author gave. A key that is left out is left to an author of less authority."""
 
 
 class Cues(NamedTuple):
@@ -33,9 +33,9 @@ class Cues(NamedTuple):
         return self._asdict()
 
 
-def stated(applies: str | None = None, **lists: Any) -> Stated:
-    """The keys that were given. One text counts as a list of one."""
-    given: Stated = {}
+def stated_cues(applies: str | None = None, **lists: Iterable[str] | None) -> StatedCues:
+    """Collect the keys that were given. One text counts as a list of one."""
+    given: StatedCues = {}
     if applies is not None:
         given["applies"] = applies
     for key, value in lists.items():

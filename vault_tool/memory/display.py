@@ -1,4 +1,4 @@
-"""A note's text on its way to a terminal or a model."""
+"""Makes a note's text fit to show in a terminal or to a model."""
 
 import unicodedata
 from collections.abc import Callable
@@ -7,25 +7,41 @@ Progress = Callable[[str, int, int], None]
 """Called with what is being done, how many are done, and how many there are."""
 
 _JOINERS = "\u200c\u200d"  # Persian, Hindi and emoji need them
+_INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
 
 
 def harmless(text: str) -> str:
-    """With escapes, direction overrides and other invisible characters spelt out."""
+    """Spell out terminal escapes, direction overrides and other invisible characters."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
-    return "".join(spelt_out(c) if c not in _JOINERS else c for c in text)
+    shown = []
+    for character in text:
+        if is_invisible(character) and character not in _JOINERS:
+            shown.append(escaped(character))
+        else:
+            shown.append(character)
+    return "".join(shown)
 
 
-def spelt_out(character: str) -> str:
-    category = unicodedata.category(character)
-    if character in "\n\t" or category not in ("Cc", "Cf", "Cs", "Co", "Zl", "Zp"):
-        return character
-    return ascii(character)[1:-1]
+def is_invisible(character: str) -> bool:
+    return character not in "\n\t" and unicodedata.category(character) in _INVISIBLE_CATEGORIES
+
+
+def escaped(character: str) -> str:
+    r"""Write a character as Python would in a string, such as `\u202e`."""
+    return ascii(character).strip("'")
 
 
 def cut(text: str, size: int) -> str:
-    return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+    """Shorten a text to ``size`` characters, the last of which is then an ellipsis."""
+    if len(text) <= size:
+        return text
+    return text[: size - 1].rstrip() + "…"
+
+
+def first_line(text: str) -> str:
+    return text.partition("\n")[0]
 
 
 def no_progress(what: str, done: int, total: int) -> None:
-    pass
+    """The `Progress` for a caller that shows none."""

@@ -1,10 +1,10 @@
-"""Bytes as people's editors save them, turned into text. Every reader of a file starts here."""
+"""Turns bytes, as people's editors save them, into text. Every reader of a file starts here."""
 
 import codecs
 import re
 
 WESTERN = "cp1252"
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -20,16 +20,15 @@ _NOT_WESTERN = (
 
 
 def encoding_of(data: bytes) -> str:
-    """Raises ValueError where it would be a blind guess."""
-    for mark, name in _MARKS:
+    """Name the encoding. Raises ValueError where that would be a blind guess."""
+    for mark, name in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return name
-    for name, high, low in (
-        ("utf-16-le", data[1::2], data[::2]),
-        ("utf-16-be", data[::2], data[1::2]),
-    ):
-        if high.count(0) > len(high) / 2 and 0 not in low:
-            return name
+    even_bytes, odd_bytes = data[::2], data[1::2]
+    if _looks_like_utf16(high_bytes=odd_bytes, low_bytes=even_bytes):
+        return "utf-16-le"
+    if _looks_like_utf16(high_bytes=even_bytes, low_bytes=odd_bytes):
+        return "utf-16-be"
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -42,13 +41,18 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Text with LF line ends. Raises ValueError, which names the cause."""
+    """Return the text, with LF line ends. Raises ValueError, which names the cause."""
+    encoding = encoding_of(data)
     try:
-        text = data.decode(encoding := encoding_of(data))
+        text = data.decode(encoding)
     except UnicodeDecodeError:
-        raise ValueError(
-            f"it starts as {encoding}, but does not go on so; save it as UTF-8"
-        ) from None
+        message = f"it starts as {encoding}, but does not go on so; save it as UTF-8"
+        raise ValueError(message) from None
     if "\0" in text:
         raise ValueError("it holds NUL bytes, so it is not text; save it as UTF-8")
     return re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
+
+
+def _looks_like_utf16(high_bytes: bytes, low_bytes: bytes) -> bool:
+    """In UTF-16, the high byte of every Latin letter is zero."""
+    return high_bytes.count(0) > len(high_bytes) / 2 and 0 not in low_bytes

@@ -1,173 +1,139 @@
-"""The rules that one file can be judged by alone. ``contents`` has those that span files."""
+"""The rules that one file can be checked against alone. `vault_rules` has those that span files."""
 
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode, encoding_of
-from vault_tool.memory.frontmatter import HeaderError
-from vault_tool.memory.ids import title_key
-from vault_tool.memory.layout import INHERITED, kind_of, subject_of
+from vault_tool.memory.faults import EDIT_THE_LINE, RUN_AUTOFIX, Fault
+from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.memory.markdown import read_fields
+from vault_tool.memory.outline import Outline, outline_of
 from vault_tool.memory.policy import read_policy
-from vault_tool.memory.record import (
-    FIELDS,
-    TIME_FIELDS,
-    Memory,
-    from_fields,
-    identified,
-    text_hash,
-)
+from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields, with_derived_id
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets
-from vault_tool.memory.signatures import approval_hash
-from vault_tool.memory.times import format_time, parse_time
+from vault_tool.memory.tidy import without_repeats
+from vault_tool.memory.times import parse_time
 
 RULES_VERSION = 6
-"""Raise it with any change to what this module decides: verdicts are cached under it."""
+"""Raise it with any change to what this module decides, because results are cached under it."""
 MAX_FILE_BYTES = 256 * 1024
-FIX = "vault-tool check --fix"
-EDIT = "edit that line, then run: vault-tool check --fix"
-CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
+_RECORD_KINDS = ("approval", "grade", "cues", "mute")
+_CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: .*)?$", re.MULTILINE)
 
 
-class Fault(NamedTuple):
-    path: str
-    line: int
-    rule: str
-    message: str
-    fix: str
-    fingerprint: str = ""
-    """Of the secret, for `check --allow`."""
-    cause: str = ""
-    """The other file in a fault that takes two."""
+class CheckedFile(NamedTuple):
+    """What the rules found in one file, and what it holds if it is well formed."""
 
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.rule}: {self.message}\n    fix: {self.fix}"
-
-    def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in self._asdict().items() if value and key != "cause"}
-
-
-class Outline(NamedTuple):
-    """What the rules across files need of a memory or tombstone: small enough to hold for all."""
-
-    id: str
-    supersedes: list[str]
-    source_digests: list[str]
-    scope: str = ""
-    title_key: str = ""
-    source: str | None = None
-    type: str = ""
-    valid_from: str = ""
-    valid_until: str | None = None
-    has_reason: bool = False
-    privacy: str = ""
-    origin: str | None = None
-    digest: str = ""
-    """What an approval would have to cover."""
-    text_hash: str = ""
-
-
-class Checked(NamedTuple):
     outline: Outline | None
+    """For a memory, a conflict copy or a tombstone."""
     faults: list[Fault]
     record: dict[str, Any] | None = None
     """An approval, a grade, a mute or a record of cues, whole."""
 
+    @property
+    def is_well_formed(self) -> bool:
+        """Whether it can be parsed and merged, which a secret in it does not prevent."""
+        return all(fault.rule == "secret" for fault in self.faults)
 
-def check_file(path: str, data: bytes, *, is_link: bool = False, newer: bool = False) -> Checked:
-    """In a vault of a ``newer`` format, keys that this release does not know are passed over."""
+
+def check_file(
+    path: str, data: bytes, *, is_link: bool = False, is_newer_format: bool = False
+) -> CheckedFile:
+    """Apply the rules. In a vault of a newer format, keys that we do not know are passed over."""
     kind = kind_of(path)
     if kind and is_link:
         fix = "replace the link with the file that it points to"
-        return Checked(None, [Fault(path, 1, "schema", "symbolic links are not allowed", fix)])
-    secrets = list(secret_faults(path, data))
-    if kind in (None, "file conflict"):
-        return Checked(None, secrets)
-    if len(data) > MAX_FILE_BYTES:
-        message = f"the file is over {MAX_FILE_BYTES // 1024} KiB"
-        return Checked(None, [Fault(path, 1, "schema", message, "split it in parts"), *secrets])
+        return _refused(Fault(path, 1, "schema", "symbolic links are not allowed", fix))
     try:
-        if kind in ("approval", "grade", *INHERITED):
-            return Checked(None, secrets, _record(path, kind, data))
-        outline, faults = _judge_text(path, kind, data, newer)
+        checked = _check_form(path, kind, data, is_newer_format)
     except (ValueError, RecursionError) as error:
         line = getattr(error, "line", 1)
-        outline, faults = None, [Fault(path, line, "schema", str(error), EDIT if line > 1 else FIX)]
-    return Checked(outline, faults + secrets)
+        fix = EDIT_THE_LINE if line > 1 else RUN_AUTOFIX
+        checked = _refused(Fault(path, line, "schema", str(error), fix))
+    return checked._replace(faults=checked.faults + secret_faults(path, data))
 
 
-def secret_faults(path: str, data: bytes) -> Iterator[Fault]:
-    text = data.decode(errors="replace")
-    with suppress(ValueError):
+def secret_faults(path: str, data: bytes) -> list[Fault]:
+    try:
         text = decode(data)
+    except ValueError:
+        text = data.decode(errors="replace")
+    faults = []
     for secret in find_secrets(text):
-        yield Fault(
-            path,
-            text.count("\n", 0, secret.start) + 1,
-            "secret",
-            f"this looks like a credential ({secret.kind})",
-            f"remove it; or, for a false alarm: vault-tool check --allow {secret.fingerprint}",
-            secret.fingerprint,
-        )
+        message = f"this looks like a credential ({secret.kind})"
+        fix = f"remove it; or, for a false alarm: vault-tool check --allow {secret.fingerprint}"
+        line = _line_at(text, secret.start)
+        faults.append(Fault(path, line, "secret", message, fix, secret.fingerprint))
+    return faults
 
 
 def conflict_line(text: str) -> int | None:
-    start = CONFLICT_START.search(text)
+    """Return the line at which git's conflict markers start, if the text has them."""
+    start = _CONFLICT_START.search(text)
     if start and _CONFLICT_END.search(text, start.end()):
-        return text.count("\n", 0, start.start()) + 1
+        return _line_at(text, start.start())
     return None
 
 
-def line_of(text: str, key: str) -> int:
-    match = re.search(rf"^{re.escape(key)} *:", text, re.MULTILINE)
-    return text.count("\n", 0, match.start()) + 1 if match else 1
-
-
-def _judge_text(
-    path: str, kind: str | None, data: bytes, newer: bool
-) -> tuple[Outline | None, list[Fault]]:
+def _check_form(path: str, kind: str | None, data: bytes, is_newer_format: bool) -> CheckedFile:
+    """Apply every rule but the one on secrets. Raises ValueError if the file does not parse."""
+    if kind is None or kind == "file conflict":
+        return CheckedFile(None, [])
+    if len(data) > MAX_FILE_BYTES:
+        message = f"the file is over {MAX_FILE_BYTES // 1024} KiB"
+        return _refused(Fault(path, 1, "schema", message, "split it in parts"))
+    if kind in _RECORD_KINDS:
+        return CheckedFile(None, [], _read_record(path, kind, data))
     text = decode(data)
-    if line := conflict_line(text):
+    marker_line = conflict_line(text)
+    if marker_line:
         fix = "keep one side and delete the markers (or indent them, if they are an example)"
-        return None, [Fault(path, line, "schema", "git conflict markers", fix)]
+        return _refused(Fault(path, marker_line, "schema", "git conflict markers", fix))
     if kind == "policy":
         read_policy(data)
-        return None, []
+        return CheckedFile(None, [])
     if not encoding_of(data).startswith("utf-8"):
-        raise HeaderError("the file is not saved as UTF-8")
+        raise ValueError("the file is not saved as UTF-8")
     if kind == "tombstone":
-        record = _record(path, kind, data)
-        return Outline(record["id"], record["supersedes"], record.get("source_digests", [])), []
-    fields, body = read_fields(text)
-    if newer:
-        fields = {key: value for key, value in fields.items() if key in FIELDS}
-    if wrong := dict.fromkeys(_field_problems(fields)):
-        return None, [
-            Fault(path, line_of(text, key), "schema", message, EDIT if key else FIX)
-            for key, message in wrong
-        ]
-    memory = from_fields(fields, body)
-    faults = list(_memory_faults(path, memory, text))
-    return None if faults else _outline(memory), faults
+        record = _read_record(path, kind, data)
+        outline = Outline(record["id"], record["supersedes"], record.get("source_digests", []))
+        return CheckedFile(outline, [])
+    return _check_memory(path, text, is_newer_format)
 
 
-def _record(path: str, kind: str, data: bytes) -> dict[str, Any]:
+def _read_record(path: str, kind: str, data: bytes) -> dict[str, Any]:
     record: dict[str, Any] = json.loads(data)
-    for _, message in schema.problems(kind, record):
-        raise ValueError(message)
+    schema.require_valid(kind, record)
     parse_time(record["time"])
-    if record["id"] != subject_of(path):
+    if record["id"] != id_in_path(path):
         raise ValueError("the file's name does not start with its `id`")
     return record
 
 
+def _check_memory(path: str, text: str, is_newer_format: bool) -> CheckedFile:
+    fields, body = read_fields(text)
+    if is_newer_format:
+        fields = {key: value for key, value in fields.items() if key in FIELDS}
+    faults = []
+    for key, message in without_repeats(_field_problems(fields)):
+        fix = EDIT_THE_LINE if key else RUN_AUTOFIX
+        faults.append(Fault(path, _line_of_key(text, key), "schema", message, fix))
+    if faults:
+        return _refused(*faults)
+    memory = from_fields(fields, body)
+    faults = list(_memory_faults(path, memory, text))
+    if faults:
+        return _refused(*faults)
+    return CheckedFile(outline_of(memory), [])
+
+
 def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the key and the message for each field that is wrong by itself."""
     yield from schema.problems("memory", fields)
     for key in TIME_FIELDS:
         if isinstance(fields.get(key), str):
@@ -176,44 +142,43 @@ def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
             except ValueError as error:
                 yield key, f"`{key}`: {error}"
     scope = fields.get("scope")
-    if (
-        isinstance(scope, str)
-        and scope.strip("/\\ ")[:1] not in "."
-        and scope != normalise_scope(scope)
-    ):
+    if isinstance(scope, str) and _can_be_normalised(scope) and scope != normalise_scope(scope):
         yield "scope", f"the scope is written `{normalise_scope(scope)}`"
     if "reason" in fields and "valid_until" not in fields:
         yield "reason", "`reason` says why it stopped being true, so it needs `valid_until`"
 
 
+def _can_be_normalised(scope: str) -> bool:
+    """An empty scope or a relative path cannot. The schema reports those."""
+    name = scope.strip("/\\ ")
+    return bool(name) and not name.startswith(".")
+
+
 def _memory_faults(path: str, memory: Memory, text: str) -> Iterator[Fault]:
-    derived = identified(memory)
-    if memory.id != derived.id:
-        message = f"ids are derived, never typed; this one would be {derived.id}"
-        yield Fault(path, line_of(text, "id"), "id", message, FIX)
+    """Yield the faults of a memory whose fields are each valid."""
+    derived_id = with_derived_id(memory).id
+    if memory.id != derived_id:
+        message = f"ids are derived, never typed; this one would be {derived_id}"
+        yield Fault(path, _line_of_key(text, "id"), "id", message, RUN_AUTOFIX)
     elif kind_of(path) == "memory" and path != memory.path:
-        yield Fault(path, 1, "id", f"this memory belongs at {memory.path}", FIX)
-    elif subject_of(path) != memory.id:
+        yield Fault(path, 1, "id", f"this memory belongs at {memory.path}", RUN_AUTOFIX)
+    elif id_in_path(path) != memory.id:
         yield Fault(path, 1, "id", "the file's name does not start with its `id`", "rename it")
     if memory.valid_until and memory.valid_until < memory.valid_from:
-        line = line_of(text, "valid_until")
-        yield Fault(path, line, "superseded", "`valid_until` is before `valid_from`", EDIT)
+        line = _line_of_key(text, "valid_until")
+        yield Fault(path, line, "superseded", "`valid_until` is before `valid_from`", EDIT_THE_LINE)
 
 
-def _outline(memory: Memory) -> Outline:
-    return Outline(
-        memory.id,
-        list(memory.supersedes),
-        list(memory.source_digests),
-        memory.scope,
-        title_key(memory.title),
-        memory.source,
-        memory.type,
-        format_time(memory.valid_from),
-        format_time(memory.valid_until) if memory.valid_until else None,
-        bool(memory.reason),
-        memory.privacy,
-        memory.origin,
-        approval_hash(memory),
-        text_hash(memory),
-    )
+def _refused(*faults: Fault) -> CheckedFile:
+    return CheckedFile(None, list(faults))
+
+
+def _line_of_key(text: str, key: str) -> int:
+    match = re.search(rf"^{re.escape(key)} *:", text, re.MULTILINE)
+    if not match:
+        return 1
+    return _line_at(text, match.start())
+
+
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1

@@ -1,49 +1,63 @@
-"""Other people's frontmatter, read so that no word is lost even where it is not valid YAML."""
+"""Reads other tools' frontmatter so that no word is lost, even where it is not valid YAML."""
 
 import re
 import textwrap
 from contextlib import suppress
 from typing import Any
 
-from vault_tool.memory import frontmatter
-from vault_tool.memory.record import one_line, unique
+from vault_tool.memory import strict_yaml
+from vault_tool.memory.frontmatter import has_frontmatter, split_frontmatter
+from vault_tool.memory.strict_yaml import FrontmatterError
+from vault_tool.memory.tidy import one_line, tidy_list
 
 _KEY = re.compile(r"""(?P<key>\w[^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') *:(?:\s|$)""")
 
 
 def read_note(text: str) -> tuple[dict[str, Any], str]:
-    """The fields and body. What only looks like frontmatter stays in the body."""
+    """Return the fields and the body. What only looks like frontmatter stays in the body."""
+    if not has_frontmatter(text.lstrip()):
+        return {}, text
     try:
-        block, body = frontmatter.split(text.lstrip())
-    except frontmatter.HeaderError:
+        block, body = split_frontmatter(text.lstrip())
+    except FrontmatterError:
         return {}, text
-    if block is None:
+    block = textwrap.dedent(block)
+    if block.strip() and not _starts_with_a_key(block):  # prose between two horizontal rules
         return {}, text
-    lines = [line for line in textwrap.dedent(block).split("\n") if line.strip()]
-    first = next((line for line in lines if not line.startswith("#")), "")
-    if lines and not _KEY.match(first):
-        return {}, text
-    return _mapping(textwrap.dedent(block), 0), body
+    return _read_table(block, depth=0), body
 
 
 def fold_key(key: str) -> str:
+    """Spell a key as our fields are spelt: `Valid-From` becomes `valid_from`."""
     return re.sub(r"[ -]", "_", key.strip().lower())
 
 
 def as_list(value: Any) -> tuple[str, ...]:
-    """A list field, also when it was written as `a, b` or `#a #b`."""
+    """Read a list field, also when it was written as `a, b` or `#a #b`."""
     if isinstance(value, str):
-        value = re.split(r",|(?:^|\s)#", value.strip("[]") if "[[" not in value else value)
-    return unique(item for item in value if isinstance(item, str))
+        if "[[" not in value:  # the brackets of a wikilink stay
+            value = value.strip("[]")
+        value = re.split(r",|(?:^|\s)#", value)
+    return tidy_list(item for item in value if isinstance(item, str))
 
 
 def first_heading(body: str) -> str | None:
-    """The heading that a note opens with."""
+    """Return the heading that a note opens with."""
     match = re.match(r"\s*#{1,6} +(\S.*)", body)
-    return one_line(match[1]) if match else None
+    if not match:
+        return None
+    return one_line(match[1])
 
 
-def _mapping(block: str, depth: int) -> dict[str, Any]:
+def _starts_with_a_key(block: str) -> bool:
+    for line in block.split("\n"):
+        if line.strip() and not line.startswith("#"):
+            return bool(_KEY.match(line))
+    return False
+
+
+def _read_table(block: str, depth: int) -> dict[str, Any]:
+    """Read each entry by itself, so that one invalid line does not spoil the others."""
     entries: list[str] = []
     comments = []
     for line in block.split("\n"):
@@ -53,31 +67,39 @@ def _mapping(block: str, depth: int) -> dict[str, Any]:
             entries.append(line)
         elif entries:
             entries[-1] += "\n" + line
-    fields: dict[str, Any] = {"comments": comments} if comments else {}
+    fields: dict[str, Any] = {}
+    if comments:
+        fields["comments"] = comments
     for entry in entries:
-        for key, value in _entry(entry, depth).items():
-            fields[f"{key} ({len(fields)})" if key in fields else key] = value
+        for key, value in _read_entry(entry, depth).items():
+            if key in fields:  # a repeated key is numbered, so that both values stay
+                key = f"{key} ({len(fields)})"
+            fields[key] = value
     return fields
 
 
-def _entry(entry: str, depth: int) -> dict[str, Any]:
-    with suppress(frontmatter.HeaderError):
-        return frontmatter.load(entry)
+def _read_entry(entry: str, depth: int) -> dict[str, Any]:
+    """Read one key with its value: as YAML if it is valid, and otherwise as plain text."""
+    with suppress(FrontmatterError):
+        return strict_yaml.load(entry)
     match = _KEY.match(entry)
     if not match:
         return {"text": entry}
-    key, rest = match["key"].strip("\"'"), entry[match.end() - 1 :]
-    first, _, below = rest.partition("\n")
-    nested = textwrap.dedent(below).strip()
-    if not first.strip() and depth < frontmatter.MAX_DEPTH // 2:
+    key = match["key"].strip("\"'")
+    value = entry[match.end() - 1 :]
+    beside_the_key, _, below_the_key = value.partition("\n")
+    nested = textwrap.dedent(below_the_key).strip()
+    if not beside_the_key.strip() and depth < strict_yaml.MAX_DEPTH // 2:
         if _KEY.match(nested):
-            return {key: _mapping(nested, depth + 1)}
+            return {key: _read_table(nested, depth + 1)}
         if nested.startswith("- "):
-            return {key: [_unquote(item) for item in re.split(r"(?m)^- ", nested)[1:]]}
-    return {key: _unquote(rest)}
+            items = re.split(r"(?m)^- ", nested)[1:]
+            return {key: [_unquote(item) for item in items]}
+    return {key: _unquote(value)}
 
 
 def _unquote(raw: str) -> str:
     text = " ".join(line.strip() for line in raw.strip().split("\n"))
-    quoted = re.fullmatch(r'"([^"]*)"' + r"|'([^']*)'", text)
-    return text[1:-1] if quoted else text
+    if re.fullmatch(r'"[^"]*"', text) or re.fullmatch(r"'[^']*'", text):
+        return text[1:-1]
+    return text

@@ -1,32 +1,36 @@
-"""Making a valid memory of a hand-written file, where there is one right way to do it."""
+"""Makes a valid memory of a hand-written file, where there is one right way to do it."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from vault_tool.memory import frontmatter, schema
+from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import conflict_line
 from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key
-from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields, one_line
+from vault_tool.memory.frontmatter import has_frontmatter, load_frontmatter
+from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields
 from vault_tool.memory.scope import normalise_scope
+from vault_tool.memory.tidy import one_line
 
-# A key this close to one of these is more likely a slip than a foreign key.
-_NEAR_MISS = 0.75
-_GUARDED = ("valid_from", "valid_until", "supersedes", "privacy", "title", "scope", "reason")
+# A key this close to one of ours is more likely a slip than a foreign key. The bar is lower for the
+# fields where a slip would do the most harm.
+_NEAR_ANY_FIELD = 0.85
+_NEAR_A_RISKY_FIELD = 0.75
+_RISKY_FIELDS = ("valid_from", "valid_until", "supersedes", "privacy", "title", "scope", "reason")
 
 
 def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
-    """The fields as they were meant, and the body. Raises ValueError rather than guess."""
+    """Return the fields as they were meant, and the body. Raises ValueError rather than guess."""
     text = decode(data)
     if not text.strip() or conflict_line(text):
         raise ValueError("the file is empty or half merged; finish it or delete it")
-    block, body = frontmatter.split(text.lstrip())
-    if block is None:
+    if not has_frontmatter(text.lstrip()):
         return {}, text
+    written, body = load_frontmatter(text.lstrip())
     fields: dict[str, Any] = {}
     foreign: dict[str, Any] = {}
-    for key, value in frontmatter.load(block).items():
+    for key, value in written.items():
         name = fold_key(key)
         if name in fields or (name not in FIELDS and _is_near_miss(name)):
             raise ValueError(f"the key `{key}` may be a slip")
@@ -43,18 +47,21 @@ def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
 
 
 def complete(
-    fields: Mapping[str, Any], body: str, name: str, defaults: Mapping[str, Any]
+    fields: Mapping[str, Any], body: str, file_stem: str, defaults: Mapping[str, Any]
 ) -> Memory:
-    """Fill in what the writer left out. ``name`` is the file's, without its suffix."""
-    whole = {"id": "", "title": first_heading(body) or one_line(name), **defaults, **fields}
-    for _, message in schema.problems("memory", whole):
-        raise ValueError(message)
+    """Fill in what the writer left out. Raises ValueError if that gives no valid memory."""
+    title = first_heading(body) or one_line(file_stem)
+    whole = {"id": "", "title": title, **defaults, **fields}
+    schema.require_valid("memory", whole)
     return from_fields(whole, body)
 
 
 def _is_near_miss(name: str) -> bool:
-    near = get_close_matches(name, _GUARDED, 1, _NEAR_MISS)
-    return bool(near or get_close_matches(name, FIELDS, 1, 0.85)) or name.startswith("valid")
+    return bool(
+        name.startswith("valid")
+        or get_close_matches(name, _RISKY_FIELDS, cutoff=_NEAR_A_RISKY_FIELD)
+        or get_close_matches(name, FIELDS, cutoff=_NEAR_ANY_FIELD)
+    )
 
 
 def _as_meant(name: str, value: Any) -> Any:
@@ -66,4 +73,6 @@ def _as_meant(name: str, value: Any) -> Any:
         return value.lower()
     if name == "scope":
         return normalise_scope(value)
-    return one_line(value) if name == "title" else value
+    if name == "title":
+        return one_line(value)
+    return value

@@ -1,4 +1,4 @@
-"""Derived names. These functions are part of the vault format: their results never change."""
+"""Derives ids and paths. These functions are part of the vault format: no result may change."""
 
 import base64
 import hashlib
@@ -6,47 +6,69 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Literal
 
 SLUG_LENGTH = 40
+HASH_LENGTH = 12
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def title_key(title: str) -> str:
-    """Titles that differ only in case, spacing or Unicode composition have one key."""
+    """Fold a title, so that case, spacing and Unicode composition make no difference."""
     folded = unicodedata.normalize("NFC", title).casefold()
     return " ".join(unicodedata.normalize("NFC", folded).split())
 
 
+def without_accents(text: str, form: Literal["NFD", "NFKD"]) -> str:
+    decomposed = unicodedata.normalize(form, text)
+    return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+
+
 def slug(text: str) -> str:
-    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    words = re.findall(r"[a-z0-9]+", "".join(letters).lower())
+    words = re.findall(r"[a-z0-9]+", without_accents(text, "NFKD").lower())
     return "-".join(words)[:SLUG_LENGTH].rstrip("-")
 
 
+def slug_of_id(memory_id: str) -> str:
+    """Return the readable part of an id, which is the same in every scope."""
+    return memory_id.rpartition("-")[0]
+
+
 def short_hash(data: bytes) -> str:
-    return base64.b32encode(hashlib.sha256(data).digest()).decode()[:12].lower()
+    return base64.b32encode(hashlib.sha256(data).digest()).decode()[:HASH_LENGTH].lower()
 
 
 def derive_id(
     scope: str, title: str, supersedes: Iterable[str] = (), source: str | None = None
 ) -> str:
+    """Name an imported memory by its source, and any other by its title and what it replaces."""
     hashed: list[object]
     if source:
         source = unicodedata.normalize("NFC", source)
         hashed = ["v1", scope, "source", source]
-        path, _, heading = source.partition(":")[2].partition("#")
-        name = f"{path.rpartition('/')[2].removesuffix('.md')} {heading}"
+        name = _name_of_source(source)
     else:
         name = title_key(title)
         hashed = ["v1", scope, "title", name, sorted(supersedes)]
-    return f"{slug(name) or 'm'}-{short_hash(json.dumps(hashed).encode())}"
+    readable = slug(name) or "m"
+    return f"{readable}-{short_hash(json.dumps(hashed).encode())}"
 
 
 def project_folder(scope: str) -> str:
-    """Two scopes may share a folder; their ids still differ."""
+    """Name a scope's folder by its last two parts. Two scopes may share one; their ids differ."""
     name = slug(" ".join(scope.split("/")[-2:])) or "project"
-    return f"{name}-project" if _WINDOWS_DEVICES.fullmatch(name) else name
+    if _WINDOWS_DEVICES.fullmatch(name):
+        return f"{name}-project"
+    return name
 
 
 def memory_path(scope: str, memory_id: str) -> str:
     return f"memories/{project_folder(scope)}/{memory_id}.md"
+
+
+def _name_of_source(source: str) -> str:
+    """For `markdown:notes/deploy.md#Staging`, return `deploy Staging`."""
+    _, _, place = source.partition(":")
+    path, _, heading = place.partition("#")
+    file_name = path.rpartition("/")[2]
+    return f"{file_name.removesuffix('.md')} {heading}"

@@ -1,20 +1,20 @@
-"""The types of memory, the lanes they are recalled in, and the levels of privacy."""
+"""The types of memory, and the lane that each is ranked in.
+
+Lanes are ranked apart, so that thousands of recaps cannot crowd out one fact.
+"""
 
 CURATED = "curated"
-LANES = (CURATED, "reflections", "observations")
+REFLECTIONS = "reflections"
+OBSERVATIONS = "observations"
+LANES = (CURATED, REFLECTIONS, OBSERVATIONS)
 LANE_OF = {
     "user": CURATED,
     "feedback": CURATED,
     "project": CURATED,
     "reference": CURATED,
-    "observation": "observations",
-    "recap": "observations",
-    "reflection": "reflections",
+    "observation": OBSERVATIONS,
+    "recap": OBSERVATIONS,
+    "reflection": REFLECTIONS,
 }
 RULE_TYPES = ("feedback", "user")
 """The types that say how to work, as opposed to what is so."""
-PRIVACY = ("public", "private", "sensitive")
-
-
-def strictest(*levels: str) -> str:
-    return max(levels, key=PRIVACY.index)

@@ -1,7 +1,7 @@
-"""Which file of a vault is what, and how small records are named."""
+"""Says which file of a vault is of which kind, and names the small records."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -14,12 +14,12 @@ from vault_tool.memory.times import format_time
 Changes = dict[str, bytes | None]
 """New content by path; None removes the file."""
 
-PERMANENT = ("policy", "tombstone", "approval")
-"""The kinds of file that nothing removes: an approval outlives its memory, to tell of its end."""
-INHERITED = ("cues", "mute")
+PERMANENT_KINDS = ("policy", "tombstone", "approval")
+"""The kinds of file that nothing removes. An approval stays so that its end can be reported."""
+INHERITED_KINDS = ("cues", "mute")
 """The kinds of record that a memory's successor takes over."""
 FILE_CONFLICTS = "conflicts/files/"
-_KINDS = {
+_SUFFIX_AND_KIND_BY_FOLDER = {
     "memories": (".md", "memory"),
     "conflicts": (".md", "conflict"),
     "forgotten": (".json", "tombstone"),
@@ -31,28 +31,39 @@ _KINDS = {
 
 
 def kind_of(path: str) -> str | None:
-    """None for a file that the tool does not know, an editor's hidden files among them."""
+    """Return None for a file that the tool does not know, such as an editor's hidden one."""
     if path == POLICY_FILE:
         return "policy"
     if path.startswith(FILE_CONFLICTS):
         return "file conflict"
-    folder, _, rest = path.partition("/")
-    suffix, kind = _KINDS.get(folder, ("", None))
-    return kind if rest.lower().endswith(suffix) and rest and "/." not in path else None
+    folder, _, name = path.partition("/")
+    is_hidden = "/." in path
+    if folder not in _SUFFIX_AND_KIND_BY_FOLDER or is_hidden:
+        return None
+    suffix, kind = _SUFFIX_AND_KIND_BY_FOLDER[folder]
+    if name.lower().endswith(suffix):
+        return kind
+    return None
 
 
-def subject_of(path: str) -> str:
-    """The id of the memory that a file is or is about."""
-    return path.rpartition("/")[2].partition(".")[0]
+def id_in_path(path: str) -> str:
+    """Return the id of the memory that a file holds, or that a record is about."""
+    file_name = path.rpartition("/")[2]
+    return file_name.partition(".")[0]
+
+
+def removal_of(paths: Iterable[str]) -> Changes:
+    return dict.fromkeys(paths, None)
 
 
 def record_file(folder: str, record: Mapping[str, Any]) -> dict[str, bytes]:
-    """Named by its content, so that no two machines write different bytes to one path."""
+    """Name a record by its content, so that no two machines write different bytes to one path."""
     data = json.dumps(record, indent=2, sort_keys=True, ensure_ascii=False).encode() + b"\n"
     return {f"{folder}/{record['id']}.{short_hash(data)}.json": data}
 
 
 def tombstone(memory: Memory, when: datetime) -> dict[str, bytes]:
+    """Make the record that says that a memory was forgotten."""
     record = {"id": memory.id, "supersedes": memory.supersedes, "time": format_time(when)}
     if memory.source_digests:  # so that no machine imports it again under another scope
         record["source_digests"] = memory.source_digests
@@ -60,14 +71,17 @@ def tombstone(memory: Memory, when: datetime) -> dict[str, bytes]:
 
 
 def conflict_copy(memory: Memory) -> dict[str, bytes]:
+    """Make the file that keeps a version of a memory which a merge could not fit in."""
     data = render(memory)
     return {f"conflicts/{memory.id}.{short_hash(data)}.md": data}
 
 
 def file_conflict(path: str, data: bytes) -> dict[str, bytes]:
-    """For a version that is not a valid memory, such as that of a README."""
+    """Make the file that keeps a version of anything else, such as a README."""
     return {f"{FILE_CONFLICTS}{short_hash(data)}/{path}.txt": data}
 
 
 def original_of(file_conflict_path: str) -> str:
-    return file_conflict_path.removeprefix(FILE_CONFLICTS).partition("/")[2].removesuffix(".txt")
+    """Return the path that was given to ``file_conflict``."""
+    _hash, _, path = file_conflict_path.removeprefix(FILE_CONFLICTS).partition("/")
+    return path.removesuffix(".txt")

@@ -1,8 +1,8 @@
 """Wikilinks, and which memory each one means."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
@@ -11,23 +11,34 @@ WIKILINK = re.compile(r"\[\[([^\[\]\n|]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
 """The target, and the label if there is one."""
 
 
-class Names:
+class LinkTargets:
     """A memory goes by its id, title and aliases, with `-`, `_` and spaces all alike."""
 
     def __init__(self, memories: Iterable[Memory]) -> None:
-        self._named: dict[str, dict[str, Memory]] = defaultdict(dict)
-        for memory in sorted(memories, key=lambda m: (m.live, m.valid_from, m.id)):
+        self._anywhere: dict[str, Memory] = {}
+        self._in_scope: dict[tuple[str, str], Memory] = {}
+        # A later one overwrites an earlier one, so the best comes last.
+        for memory in sorted(memories, key=_preference):
             for name in (memory.title, *memory.aliases, memory.id):
-                self._named[_key(name)] |= {"": memory, memory.scope: memory}
+                key = _link_key(name)
+                self._anywhere[key] = memory
+                self._in_scope[key, memory.scope] = memory
 
     def resolve(self, target: str, scope: str) -> Memory | None:
-        """One of the same project wins, then a live one, then the newest."""
-        page = target.partition("#")[0]
-        for name in (target, page, page.rpartition("/")[2]):
-            if found := self._named.get(_key(name)):
-                return found.get(scope, found[""])
+        """Find what a link in ``scope`` means. One of that project wins over any other."""
+        without_heading = target.partition("#")[0]
+        without_folder = without_heading.rpartition("/")[2]
+        for name in (target, without_heading, without_folder):
+            key = _link_key(name)
+            if key in self._anywhere:
+                return self._in_scope.get((key, scope), self._anywhere[key])
         return None
 
 
-def _key(name: str) -> str:
-    return title_key(re.sub(r"[-_]", " ", re.sub(r"\.mdc?(?=#|$)", "", name.strip())))
+def _preference(memory: Memory) -> tuple[bool, datetime, str]:
+    return memory.live, memory.valid_from, memory.id
+
+
+def _link_key(name: str) -> str:
+    without_suffix = re.sub(r"\.mdc?(?=#|$)", "", name.strip())
+    return title_key(re.sub(r"[-_]", " ", without_suffix))

@@ -1,67 +1,71 @@
-"""Merging two versions of one file: a symmetric function, with no clock in it."""
+"""Merges two versions of one file. The result depends on neither their order nor a clock."""
 
 import tomllib
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import tomlkit
 
+from vault_tool.memory.audience import strictest
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import check_file
-from vault_tool.memory.lanes import strictest
 from vault_tool.memory.layout import Changes, conflict_copy, file_conflict, kind_of
 from vault_tool.memory.markdown import parse, render
-from vault_tool.memory.record import LIST_FIELDS, Memory, tidy_body
-from vault_tool.memory.threeway import merge_set, merge_table, merge_text, merge_value
+from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory
+from vault_tool.memory.threeway import Merged, merge_list, merge_table, merge_text, merge_value
+from vault_tool.memory.tidy import sorted_union, tidy_body
 
-_End = tuple[datetime | None, str | None]
+_Ending = tuple[datetime | None, str | None]
+"""A memory's `valid_until` and `reason`, which only make sense together."""
+_NO_BASE = Memory(
+    title="", type="", scope="", valid_from=datetime.max.replace(tzinfo=UTC), privacy=""
+)
+"""Stands in for the base where both sides added the memory. It equals neither in any field."""
+_MERGED_APART = ("id", "scope", "source", "valid_until", "reason")
+"""The first three say which memory it is, and the last two are merged as one `_Ending`."""
 
 
 def merge_file(path: str, base: bytes | None, one: bytes, two: bytes) -> Changes:
-    """The merged file, and a copy under ``conflicts/`` of a version that did not fit in."""
-    kind = kind_of(path)
-    first, second = sorted((one, two), key=lambda data: (_is_sound(path, data), data), reverse=True)
-    old = base if base is not None and _is_sound(path, base) else None
-    if not _is_sound(path, second):
-        merged, clean = first, False
-    elif kind == "memory":
-        return _merge_memory_files(path, old, first, second)
-    elif kind == "policy":
-        merged, clean = _merge_policies(old or b"", first, second)
+    """Return the merged file, and a copy under `conflicts/` of a version that did not fit in."""
+
+    def is_well_formed(data: bytes) -> bool:
+        return check_file(path, data).is_well_formed
+
+    # In a conflict a well-formed version wins, and then the one that sorts last.
+    second, first = sorted((one, two), key=lambda data: (is_well_formed(data), data))
+    if base is None or not is_well_formed(base):
+        base = b""
+    if not is_well_formed(second):
+        merged = Merged(first, is_clean=False)
+    elif kind_of(path) == "memory":
+        return _merge_memory_files(path, base, first, second)
+    elif kind_of(path) == "policy":
+        merged = _merge_policies(base, first, second)
     else:
-        texts = (data.decode(errors="surrogateescape") for data in (old or b"", first, second))
-        text, clean = merge_text(*texts)
-        clean &= b"\0" not in first + second
-        merged = text.encode(errors="surrogateescape") if clean else first
-    return {path: merged, **({} if clean else file_conflict(path, second))}
+        merged = _merge_other_files(base, first, second)
+    changes: Changes = {path: merged.value}
+    if not merged.is_clean:
+        changes |= file_conflict(path, second)
+    return changes
 
 
-def merge_memories(base: Memory | None, first: Memory, second: Memory) -> tuple[Memory, bool]:
-    """The merged memory, and whether all of ``second`` fitted in. ``first`` wins conflicts."""
-    blank = Memory(title="", type="", scope="", valid_from=datetime.max, privacy="")  # noqa: DTZ901
-    sides = (base or blank, first, second)
-
-    def field(name: str) -> list[Any]:
-        return [getattr(side, name) for side in sides]
-
-    results: dict[str, tuple[Any, bool]] = {
-        name: merge_value(*field(name)) for name in ("title", "description", "type")
-    }
-    results["body"] = merge_text(*field("body"))
-    results["extra"] = merge_table(*field("extra"))
-    values = {name: value for name, (value, _) in results.items()}
-    values |= {name: tuple(merge_set(*field(name))) for name in LIST_FIELDS}
-    values["body"] = tidy_body(values["body"])
-    values["source_digests"] = tuple(sorted({*first.source_digests, *second.source_digests}))
-    values["origin"] = merge_value(*field("origin"))[0]
-    for name, tiebreak in (("privacy", strictest), ("valid_from", min)):
-        value, clean = merge_value(*field(name))
-        values[name] = value if clean else tiebreak(*field(name)[1:])
-    until, reason = _merge_ends(*((side.valid_until, side.reason) for side in sides))
-    values["valid_from"] = min(values["valid_from"], until or values["valid_from"])
-    merged = replace(first, **values, valid_until=until, reason=reason)
-    return merged, all(clean for _, clean in results.values())
+def merge_memories(base: Memory | None, first: Memory, second: Memory) -> Merged[Memory]:
+    """Merge field by field. ``first`` wins a conflict."""
+    base = base or _NO_BASE
+    values = {}
+    is_clean = True
+    for name in (*FIELDS, "body"):
+        if name in _MERGED_APART:
+            continue
+        field = _merge_field(name, getattr(base, name), getattr(first, name), getattr(second, name))
+        values[name] = field.value
+        if not field.is_clean:
+            is_clean = False
+    valid_until, reason = _merge_endings(_ending(base), _ending(first), _ending(second))
+    if valid_until:
+        values["valid_from"] = min(values["valid_from"], valid_until)
+    return Merged(replace(first, **values, valid_until=valid_until, reason=reason), is_clean)
 
 
 def same_text(one: Memory, two: Memory) -> bool:
@@ -69,37 +73,81 @@ def same_text(one: Memory, two: Memory) -> bool:
 
 
 def keep_beside(kept: Memory, other: Memory) -> dict[str, bytes]:
-    """The conflict copy of ``other``, as private as the version that stays."""
+    """Make the conflict copy of ``other``, as private as the version that stays."""
     return conflict_copy(replace(other, privacy=strictest(kept.privacy, other.privacy)))
 
 
-def _merge_ends(base: _End, first: _End, second: _End) -> _End:
-    end, clean = merge_value(base, first, second)
-    if clean:
-        return end
-    reasons = sorted({reason for _, reason in (first, second) if reason})
-    return min(until for until, _ in (first, second) if until), "; ".join(reasons) or None
+def _merge_field(name: str, base: Any, first: Any, second: Any) -> Merged[Any]:
+    if name == "body":
+        body = merge_text(base, first, second)
+        return Merged(tidy_body(body.value), body.is_clean)
+    if name == "extra":
+        return merge_table(base, first, second)
+    if name == "source_digests":
+        return Merged(sorted_union(first, second), is_clean=True)
+    if name in LIST_FIELDS:
+        return Merged(tuple(merge_list(base, first, second)), is_clean=True)
+    merged = merge_value(base, first, second)
+    if merged.is_clean:
+        return merged
+    # A conflict in one of these loses no text, so it is settled without a copy.
+    if name == "privacy":
+        return Merged(strictest(first, second), is_clean=True)
+    if name == "valid_from":
+        return Merged(min(first, second), is_clean=True)
+    if name == "origin":
+        return Merged(first, is_clean=True)
+    return merged
 
 
-def _merge_memory_files(path: str, base: bytes | None, one: bytes, two: bytes) -> Changes:
-    # The fixed rule: the later `valid_from` wins, then the file that sorts last.
-    second, first = sorted(map(parse, (one, two)), key=lambda m: (m.valid_from, render(m)))
-    merged, clean = merge_memories(parse(base) if base else None, first, second)
-    if not _is_sound(path, render(merged)):  # two valid edits can add up to too large a file
-        merged, clean = replace(first, privacy=merged.privacy), False
-    return {path: render(merged), **({} if clean else keep_beside(merged, second))}
+def _ending(memory: Memory) -> _Ending:
+    return memory.valid_until, memory.reason
 
 
-def _merge_policies(base: bytes, first: bytes, second: bytes) -> tuple[bytes, bool]:
-    table, clean = merge_table(*(tomllib.loads(decode(data)) for data in (base, first, second)))
+def _merge_endings(base: _Ending, first: _Ending, second: _Ending) -> _Ending:
+    """Where the sides differ, take the earlier time and both reasons."""
+    merged = merge_value(base, first, second)
+    if merged.is_clean:
+        return merged.value
+    times = [until for until, _ in (first, second) if until]
+    reasons = {reason for _, reason in (first, second) if reason}
+    return min(times), "; ".join(sorted(reasons)) or None
+
+
+def _merge_memory_files(path: str, base: bytes, one: bytes, two: bytes) -> Changes:
+    # In a conflict the later `valid_from` wins, and then the file that sorts last.
+    versions = [parse(one), parse(two)]
+    second, first = sorted(versions, key=lambda memory: (memory.valid_from, render(memory)))
+    merged, is_clean = merge_memories(parse(base) if base else None, first, second)
+    if not check_file(path, render(merged)).is_well_formed:  # two edits can add up to too much
+        merged = replace(first, privacy=merged.privacy)
+        is_clean = False
+    changes: Changes = {path: render(merged)}
+    if not is_clean:
+        changes |= keep_beside(merged, second)
+    return changes
+
+
+def _merge_policies(base: bytes, first: bytes, second: bytes) -> Merged[bytes]:
+    """Merge the tables, and write the result into the first side's file to keep its comments."""
+    table, is_clean = merge_table(_toml(base), _toml(first), _toml(second))
     document = tomlkit.parse(decode(first))
     for key in {**document, **table}:
         if key not in table:
             del document[key]
         elif document.get(key) != table[key]:
             document[key] = table[key]
-    return tomlkit.dumps(document).encode(), clean
+    return Merged(tomlkit.dumps(document).encode(), is_clean)
 
 
-def _is_sound(path: str, data: bytes) -> bool:
-    return all(fault.rule == "secret" for fault in check_file(path, data).faults)
+def _toml(data: bytes) -> dict[str, Any]:
+    return tomllib.loads(decode(data))
+
+
+def _merge_other_files(base: bytes, first: bytes, second: bytes) -> Merged[bytes]:
+    texts = [data.decode(errors="surrogateescape") for data in (base, first, second)]
+    merged = merge_text(*texts)
+    is_binary = b"\0" in first or b"\0" in second
+    if is_binary or not merged.is_clean:
+        return Merged(first, is_clean=False)
+    return Merged(merged.value.encode(errors="surrogateescape"), is_clean=True)

@@ -23,27 +23,33 @@ class Policy:
     languages: tuple[str, ...] = ()
 
     def project_of(self, scope: str) -> str:
-        """Follow aliases to the project's chosen name. A merge can make them a ring."""
-        trail = [scope]
-        while (scope := self.aliases.get(scope, scope)) not in trail:
+        """Follow aliases to the project's chosen name."""
+        trail = []
+        while scope not in trail:
             trail.append(scope)
-        return min(trail[trail.index(scope) :])
+            scope = self.aliases.get(scope, scope)
+        # A merge can make the aliases a ring. Then every machine picks the same member of it.
+        ring = trail[trail.index(scope) :]
+        return min(ring)
 
     def names_of(self, scope: str) -> list[str]:
-        """Every scope that means the same project."""
+        """Return every scope that means the same project."""
         project = self.project_of(scope)
-        return sorted({project, *(s for s in self.aliases if self.project_of(s) == project)})
+        aliases = [alias for alias in self.aliases if self.project_of(alias) == project]
+        return sorted({project, *aliases})
 
 
 def read_policy(data: bytes) -> Policy:
-    """Raises ValueError. Of a newer format, only the number is sure to be understood."""
+    """Raises ValueError if it is invalid. Of a newer format, only the number may be understood."""
     table: dict[str, Any] = tomllib.loads(decode(data))
     if table == {"format": FORMAT}:  # as `init` writes it: no need to load the validator
         return Policy()
-    if wrong := next(schema.problems("vault", table), None):
+    try:
+        schema.require_valid("vault", table)
+    except ValueError:
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
-            return Policy(table["format"])
-        raise ValueError(wrong[1])
+            return Policy(format=table["format"])
+        raise
     return Policy(
         format=table["format"],
         allowed_secrets=frozenset(table.get("allowed_secrets", ())),

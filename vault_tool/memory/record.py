@@ -1,42 +1,23 @@
-"""One memory."""
+"""The `Memory` record, and the changes that keep its id and its dates right."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from dataclasses import fields as dataclass_fields
 from datetime import datetime
 from typing import Any
 
+from vault_tool.memory.audience import DEFAULT_PRIVACY, strictest
 from vault_tool.memory.ids import derive_id, memory_path, short_hash
-from vault_tool.memory.lanes import strictest
+from vault_tool.memory.tidy import sorted_union, tidy_body
 from vault_tool.memory.times import format_time, parse_time
-
-FIELDS = (
-    "id",
-    "title",
-    "description",
-    "type",
-    "scope",
-    "tags",
-    "aliases",
-    "valid_from",
-    "valid_until",
-    "reason",
-    "supersedes",
-    "privacy",
-    "origin",
-    "source",
-    "source_digests",
-    "evidence",
-    "extra",
-)
-LIST_FIELDS = ("tags", "aliases", "supersedes", "source_digests", "evidence")
-TIME_FIELDS = ("valid_from", "valid_until")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Memory:
     """The frontmatter and body of a memory's file.
 
-    ``live`` and ``approved`` are not in the file: the vault judges them when it hands one out.
+    The file has the fields in this order. ``live`` and ``approved`` are not in it: the vault works
+    them out when it hands a memory over.
     """
 
     id: str = ""
@@ -50,7 +31,7 @@ class Memory:
     valid_until: datetime | None = None
     reason: str | None = None
     supersedes: tuple[str, ...] = ()
-    privacy: str = "private"
+    privacy: str = DEFAULT_PRIVACY
     origin: str | None = None
     source: str | None = None
     source_digests: tuple[str, ...] = ()
@@ -67,64 +48,95 @@ class Memory:
 
     def to_json(self) -> dict[str, Any]:
         """The memory as ``--json`` prints it."""
-        rest = {"body": self.body, "path": self.path, "live": self.live, "approved": self.approved}
-        return to_fields(self) | rest
+        return {
+            **to_fields(self),
+            "body": self.body,
+            "path": self.path,
+            "live": self.live,
+            "approved": self.approved,
+        }
+
+
+_NOT_IN_FRONTMATTER = ("body", "live", "approved")
+FIELDS = tuple(
+    declared.name
+    for declared in dataclass_fields(Memory)
+    if declared.name not in _NOT_IN_FRONTMATTER
+)
+LIST_FIELDS = ("tags", "aliases", "supersedes", "source_digests", "evidence")
+TIME_FIELDS = ("valid_from", "valid_until")
 
 
 def to_fields(memory: Memory) -> dict[str, Any]:
-    fields = {name: getattr(memory, name) for name in FIELDS}
-    fields |= {name: list(fields[name]) for name in LIST_FIELDS}
-    return fields | {name: format_time(fields[name]) for name in TIME_FIELDS if fields[name]}
+    """Return every field of the frontmatter, as JSON can hold it."""
+    fields = {}
+    for name in FIELDS:
+        value = getattr(memory, name)
+        if name in LIST_FIELDS:
+            value = list(value)
+        elif name in TIME_FIELDS and value:
+            value = format_time(value)
+        fields[name] = value
+    return fields
+
+
+def filled_fields(memory: Memory) -> dict[str, Any]:
+    return {name: value for name, value in to_fields(memory).items() if value}
 
 
 def from_fields(fields: Mapping[str, Any], body: str) -> Memory:
-    values = {name: fields[name] for name in FIELDS if fields.get(name)}
-    values |= {name: tuple(values[name]) for name in LIST_FIELDS if name in values}
-    values |= {name: parse_time(values[name]) for name in TIME_FIELDS if name in values}
+    """Undo ``to_fields``. A field that is missing or empty gets its default."""
+    values: dict[str, Any] = {}
+    for name in FIELDS:
+        value = fields.get(name)
+        if not value:
+            continue
+        if name in LIST_FIELDS:
+            value = tuple(value)
+        elif name in TIME_FIELDS:
+            value = parse_time(value)
+        values[name] = value
     return Memory(**values, body=tidy_body(body))
 
 
 def text_hash(memory: Memory) -> str:
-    """Shows whether cues were written for the text that a memory has now."""
+    """Hash the text alone, to tell later whether cues were written for the present one."""
     text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
     return short_hash(text.encode(errors="replace"))
 
 
-def tidy_body(body: str) -> str:
-    """Drop the blank lines around a body, but not the indent of its first line."""
-    text = body.replace("\r\n", "\n").replace("\r", "\n").rstrip()
-    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+def by_age(memory: Memory) -> tuple[datetime, str]:
+    """The sort key for oldest first. The id settles a tie the same way on every machine."""
+    return memory.valid_from, memory.id
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
+def with_derived_id(memory: Memory) -> Memory:
+    memory_id = derive_id(memory.scope, memory.title, memory.supersedes, memory.source)
+    return replace(memory, id=memory_id)
 
 
-def unique(items: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(one_line, items))))
+def as_successor(memory: Memory, predecessors: Iterable[Memory]) -> Memory:
+    """Make a memory supersede others, and be as private as the strictest of them.
 
-
-def identified(memory: Memory) -> Memory:
-    return replace(
-        memory, id=derive_id(memory.scope, memory.title, memory.supersedes, memory.source)
-    )
-
-
-def succeeding(memory: Memory, olds: Iterable[Memory]) -> Memory:
-    """Clocks differ, so a successor is made to start no earlier than what it replaces."""
-    for old in olds:
+    Clocks differ, so it is also made to start no earlier than they do.
+    """
+    for old in predecessors:
         memory = replace(
             memory,
             valid_from=max(memory.valid_from, old.valid_from),
-            supersedes=tuple(sorted({*memory.supersedes, old.id})),
+            supersedes=sorted_union(memory.supersedes, [old.id]),
             privacy=strictest(memory.privacy, old.privacy),
         )
-    return identified(memory)
+    return with_derived_id(memory)
 
 
 def closed(memory: Memory, when: datetime, reason: str | None = None) -> Memory:
-    """End a memory at ``when``, unless it ended earlier."""
-    until = min(when, memory.valid_until or when)
-    return replace(
-        memory, valid_until=max(until, memory.valid_from), reason=reason or memory.reason
-    )
+    """End a memory at ``when``, unless it ended earlier. It never ends before it starts."""
+    if memory.valid_until:
+        when = min(when, memory.valid_until)
+    until = max(when, memory.valid_from)
+    return replace(memory, valid_until=until, reason=reason or memory.reason)
+
+
+def reopened(memory: Memory) -> Memory:
+    return replace(memory, valid_until=None, reason=None)

@@ -1,7 +1,7 @@
-"""Validation against the package's JSON Schemas, in words that a newcomer can act on."""
+"""Validates against the package's JSON Schemas, in words that a newcomer can act on."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -19,8 +19,14 @@ _SHAPES = {
 }
 
 
+def require_valid(kind: str, value: Any) -> None:
+    """Raise ValueError with the first problem, if there is one."""
+    for _, message in problems(kind, value):
+        raise ValueError(message)
+
+
 def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Each way that ``value`` breaks the schema, with the top-level key that it concerns."""
+    """Yield a top-level key and a message for each way that ``value`` breaks the schema."""
     for error in _validator(kind).iter_errors(value):
         key = str(error.path[0]) if error.path else ""
         schema: Any = error.schema
@@ -28,22 +34,28 @@ def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
         match error.validator:
             case "additionalProperties":
                 for name in sorted(set(found) - set(schema["properties"])):
-                    near = get_close_matches(name.lower(), schema["properties"], 1)
-                    hint = f"; did you mean `{near[0]}`?" if near else ""
-                    yield name, f"unknown key `{name}`{hint}"
+                    yield name, _unknown_key(name, schema["properties"])
             case "required":
                 missing = [f"`{name}`" for name in schema["required"] if name not in found]
                 yield key, f"missing {', '.join(missing)}"
             case "enum":
                 yield key, f"`{key}` must be one of {', '.join(map(str, schema['enum']))}"
             case "type":
-                yield key, f"`{key or kind}` must be {_SHAPES.get(schema['type'], schema['type'])}"
+                shape = _SHAPES.get(schema["type"], schema["type"])
+                yield key, f"`{key or kind}` must be {shape}"
             case "pattern":
                 yield key, f"`{key}` must be {schema['description']}"
             case "maxLength":
                 yield key, f"`{key}` is longer than {schema['maxLength']} characters"
             case _:
                 yield key, f"`{key or kind}`: {error.message}"
+
+
+def _unknown_key(name: str, known: Iterable[str]) -> str:
+    near = get_close_matches(name.lower(), known, n=1)
+    if near:
+        return f"unknown key `{name}`; did you mean `{near[0]}`?"
+    return f"unknown key `{name}`"
 
 
 @cache

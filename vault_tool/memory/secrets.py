@@ -1,14 +1,15 @@
-"""Credentials in text, found by their shapes."""
+"""Finds credentials in text, by their shapes."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from vault_tool.memory.ids import short_hash
 
 _START = r"(?<![A-Za-z0-9])"
-# Kind, lower-case text that must be present (a quick test), and shape. Group 1 is the secret.
-_SHAPES = (
+# Each row has the kind of secret, some hints, and a pattern whose first group is the secret. The
+# pattern is only tried on a text that has one of the hints, which is much quicker to test.
+_KNOWN_FORMATS = (
     ("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}})\b"),
     (
         "GitHub token",
@@ -38,7 +39,7 @@ _SHAPES = (
     ),
 )
 # These say where a secret would stand; the value still has to look like one.
-_PLACES = (
+_LIKELY_PLACES = (
     ("password in a URL", ("://",), r"://[^\s/:@]{1,100}:([^\s/@]{6,200})@"),
     ("bearer token", ("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{24,})"),
     (
@@ -48,10 +49,13 @@ _PLACES = (
         r"(?: *[:=]| is )[ *]*[\"'`]?([^\s\"'`,;]{10,200})",
     ),
 )
+# A variable, a template, a path, an address, or an obvious example.
 _PLACEHOLDER = re.compile(r"^[$<{%\[/~.*]|[<({\[]|://|\.\.\.|xxx|example|^your|^\w+\.\w+\.", re.I)
 
 
 class Secret(NamedTuple):
+    """Where a credential stands in a text. Its fingerprint identifies it without showing it."""
+
     kind: str
     start: int
     end: int
@@ -59,31 +63,36 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Secret]:
+    """Return them in order. Of two that overlap, only the first counts."""
+    matches = list(_matches(text, _KNOWN_FORMATS))
+    for secret in _matches(text, _LIKELY_PLACES):
+        if _looks_random(text[secret.start : secret.end]):
+            matches.append(secret)
     found: list[Secret] = []
-    for secret in sorted(_matches(text), key=lambda secret: secret.start):
+    for secret in sorted(matches, key=lambda secret: secret.start):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
     return found
 
 
 def redact(text: str, allowed: Collection[str] = ()) -> str:
+    """Replace each secret with its kind, unless its fingerprint is ``allowed``."""
     for secret in reversed(find_secrets(text)):
         if secret.fingerprint not in allowed:
             text = f"{text[: secret.start]}(redacted {secret.kind}){text[secret.end :]}"
     return text
 
 
-def _matches(text: str) -> Iterator[Secret]:
+def _matches(text: str, rows: Iterable[tuple[str, tuple[str, ...], str]]) -> Iterator[Secret]:
     lower = text.lower()
-    for shapes in (_SHAPES, _PLACES):
-        for kind, hints, shape in shapes:
-            if any(hint in lower for hint in hints):
-                for match in re.finditer(shape, text):
-                    if shapes is _SHAPES or _looks_random(match[1]):
-                        digest = short_hash(match[1].encode(errors="replace"))
-                        yield Secret(kind, *match.span(1), digest)
+    for kind, hints, pattern in rows:
+        if any(hint in lower for hint in hints):
+            for match in re.finditer(pattern, text):
+                fingerprint = short_hash(match[1].encode(errors="replace"))
+                yield Secret(kind, match.start(1), match.end(1), fingerprint)
 
 
 def _looks_random(value: str) -> bool:
-    mixed = re.search(r"[0-9]", value) and re.search(r"[A-Za-z]", value)
-    return bool(mixed) and value.isascii() and not _PLACEHOLDER.search(value)
+    if not value.isascii() or _PLACEHOLDER.search(value):
+        return False
+    return bool(re.search(r"[0-9]", value) and re.search(r"[A-Za-z]", value))

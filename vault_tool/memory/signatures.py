@@ -1,4 +1,4 @@
-"""What an approval covers, and how a receipt proves it."""
+"""What an approval covers, and how a record is signed with the owner's key."""
 
 import hashlib
 import hmac
@@ -8,28 +8,36 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from vault_tool.memory.display import spelt_out
+from vault_tool.memory.display import escaped, is_invisible
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import Memory, to_fields
+from vault_tool.memory.record import Memory, filled_fields
 
-Receipt = dict[str, Any]
+_EMOJI_SELECTOR = "\ufe0f"
+_BLANK_CHARACTERS = "\u034f\u2800"
 
 
 def approval_hash(memory: Memory) -> str:
-    """Of the body and every field but the import's bookkeeping. Part of the vault format."""
-    covered = {name: value for name, value in to_fields(memory).items() if value}
+    """Hash the body and every field but the import's bookkeeping. Part of the vault format."""
+    covered = filled_fields(memory)
     covered.pop("source_digests", None)
-    text = json.dumps(covered | {"body": memory.body}, sort_keys=True, ensure_ascii=False)
+    covered["body"] = memory.body
+    text = json.dumps(covered, sort_keys=True, ensure_ascii=False)
     return hashlib.sha256(unicodedata.normalize("NFC", text).encode()).hexdigest()
 
 
-def for_approval(memory: Memory) -> str:
-    """All that the digest covers, with nothing invisible."""
-    return "".join(map(_visible, _covered_text(memory)))
+def text_to_approve(memory: Memory) -> str:
+    """Show all that an approval would cover, with every invisible character spelt out."""
+    shown = []
+    for character in _covered_text(memory):
+        if is_invisible(character) or _draws_nothing(character):
+            shown.append(escaped(character))
+        else:
+            shown.append(character)
+    return "".join(shown)
 
 
-def hides_something(memory: Memory) -> bool:
-    return for_approval(memory) != _covered_text(memory)
+def has_invisible_text(memory: Memory) -> bool:
+    return text_to_approve(memory) != _covered_text(memory)
 
 
 def key_id(key: bytes) -> str:
@@ -37,31 +45,30 @@ def key_id(key: bytes) -> str:
 
 
 def mac_of(key: bytes, fields: Mapping[str, Any]) -> str:
-    signed = {name: value for name, value in fields.items() if name != "mac"}
-    return hmac.digest(
-        key, json.dumps(signed, sort_keys=True, separators=(",", ":")).encode(), "sha256"
-    ).hex()
+    """Compute the signature of a record, from all its fields but the signature itself."""
+    covered = {name: value for name, value in fields.items() if name != "mac"}
+    text = json.dumps(covered, sort_keys=True, separators=(",", ":"))
+    return hmac.digest(key, text.encode(), "sha256").hex()
 
 
-def signed(key: bytes, fields: Mapping[str, Any]) -> Receipt:
-    receipt = {**fields, "version": 1, "key": key_id(key)}
-    return receipt | {"mac": mac_of(key, receipt)}
+def signed(key: bytes, fields: Mapping[str, Any]) -> dict[str, Any]:
+    record = {**fields, "version": 1, "key": key_id(key)}
+    record["mac"] = mac_of(key, record)
+    return record
 
 
-def is_signed(key: bytes, fields: Mapping[str, Any]) -> bool:
-    return hmac.compare_digest(
-        mac_of(key, fields).encode(), str(fields.get("mac")).encode(errors="replace")
-    )
+def is_signed(key: bytes, record: Mapping[str, Any]) -> bool:
+    claimed = str(record.get("mac")).encode(errors="replace")
+    return hmac.compare_digest(mac_of(key, record).encode(), claimed)
 
 
 def _covered_text(memory: Memory) -> str:
     return render(replace(memory, source_digests=())).decode().rstrip()
 
 
-def _visible(character: str) -> str:
-    if character.isascii():
-        return spelt_out(character)
-    # These draw nothing although they are not control characters. U+FE0F only colours an emoji.
+def _draws_nothing(character: str) -> bool:
+    """Whether a character is blank although Unicode does not class it as a control."""
+    if character.isascii() or character == _EMOJI_SELECTOR:
+        return False
     name = unicodedata.name(character, "")
-    is_blank = "FILLER" in name or "VARIATION SELECTOR" in name or character in "\u034f\u2800"
-    return ascii(character)[1:-1] if is_blank and character != "\ufe0f" else spelt_out(character)
+    return "FILLER" in name or "VARIATION SELECTOR" in name or character in _BLANK_CHARACTERS

@@ -1,21 +1,49 @@
-"""Three-way merges of values, sets and text. Only a true conflict depends on the order."""
+"""Three-way merges of values, lists, tables and text.
+
+Each takes the common ``base`` and two sides. Where the sides truly conflict, ``first`` wins and the
+result is not clean. Nothing else depends on their order.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import Any, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
-_Edit = tuple[int, int, list[str]]  # replace base[start:end] with these lines
+_LONG_TEXT = 2000  # lines; beyond it, difflib may skip the most common ones to stay quick
 
 
-def merge_value(base: T, first: T, second: T) -> tuple[T, bool]:
-    """The merged value and whether it was clean. In a conflict, here and below, ``first`` wins."""
+class Merged(NamedTuple, Generic[T]):
+    value: T
+    is_clean: bool
+    """False if something of the second side did not fit in."""
+
+
+class _Edit(NamedTuple):
+    """Replaces the base's lines from ``start`` up to ``end``."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+    @property
+    def is_insertion(self) -> bool:
+        return self.start == self.end
+
+    def has_same_place(self, other: "_Edit") -> bool:
+        return self.start == other.start and self.end == other.end
+
+    def overlaps(self, other: "_Edit") -> bool:
+        return self.has_same_place(other) or (self.start < other.end and other.start < self.end)
+
+
+def merge_value(base: T, first: T, second: T) -> Merged[T]:
     if first == base:
-        return second, True
-    return first, second in (base, first)
+        return Merged(second, is_clean=True)
+    return Merged(first, is_clean=second in (base, first))
 
 
-def merge_set(base: Sequence[T], first: Sequence[T], second: Sequence[T]) -> list[T]:
+def merge_list(base: Sequence[T], first: Sequence[T], second: Sequence[T]) -> list[T]:
+    """Keep what either side added, and drop what either side removed. This never conflicts."""
     removed = [item for item in base if item not in first or item not in second]
     merged: list[T] = []
     for item in (*first, *second):
@@ -26,58 +54,68 @@ def merge_set(base: Sequence[T], first: Sequence[T], second: Sequence[T]) -> lis
 
 def merge_table(
     base: Mapping[str, Any], first: Mapping[str, Any], second: Mapping[str, Any]
-) -> tuple[dict[str, Any], bool]:
-    merged, all_clean = {}, True
+) -> Merged[dict[str, Any]]:
+    table = {}
+    is_clean = True
     for key in {**first, **second}:
-        old, one, two = base.get(key), first.get(key), second.get(key)
-        value: Any
-        if isinstance(one, dict) and isinstance(two, dict):
-            value, clean = merge_table(old if isinstance(old, dict) else {}, one, two)
-        elif isinstance(one, list) and isinstance(two, list):
-            value, clean = merge_set(old if isinstance(old, list) else [], one, two), True
-        else:
-            value, clean = merge_value(old, one, two)
-        if value is not None:
-            merged[key] = value
-        all_clean &= clean
-    return merged, all_clean
+        merged = _merge_entry(base.get(key), first.get(key), second.get(key))
+        if merged.value is not None:
+            table[key] = merged.value
+        if not merged.is_clean:
+            is_clean = False
+    return Merged(table, is_clean)
 
 
-def merge_text(base: str, first: str, second: str) -> tuple[str, bool]:
+def merge_text(base: str, first: str, second: str) -> Merged[str]:
     """Merge by lines. Where both sides only added lines at one place, both are kept."""
-    value, clean = merge_value(base, first, second)
-    if clean or not base:
-        return value, clean
-    lines = base.split("\n")
-    edits = _edits(lines, first.split("\n"))
-    clean = True
-    for edit in _edits(lines, second.split("\n")):
-        rivals = [other for other in edits if _overlap(edit, other)]
+    as_a_whole = merge_value(base, first, second)
+    if as_a_whole.is_clean or not base:
+        return as_a_whole
+    base_lines = base.split("\n")
+    edits = _edits(base_lines, first.split("\n"))
+    is_clean = True
+    for edit in _edits(base_lines, second.split("\n")):
+        rivals = [other for other in edits if edit.overlaps(other)]
         if not rivals:
             edits.append(edit)
-        elif edit[0] == edit[1] and rivals[0][:2] == edit[:2]:
-            edits[edits.index(rivals[0])] = (edit[0], edit[1], _both(rivals[0][2], edit[2]))
+        elif edit.is_insertion and edit.has_same_place(rivals[0]):
+            edits[edits.index(rivals[0])] = _both_insertions(rivals[0], edit)
         elif rivals != [edit]:
-            clean = False
-    return "\n".join(_apply(lines, edits)), clean
+            is_clean = False
+    return Merged("\n".join(_apply(base_lines, edits)), is_clean)
+
+
+def _merge_entry(base: Any, first: Any, second: Any) -> Merged[Any]:
+    if isinstance(first, dict) and isinstance(second, dict):
+        if not isinstance(base, dict):
+            base = {}
+        return merge_table(base, first, second)
+    if isinstance(first, list) and isinstance(second, list):
+        if not isinstance(base, list):
+            base = []
+        return Merged(merge_list(base, first, second), is_clean=True)
+    return merge_value(base, first, second)
 
 
 def _edits(base: list[str], side: list[str]) -> list[_Edit]:
-    opcodes = SequenceMatcher(None, base, side, autojunk=len(base) > 2000).get_opcodes()
-    return [(i1, i2, side[j1:j2]) for tag, i1, i2, j1, j2 in opcodes if tag != "equal"]
+    matcher = SequenceMatcher(None, base, side, autojunk=len(base) > _LONG_TEXT)
+    edits = []
+    for action, start, end, side_start, side_end in matcher.get_opcodes():
+        if action != "equal":
+            edits.append(_Edit(start, end, side[side_start:side_end]))
+    return edits
 
 
-def _overlap(one: _Edit, two: _Edit) -> bool:
-    return one[:2] == two[:2] or (one[0] < two[1] and two[0] < one[1])
-
-
-def _both(one: list[str], two: list[str]) -> list[str]:
-    one, two = sorted((one, two))
-    return two if two[: len(one)] == one else one + two
+def _both_insertions(one: _Edit, two: _Edit) -> _Edit:
+    """Join them in sorted order, so that every machine gets the same text."""
+    first, second = sorted((one, two))
+    if second.lines[: len(first.lines)] == first.lines:  # the second only goes on from the first
+        return second
+    return first._replace(lines=first.lines + second.lines)
 
 
 def _apply(base: list[str], edits: Iterable[_Edit]) -> list[str]:
     merged = list(base)
-    for start, end, lines in sorted(edits, reverse=True):
-        merged[start:end] = lines
+    for edit in sorted(edits, reverse=True):  # from the end, so that no edit moves another
+        merged[edit.start : edit.end] = edit.lines
     return merged

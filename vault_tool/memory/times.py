@@ -1,16 +1,21 @@
-"""Moments in a vault: UTC, to the second."""
+"""Moments in a vault, which are in UTC and to the second."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+Clock = Callable[[], datetime]
+"""Tells the present moment. Code is handed one, so that a caller can choose another."""
 
 
 def in_utc(moment: datetime) -> datetime:
     """A moment without a zone is taken to be UTC, so that it means the same on every machine."""
-    aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return aware.astimezone(UTC).replace(microsecond=0)
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return moment.astimezone(UTC).replace(microsecond=0)
+
+
+def from_timestamp(seconds: float) -> datetime:
+    return in_utc(datetime.fromtimestamp(seconds, UTC))
 
 
 def parse_time(text: str) -> datetime:
@@ -24,5 +29,5 @@ def parse_time(text: str) -> datetime:
 
 
 def format_time(moment: datetime) -> str:
-    """Times in this form sort as text."""
+    """Write a moment as `2026-08-02T09:14:00Z`. Times in this form sort as text."""
     return moment.isoformat().replace("+00:00", "Z")

@@ -2,7 +2,8 @@
 
 import re
 
-from vault_tool.memory.record import Memory, one_line
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line
 from vault_tool.recall.similarity import DUPLICATE, Statement, relation
 from vault_tool.store.snapshot import Snapshot
 

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.blobs import as_committed, blob_id
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 from vault_tool.recall.index.storage import Stored
 
 
 def is_live(stored: Stored) -> bool:
-    return not stored["retired"] and (stored["valid_until"] or "~") > format_time(now())
+    return not stored["retired"] and (stored["valid_until"] or "~") > format_time(system_clock())
 
 
 def was_true(stored: Stored, when: str) -> bool:

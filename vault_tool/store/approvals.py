@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from typing import Any
 
 from vault_tool.machine.config import config_dir
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.signatures import Receipt, is_signed, key_id
+from vault_tool.memory.signatures import is_signed, key_id
 
 
 class Approvals:
@@ -19,7 +20,7 @@ class Approvals:
         """Receipts from machines that this one is not paired with."""
         self.valid = [r for r in receipts if r["key"] in keys and is_signed(keys[r["key"]], r)]
         self._revoked = _revocations(self.valid) if receipts else {}
-        self.standing: dict[str, list[Receipt]] = defaultdict(list)
+        self.standing: dict[str, list[dict[str, Any]]] = defaultdict(list)
         """For each memory, the approvals since its last revocation, oldest first."""
         for receipt in sorted(self.valid, key=lambda receipt: receipt["sequence"]):
             if receipt["sequence"] > self._revoked.get(receipt["id"], 0):
@@ -28,7 +29,7 @@ class Approvals:
     def is_approved(self, memory_id: str) -> bool:
         outline = self._contents.memories.get(memory_id)
         receipts = self.standing.get(memory_id, ())
-        return bool(outline and any(r["digest"] == outline.digest for r in receipts))
+        return bool(outline and any(r["digest"] == outline.approval_hash for r in receipts))
 
     def next_sequence(self, memory_id: str) -> int:
         numbers = [receipt["sequence"] for receipt in self.standing.get(memory_id, ())]
@@ -41,7 +42,7 @@ class Approvals:
         """
         contents, fates = self._contents, {}
         for memory_id in self.standing:
-            if any(map(self.is_approved, contents.lineage(memory_id, forward=True)[1:])):
+            if any(map(self.is_approved, contents.later_versions(memory_id))):
                 continue
             if memory_id not in contents.memories:
                 fates[memory_id] = "forgotten" if memory_id in contents else "removed or damaged"
@@ -55,7 +56,7 @@ class Approvals:
         return fates
 
 
-def _revocations(receipts: list[Receipt]) -> dict[str, int]:
+def _revocations(receipts: list[dict[str, Any]]) -> dict[str, int]:
     """Each machine remembers those it has seen, so deleting one does not revive a rule."""
     file = config_dir() / "revoked.json"
     known = read_state(file)

@@ -9,16 +9,18 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.files import write_file
 from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.handwritten import complete, read_handwritten
 from vault_tool.memory.ids import project_folder
-from vault_tool.memory.layout import Changes, kind_of, subject_of
+from vault_tool.memory.layout import Changes, id_in_path, kind_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import merge_file
-from vault_tool.memory.record import Memory, closed, identified, succeeding
+from vault_tool.memory.record import Memory, as_successor, closed, with_derived_id
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.memory.times import format_time, in_utc, now
+from vault_tool.memory.times import format_time, in_utc
+from vault_tool.memory.vault_rules import all_faults
 from vault_tool.store.snapshot import LINK, Snapshot
 from vault_tool.store.transaction import exclusive, require_known_format
 from vault_tool.store.worktree import WorkTree
@@ -106,7 +108,7 @@ class Autofixer:
         was = self._earlier_version(path, fields)
         if was and "title" not in fields:
             raise ValueError("the memory lost its frontmatter; git has the last good version")
-        memory = identified(
+        memory = with_derived_id(
             complete(fields, body, PurePosixPath(path).stem, self._defaults(path, was))
         )
         changes: Changes = {path: None}
@@ -114,9 +116,9 @@ class Autofixer:
         if was and was.id != memory.id:
             # `supersedes` is part of the id, and the history stays with the old memory.
             added = tuple(i for i in memory.supersedes if i not in was.supersedes)
-            start = memory.valid_from if memory.valid_from > was.valid_from else now()
+            start = memory.valid_from if memory.valid_from > was.valid_from else system_clock()
             fresh = replace(memory, supersedes=added, valid_from=start)
-            memory = succeeding(fresh, [was])
+            memory = as_successor(fresh, [was])
             changes[was.path] = render(closed(was, memory.valid_from))
             action = f"is superseded by {memory.id}"
         elif not was and memory.id in self._working.contents:
@@ -134,10 +136,10 @@ class Autofixer:
 
     def _earlier_version(self, path: str, fields: dict[str, Any]) -> Memory | None:
         """The committed memory that this file is an edit of. A copy of one is a new note."""
-        for candidate in (subject_of(path), fields.get("id")):
+        for candidate in (id_in_path(path), fields.get("id")):
             home = self._head.contents.paths.get(candidate) if isinstance(candidate, str) else None
             if home and (home == path or home not in self._working.files):
-                return self._head.memory(subject_of(home))
+                return self._head.memory(id_in_path(home))
         return None
 
     def _after_its_chain(self, memory: Memory) -> Memory:
@@ -146,7 +148,7 @@ class Autofixer:
         if memory.source or any(map(contents.is_live, heads)):
             raise ValueError("a live memory has this title; merge the two, or change a title")
         olds = [self._working.memory(i) for i in heads if i in contents.memories]
-        return succeeding(replace(memory, supersedes=tuple(heads)), olds)
+        return as_successor(replace(memory, supersedes=tuple(heads)), olds)
 
     def _defaults(self, path: str, was: Memory | None) -> dict[str, Any]:
         if was:
@@ -155,7 +157,7 @@ class Autofixer:
         return {
             "type": "project",
             "scope": self._scopes_by_folder.get(PurePosixPath(path).parts[1], GLOBAL),
-            "valid_from": format_time(min(saved, now())),
+            "valid_from": format_time(min(saved, system_clock())),
             "origin": "owner",
         }
 
@@ -173,10 +175,10 @@ class Autofixer:
         return {old.path: render(end) for old, end in ends if end != old}
 
     def _open_predecessors(self) -> Iterator[Repair]:
-        faults = self._working.contents.faults()
+        faults = all_faults(self._working.contents)
         for path in sorted({f.cause for f in faults if f.rule == "superseded" and f.cause}):
             with suppress(ValueError):
-                changes = self._closings(self._working.memory(subject_of(path)))
+                changes = self._closings(self._working.memory(id_in_path(path)))
                 changes[path] = self._working.read(path)
                 yield Repair(path, "closed what it supersedes", changes)
 
@@ -193,5 +195,5 @@ class Autofixer:
                     memory.path, "was put back", {memory.path: self._head.read(memory.path)}
                 )
             else:
-                retired = render(closed(memory, now(), DELETED_BY_HAND))
+                retired = render(closed(memory, system_clock(), DELETED_BY_HAND))
                 yield Repair(memory.path, "was retired, not deleted", {memory.path: retired})

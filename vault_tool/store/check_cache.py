@@ -7,7 +7,9 @@ from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from vault_tool.memory.file_rules import RULES_VERSION, Checked, Fault, Outline
+from vault_tool.memory.faults import Fault
+from vault_tool.memory.file_rules import RULES_VERSION, CheckedFile
+from vault_tool.memory.outline import Outline
 
 
 class CheckCache:
@@ -16,19 +18,19 @@ class CheckCache:
         self._unsaved: list[str] = []
 
     @cached_property
-    def known(self) -> dict[str, Checked]:
+    def known(self) -> dict[str, CheckedFile]:
         with self._connect() as db:
             rows = db.execute("SELECT key, verdict FROM verdicts").fetchall()
             decoded = json.loads(f"[{','.join(row[1] for row in rows)}]")
             return {
-                row[0]: Checked(
+                row[0]: CheckedFile(
                     outline and Outline._make(outline), [*map(Fault._make, faults)], record
                 )
                 for row, (outline, faults, record) in zip(rows, decoded, strict=True)
             }
         return {}
 
-    def note(self, key: str, verdict: Checked) -> None:
+    def note(self, key: str, verdict: CheckedFile) -> None:
         self.known[key] = verdict
         self._unsaved.append(key)
 

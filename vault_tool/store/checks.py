@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from vault_tool.memory.file_rules import FIX, Fault, secret_faults
+from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.file_rules import secret_faults
+from vault_tool.memory.vault_rules import all_faults, new_faults
 from vault_tool.store.autofix import Autofixer
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
@@ -12,15 +14,15 @@ from vault_tool.store.worktree import WorkTree
 def working_faults(tree: WorkTree) -> list[Fault]:
     """Every fault in the folder as it is now, old ones included."""
     head, working = tree.at(tree.head()), tree.working()
-    faults = {*working.contents.faults(), *working.contents.new_faults(head.contents)}
+    faults = {*all_faults(working.contents), *new_faults(working.contents, head.contents)}
     faults.update(tree.unmerged_faults(working.differing(head)))
-    if not any(fault.fix == FIX for fault in faults):
+    if not any(fault.fix == RUN_AUTOFIX for fault in faults):
         return sorted(faults)
     autofixer = Autofixer(tree, head, working)
     mendable = {path for mending in autofixer.plan() for path in mending.changes}
     return sorted(
         fault._replace(fix=f"by hand: {autofixer.obstacles.get(fault.path, 'correct the file')}")
-        if fault.fix == FIX and fault.path not in mendable
+        if fault.fix == RUN_AUTOFIX and fault.path not in mendable
         else fault
         for fault in faults
     )
@@ -32,12 +34,12 @@ def staged_faults(repository: Repository) -> list[Fault]:
     others = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     parents = map(repository.git.commit_id, ["HEAD", "MERGE_HEAD", *others])
     befores = [repository.at(parent).contents for parent in parents if parent]
-    return repository.staged().contents.new_faults(*befores)
+    return new_faults(repository.staged().contents, *befores)
 
 
 def range_faults(repository: Repository, old: str | None, new: str, *known: str) -> list[Fault]:
     """New faults at the tip, and secrets in any commit that ``old`` and ``known`` lack."""
-    faults = repository.at(new).contents.new_faults(repository.at(old).contents)
+    faults = new_faults(repository.at(new).contents, repository.at(old).contents)
     secrets = outgoing_secrets(repository, new, [*known, *filter(None, [old])])
     return [*(fault for fault in faults if fault.rule != "secret"), *secrets]
 

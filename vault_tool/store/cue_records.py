@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.keys import load_keys, signing_key
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.cues import AUTHORS, KEYS, OWNER, Stated
+from vault_tool.memory.cues import AUTHORS, KEYS, OWNER, StatedCues
 from vault_tool.memory.layout import Changes, kind_of, record_file
 from vault_tool.memory.record import Memory, text_hash
 from vault_tool.memory.signatures import is_signed, key_id, signed
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 
 Record = dict[str, Any]
 
@@ -36,7 +37,7 @@ def muted_in(
     return sorted({one["scope"] for one in records if not signed_only or _is_owners(one, keys)})
 
 
-def with_cues(contents: Contents, memory: Memory, by: str, cues: Stated) -> Changes:
+def with_cues(contents: Contents, memory: Memory, by: str, cues: StatedCues) -> Changes:
     """Add a record with just these keys, so that two machines can set different keys at once.
 
     The author's records that it overrides in full are removed; but from an approved memory only the
@@ -48,7 +49,7 @@ def with_cues(contents: Contents, memory: Memory, by: str, cues: Stated) -> Chan
     if earlier and record.items() <= earlier[0].items() and earlier[0]["is_signed"] == bool(keys):
         return {}
     record["sequence"] = max((known["sequence"] for known in earlier), default=0) + 1
-    record["time"] = format_time(now())
+    record["time"] = format_time(system_clock())
     changes: Changes = {**record_file("cues", signed(keys[0], record) if keys else record)}
     if by == OWNER or not memory.approved:
         for path, known in contents.inherited.get(memory.id, {}).items():
@@ -63,7 +64,7 @@ def without_cues(contents: Contents, memory_id: str, by: str) -> Changes:
 
 
 def with_mute(memory_id: str, scope: str) -> Changes:
-    record = {"id": memory_id, "scope": scope, "time": format_time(now())}
+    record = {"id": memory_id, "scope": scope, "time": format_time(system_clock())}
     return {**record_file("mutes", signed(signing_key(), record))}
 
 
@@ -116,7 +117,7 @@ def _keys_of(record: Record) -> set[str]:
 def _inherited(contents: Contents, memory_id: str, kind: str) -> dict[str, Record]:
     """By path: those of the nearest version first, and of one version the latest first."""
     found: dict[str, Record] = {}
-    for version in contents.walk(memory_id, forward=False):
+    for version in contents.with_predecessors(memory_id):
         own = contents.inherited.get(version, {})
         paths = [path for path in own if kind_of(path) == kind]
         order = sorted((_sequence(own[path], kind), own[path]["time"], path) for path in paths)

@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.layout import record_file
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.times import format_time
 from vault_tool.store.transaction import Transaction
 
 GRADES = {"worked": 1, "did-not-work": -1}
@@ -17,7 +18,7 @@ def grade(change: Transaction, memory_id: str, verdict: str, by: str) -> None:
         raise VaultError("usage", f"{verdict!r} is not a grade", f"use {' or '.join(GRADES)}")
     earlier = [r["sequence"] for r in change.contents.records["grade"] if r["id"] == memory_id]
     record = {"id": memory_id, "grade": verdict, "by": by, "sequence": max(earlier, default=0) + 1}
-    change.changes |= record_file("grades", record | {"time": format_time(now())})
+    change.changes |= record_file("grades", record | {"time": format_time(system_clock())})
     change.message = f"Grade {memory_id}"
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from vault_tool.machine.files import age
-from vault_tool.memory.file_rules import Fault
+from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import kind_of
+from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
 from vault_tool.store.autofix import Autofixer
 from vault_tool.store.commits import write_commit
@@ -48,7 +49,7 @@ def withdraw_faulty(tree: WorkTree, base: str | None) -> None:
     """
     parent = tree.head()
     head, before = tree.at(parent), tree.at(base)
-    if not any(map(_needs_its_author, head.contents.new_faults(before.contents))):
+    if not any(map(_needs_its_author, new_faults(head.contents, before.contents))):
         return
     changed = head.differing(before)
     faulty = sorted({*changed} - {*admissible(before, head, ([p] for p in changed), tolerant=True)})
@@ -64,7 +65,7 @@ def admissible(
     groups = list(groups)
     while True:
         paths = [path for group in groups for path in group]
-        faults = base.taking(plan, paths).contents.new_faults(base.contents)
+        faults = new_faults(base.taking(plan, paths).contents, base.contents)
         faults = [fault for fault in faults if not tolerant or _needs_its_author(fault)]
         if not faults:
             return paths

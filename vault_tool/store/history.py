@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time
 from vault_tool.store.snapshot import Snapshot
@@ -37,9 +39,9 @@ class Version:
 
 def history(snapshot: Snapshot, prefix: str) -> list[Version]:
     contents = snapshot.contents
-    start = prefix if prefix in contents else contents.find(prefix)
-    chain = {*contents.lineage(start, forward=False), *contents.lineage(start, forward=True)}
-    depth = {i: len(contents.lineage(i, forward=False)) for i in chain if i in contents}
+    start = prefix if prefix in contents else find_id(contents, prefix, Audience.OWNER)
+    chain = {*contents.with_predecessors(start), *contents.with_successors(start)}
+    depth = {i: len(list(contents.with_predecessors(i))) for i in chain if i in contents}
     memories = {i: snapshot.memory(i) for i in depth if i in contents.memories}
     log = commits_by_path(
         snapshot, *{memory.path.rpartition("/")[0] for memory in memories.values()}

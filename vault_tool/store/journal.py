@@ -14,7 +14,6 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import read_state, replace, write_state
-from vault_tool.recall.index import storage
 from vault_tool.store.locks import clear_orphans, take_index_lock
 from vault_tool.store.snapshot import Blob, Snapshot
 from vault_tool.store.worktree import WorkTree

@@ -5,13 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.projects import scope_of
+from vault_tool.memory.audience import PRIVACY_LEVELS, Audience, strictest
+from vault_tool.memory.find import find_id
 from vault_tool.memory.ids import title_key
-from vault_tool.memory.lanes import PRIVACY, strictest
-from vault_tool.memory.layout import INHERITED, PERMANENT, kind_of, subject_of, tombstone
-from vault_tool.memory.record import Memory, identified
-from vault_tool.memory.times import now
+from vault_tool.memory.layout import (
+    INHERITED_KINDS,
+    PERMANENT_KINDS,
+    id_in_path,
+    kind_of,
+    tombstone,
+)
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.store import cue_records
 from vault_tool.store.transaction import Transaction
 
@@ -21,14 +28,16 @@ _CARRIED = ("description", "type", "tags", "aliases", "privacy")
 def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> Memory:
     """Fields of ``draft`` that are empty were not given."""
     contents = change.contents
-    if draft.privacy not in ("", *PRIVACY):
-        raise VaultError("schema", f"`privacy` must be one of {', '.join(PRIVACY)}", "pick one")
-    named = [contents.find(prefix) for prefix in supersedes]
+    if draft.privacy not in ("", *PRIVACY_LEVELS):
+        raise VaultError(
+            "schema", f"`privacy` must be one of {', '.join(PRIVACY_LEVELS)}", "pick one"
+        )
+    named = [find_id(contents, prefix, Audience.OWNER) for prefix in supersedes]
     scope = draft.scope or (contents.memories[named[0]].scope if named else scope_of(Path.cwd()))
     draft = replace(draft, scope=scope)
     refuse_excluded(change, scope)
     # Superseding something that is already superseded would fork its chain.
-    replaces = {head for memory_id in named for head in contents.to_succeed(memory_id)}
+    replaces = {head for memory_id in named for head in contents.to_supersede(memory_id)}
     namesakes = [change.memory(i) for i in _live_namesakes(change, draft)]
     for old in namesakes:
         draft = replace(draft, body=draft.body or old.body)
@@ -58,7 +67,7 @@ def invalidate(change: Transaction, memory_id: str, reason: str) -> Memory:
             fix = f"to retire what replaced it: vault-tool invalidate {head} --reason ..."
             raise VaultError("retired", f"{memory_id} is already superseded", fix)
     change.message = f"Invalidate {memory_id}"
-    return change.retire(memory_id, now(), reason)
+    return change.retire(memory_id, system_clock(), reason)
 
 
 def restore(change: Transaction, memory_id: str) -> Memory:
@@ -67,15 +76,15 @@ def restore(change: Transaction, memory_id: str) -> Memory:
     if memory.live:
         return memory
     reopened = replace(memory, valid_until=None, reason=None)
-    rivals = {*contents.to_succeed(memory_id), *_live_namesakes(change, memory)} - {memory_id}
+    rivals = {*contents.to_supersede(memory_id), *_live_namesakes(change, memory)} - {memory_id}
     if memory.source:
-        rivals &= contents.to_succeed(memory_id)
+        rivals &= contents.to_supersede(memory_id)
     if not rivals:
         return change.put(reopened)
     for rival in map(change.memory, filter(contents.is_live, rivals)):
         if (rival.title, rival.body) == (memory.title, memory.body) and len(rivals) == 1:
             return rival
-    again = replace(reopened, source=None, source_digests=(), valid_from=now())
+    again = replace(reopened, source=None, source_digests=(), valid_from=system_clock())
     return change.add(again, {*rivals, *contents.heads(memory_id), *_live_namesakes(change, again)})
 
 
@@ -83,14 +92,16 @@ def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] 
     heads = {head for memory_id in replaces for head in change.contents.heads(memory_id)} - {old.id}
     new = replace(new, supersedes=tuple(sorted({*new.supersedes, *heads})))
     change.message = f"Edit {old.id}"
-    if new.privacy not in PRIVACY or not new.title:
+    if new.privacy not in PRIVACY_LEVELS or not new.title:
         raise VaultError("schema", "the title is empty, or the privacy unknown", "correct it")
     if new == old:
         return old
     refuse_excluded(change, new.scope)
-    if identified(new).id == old.id:
+    if with_derived_id(new).id == old.id:
         return (
-            change.add(replace(new, valid_from=now()), new.supersedes) if heads else change.put(new)
+            change.add(replace(new, valid_from=system_clock()), new.supersedes)
+            if heads
+            else change.put(new)
         )
     if old.id in change.contents.successors:
         fix = f"vault-tool edit {change.contents.heads(old.id)[0]}"
@@ -98,7 +109,7 @@ def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] 
     if taken := {*_live_namesakes(change, new)} - {old.id}:
         message = f"{min(taken)} is live and has that title"
         raise VaultError("duplicate", message, "choose another title, or invalidate that one first")
-    start = now()
+    start = system_clock()
     until = new.valid_until and max(new.valid_until, start, old.valid_from)
     added = {*new.supersedes} - {*old.supersedes}
     return change.add(replace(new, valid_from=start, valid_until=until), {old.id, *added})
@@ -106,10 +117,10 @@ def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] 
 
 def forget(change: Transaction, memory_id: str) -> Memory:
     memory = change.memory(memory_id)
-    kept = (None, *PERMANENT, *INHERITED)
-    about = (path for path in change.view.files if subject_of(path) == memory_id)
+    kept = (None, *PERMANENT_KINDS, *INHERITED_KINDS)
+    about = (path for path in change.view.files if id_in_path(path) == memory_id)
     change.changes |= dict.fromkeys(p for p in about if kind_of(p) not in kept)
-    change.changes |= tombstone(memory, now())
+    change.changes |= tombstone(memory, system_clock())
     change.changes |= cue_records.orphans(change.view.with_changes(change.changes).contents)
     change.message = f"Forget {memory_id}"
     return replace(memory, live=False)
@@ -124,7 +135,8 @@ def refuse_excluded(change: Transaction, scope: str) -> None:
 def _live_namesakes(change: Transaction, memory: Memory) -> list[str]:
     """Imported notes may share a title; then it does not say which one is meant."""
     scopes = change.view.policy.names_of(memory.scope)
-    ids = change.contents.live_with_title(scopes, title_key(memory.title))
+    key = title_key(memory.title)
+    ids = [m.id for m in change.contents.live() if m.title_key == key and m.scope in scopes]
     return ids if len(ids) == 1 else [i for i in ids if not change.contents.memories[i].source]
 
 
@@ -134,5 +146,5 @@ def _ended_namesakes(change: Transaction, memory: Memory) -> set[str]:
     ended = [m for m in contents.memories.values() if (m.scope, m.title_key) == key]
     ended = [m for m in ended if not contents.is_live(m.id)]
     return (
-        contents.to_succeed(max(ended, key=lambda m: (m.valid_from, m.id)).id) if ended else set()
+        contents.to_supersede(max(ended, key=lambda m: (m.valid_from, m.id)).id) if ended else set()
     )

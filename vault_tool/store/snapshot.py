@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.file_rules import Checked, check_file
+from vault_tool.memory.file_rules import CheckedFile, check_file
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.policy import FORMAT, POLICY_FILE, Policy, read_policy
@@ -87,7 +88,7 @@ class Snapshot:
 
     @cached_property
     def contents(self) -> Contents:
-        return Contents(self.verdicts(), self.policy.allowed_secrets)
+        return Contents(self.verdicts(), self.policy.allowed_secrets, system_clock)
 
     @property
     def approvals(self) -> Approvals:
@@ -97,7 +98,7 @@ class Snapshot:
             self._approvals[keys] = Approvals(self.contents)
         return self._approvals[keys]
 
-    def verdicts(self) -> dict[str, Checked]:
+    def verdicts(self) -> dict[str, CheckedFile]:
         newer = self.policy.format > FORMAT
         keys = {path: _key(path, blob, newer) for path, blob in self.files.items()}
         known = self.cache.known
@@ -105,17 +106,17 @@ class Snapshot:
             if key not in known:
                 is_link = self.files[path][0] == LINK
                 self.cache.note(
-                    key, check_file(path, self.read(path), is_link=is_link, newer=newer)
+                    key, check_file(path, self.read(path), is_link=is_link, is_newer_format=newer)
                 )
         self.cache.save()
         return {path: known[key] for path, key in keys.items()}
 
-    def check_stored(self, path: str, blob: Blob) -> Checked:
+    def check_stored(self, path: str, blob: Blob) -> CheckedFile:
         """Of any stored version of a file."""
         known = self.cache.known.get(_key(path, blob, False))
         return known or check_file(path, replace(self, files={path: blob}).read(path))
 
-    def check_new(self, path: str, data: bytes) -> Checked:
+    def check_new(self, path: str, data: bytes) -> CheckedFile:
         key = _key(path, (FILE, blob_id(data)), False)
         if key not in self.cache.known:
             self.cache.note(key, check_file(path, data))

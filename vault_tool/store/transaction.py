@@ -10,11 +10,12 @@ import tomlkit
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.file_rules import Fault
+from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
-from vault_tool.memory.record import Memory, closed, succeeding
+from vault_tool.memory.record import Memory, as_successor, closed
+from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
 from vault_tool.store.commits import write_commit
 from vault_tool.store.locks import locked
@@ -67,10 +68,10 @@ class Transaction:
         ends = set(replaces)
         while True:
             olds = [self.memory(i) for i in sorted(ends) if i in self.contents.memories]
-            new = succeeding(replace(memory, supersedes=tuple(sorted(ends))), olds)
+            new = as_successor(replace(memory, supersedes=tuple(sorted(ends))), olds)
             if new.source or new.id not in self.contents:
                 break
-            ends |= self.contents.to_succeed(new.id)
+            ends |= self.contents.to_supersede(new.id)
         for old in olds:
             self.put(closed(old, new.valid_from))
         return self.put(new)
@@ -92,7 +93,7 @@ class Transaction:
             message = "this would overwrite a file that needs mending first:\n" + str(blocked[0])
             raise VaultError("invalid", message, "vault-tool check")
         target = self._head.with_changes(self.changes)
-        if faults := target.contents.new_faults(self._head.contents):
+        if faults := new_faults(target.contents, self._head.contents):
             raise refusal(faults)
         seen = {path: self._working.oid(path) for path in self.changes}
         if target.files != self._head.files:

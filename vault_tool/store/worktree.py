@@ -8,7 +8,7 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.memory.blobs import as_committed, blob_id
-from vault_tool.memory.file_rules import FIX, Fault
+from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.layout import kind_of
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.store.git import Git
@@ -78,7 +78,7 @@ class WorkTree(Repository):
     def unmerged_faults(self, changed: list[str]) -> list[Fault]:
         message = "a sync changed this file after your edit began; the two need merging"
         return [
-            Fault(path, 1, "schema", message, FIX)
+            Fault(path, 1, "schema", message, RUN_AUTOFIX)
             for path in self.unmerged_edits()
             if path in changed
         ]

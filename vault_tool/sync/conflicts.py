@@ -6,11 +6,11 @@ from difflib import unified_diff
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.memory.lanes import strictest
+from vault_tool.machine.clock import system_clock
+from vault_tool.memory.audience import strictest
 from vault_tool.memory.layout import FILE_CONFLICTS, original_of
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import Memory
-from vault_tool.memory.times import now
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
@@ -98,7 +98,7 @@ def _take(change: Transaction, live_id: str | None, others: list[Memory], both: 
         bookkeeping = ("valid_from", "source_digests", "supersedes")
         change.put(replace(text, **{name: getattr(current[0], name) for name in bookkeeping}))
     else:
-        fresh = replace(text, source=None, source_digests=(), valid_from=now())
+        fresh = replace(text, source=None, source_digests=(), valid_from=system_clock())
         change.add(fresh, {*contents.heads(other.id), *filter(None, [live_id])})
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import recorded
-from vault_tool.memory.file_rules import Fault
+from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import kind_of
+from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import githooks, journal
 from vault_tool.store.checks import outgoing_secrets, working_faults
 from vault_tool.store.commits import write_commit
@@ -78,7 +79,7 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
     if base and seen and seen != base and tree.git.is_ancestor(seen, base):
         own = tree.at(seen).taking(tree.at(ours), tree.at(ours).differing(tree.at(base)))
         merged = settle_forks(tree.at(seen), own, tree.at(theirs), merged)
-    if faults := merged.contents.new_faults(*(tree.at(tip).contents for tip in tips)):
+    if faults := new_faults(merged.contents, *(tree.at(tip).contents for tip in tips)):
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
         raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
     parents = [tip for tip in tips if tip != base] or [theirs]

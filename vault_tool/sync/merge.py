@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from vault_tool.memory.audience import strictest
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.lanes import strictest
 from vault_tool.memory.layout import (
-    PERMANENT,
+    PERMANENT_KINDS,
     Changes,
     conflict_copy,
+    id_in_path,
     kind_of,
-    subject_of,
     tombstone,
 )
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import keep_beside, merge_file, same_text
 from vault_tool.memory.record import Memory, closed
+from vault_tool.memory.vault_rules import all_faults
 from vault_tool.store import cue_records
 from vault_tool.store.autofix import DELETED_BY_HAND, is_mass_deletion
 from vault_tool.store.snapshot import Snapshot
@@ -50,7 +51,7 @@ class _Merge:
     def __init__(self, base: Snapshot, sides: tuple[Snapshot, Snapshot], when: datetime) -> None:
         self.base, self.sides, self.when = base, sides, when
         self.changed = sides[0].differing(sides[1])
-        self.changed_ids = sorted({subject_of(p) for p in self.changed if kind_of(p) == "memory"})
+        self.changed_ids = sorted({id_in_path(p) for p in self.changed if kind_of(p) == "memory"})
 
     def files(self) -> Snapshot:
         ours, theirs = self.sides
@@ -60,7 +61,7 @@ class _Merge:
             old, mine, other = (side.files.get(path) for side in (self.base, ours, theirs))
             if mine is None or other is None:
                 # An edit beats a deletion, and some files are never deleted.
-                stays = (mine or other) != old or kind_of(path) in PERMANENT
+                stays = (mine or other) != old or kind_of(path) in PERMANENT_KINDS
                 if stays == (mine is None):
                     take.append(path)
             elif mine == old:
@@ -75,7 +76,7 @@ class _Merge:
         for unaware, aware in (self.sides, self.sides[::-1]):
             ids = aware.contents.tombstones.keys() - unaware.contents.tombstones.keys()
             for path in merged.files if ids else ():
-                is_about = subject_of(path) in ids and kind_of(path) not in (None, *PERMANENT)
+                is_about = id_in_path(path) in ids and kind_of(path) not in (None, *PERMANENT_KINDS)
                 if is_about and path not in aware.files:
                     changes[path] = None
             for memory in map(unaware.memory, ids & unaware.contents.memories.keys()):
@@ -97,7 +98,7 @@ class _Merge:
                 if not is_known or not (is_forgotten or (ended and ended.has_reason)):
                     continue
                 body = side.memory(old_id).body
-                for new_id in side.contents.lineage(old_id, forward=True)[1:]:
+                for new_id in side.contents.later_versions(old_id):
                     if new_id in other.contents or new_id not in merged.contents.memories:
                         continue
                     new = merged.memory(new_id)
@@ -132,7 +133,7 @@ class _Merge:
                 continue
             level = merged.memory(old_id).privacy
             for side in (side for side in sides if side.memory(old_id).privacy != level):
-                for new_id in side.contents.lineage(old_id, forward=True)[1:]:
+                for new_id in side.contents.later_versions(old_id):
                     if new_id in contents.memories and new_id not in self.base.contents:
                         new = merged.memory(new_id)
                         if strictest(level, new.privacy) != new.privacy:
@@ -142,8 +143,8 @@ class _Merge:
     def open_predecessors(self, merged: Snapshot) -> Changes:
         changes: Changes = {}
         contents = merged.contents
-        for path in {f.path for f in contents.faults() if f.rule == "superseded" and f.cause}:
-            old = merged.memory(subject_of(path))
+        for path in {f.path for f in all_faults(contents) if f.rule == "superseded" and f.cause}:
+            old = merged.memory(id_in_path(path))
             successors = (i for i in contents.successors[old.id] if i in contents.memories)
             start = min(merged.memory(i).valid_from for i in successors)
             changes[path] = render(
@@ -221,11 +222,7 @@ class _Merge:
         """Whether one machine already had both branches of the chain live, on purpose."""
         for side in self.sides:
             first, second = (
-                {
-                    i
-                    for i in contents.lineage(head, forward=False)
-                    if not side.contents.is_retired(i)
-                }
+                {i for i in contents.with_predecessors(head) if not side.contents.is_retired(i)}
                 for head in (one, two)
             )
             kin = {head for i in first for head in side.contents.family_heads(i)}

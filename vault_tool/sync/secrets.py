@@ -4,7 +4,7 @@ import re
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.file_rules import Fault
+from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.secrets import redact
 from vault_tool.store import journal

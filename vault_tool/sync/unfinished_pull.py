@@ -5,7 +5,7 @@ import time
 from vault_tool.machine.files import write_file
 from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.file_rules import conflict_line
-from vault_tool.memory.layout import conflict_copy, file_conflict, subject_of
+from vault_tool.memory.layout import conflict_copy, file_conflict, id_in_path
 from vault_tool.store.locks import locked
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import is_mid_merge
@@ -49,6 +49,6 @@ def _unseen(path: str, shown: Snapshot, merged: Snapshot, edit: bytes) -> dict[s
     """Git showed only one side of the file, so an edit of it must not erase the other."""
     if merged.oid(path) in (None, shown.oid(path), blob_id(edit)):
         return {}
-    if merged.contents.paths.get(subject_of(path)) == path:
-        return conflict_copy(merged.memory(subject_of(path)))
+    if merged.contents.paths.get(id_in_path(path)) == path:
+        return conflict_copy(merged.memory(id_in_path(path)))
     return file_conflict(path, merged.read(path))

@@ -11,10 +11,10 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.background import last_outcome, last_run_age, recorded
 from vault_tool.machine.config import Config, config_file, load_config, state_dir
 from vault_tool.machine.files import read_state, write_state
-from vault_tool.memory.cues import KEYS, LISTS, SUMMARISER, Stated
+from vault_tool.memory.cues import KEYS, LISTS, SUMMARISER, StatedCues
 from vault_tool.memory.display import Progress, cut, no_progress
-from vault_tool.memory.file_rules import Outline
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
+from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.records import give_cues
 from vault_tool.store import cue_records
@@ -129,7 +129,7 @@ def write_cues(
 def _write_batch(space: Workspace, batch: list[Outline], report: Written) -> list[Outline]:
     """Returns the notes that the answer had nothing for."""
     snapshot, config = space.snapshot(), load_config()
-    # Checked again, since in a long run a note may have become sensitive.
+    # CheckedFile again, since in a long run a note may have become sensitive.
     memories = [snapshot.memory(m.id) for m in batch if _may_send(snapshot, m.id, config)]
     if not memories:
         return []
@@ -147,7 +147,7 @@ def _write_batch(space: Workspace, batch: list[Outline], report: Written) -> lis
     return [outline for outline in sent if outline.id not in report.written]
 
 
-def _ask(batch: list[Memory], languages: Sequence[str]) -> dict[str, Stated]:
+def _ask(batch: list[Memory], languages: Sequence[str]) -> dict[str, StatedCues]:
     if languages:
         wanted = f"Write five in each of these languages: {', '.join(languages)}."
     else:
@@ -156,7 +156,7 @@ def _ask(batch: list[Memory], languages: Sequence[str]) -> dict[str, Stated]:
     entries = summariser.ask(f"{_TASK % wanted}\n{notes}", "vault-tool cues write").get("cues")
     if not isinstance(entries, list):
         raise summariser.failure("its answer needs `cues` as a list", "vault-tool cues write")
-    answers: dict[str, Stated] = {}
+    answers: dict[str, StatedCues] = {}
     for entry in entries:
         if isinstance(entry, dict) and isinstance(entry.get("id"), str):
             given = {key: entry[key] for key in KEYS if entry.get(key) is not None}

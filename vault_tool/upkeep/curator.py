@@ -5,13 +5,15 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.machine.files import read_state, write_state
 from vault_tool.machine.processes import apart
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
-from vault_tool.memory.record import Memory, one_line
-from vault_tool.memory.times import format_time, now
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line
+from vault_tool.memory.times import format_time
 from vault_tool.store.locks import locked
 from vault_tool.workspace import Workspace
 
@@ -23,7 +25,7 @@ def digest(space: Workspace, most: int, deliver: Callable[[str], object] | None)
     file = space.tree.state / "digested.json"
     with locked(space.tree.state, "digest"):
         snapshot, shown = space.snapshot(), read_state(file)
-        contents, since = snapshot.contents, format_time(now() - _RECENT)
+        contents, since = snapshot.contents, format_time(system_clock() - _RECENT)
         graded = {grade["id"] for grade in contents.records["grade"] if grade["by"] == "owner"}
         unseen = [
             outline

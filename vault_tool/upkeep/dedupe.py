@@ -8,10 +8,10 @@ from itertools import combinations
 from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import Progress
 from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
-from vault_tool.memory.times import now
 from vault_tool.recall.cues.records import hand_on_cues
 from vault_tool.recall.lookalikes import statement_of, supersede_command
 from vault_tool.recall.semantic import model
@@ -90,7 +90,9 @@ def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
             hand_on_cues(change, group.earlier, group.final)
             what = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
             for memory in group.earlier:
-                retired.append(change.retire(memory.id, now(), f"{what} {group.final.id}.").id)
+                retired.append(
+                    change.retire(memory.id, system_clock(), f"{what} {group.final.id}.").id
+                )
     return retired
 
 

@@ -9,9 +9,10 @@ from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 from vault_tool.capture.wording import pick_sentences, sentences
+from vault_tool.machine.clock import system_clock
 from vault_tool.memory.lanes import CURATED, LANE_OF
-from vault_tool.memory.record import Memory, unique
-from vault_tool.memory.times import now
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import tidy_list
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
@@ -39,7 +40,7 @@ class Dreamt:
 def dream(
     space: Workspace, *, cap: int = CAP, dry_run: bool = False, today: date | None = None
 ) -> Dreamt:
-    today = today or now().date()
+    today = today or system_clock().date()
     if dry_run:
         return _dream(Transaction(space.tree), cap, today)
     with space.writing() as change:
@@ -125,7 +126,7 @@ def _reflection(period: Period, scope: str, members: list[Memory]) -> Memory:
         title=f"{scope.rpartition('/')[2]}, {period.first} to {period.last}",
         type="reflection",
         scope=scope,
-        tags=tuple(sorted(unique(tag for member in members for tag in member.tags)))[:20],
+        tags=tuple(sorted(tidy_list(tag for member in members for tag in member.tags)))[:20],
         valid_from=datetime(start.year, start.month, start.day, tzinfo=UTC),
         origin="capture",
         extra={"period": [str(part) for part in period]},

@@ -16,7 +16,8 @@ from vault_tool.health.stats import OUTCOMES, stats
 from vault_tool.memory.display import Progress, cut
 from vault_tool.memory.ids import short_hash, slug
 from vault_tool.memory.links import WIKILINK
-from vault_tool.memory.record import Memory, one_line
+from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line
 from vault_tool.sync.conflicts import list_conflicts
 from vault_tool.wiki.prose import to_html
 from vault_tool.wiki.visible import Visible
@@ -172,8 +173,11 @@ class _Site:
 
     def _timeline(self, memory: Memory) -> list[Memory]:
         before, after = (
-            islice(self._snapshot.contents.walk(memory.id, forward=forward), 1, _TIMELINE + 1)
-            for forward in (False, True)
+            islice(walk(memory.id), 1, _TIMELINE + 1)
+            for walk in (
+                self._snapshot.contents.with_predecessors,
+                self._snapshot.contents.with_successors,
+            )
         )
         return [
             self.memories[i] for i in (*[*before][::-1], memory.id, *after) if i in self.memories

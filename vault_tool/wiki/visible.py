@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from vault_tool.memory.display import harmless
-from vault_tool.memory.links import WIKILINK, Names
+from vault_tool.memory.links import WIKILINK, LinkTargets
 from vault_tool.memory.record import Memory
 
 _WITHHELD = "(withheld)"
@@ -13,7 +13,7 @@ _ID = re.compile(r"(?<![a-z0-9-])[a-z0-9-]{1,40}-[a-z2-7]{12}\b")
 
 class Visible:
     def __init__(self, memories: list[Memory], *, public: bool) -> None:
-        self._names, self._public = Names(memories), public
+        self._names, self._public = LinkTargets(memories), public
         levels = ("public",) if public else ("public", "private")
         self._shown = {memory.id for memory in memories if memory.privacy in levels}
         self._hidden = {memory.id for memory in memories} - self._shown

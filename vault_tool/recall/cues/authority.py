@@ -12,7 +12,7 @@ from vault_tool.memory.cues import (
     OWNER,
     SUMMARISER,
     Cues,
-    Stated,
+    StatedCues,
 )
 from vault_tool.memory.record import Memory, text_hash
 from vault_tool.memory.scope import GLOBAL
@@ -20,7 +20,7 @@ from vault_tool.recall.cues.guess import declared_paths, guessed
 from vault_tool.recall.cues.validation import objection
 
 
-def in_force(memory: Memory, records: Sequence[Stated]) -> Cues:
+def in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
     """Each key comes from the first of ``records`` that has it, else from the note itself.
 
     Anyone who can push can write a record. So on an approved memory, one that the owner's key did
@@ -28,7 +28,7 @@ def in_force(memory: Memory, records: Sequence[Stated]) -> Cues:
     """
     layers = [_as_it_counts(record, memory) for record in records]
     layers.append(guessed(memory) | {"by": NOTE})
-    values: Stated = {}
+    values: StatedCues = {}
     authors = {}
     for key in KEYS:
         stating = [layer for layer in layers if key in layer]
@@ -47,7 +47,7 @@ def in_force(memory: Memory, records: Sequence[Stated]) -> Cues:
     return Cues(id=memory.id, authors=authors, **values)
 
 
-def _as_it_counts(record: Stated, memory: Memory) -> Stated:
+def _as_it_counts(record: StatedCues, memory: Memory) -> StatedCues:
     if record["by"] == OWNER:
         # It may only be from a machine that is not paired, but an approved memory takes no chances.
         is_doubted = memory.approved and not record.get("is_signed")
@@ -58,7 +58,7 @@ def _as_it_counts(record: Stated, memory: Memory) -> Stated:
     return record
 
 
-def _widest(key: str, layers: list[Stated]) -> tuple[Any, str]:
+def _widest(key: str, layers: list[StatedCues]) -> tuple[Any, str]:
     """All that the layers say for a key, and the first author who says it."""
     if key in LISTS:
         saying = [layer for layer in layers if layer[key]] or layers

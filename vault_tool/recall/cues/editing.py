@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.cues import KEYS, OWNER, PROJECT, SUMMARISER, Stated
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.cues import KEYS, OWNER, PROJECT, SUMMARISER, StatedCues
+from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.records import give_cues
@@ -25,7 +27,7 @@ class Loaded(NamedTuple):
     """Each with the id of its memory."""
 
 
-def set_cues(change: Transaction, memory_id: str, cues: Stated, *, reset: bool = False) -> None:
+def set_cues(change: Transaction, memory_id: str, cues: StatedCues, *, reset: bool = False) -> None:
     """With the owner's authority. The owner is there to be told, so an unfit cue is refused."""
     memory = _live(change, memory_id)
     if dropped := validated(cues)[1]:
@@ -43,10 +45,10 @@ def set_cues(change: Transaction, memory_id: str, cues: Stated, *, reset: bool =
 
 def load_cues(change: Transaction, text: str) -> Loaded:
     """One JSON object on each line, with the summariser's authority. A bad line stops all."""
-    by_id: dict[str, Stated] = {}
+    by_id: dict[str, StatedCues] = {}
     for number, row in _rows(text):
         try:
-            memory_id = change.contents.find(row["id"])
+            memory_id = find_id(change.contents, row["id"], Audience.OWNER)
         except VaultError as error:
             raise VaultError(error.code, f"line {number}: {error.message}", error.fix) from None
         given = {key: value for key, value in row.items() if key not in _ONLY_SHOWN}
@@ -87,7 +89,7 @@ def _live(change: Transaction, memory_id: str) -> Memory:
     raise VaultError("retired", f"{memory_id} is retired, so it never arrives", fix)
 
 
-def _rows(text: str) -> Iterator[tuple[int, Stated]]:
+def _rows(text: str) -> Iterator[tuple[int, StatedCues]]:
     fix = 'each line is like {"id": "…", "applies": "project", "commands": ["git push"]}'
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vault_tool.memory.cues import EVERYWHERE, PROJECT, Stated
+from vault_tool.memory.cues import EVERYWHERE, PROJECT, StatedCues
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.actions import commands_meant_by
@@ -27,7 +27,7 @@ _OPENING = 300
 _MOST_FILES = 4
 
 
-def guessed(memory: Memory) -> Stated:
+def guessed(memory: Memory) -> StatedCues:
     """All four keys. A rule governs the commands and the files that it opens with."""
     may_travel = memory.type in (*RULE_TYPES, "reference")
     commands: list[str] = []

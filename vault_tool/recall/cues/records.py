@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.cues import AGENT, NOTE, OWNER, Cues, Stated
+from vault_tool.memory.cues import AGENT, NOTE, OWNER, Cues, StatedCues
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.authority import in_force
 from vault_tool.recall.cues.validation import Dropped, validated
@@ -18,7 +18,7 @@ def cues_in_force(snapshot: Snapshot, memory_id: str) -> Cues:
 
 
 def give_cues(
-    change: Transaction, memory: Memory, by: str, cues: Stated, languages: Sequence[str] = ()
+    change: Transaction, memory: Memory, by: str, cues: StatedCues, languages: Sequence[str] = ()
 ) -> list[Dropped]:
     """Store what is fit to keep, and return what is not.
 
@@ -39,7 +39,7 @@ def give_cues(
     return dropped
 
 
-def overruled(snapshot: Snapshot, memory_id: str, cues: Stated) -> list[Dropped]:
+def overruled(snapshot: Snapshot, memory_id: str, cues: StatedCues) -> list[Dropped]:
     """Those of an agent's cues that do not count, because the owner has set that key."""
     now = cues_in_force(snapshot, memory_id)
     why = "the owner has set this key for the memory, and only `cues set` changes it"

@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from vault_tool.memory.cues import EVERYWHERE, KEYS, LISTS, PROJECT, Stated
+from vault_tool.memory.cues import EVERYWHERE, KEYS, LISTS, PROJECT, StatedCues
 from vault_tool.memory.display import cut, harmless
-from vault_tool.memory.record import one_line
 from vault_tool.memory.secrets import find_secrets
+from vault_tool.memory.tidy import one_line
 from vault_tool.recall.cues.commands import SHELLS, cue_command
 from vault_tool.recall.cues.effects import PLAIN_READERS
 from vault_tool.recall.cues.paths import alternatives
@@ -26,9 +26,9 @@ class Dropped(NamedTuple):
         return f"{self.cue!r}: {self.why}"
 
 
-def validated(given: Stated) -> tuple[Stated, list[Dropped]]:
+def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
     """What is fit to keep of cues from any source, and what is not."""
-    kept: Stated = {}
+    kept: StatedCues = {}
     dropped = []
     for key, value in given.items():
         if value is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.cues import EVERYWHERE, OWNER, Cues, Stated
+from vault_tool.memory.cues import EVERYWHERE, OWNER, Cues, StatedCues
 from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
@@ -53,7 +53,7 @@ def documents_of(snapshot: Snapshot) -> Documents:
 
 
 def documents_of_memories(
-    memories: Iterable[Memory], cues: Mapping[str, list[Stated]] | None = None
+    memories: Iterable[Memory], cues: Mapping[str, list[StatedCues]] | None = None
 ) -> Documents:
     """For an index with no vault behind it. ``cues`` has records by id."""
     documents: Documents = {}
@@ -70,21 +70,21 @@ def documents_of_memories(
     return documents
 
 
-def binds_everywhere(memory: Memory, records: list[Stated]) -> bool:
+def binds_everywhere(memory: Memory, records: list[StatedCues]) -> bool:
     """Whether the owner's approval, if it has one, counts in every project."""
     said = [one["applies"] for one in records if one.get("is_signed") and "applies" in one]
     return memory.scope == GLOBAL or said[:1] == [EVERYWHERE]
 
 
 def _read(
-    snapshot: Snapshot, memory_id: str, context: storage.Stored, records: list[Stated]
+    snapshot: Snapshot, memory_id: str, context: storage.Stored, records: list[StatedCues]
 ) -> Document:
     memory = snapshot.memory(memory_id)
     is_false = bool(context["retired"] and memory.source) and became_false(snapshot, memory)
     return _document(memory, context | {"became_false": is_false}, records)
 
 
-def _document(memory: Memory, context: storage.Stored, records: list[Stated]) -> Document:
+def _document(memory: Memory, context: storage.Stored, records: list[StatedCues]) -> Document:
     cues = in_force(memory, records)
     stored = memory.to_json() | context
     stored |= {

@@ -1,0 +1,34 @@
+"""A broken rule, with its place and its fix."""
+
+from typing import Any, NamedTuple
+
+RUN_AUTOFIX = "vault-tool check --fix"
+EDIT_THE_LINE = "edit that line, then run: vault-tool check --fix"
+
+
+class Fault(NamedTuple):
+    path: str
+    line: int
+    rule: str
+    message: str
+    fix: str
+    fingerprint: str = ""
+    """Identifies a secret without showing it, for `check --allow`."""
+    cause: str = ""
+    """The other file, in a fault that takes two."""
+
+    @property
+    def summary(self) -> str:
+        """One line, without the fix."""
+        return str(self).partition("\n")[0]
+
+    @property
+    def is_unclosed_predecessor(self) -> bool:
+        """Whether the file is superseded by ``cause``, and only lacks the right `valid_until`."""
+        return self.rule == "superseded" and bool(self.cause)
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.rule}: {self.message}\n    fix: {self.fix}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value and key != "cause"}

@@ -1,0 +1,65 @@
+"""Finds the memory that someone means by the first letters of its id."""
+
+from difflib import get_close_matches
+
+from vault_tool.errors import VaultError
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.contents import Contents
+
+_MOST_LISTED = 10
+_MOST_LISTED_FOR_OTHERS = 5
+
+
+def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
+    """Return the one id that starts with ``prefix``, among those that the audience may see."""
+    matches = []
+    for memory_id, outline in contents.memories.items():
+        if prefix and memory_id.startswith(prefix) and audience.may_see(outline):
+            matches.append(memory_id)
+    if prefix in matches:
+        return prefix
+    if len(matches) == 1:
+        return matches[0]
+    if audience is not Audience.OWNER:
+        raise _without_hints(matches)
+    if matches:
+        raise _ambiguous(contents, prefix, sorted(matches))
+    raise _not_found(contents, prefix)
+
+
+def _without_hints(matches: list[str]) -> VaultError:
+    """An id spells out its title, so a hint about a hidden or broken file would give it away."""
+    problem = "there is no such id"
+    if matches:
+        problem = f"several ids start with that: {', '.join(matches[:_MOST_LISTED_FOR_OTHERS])}"
+    return VaultError("not_found", problem, "use an id from search or list")
+
+
+def _ambiguous(contents: Contents, prefix: str, matches: list[str]) -> VaultError:
+    lines = [f"{len(matches)} ids start with {prefix!r}:"]
+    for memory_id in matches[:_MOST_LISTED]:
+        if contents.is_live(memory_id):
+            lines.append(f"  {memory_id}")
+        else:
+            lines.append(f"  {memory_id} (retired)")
+    return VaultError("ambiguous_id", "\n".join(lines), "give more of the id")
+
+
+def _not_found(contents: Contents, prefix: str) -> VaultError:
+    if prefix:
+        if any(forgotten.startswith(prefix) for forgotten in contents.tombstones):
+            return VaultError("not_found", f"{prefix} was forgotten", "vault-tool remember")
+        for fault in contents.file_faults:
+            if f"/{prefix}" in fault.path:
+                return VaultError("invalid", fault.summary, fault.fix)
+    fix = "vault-tool list --all"
+    near = _near_misses(contents, prefix)
+    if near:
+        fix = f"did you mean {' or '.join(near)}?"
+    return VaultError("not_found", f"no memory has an id that starts with {prefix!r}", fix)
+
+
+def _near_misses(contents: Contents, prefix: str) -> list[str]:
+    id_by_start = {memory_id[: len(prefix) + 1]: memory_id for memory_id in contents.memories}
+    starts = get_close_matches(prefix, id_by_start, n=3, cutoff=0.7)
+    return [id_by_start[start] for start in starts]

@@ -1,0 +1,95 @@
+"""The rules that span files: supersessions, duplicate titles and deletions."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from vault_tool.memory.contents import Contents
+from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.layout import kind_of
+from vault_tool.memory.outline import Outline
+from vault_tool.memory.policy import POLICY_FILE
+
+
+def all_faults(contents: Contents) -> list[Fault]:
+    """Return the faults of single files, and those between files."""
+    faults = list(contents.file_faults)
+    faults += _supersession_faults(contents)
+    faults += _duplicate_faults(contents)
+    return sorted(faults)
+
+
+def new_faults(contents: Contents, *earlier_states: Contents) -> list[Fault]:
+    """Return the faults that none of the earlier states had, and any deletion since them.
+
+    An old fault blocks nobody, so a bad file from elsewhere cannot stop this machine's commits.
+    """
+    faults = set(all_faults(contents))
+    for earlier in earlier_states:
+        if faults:
+            old = {_without_line(fault) for fault in all_faults(earlier)}
+            faults = {fault for fault in faults if _without_line(fault) not in old}
+    for earlier in earlier_states:
+        faults.update(_deletion_faults(contents, earlier))
+    return sorted(faults)
+
+
+def unclosed_predecessors(contents: Contents) -> list[Fault]:
+    return [fault for fault in all_faults(contents) if fault.is_unclosed_predecessor]
+
+
+def _without_line(fault: Fault) -> Fault:
+    """A fault is the same one after an edit above it has moved it."""
+    return fault._replace(line=0)
+
+
+def _supersession_faults(contents: Contents) -> Iterator[Fault]:
+    for new in contents.memories.values():
+        for old_id in new.supersedes:
+            fault = _supersession_fault(contents, new, old_id)
+            if fault:
+                yield fault
+
+
+def _supersession_fault(contents: Contents, new: Outline, old_id: str) -> Fault | None:
+    path = contents.paths[new.id]
+    # Other ids hash what they supersede, so only an imported memory can be part of a ring.
+    if new.source and old_id in contents.with_successors(new.id):
+        message = f"`supersedes` leads back to this memory through {old_id}"
+        return Fault(path, 1, "superseded", message, "remove that id")
+    if old_id not in contents:
+        message = f"`supersedes` names {old_id}, which is not a valid memory"
+        return Fault(path, 1, "superseded", message, "use a whole id from: vault-tool list --all")
+    old = contents.memories.get(old_id)
+    if old and (old.valid_until is None or old.valid_until > new.valid_from):
+        message = (
+            f"{new.id} supersedes this memory, so it needs a `valid_until` no later "
+            f"than {new.valid_from}"
+        )
+        return Fault(contents.paths[old_id], 1, "superseded", message, RUN_AUTOFIX, cause=path)
+    return None
+
+
+def _duplicate_faults(contents: Contents) -> Iterator[Fault]:
+    ids_by_title = defaultdict(list)
+    for memory in contents.live():
+        # Equal sources have equal ids, and rival reflections wait for the next dream.
+        if not memory.source and memory.type != "reflection":
+            ids_by_title[memory.scope, memory.title_key].append(memory.id)
+    for ids in ids_by_title.values():
+        first, *others = sorted(ids)
+        for other in others:
+            message = f"{first} is live and has the same scope and title"
+            fix = f"change one title, or: vault-tool invalidate {first} --reason duplicate"
+            cause = contents.paths[first]
+            yield Fault(contents.paths[other], 1, "duplicate", message, fix, cause=cause)
+
+
+def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
+    for path in earlier.files.keys() - contents.files.keys():
+        outline = earlier.files[path].outline
+        if outline and earlier.paths.get(outline.id) == path and outline.id not in contents:
+            fix = f"{RUN_AUTOFIX} (retires it), or: vault-tool forget {outline.id}"
+            yield Fault(path, 1, "deleted", "a memory is retired or forgotten, not deleted", fix)
+        elif path == POLICY_FILE or (outline and kind_of(path) == "tombstone"):
+            fix = f"git checkout HEAD -- {path}"
+            yield Fault(path, 1, "deleted", "the vault needs this file", fix)
