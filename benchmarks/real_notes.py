@@ -21,7 +21,6 @@ from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import no_progress
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.recall.semantic import note_vectors
-from vault_tool.workspace import Workspace
 
 
 def main() -> None:
@@ -30,7 +29,7 @@ def main() -> None:
     peer.install()
     with machine_with_model() as machine:
         machine.init().run("import", "claude", data / "real-notes/projects")
-        vault, space = machine.vault, Workspace(machine.root)
+        vault, space = machine.vault, machine.workspace()
         memories = vault.list()
         paths = {memory.id: path_of(memory) for memory in memories}
         cues = cues_by_id(data, memories)
@@ -75,7 +74,7 @@ def main() -> None:
                 )
                 if not change.fault_in(recap := with_derived_id(recap)):
                     change.put(recap)
-        space.read_index(lambda reader: note_vectors.learn_words(reader, no_progress))
+        space.index.read(lambda reader: note_vectors.learn_words(reader, no_progress))
         judge(f"with cues and {len(change.changes):,} recaps", asked, partial(ours, nowhere))
 
 

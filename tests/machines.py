@@ -10,6 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tool import Vault
+from vault_tool.machine.clock import system_clock
+from vault_tool.machine.config import load_config
+from vault_tool.machine.state import LocalState
+from vault_tool.store.transaction import open_vault_tree
+from vault_tool.workspace import Workspace
 
 PROJECT = Path(__file__).parent.parent
 TOOL = [sys.executable, "-P", "-m", "vault_tool"]
@@ -66,11 +71,15 @@ class Machine:
         self.env = throwaway_environment(home)
         self.root = home / "memory-vault"
         self.state = self.root / ".git" / "vault-tool"
+        self.local_state = LocalState(self.state)
         self.settings = home / ".claude" / "settings.json"
 
     def init(self, remote=None):
         self.vault = Vault.init(self.root, remote=remote and str(remote))
         return self
+
+    def workspace(self):
+        return Workspace(open_vault_tree(self.root, system_clock), load_config())
 
     def spawn(self, command, *, stdin="", code=0, cwd=None, **env):
         done = subprocess.run(

@@ -1,4 +1,4 @@
-"""The one error type."""
+"""The one error type. `docs/errors.md` lists every code."""
 
 import errno
 

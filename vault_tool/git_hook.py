@@ -1,116 +1,95 @@
-"""What the git hooks run. It stays clear of the command-line framework, to keep commits quick."""
+"""`vault-tool git-hook STEP`, which the installed git hooks run.
+
+It stays clear of `Vault` and of the command-line framework. A commit has to be quick, and a hook on
+a server runs in a bare repository.
+"""
 
 import os
+import runpy
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.background import request_job
+from vault_tool.machine.clock import system_clock
+from vault_tool.machine.config import load_config
 from vault_tool.memory.display import harmless
-from vault_tool.memory.faults import RUN_AUTOFIX, Fault
-from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.memory.vault_rules import all_faults
-from vault_tool.store import githooks
-from vault_tool.store.checks import range_faults, staged_faults
+from vault_tool.memory.faults import Fault
+from vault_tool.store import enforcement, githooks
+from vault_tool.store.enforcement import ALREADY_CHECKED, RefUpdate
 from vault_tool.store.repository import Repository
-from vault_tool.store.worktree import WorkTree
-from vault_tool.sync.remote import ALREADY_CHECKED
+from vault_tool.store.transaction import open_vault_tree
 
 
 def run_git_hook(arguments: list[str]) -> int:
-    name = arguments[0] if arguments else ""
+    """Return the exit code. Anything but 0 makes git refuse the commit or the push."""
+    step = arguments[0] if arguments else ""
     try:
-        if name in ("pre-commit", "pre-merge-commit"):
-            return _run_framework()
-        if name in githooks.AFTERWARDS:
-            return _follow(name)
-        faults = list(_CHECKS[name]())
+        if step in githooks.REINDEXING_HOOKS:
+            _reindex(step, Path.cwd())
+            return 0
+        if step == "pre-push" and os.environ.get(ALREADY_CHECKED):
+            return 0
+        repository = enforcement.repository_of_hook(Path.cwd(), system_clock)
+        if step in ("pre-commit", "pre-merge-commit"):
+            return _run_pre_commit(repository)
+        faults = _faults(step, repository)
     except VaultError as error:
         print(f"vault-tool: {error.message}\nfix: {error.fix}", file=sys.stderr)
-        return int(name not in githooks.AFTERWARDS)
+        return 0 if step in githooks.REINDEXING_HOOKS else 1
     for fault in faults:
         sys.stderr.buffer.write(harmless(f"{fault}\n").encode())
-    return int(bool(faults))
+    return 1 if faults else 0
 
 
-def _run_framework() -> int:
-    """With `--files` the framework does not stash; a stash can erase another process's write."""
-    from pre_commit.main import main
+def _run_pre_commit(repository: Repository) -> int:
+    """Run the pre-commit framework, whose config calls back here with the step `staged`.
 
-    repository = Repository.of_running_hook()
-    staged = repository.git.paths("diff", "--cached", "--name-only", "-z", "--diff-filter=d")
-    files = [f"./{path}" for path in staged or [".gitattributes"]]
+    With `--files` it does not stash. A stash can erase what another process writes meanwhile.
+    """
+    staged = repository.git.items("diff", "--cached", "--name-only", "-z", "--diff-filter=d")
+    if not staged:  # given no file, it would stash after all
+        staged = [".gitattributes"]
     config = githooks.accepted_config(repository.git_dir)
-    return int(main(["run", "--config", str(config), "--files", *files]))
-
-
-def _follow(name: str) -> int:
-    from vault_tool.workspace import Workspace
-
-    root = Path.cwd()
-    if (
-        (root / ".git").is_dir() and not any((root / ".git").glob("rebase-*"))
-    ) or name == "post-rewrite":
-        Workspace(root).refresh()
-        if name != "post-checkout":
-            request_job(root)
+    sys.argv = ["pre-commit", "run", "--config", str(config), "--files"]
+    sys.argv += [f"./{path}" for path in staged]
+    # Its command line is its only public interface. It runs in this process, because the names of
+    # a whole import are more than a new process can be given.
+    try:
+        runpy.run_module("pre_commit", run_name="__main__")
+    except SystemExit as ending:
+        return int(ending.code or 0)
     return 0
 
 
-def _staged() -> Iterator[Fault]:
-    repository = Repository.of_running_hook()
-    yield from staged_faults(repository)
-    if (repository.state / "held.json").exists():
-        changed = repository.staged().differing(repository.at(repository.head()))
-        yield from WorkTree(repository.git_dir.parent).unmerged_faults(changed)
+def _faults(step: str, repository: Repository) -> list[Fault]:
+    if step == "staged":
+        return enforcement.commit_faults(repository)
+    if step == "any-repository":
+        return enforcement.commit_faults_elsewhere(repository)
+    faults = []
+    if step == "pre-push":
+        for _local_ref, new, ref, old in _lines_from_git():
+            faults += enforcement.push_faults(repository, RefUpdate(ref, old, new))
+    elif step == "pre-receive":
+        for old, new, ref in _lines_from_git():
+            faults += enforcement.received_faults(repository, RefUpdate(ref, old, new))
+    else:
+        raise VaultError("usage", f"{step!r} is not a git hook of ours", "vault-tool hooks install")
+    return faults
 
 
-def _any_repository() -> Iterator[Fault]:
-    """With nothing staged, as under `pre-commit run --all-files`, every fault counts."""
-    repository = Repository.of_running_hook()
-    staged = repository.staged()
-    is_commit = staged.files != repository.at(repository.head()).files
-    for fault in staged_faults(repository) if is_commit else all_faults(staged.contents):
-        if POLICY_FILE not in staged.files:  # `check` knows a vault by that file
-            fault = fault._replace(
-                fix=fault.fix.replace(RUN_AUTOFIX, f"echo 'format = 1' > vault.toml; {RUN_AUTOFIX}")
-            )
-        yield fault
+def _lines_from_git() -> list[list[str]]:
+    return [line.decode(errors="replace").split() for line in sys.stdin.buffer]
 
 
-def _pushed() -> Iterator[Fault]:
-    if os.environ.get(ALREADY_CHECKED):
+def _reindex(step: str, root: Path) -> None:
+    from vault_tool.workspace import Workspace  # slow to import, and the checks do without it
+
+    git_dir = root / ".git"
+    is_rebasing = any(git_dir.glob("rebase-*"))
+    if step != "post-rewrite" and (is_rebasing or not git_dir.is_dir()):
         return
-    repository = Repository.of_running_hook()
-    for line in sys.stdin.buffer:
-        _, new, _, old = line.decode(errors="replace").split()
-        if tip := repository.git.commit_id(new):
-            base = repository.git.ask("merge-base", old, tip)
-            base = base or repository.git.ask("merge-base", "refs/remotes/origin/main", tip)
-            yield from range_faults(
-                repository, base, tip, *filter(None, [repository.git.commit_id(old)])
-            )
-
-
-def _received() -> Iterator[Fault]:
-    repository = Repository.of_running_hook()
-    for line in sys.stdin.buffer:
-        old, new, ref = line.decode(errors="replace").split()
-        before, tip = repository.git.commit_id(old), repository.git.commit_id(new)
-        if (
-            ref == "refs/heads/main"
-            and before
-            and not (tip and repository.git.is_ancestor(before, tip))
-        ):
-            yield Fault(ref, 1, "deleted", "this push would drop commits", "vault-tool sync")
-        elif tip:
-            yield from range_faults(repository, before, tip, "--all")
-
-
-_CHECKS = {
-    "staged": _staged,
-    "any-repository": _any_repository,
-    "pre-push": _pushed,
-    "pre-receive": _received,
-}
+    space = Workspace(open_vault_tree(root, system_clock), load_config())
+    space.index.refresh()
+    if step != "post-checkout":
+        space.request_job()

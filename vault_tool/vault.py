@@ -10,7 +10,8 @@ from typing import Any
 from vault_tool.capture import receipts
 from vault_tool.errors import VaultError
 from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import vault_path
+from vault_tool.machine.config import load_config, vault_path
+from vault_tool.machine.projects import scope_of
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, Cues, stated_cues
 from vault_tool.memory.faults import Fault
@@ -28,6 +29,7 @@ from vault_tool.recall.semantic.availability import hybrid_search
 from vault_tool.store import lifecycle
 from vault_tool.store.checks import working_faults
 from vault_tool.store.history import Version, history
+from vault_tool.store.transaction import open_vault_tree
 from vault_tool.sync import init
 from vault_tool.sync.conflicts import Conflict, list_conflicts, resolve
 from vault_tool.sync.exchange import SyncReport
@@ -72,16 +74,20 @@ class Vault:
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         """Open the vault at ``path``, else `VAULT_TOOL_VAULT`, else the configured one."""
-        self._space = Workspace(vault_path(path))
+        self._tree = open_vault_tree(vault_path(path), system_clock)
+
+    @property
+    def _space(self) -> Workspace:
+        return Workspace(self._tree, load_config())
 
     @classmethod
     def init(
         cls, path: str | os.PathLike[str] | None = None, *, remote: str | None = None
     ) -> "Vault":
         """Create a vault, clone the remote's, or install the hooks in a plain clone."""
-        init.init(vault_path(path), remote)
+        init.init(vault_path(path), remote, load_config(), system_clock)
         vault = cls(path)
-        vault._space.refresh()
+        vault._space.index.refresh()
         return vault
 
     @property
@@ -132,19 +138,27 @@ class Vault:
             origin=origin,
         )
         with self._space.writing() as change:
-            memory = lifecycle.remember(change, draft, _several(supersedes))
+            named = [find_id(change.contents, one, Audience.OWNER) for one in _several(supersedes)]
+            if named and not draft.scope:
+                draft = replace(draft, scope=change.contents.memories[named[0]].scope)
+            draft = replace(draft, scope=draft.scope or scope_of(Path.cwd()))
+            lifecycle.refuse_excluded(change, draft.scope, self._space.config)
+            memory = lifecycle.remember(change, draft, named)
             created = bool(change.changes)
             dropped = give_cues(change, memory, AGENT, cues)
         if cues:
             dropped += overruled(self._space.snapshot(), memory.id, cues)
-        similar = self._space.read_index(lambda reader: lookalikes(reader, memory), fresh=False)
+        similar = self._space.index.read(lambda reader: lookalikes(reader, memory), fresh=False)
         return Remembered(self.show(memory.id), created, tuple(similar), tuple(dropped))
 
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
         with self._space.writing() as change:
             memory = lifecycle.invalidate(
-                change, find_id(change.contents, id, Audience.OWNER), one_line(reason)
+                change,
+                find_id(change.contents, id, Audience.OWNER),
+                one_line(reason),
+                Audience.OWNER,
             )
         return self.show(memory.id)
 
@@ -183,7 +197,7 @@ class Vault:
             replaced = [
                 find_id(change.contents, prefix, Audience.OWNER) for prefix in _several(supersedes)
             ]
-            memory = lifecycle.edit(change, old, new, replaced)
+            memory = lifecycle.edit(change, old, new, self._space.config, replaced)
         return self.show(memory.id)
 
     def forget(self, id: str) -> Memory:
@@ -213,7 +227,10 @@ class Vault:
 
     def history(self, id: str) -> Sequence[Version]:
         """The chain of supersessions that a memory is in, oldest first, each with its commits."""
-        return history(self._space.snapshot(), id)
+        snapshot = self._space.snapshot()
+        if id not in snapshot.contents:
+            id = find_id(snapshot.contents, id, Audience.OWNER)
+        return history(snapshot, id, Audience.OWNER)
 
     def search(
         self,
@@ -236,7 +253,7 @@ class Vault:
         asked = Query(
             query, max(limit, 0), all, when, _scope(scope), type, tag, Place.of(Path.cwd()), explain
         )
-        adapter, hits = self._space.read_index(lambda reader: hybrid_search(reader, asked))
+        adapter, hits = self._space.index.read(lambda reader: hybrid_search(reader, asked))
         for number, hit in enumerate(hits):
             if hit.memory.evidence:
                 hits[number] = replace(hit, receipt=receipts.issue(self.path, hit.memory.scope))
@@ -252,7 +269,7 @@ class Vault:
 
     def conflicts(self) -> Sequence[Conflict]:
         """The versions that a merge or an import kept aside."""
-        return list_conflicts(self._space.snapshot())
+        return list_conflicts(self._space.snapshot(), Audience.OWNER)
 
     def resolve(self, id: str, *, keep: str = "current") -> Sequence[Conflict]:
         """Settle a memory's conflicts by keeping the "current" text, the "other" or "both"."""
@@ -261,7 +278,7 @@ class Vault:
 
     def reindex(self) -> int:
         """Rebuild the index, fetch the model if need be, and embed. Returns the index's size."""
-        indexed = self._space.rebuild()
+        indexed = self._space.index.rebuild()
         self._space.embed(fetch=True)
         return indexed
 

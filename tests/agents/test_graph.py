@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from vault_tool.machine.callers import callers
+from vault_tool.machine.callers import find_callers
 
 SOURCES = {
     "a.py": "def assign(): ...\ndef run():\n    roles.assign(1)  # here\n"
@@ -40,6 +40,6 @@ def test_only_real_calls_are_found(bare, worktree):
 
 def test_without_the_extra_text_matches_answer_in_the_same_shape(worktree, monkeypatch):
     monkeypatch.setitem(sys.modules, "ast_grep_py", None)
-    banner, found = callers("assign", worktree)
+    banner, found = find_callers("assign", worktree)
     assert "DEGRADED" in banner
     assert ("a.py", 3) in {caller[:2] for caller in found}

@@ -103,7 +103,7 @@ def test_a_failure_is_shown_and_the_job_rests(machine, vault, sent):
     assert "Not logged in" in machine.json("cues", "write", code=1)["error"]["message"]
     (machine.home / "down").unlink()
     machine.run("cues", "write")
-    assert "error" not in last_outcome(machine.root, "cues")
+    assert last_outcome(machine.local_state, "cues").problem is None
 
 
 def test_with_no_summariser_the_next_step_is_named(machine):

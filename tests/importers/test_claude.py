@@ -5,7 +5,6 @@ import pytest
 from tests.machines import TOKEN, sync_all
 from vault_tool.importers import claude
 from vault_tool.importers.pipeline import import_notes
-from vault_tool.workspace import Workspace
 
 NOTE = (
     "---\nname: Role\ndescription: Who: PR #5\nmetadata:\n  type: user\n---\none\n\ntwo\n\nthree\n"
@@ -14,7 +13,7 @@ NOTE = (
 
 def bring(machine, **options):
     found = claude.find(machine.home / ".claude/projects")
-    return import_notes(Workspace(machine.root), found, **options)
+    return import_notes(machine.workspace(), found, **options)
 
 
 def counts(report):

@@ -1,9 +1,10 @@
 import pytest
 
 from vault_tool import VaultError
+from vault_tool.machine.claude_notes import scope_of_claude_project
 from vault_tool.machine.config import load_config
-from vault_tool.machine.processes import apart
-from vault_tool.machine.projects import scope_of, scope_of_claude_project
+from vault_tool.machine.processes import detached
+from vault_tool.machine.projects import scope_of
 from vault_tool.memory.scope import encode_path
 
 
@@ -60,4 +61,4 @@ def test_a_mistake_in_the_config_is_refused_rather_than_ignored(bare, text):
 
 
 def test_a_detached_process_opens_no_window_on_windows():
-    assert apart("win32")["creationflags"] & 0x08000000
+    assert detached("win32")["creationflags"] & 0x08000000

@@ -5,7 +5,6 @@ import pytest
 from tests.machines import titles
 from vault_tool.health.doctor import doctor
 from vault_tool.recall.semantic import model, note_vectors
-from vault_tool.workspace import Workspace
 
 FILLER = "Quarterly invoices go to the finance team, who reconcile them with the ledger.\n" * 60
 
@@ -44,13 +43,13 @@ def test_embedding_is_cached_by_content_and_resumes(with_model, machine, vault, 
             if len(totals) == 1:
                 raise KeyboardInterrupt
 
-    space = Workspace(machine.root)
+    space = machine.workspace()
     with pytest.raises(KeyboardInterrupt):
         space.embed(progress)
     space.embed(progress)
     vault.invalidate("note-1-", "its text is the same, so nothing is embedded again")
     vault.edit("note-2-", body="Changed.")
-    space.rebuild()
+    space.index.rebuild()
     assert "available" in space.embed(progress)
     assert totals == [70, 38, 38, 1]
 
@@ -88,7 +87,7 @@ def test_damaged_embeddings_are_built_again(with_model, machine, vault):
 
 def test_doctor_notices_a_wrong_distance(with_model, machine, monkeypatch):
     def is_ok():
-        return next(c.ok for c in doctor(Workspace(machine.root)) if c.name == "meaning")
+        return next(c.ok for c in doctor(machine.workspace()) if c.name == "meaning")
 
     assert is_ok()
     right = note_vectors.nearness

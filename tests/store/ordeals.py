@@ -18,7 +18,7 @@ import itertools, pathlib, random, sys
 from vault_tool import Vault
 from vault_tool.importers import claude
 from vault_tool.importers.pipeline import import_notes
-from vault_tool.workspace import Workspace
+from vault_tool.workspace import open_workspace
 
 name, vault = sys.argv[1], Vault()
 random.seed(name)
@@ -29,7 +29,7 @@ for number in itertools.count():
         vault.remember(random.choice([text, name]), text)
     elif job == "import":
         (claude.default_root() / f"-home-dev-app/memory/{text}.md").write_text(text)
-        import_notes(Workspace(vault.path), claude.find())
+        import_notes(open_workspace(vault.path), claude.find())
     else:
         getattr(vault, job)()
         continue

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.machines import TOOL, eventually
-from vault_tool.machine.files import read_state, write_state
+from vault_tool.machine.files import read_json, write_json
 from vault_tool.memory.layout import record_file
 from vault_tool.memory.signatures import approval_hash, mac_of, signed
 
@@ -159,12 +159,12 @@ def test_only_the_code_approves_in_chat_and_only_once(machine, vault):
 def test_an_offer_can_be_neither_read_nor_forged_nor_guessed(machine, vault):
     code = offered_code(machine)
     (file,) = machine.state.glob("conversations/*/offer.json")
-    offer = read_state(file)
+    offer = read_json(file)
     assert code not in file.read_text()
     claim = offer["terms"] | {"code": "AAAAAA", "conversation": file.parent.name}
-    write_state(file, offer | {"mac": mac_of(b"guess", claim)})
+    write_json(file, offer | {"mac": mac_of(b"guess", claim)})
     machine.prompt("approve AAAAAA", session_id="s")
-    write_state(file, offer)
+    write_json(file, offer)
     for guess in ("AAAAAA", "BBBBBB", "CCCCCC", code):
         machine.prompt(f"approve {guess}", session_id="s")
     assert not vault.show("new").approved

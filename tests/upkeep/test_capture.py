@@ -8,7 +8,6 @@ import pytest
 from tests.machines import TOKEN
 from vault_tool.capture import evidence, receipts
 from vault_tool.capture.pipeline import capture
-from vault_tool.workspace import Workspace
 
 # Written by a model for this test, as is everything below: a title, and the words that were said.
 REAL = [
@@ -69,7 +68,7 @@ def run_with(machine, name, pairs, settings="capture_cooldown_minutes = 0", said
     summarise_with(machine, proposing(pairs), settings)
     for text in ("Work on the checkout service billing code.", *(said or [q for _, q in pairs])):
         evidence.append(machine.root, name, "user", "local/app", machine.home / "app", text)
-    return {c["title"]: c["gate"] for c in capture(Workspace(machine.root)).candidates}
+    return {c["title"]: c["gate"] for c in capture(machine.workspace()).candidates}
 
 
 def converse(machine, prompt, reply="Done.", session="s"):

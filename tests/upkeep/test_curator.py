@@ -3,7 +3,6 @@ import sys
 
 from tests.machines import sync_all, titles
 from vault_tool.store.grades import grade, nudges
-from vault_tool.workspace import Workspace
 
 
 def test_a_digest_never_repeats_and_waits_out_a_failed_notification(machine, vault):
@@ -26,9 +25,9 @@ def test_grades_merge_and_the_owners_outweigh_any_number_of_an_agents(pair):
     one, _ = (first.vault.remember(f"Zebra {name}", "x").memory for name in ("ant", "bee"))
     sync_all(first, second)
     for _ in range(8):
-        with Workspace(second.root).writing() as change:
+        with second.workspace().writing() as change:
             grade(change, one.id, "worked", "agent")
-    assert nudges(Workspace(second.root).snapshot().contents) == {one.id: 1.03}
+    assert nudges(second.workspace().snapshot().contents) == {one.id: 1.03}
     first.run("grade", one.id, "did-not-work")
     sync_all(first, second)
     assert titles(second.vault.search("zebra")) == ["Zebra bee", "Zebra ant"]

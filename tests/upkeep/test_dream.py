@@ -3,13 +3,12 @@ from datetime import UTC, datetime, timedelta
 from tests.machines import sync_all
 from vault_tool import Memory
 from vault_tool.upkeep.dream import dream
-from vault_tool.workspace import Workspace
 
 START = datetime(2025, 1, 1, 12, tzinfo=UTC)
 
 
 def recaps(machine, days, **fields):
-    with Workspace(machine.root).writing() as change:
+    with machine.workspace().writing() as change:
         for day in days:
             body = f"Tidied module{day}. We decided on option{day}."
             values = {"title": f"Day {day}", "type": "recap", "scope": "local/app", "body": body}
@@ -17,7 +16,7 @@ def recaps(machine, days, **fields):
 
 
 def dream_on(machine, day, **options):
-    return dream(Workspace(machine.root), today=(START + timedelta(days=day)).date(), **options)
+    return dream(machine.workspace(), today=(START + timedelta(days=day)).date(), **options)
 
 
 def test_half_a_year_of_daily_recaps_ends_with_few_live_and_none_lost(machine, vault):

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tool.machine.config import load_config, state_dir
+from vault_tool.machine.config import load_config
 from vault_tool.machine.files import age
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.secrets import redact
 
 USER, AGENT, RECALL, END = "user", "agent", "recall", "end"
@@ -31,7 +32,7 @@ class Passage(NamedTuple):
 
 
 def folder_of(root: Path) -> Path:
-    return state_dir(root) / "evidence"
+    return LocalState.of_vault(root).folder / "evidence"
 
 
 def append(root: Path, conversation: str, role: str, scope: str, cwd: Path, text: str) -> None:

@@ -13,7 +13,8 @@ from vault_tool.capture.filters import Stopped
 from vault_tool.capture.wording import sentences, share_within, terms
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
-from vault_tool.machine.files import read_state, write_state
+from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.state import Lock
 from vault_tool.memory import schema
 from vault_tool.memory.display import cut
 from vault_tool.memory.lanes import CURATED, LANE_OF
@@ -22,7 +23,6 @@ from vault_tool.memory.secrets import redact
 from vault_tool.memory.tidy import one_line, tidy_body
 from vault_tool.memory.times import format_time, in_utc
 from vault_tool.recall.lookalikes import cosines_with, nearby
-from vault_tool.store.locks import locked
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
@@ -42,7 +42,7 @@ class Captured:
 
 def backlog(root: Path, *, ended_only: bool = False) -> Iterator[tuple[str, list[Passage]]]:
     for name in evidence.conversations(root):
-        passages, state = evidence.read(root, name), read_state(_state_file(root, name))
+        passages, state = evidence.read(root, name), read_json(_state_file(root, name))
         if (
             len(_spoken(passages)) > state.get("read", 0)
             or 0 < state.get("retry", 0) <= time.time()
@@ -55,7 +55,7 @@ def backlog(root: Path, *, ended_only: bool = False) -> Iterator[tuple[str, list
 def capture(space: Workspace, *, dry_run: bool = False, ended_only: bool = False) -> Captured:
     """If the summariser fails, this raises, and what it had not reached waits for the next run."""
     report = Captured(summariser.banner())
-    with locked(space.tree.state, "capture"):
+    with space.state.locked(Lock.CAPTURE):
         evidence.expire(space.root)
         for name, passages in backlog(space.root, ended_only=ended_only):
             _Conversation(space, name, passages, report, dry_run).capture()
@@ -68,7 +68,7 @@ class _Conversation:
     ) -> None:
         self._space, self._name, self._report, self._dry_run = space, name, report, dry_run
         self._config, self._passages = load_config(), passages
-        self._state = read_state(_state_file(space.root, name))
+        self._state = read_json(_state_file(space.root, name))
         self._kept: list[Memory] = []
         self._quoted: set[str] = set(self._state.get("quoted", ()))
         self._retry = 0.0
@@ -77,7 +77,7 @@ class _Conversation:
         usable = self._usable()
         if len(terms(" ".join(p.text for p in usable if p.role == USER))) >= _FEWEST_TERMS:
             summary = summariser.summarise([*usable])
-            self._space.refresh()
+            self._space.index.refresh()
             if self._dry_run:
                 self._store(Transaction(self._space.tree), summary, usable)
             else:
@@ -89,7 +89,7 @@ class _Conversation:
                 "retry": self._retry,
                 "quoted": [*self._quoted],
             }
-            write_state(_state_file(self._space.root, self._name), self._state | state)
+            write_json(_state_file(self._space.root, self._name), self._state | state)
 
     def _usable(self) -> dict[Passage, str]:
         """With each one's citation, and without what is excluded, sensitive or only an echo."""
@@ -189,7 +189,7 @@ class _Conversation:
             filters.require_personal(fact, grounds)
         if grounds.sentence in self._quoted:
             raise Stopped("new", "a fact has been made of that quote already")
-        known = [*self._kept, *self._space.read_index(lambda r: nearby(r, fact), fresh=False)]
+        known = [*self._kept, *self._space.index.read(lambda r: nearby(r, fact), fresh=False)]
         cosines = dict(zip(known, cosines_with(fact, known), strict=True))
         replaces = filters.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
         if any(

@@ -5,8 +5,8 @@ import os
 import time
 from pathlib import Path
 
-from vault_tool.machine.config import state_dir
 from vault_tool.machine.files import write_file
+from vault_tool.machine.state import LocalState
 
 VALID_FOR = 600
 
@@ -24,7 +24,7 @@ def is_valid(root: Path, scope: str, receipt: str) -> bool:
 
 
 def _receipt(root: Path, scope: str, expiry: str) -> str:
-    file = state_dir(root) / "evidence.key"
+    file = LocalState.of_vault(root).folder / "evidence.key"
     if not file.exists():
         write_file(file, os.urandom(32), mode=0o600)
     mac = hmac.digest(file.read_bytes(), f"{scope} {expiry}".encode(errors="replace"), "sha256")

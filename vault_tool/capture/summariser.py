@@ -11,7 +11,7 @@ from vault_tool.capture import wording
 from vault_tool.capture.evidence import AGENT, USER, Passage
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config, config_file, load_config
-from vault_tool.machine.processes import SUMMARISING, apart, clean_environment
+from vault_tool.machine.processes import SUMMARISING, clean_environment, detached
 from vault_tool.memory.display import cut
 
 LONGEST_RECAP = 1000
@@ -109,7 +109,7 @@ def _run(text: str) -> str:
                 cwd=empty,
                 env=env,
                 timeout=_TIMEOUT,
-                **apart(),
+                **detached(),
             )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise _NoAnswerError(

@@ -16,7 +16,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.config import vault_path
 from vault_tool.memory.display import Progress, harmless
 from vault_tool.vault import Vault
-from vault_tool.workspace import Workspace
+from vault_tool.workspace import Workspace, open_workspace
 
 VaultOption = Annotated[
     Path | None,
@@ -76,7 +76,7 @@ class Call:
         return Vault(self.root)
 
     def space(self) -> Workspace:
-        return Workspace(self.root)
+        return open_workspace(self.root)
 
     @property
     def can_ask(self) -> bool:

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from vault_tool.approval import pairing
+from vault_tool.approval import review as reviews
 from vault_tool.approval import trust as receipts
+from vault_tool.approval.pairing import pairing_code
 from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
-from vault_tool.machine.keys import keys_in, pairing_code
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
@@ -33,10 +35,10 @@ def review(call: Call, project: Project = None) -> Reply:
     """
     space = call.space()
     snapshot = space.snapshot()
-    waiting = receipts.backlog(snapshot, project and checked_scope(project))
-    lapsed = snapshot.approvals.lapsed()
+    waiting = _backlog(snapshot, project and checked_scope(project))
+    lapsed = snapshot.approvals.lapsed(Audience.OWNER)
     if not call.can_ask:
-        entries = [m.to_json() | {"diff": receipts.since_approval(snapshot, m)} for m in waiting]
+        entries = [m.to_json() | {"diff": reviews.pending(snapshot, m.id).diff} for m in waiting]
         lines = [f"{name}, which you approved, was {fate}." for name, fate in lapsed.items()]
         lines.append(f"{count(len(waiting), 'memory', 'memories')} to review, at a terminal.")
         return Reply({"waiting": entries, "lapsed": lapsed}, "\n".join(lines))
@@ -67,9 +69,7 @@ def trust(
         names = snapshot.policy.names_of(checked_scope(project))
         if all(outline.scope not in names for outline in snapshot.contents.memories.values()):
             raise VaultError("not_found", f"{project} has no memories", "vault-tool project list")
-        approved = _trust_together(
-            call, snapshot, receipts.backlog(snapshot, checked_scope(project)), yes
-        )
+        approved = _trust_together(call, snapshot, _backlog(snapshot, checked_scope(project)), yes)
     else:
         memories = [
             snapshot.memory(find_id(snapshot.contents, prefix, Audience.OWNER))
@@ -98,7 +98,7 @@ def untrust(call: Call, id: Id) -> Reply:
             if id in change.view.approvals.standing
             else find_id(change.contents, id, Audience.OWNER)
         )
-        receipts.untrust(change, [memory_id])
+        receipts.untrust(change, memory_id)
     return Reply({"id": memory_id, "approved": False}, f"{memory_id} is not approved.")
 
 
@@ -123,7 +123,8 @@ def pair(
 def withdraw(space: Workspace, memory_id: str) -> None:
     """For what the owner ended in person, and need not be told about."""
     with space.writing() as change:
-        receipts.untrust(change, change.view.approvals.standing.keys() & {memory_id})
+        if memory_id in change.view.approvals.standing:
+            receipts.untrust(change, memory_id)
 
 
 def offer_approval(call: Call) -> None:
@@ -141,7 +142,7 @@ def offer_approval(call: Call) -> None:
             except VaultError as error:
                 call.tell(f"Not paired: {error.message}. Later: vault-tool pair")
     snapshot = space.snapshot()
-    waiting = sorted(receipts.backlog(snapshot), key=lambda memory: memory.scope)
+    waiting = sorted(_backlog(snapshot), key=lambda memory: memory.scope)
     question = (
         f"{len(waiting)} memories count as data until you approve them. Go through the projects?"
     )
@@ -155,8 +156,8 @@ def offer_approval(call: Call) -> None:
 
 def _join(space: Workspace, code: str) -> None:
     with space.writing() as change:
-        receipts.join(change, keys_in(code))
-    space.refresh()
+        pairing.pair(change, code)
+    space.index.refresh()
 
 
 def _walk(call: Call, snapshot: Snapshot, waiting: list[Memory]) -> int:
@@ -199,10 +200,14 @@ def _approve(call: Call, memories: list[Memory]) -> list[str]:
 
 
 def _shown(snapshot: Snapshot, memory: Memory) -> str:
-    diff = receipts.since_approval(snapshot, memory)
+    diff = reviews.pending(snapshot, memory.id).diff
     warning = "\nIt has invisible characters, shown here as \\u escapes." * has_invisible_text(
         memory
     )
     return (
         text_to_approve(memory) + warning + (f"\n\nSince you approved it:\n{diff}" if diff else "")
     )
+
+
+def _backlog(snapshot: Snapshot, scope: str | None = None) -> list[Memory]:
+    return [one.memory for one in reviews.review(snapshot, scope, Audience.OWNER).waiting]

@@ -9,7 +9,7 @@ from vault_tool.clients import installing, registry
 from vault_tool.clients.settings_files import Edit
 from vault_tool.errors import VaultError
 from vault_tool.hook.main import run_hook
-from vault_tool.machine.background import FOLLOW_CLAUDE
+from vault_tool.machine.state import StateFile
 from vault_tool.store import githooks
 
 PANEL = "Agents"
@@ -54,7 +54,7 @@ def uninstall(
         if (call.root / ".git").is_dir():  # the vault may be gone already
             tree = call.space().tree
             if "claude" in names:
-                (tree.state / FOLLOW_CLAUDE).unlink(missing_ok=True)
+                (tree.state.path(StateFile.IMPORT_CLAUDE_NOTES)).unlink(missing_ok=True)
             if all:
                 githooks.uninstall(tree)
     done = (

@@ -12,7 +12,7 @@ from vault_tool.capture import summariser
 from vault_tool.cli.app import Call, Id, Reply, app, command, count, group
 from vault_tool.errors import VaultError
 from vault_tool.health.why import what_was_given
-from vault_tool.machine.background import recorded, request_job
+from vault_tool.machine.background import recording_outcome
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import KEYS, LISTS, stated_cues
@@ -124,7 +124,7 @@ def write(
         _allow(space, background)
         text = f"The background job {'will' if background else 'will not'} write cues here."
         return Reply({"background": background}, text)
-    with recorded(space.root, "cues"), call.progress() as progress:
+    with recording_outcome(space.state, "cues"), call.progress() as progress:
         report = cue_writer.write_cues(space, limit, progress)
     notes = count(len(report.written), "note")
     lines = [f"Wrote the cues of {notes} in {count(report.calls, 'call')}; {report.waiting} wait."]
@@ -205,7 +205,7 @@ def offer_cues(call: Call, space: Workspace, *, ask: bool) -> dict[str, object]:
 def _allow(space: Workspace, allowed: bool) -> None:
     cue_writer.save_consent(space.root, allowed)
     if allowed:
-        request_job(space.root)
+        space.request_job()
 
 
 def _described(call: Call, prefix: str) -> Reply:

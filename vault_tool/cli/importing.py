@@ -56,7 +56,9 @@ def import_markdown(
 
     Example: `vault-tool import markdown ~/notes --scope global`
     """
-    found = markdown.find(dir, call.space().tree.state, scope and checked_scope(scope), collection)
+    found = markdown.find(
+        dir, call.space().state.folder, scope and checked_scope(scope), collection
+    )
     return imported(call, found, dry_run)
 
 

@@ -10,10 +10,11 @@ import typer
 from vault_tool.cli.app import Call, Reply, app, command, count, group
 from vault_tool.cli.memories import state_of
 from vault_tool.errors import VaultError
-from vault_tool.machine.callers import callers
-from vault_tool.machine.config import cache_dir, state_dir
-from vault_tool.machine.conversations import SEARCHED, Conversation
+from vault_tool.machine.callers import find_callers
+from vault_tool.machine.config import cache_dir
+from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.files import write_file
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.tidy import one_line
@@ -81,7 +82,7 @@ def graph_callers(
 
     Example: `vault-tool graph callers createRoleAssignment`
     """
-    adapter, found = callers(symbol, Path.cwd())
+    adapter, found = find_callers(symbol, Path.cwd())
     _open_the_gate(call)
     lines = [f"{c.path}:{c.line}: {f'in {c.within}: ' if c.within else ''}{c.text}" for c in found]
     text = answered(call, adapter, lines or [f"nothing calls {symbol}"], format)
@@ -90,8 +91,10 @@ def graph_callers(
 
 def _open_the_gate(call: Call) -> None:
     """However the command was spelt, Claude Code says which conversation it is run in."""
-    if state_dir(call.root).is_dir():
-        Conversation(call.root, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).mark(SEARCHED)
+    if LocalState.of_vault(call.root).folder.is_dir():
+        Conversation(
+            LocalState.of_vault(call.root), os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        ).note_search()
 
 
 def answered(call: Call, adapter: str, lines: list[str], format: Format) -> str:
@@ -105,7 +108,11 @@ def answered(call: Call, adapter: str, lines: list[str], format: Format) -> str:
 
 
 def _overflow_file(root: Path, data: bytes) -> Path:
-    folder = (state_dir(root) if state_dir(root).is_dir() else cache_dir()) / "answers"
+    folder = (
+        LocalState.of_vault(root).folder
+        if LocalState.of_vault(root).folder.is_dir()
+        else cache_dir()
+    ) / "answers"
     for old in sorted(folder.glob("*.txt"), key=lambda file: file.stat().st_mtime)[:-20]:
         old.unlink(missing_ok=True)
     write_file(file := folder / f"{short_hash(data)}.txt", data)
@@ -157,7 +164,7 @@ def reindex(call: Call) -> Reply:
     Example: `vault-tool reindex`
     """
     space = call.space()
-    indexed = space.rebuild()
+    indexed = space.index.rebuild()
     with call.progress() as progress:
         adapter = space.embed(progress, fetch=True)
     text = f"ADAPTER: {adapter}\nIndexed {count(indexed, 'memory', 'memories')}."

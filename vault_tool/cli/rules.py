@@ -12,9 +12,9 @@ from vault_tool.memory.faults import Fault
 from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import range_faults, working_faults
-from vault_tool.store.worktree import WorkTree
+from vault_tool.store.worktree import WorkTree, vault_around
 from vault_tool.sync.secrets import allow_secret
-from vault_tool.workspace import Workspace
+from vault_tool.workspace import Workspace, open_workspace
 
 PANEL = "Rules"
 hooks = group("The git hooks that check commits, merges and pushes.")
@@ -42,7 +42,7 @@ def check(
             allow_secret(change, allow)
     mended = repair_in_place(space.tree) if fix else []
     if mended:
-        space.refresh()
+        space.index.refresh()
     faults = _committed_faults(space.tree, since) if since else working_faults(space.tree)
     lines = [*(f"{mending.path} {mending.action}" for mending in mended), *map(str, faults)]
     lines.append(f"{count(len(faults), 'fault')}." if faults else "The vault passes.")
@@ -82,8 +82,9 @@ def accept(call: Call, yes: Yes = False) -> Reply:
     Example: `vault-tool hooks accept`
     """
     tree = _space_here(call).tree
-    config, diff = githooks.unaccepted_change(tree)
-    if not diff:
+    config = githooks.unaccepted_change(tree)
+    diff = config.diff if config else ""
+    if not config:
         return Reply(
             {"accepted": False, "diff": ""}, "This machine already runs the synced config."
         )
@@ -94,7 +95,7 @@ def accept(call: Call, yes: Yes = False) -> Reply:
 
 
 def _space_here(call: Call) -> Workspace:
-    return Workspace((not call.given_vault and WorkTree.around(Path(os.getcwd()))) or call.root)
+    return open_workspace((not call.given_vault and vault_around(Path(os.getcwd()))) or call.root)
 
 
 def _committed_faults(tree: WorkTree, since: str) -> list[Fault]:

@@ -92,7 +92,7 @@ def resolve(
     """
     space = call.space()
     if finish_merge(space.tree):
-        space.refresh()
+        space.index.refresh()
         left = count(len(call.vault().conflicts()), "open conflict")
         text = f"Finished the merge, with {left}. Next: vault-tool conflicts, vault-tool sync"
         return Reply({"merged": True, "resolved": []}, text)
@@ -138,7 +138,7 @@ def project_merge(
     """
     old, new = checked_scope(old), checked_scope(new)
     with call.space().writing() as change:
-        retired = merge_projects(change, old, new)
+        retired = merge_projects(change, old, new).retired
     text = f"{old} is now another name for {new}. Retired {count(len(retired), 'twin')}."
     if any(path.startswith("conflicts/") for path in change.changes):
         text += "\nSome differed. The newer is live, and the other is in: vault-tool conflicts"

@@ -11,7 +11,7 @@ from vault_tool.capture import evidence, receipts
 from vault_tool.capture.pipeline import capture
 from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count
 from vault_tool.errors import VaultError
-from vault_tool.machine.background import recorded
+from vault_tool.machine.background import recording_outcome
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
@@ -57,7 +57,7 @@ def capture_(call: Call, dry_run: DryRun = False) -> Reply:
     Example: `vault-tool capture --dry-run`
     """
     space = call.space()
-    with recorded(space.root, "capture"):
+    with recording_outcome(space.state, "capture"):
         report = capture(space, dry_run=dry_run)
     verb = "Would keep" if dry_run else "Kept"
     lines = [f"ADAPTER: {report.adapter}", *(f"{verb} the recap {name}" for name in report.recaps)]
@@ -99,7 +99,7 @@ def dream_(
     Example: `vault-tool dream --dry-run`
     """
     space = call.space()
-    with nullcontext() if dry_run else recorded(space.root, "dream"):
+    with nullcontext() if dry_run else recording_outcome(space.state, "dream"):
         report = dream(space, cap=limit, dry_run=dry_run)
     made = f"{'Would write' if dry_run else 'Wrote'} {count(len(report.reflections), 'reflection')}"
     text = f"Read {report.read}, eligible {report.eligible}, capped {report.capped}. {made}."
@@ -116,7 +116,7 @@ def digest(
     """
     deliver = curator.notify if load_config().notify else lambda text: None
     space = call.space()
-    with nullcontext() if dry_run else recorded(space.root, "digest"):
+    with nullcontext() if dry_run else recording_outcome(space.state, "digest"):
         picked = curator.digest(space, limit, None if dry_run else deliver)
     text = curator.described(picked) if picked else "Nothing new needs your look."
     return Reply([memory.to_json() for memory in picked], text)

@@ -12,9 +12,9 @@ from typing import Any
 from vault_tool.clients.registry import Client, client
 from vault_tool.clients.settings_files import Edit, Settings, edit_settings, read_settings
 from vault_tool.errors import VaultError
-from vault_tool.machine.background import FOLLOW_CLAUDE, mark
-from vault_tool.machine.config import config_dir, load_config, state_dir
+from vault_tool.machine.config import config_dir, load_config
 from vault_tool.machine.processes import own_command
+from vault_tool.machine.state import LocalState, StateFile
 
 SERVER = "vault-tool"
 _OURS = re.compile(r"""vault[-_]tool(?:\.exe)?["']? (?:--vault .+ )?hook\b""")
@@ -40,7 +40,7 @@ def install(name: str, root: Path) -> list[Edit]:
     for edit in edits:
         edit.apply()
     if name == "claude":
-        mark(root, FOLLOW_CLAUDE)
+        LocalState.of_vault(root).touch(StateFile.IMPORT_CLAUDE_NOTES)
     return edits
 
 
@@ -172,7 +172,9 @@ def _set_deny_rules(settings: Settings, root: Path | None) -> None:
     commands = _command_rules()
     wanted = []
     if root:
-        config, state = (_rule_path(path) for path in (config_dir(), state_dir(root)))
+        config, state = (
+            _rule_path(path) for path in (config_dir(), LocalState.of_vault(root).folder)
+        )
         wanted = [*commands, f"Read({config})", f"Edit({config})", f"Edit({state})"]
     before = settings.get("permissions", {}).get("deny", [])
     if not isinstance(before, list):

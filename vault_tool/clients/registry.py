@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import claude_dir
+from vault_tool.machine.claude_notes import claude_dir
 
 NAMES = ("claude", "codex", "cursor", "gemini")
 _CLAUDE_SHELLS = "Bash|PowerShell"

@@ -97,4 +97,4 @@ def _canary(space: Workspace) -> tuple[str, str | None]:
                 return prompt, memory.id
         return "is the memory hook working", None
 
-    return space.read_index(pick, fresh=False)
+    return space.index.read(pick, fresh=False)

@@ -13,19 +13,19 @@ from vault_tool.clients import installing, registry
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import paraphrase_canary, send_canary
 from vault_tool.health.hook_log import read_runs
-from vault_tool.health.status import unpushed_times
 from vault_tool.importers.catch_up import catch_up
-from vault_tool.machine.background import failing, is_enabled, last_outcome
+from vault_tool.machine.background import is_job_enabled, last_outcome, repeated_failure
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import age
+from vault_tool.machine.state import Lock, StateFile
 from vault_tool.recall.index import storage
 from vault_tool.recall.semantic import model
 from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import working_faults
-from vault_tool.store.locks import locked
+from vault_tool.store.git import BRANCH
 from vault_tool.store.transaction import is_mid_merge, require_known_format
-from vault_tool.sync.remote import BRANCH, remote_url
+from vault_tool.sync.remote import remote_url, unpushed_commit_times
 from vault_tool.sync.unfinished_pull import finish_merge
 from vault_tool.upkeep import cue_writer
 from vault_tool.workspace import Workspace
@@ -75,7 +75,7 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     yield _Probe("git hooks", partial(_git_hooks, space), partial(githooks.install, tree))
     yield _Probe("files", partial(_files, space), partial(repair_in_place, tree))
     yield _Probe("import", partial(_imports, space), partial(catch_up, space))
-    yield _Probe("index", partial(_index, space), space.refresh)
+    yield _Probe("index", partial(_index, space), space.index.refresh)
     yield _Probe("meaning", partial(_meaning, space), space.embed)
     for client in _clients_in_use():
         install = partial(installing.install, client, space.root)
@@ -106,7 +106,7 @@ def _vault(space: Workspace) -> str:
     require_known_format(space.snapshot())
     if is_mid_merge(space.tree):
         raise VaultError("", "a git merge or rebase is unfinished", "vault-tool resolve")
-    if space.tree.git.ask("symbolic-ref", "--short", "HEAD") != BRANCH:
+    if space.tree.git.try_run("symbolic-ref", "--short", "HEAD") != BRANCH:
         fix = f"git -C {space.root} switch {BRANCH}, and merge what you wrote on the other branch"
         raise VaultError("", f"the vault is not on {BRANCH}, so it does not sync", fix)
     if (lock := space.tree.git_dir / "index.lock").is_file() and age(lock) > 60:
@@ -117,7 +117,7 @@ def _vault(space: Workspace) -> str:
 def _git_hooks(space: Workspace) -> str:
     if problem := githooks.problem(space.tree):
         raise VaultError("", problem, "vault-tool hooks install")
-    if githooks.unaccepted_change(space.tree)[1]:
+    if githooks.unaccepted_change(space.tree):
         message = "the synced pre-commit config has changed, and is not run until you accept it"
         raise VaultError("", message, "vault-tool hooks accept")
     return "commits, merges and pushes are checked"
@@ -151,10 +151,10 @@ def _imports(space: Workspace) -> str:
 
 def _index(space: Workspace) -> str:
     try:
-        stale = space.stale()
+        stale = space.index.stale()
     except Exception:
         stale = None
-    if stale is None or (space.tree.state / storage.DAMAGED).exists():
+    if stale is None or (space.state.path(StateFile.INDEX_IS_DAMAGED)).exists():
         raise VaultError("", "the index is missing or damaged", "vault-tool reindex")
     if stale:
         raise VaultError(
@@ -170,7 +170,7 @@ def _meaning(space: Workspace) -> str:
     except VaultError as error:
         return f"DEGRADED, keywords only: {error.message} ({error.fix})"
     found = paraphrase_canary()
-    if storage.exists(space.tree.state) and "DEGRADED" in (banner := space.adapter(fresh=False)):
+    if storage.exists(space.state.folder) and "DEGRADED" in (banner := space.adapter(fresh=False)):
         raise VaultError("", banner, "vault-tool reindex")
     return found
 
@@ -182,7 +182,7 @@ def _hook(space: Workspace, client: str) -> str:
     if client == "claude" and installing.lacks_deny_rules():
         problem = "the deny rules are from an earlier release, and miss some of your commands"
         raise VaultError("", problem, "vault-tool install claude")
-    if not storage.exists(space.tree.state):
+    if not storage.exists(space.state.folder):
         raise VaultError("", "the hook has no index to read", "vault-tool reindex")
     return send_canary(space, client, command)
 
@@ -205,26 +205,26 @@ def _hook_log(space: Workspace) -> str:
 def _sync(space: Workspace) -> str:
     if not remote_url(space.tree):
         return "no remote: this vault is on this machine only (vault-tool init --remote URL)"
-    outcome = last_outcome(space.root, "sync")
-    if error := outcome.get("error"):
-        raise VaultError("", f"the last sync failed: {error['message']}", error["fix"])
-    with suppress(VaultError), locked(space.tree.state, "sync", wait=0):  # else one is running
-        outcome = last_outcome(space.root, "sync")
-        outcome["killed"] = outcome.get("unfinished")
-    if outcome.get("killed"):
+    outcome = last_outcome(space.state, "sync")
+    if error := outcome.problem:
+        raise VaultError("", f"the last sync failed: {error.message}", error.fix)
+    was_killed = False
+    with suppress(VaultError), space.state.locked(Lock.SYNC, wait=0):  # else one is running
+        was_killed = last_outcome(space.state, "sync").is_unfinished
+    if was_killed:
         raise VaultError("", "the last sync was cut short", "vault-tool sync")
-    times = unpushed_times(space)
+    times = unpushed_commit_times(space.tree)
     if times and time.time() - min(times) > _TOO_LONG:
         raise VaultError("", f"{len(times)} commit(s) have waited over a day", "vault-tool sync")
-    return f"last sync: {outcome.get('succeeded', 'none yet')}; {len(times)} commit(s) to push"
+    return f"last sync: {outcome.succeeded or 'none yet'}; {len(times)} commit(s) to push"
 
 
 def _step(space: Workspace, step: str, is_on: bool) -> str:
-    outcome = last_outcome(space.root, step)
-    if is_on and (error := outcome.get("error")):
-        raise VaultError("", error["message"], error["fix"])
+    outcome = last_outcome(space.state, step)
+    if is_on and (error := outcome.problem):
+        raise VaultError("", error.message, error.fix)
     when = "automatic" if is_on else "on command only"
-    return f"{when}; last run: {outcome.get('succeeded', 'none')}"
+    return f"{when}; last run: {outcome.succeeded or 'none'}"
 
 
 def _capture(space: Workspace) -> str:
@@ -245,8 +245,8 @@ def _evidence(space: Workspace) -> str:
 
 
 def _background(space: Workspace) -> str:
-    if not is_enabled():
+    if not is_job_enabled(load_config()):
         return "off: run `vault-tool import claude` and `vault-tool sync` yourself"
-    if failure := failing(space.root):
-        raise VaultError("", failure.partition(" Fix: ")[0], failure.partition(" Fix: ")[2])
+    if failure := repeated_failure(space.state):
+        raise VaultError("", failure.message, failure.fix)
     return "on"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import state_dir
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.times import format_time
 
 _LOG, _OLDER = "hook.log", "hook.log.1"
@@ -16,7 +16,7 @@ _ROTATE_AT = 8 * 1024 * 1024
 def log_run(root: Path, outcome: str, seconds: float, facts: dict[str, Any]) -> None:
     stamp = format_time(system_clock())
     line = json.dumps({"time": stamp, "outcome": outcome, "ms": round(seconds * 1000), **facts})
-    state = state_dir(root)
+    state = LocalState.of_vault(root).folder
     with suppress(OSError):
         state.mkdir(exist_ok=True)
         with open(state / _LOG, "ab") as log:
@@ -31,7 +31,7 @@ def read_runs(root: Path) -> list[dict[str, Any]]:
     runs = []
     for name in (_OLDER, _LOG):
         with suppress(OSError):
-            for line in (state_dir(root) / name).read_bytes().splitlines():
+            for line in (LocalState.of_vault(root).folder / name).read_bytes().splitlines():
                 with suppress(ValueError):
                     runs.append(json.loads(line))
     return [run for run in runs if isinstance(run, dict) and {"time", "outcome"} <= run.keys()]

@@ -4,6 +4,7 @@ from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.conversations import Conversation, given_in, last_conversation
+from vault_tool.machine.state import LocalState
 from vault_tool.workspace import Workspace
 
 
@@ -14,12 +15,12 @@ def what_was_given(
 
     Without ``session``, it is the conversation that the command is ``running_in``, else the last.
     """
-    folder = Conversation(space.root, session or running_in).folder
+    folder = Conversation(LocalState.of_vault(space.root), session or running_in).folder
     if not folder.is_dir():
         if session:
             fix = "give the client's whole session id, or leave it out for the last conversation"
             raise VaultError("not_found", f"this machine has no conversation {session}", fix)
-        folder = last_conversation(space.root) or folder
+        folder = last_conversation(space.state) or folder
     snapshot = space.snapshot()
     given = []
     for row in given_in(folder):

@@ -1,12 +1,13 @@
 """What an agent is told when a conversation or a subagent starts."""
 
+import re
 import sys
 from collections.abc import Iterator
 from itertools import islice
 
 from vault_tool.hook.delivery import Budget, Item, Message, fitted, unseen
 from vault_tool.hook.recall import Recall
-from vault_tool.machine.claude_notes import NativeIndex, native_folders
+from vault_tool.machine.claude_notes import loaded_memory_md, notes_folders
 from vault_tool.machine.conversations import TEXT
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
@@ -60,11 +61,15 @@ class _Briefing:
     def _rules(self) -> list[Choice]:
         """The owner's, those that insist, and the others only where they are few."""
         approved, insisting, others = [], [], []
-        native = NativeIndex.shown_for(self._recall.event)
+        native = (
+            loaded_memory_md(self._recall.event.cwd)
+            if self._recall.event.may_be_claude_code
+            else ""
+        )
         for stored in self._on(CURATED, STANDING, self._place.scope, GLOBAL):
             if self._place.is_bound_by(stored):
                 approved.append(_whole(stored, "a standing rule that you approved"))
-            elif native.lists(stored):
+            elif _is_listed_in(native, stored):
                 continue
             elif stored["insists"] and self._is_own(stored):
                 insisting.append(_whole(stored, "a standing rule, by its own word"))
@@ -107,7 +112,7 @@ class _Briefing:
 
     def _stale_native_notes(self) -> Iterator[str]:
         """Claude Code loads its own notes, and does not know that one was retired here."""
-        for folder, is_shared in native_folders(self._recall.event.cwd):
+        for folder, is_shared in notes_folders(self._recall.event.cwd):
             scope = GLOBAL if is_shared else self._place.scope
             retired = entries_listed(self._reader, CURATED + RETIRED, NATIVE, scope)
             for stored in islice(retired, _LOOKED_AT):
@@ -122,3 +127,9 @@ class _Briefing:
 
 def _whole(stored: Stored, reason: str) -> Choice:
     return Choice(stored, True, reason)
+
+
+def _is_listed_in(memory_md: str, memory: Stored) -> bool:
+    kind, _, name = (memory["source"] or "").partition(":")
+    is_linked = kind == "claude" and re.search(rf"(?<![\w-]){re.escape(name)}", memory_md)
+    return bool(is_linked) or memory["id"] in memory_md

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_tool.machine.conversations import LEFT_OUT, LINE, TEXT, Conversation
+from vault_tool.machine.conversations import LEFT_OUT, LINE, TEXT, Conversation, Given
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import Entry
@@ -91,7 +91,7 @@ def handed_over(message: Message, conversation: Conversation, event: str, *, hel
     """
     items = [item for item in message.items if conversation.give(item.id, item.strength) or held]
     conversation.log(
-        event, [(item.id, item.strength, item.choice.reason) for item in items], held=held
+        event, [Given(item.id, item.strength, item.choice.reason) for item in items], held=held
     )
     message = message._replace(items=items)
     has_data = any(not item.entry.is_owners for item in message.shown)

@@ -13,8 +13,9 @@ from typing import Any
 
 from vault_tool.clients.events import Answer, read_event
 from vault_tool.health.hook_log import log_run
-from vault_tool.machine.config import claude_dir, vault_path
-from vault_tool.machine.files import read_state
+from vault_tool.machine.claude_notes import claude_dir
+from vault_tool.machine.config import vault_path
+from vault_tool.machine.files import read_json
 from vault_tool.machine.processes import SUMMARISING
 
 DEADLINE = 3.0
@@ -94,7 +95,7 @@ def _option(arguments: list[str], name: str) -> str | None:
 
 def _is_installed_too() -> bool:
     """Claude Code would run both the plugin's hook and that of `install`."""
-    return "vault_tool hook" in json.dumps(read_state(claude_dir() / "settings.json").get("hooks"))
+    return "vault_tool hook" in json.dumps(read_json(claude_dir() / "settings.json").get("hooks"))
 
 
 def _describe(error: Exception) -> str:

@@ -9,9 +9,10 @@ from typing import TypeVar
 from vault_tool.clients.events import Answer, Event, say, to_owner
 from vault_tool.errors import VaultError
 from vault_tool.hook.delivery import Message, handed_over
-from vault_tool.machine.background import mark, request_job
-from vault_tool.machine.config import state_dir
+from vault_tool.machine.background import request_job
+from vault_tool.machine.config import load_config
 from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.encoding import decode
 from vault_tool.recall.index import storage
 from vault_tool.recall.reach import Place
@@ -25,12 +26,14 @@ class Recall:
 
     def __init__(self, root: Path, event: Event) -> None:
         self.root, self.event = root, event
-        self.conversation = Conversation(root, event.session, event.text("agent_id"))
+        self.conversation = Conversation(
+            LocalState.of_vault(root), event.session, event.text("agent_id")
+        )
         self.place = Place.of(event.cwd)
         self.is_current = partial(_is_current, root)
 
     def read(self, read: Callable[[storage.Reader], T]) -> T:
-        state = state_dir(self.root)
+        state = LocalState.of_vault(self.root).folder
         for _ in range(3):  # a writer's commit may remove a segment just as it is opened
             try:
                 with storage.reading(state) as reader:
@@ -39,8 +42,8 @@ class Recall:
             except Exception as error:
                 problem = type(error).__name__
         if storage.exists(state):
-            mark(self.root, storage.DAMAGED)
-        request_job(self.root)
+            LocalState.of_vault(self.root).touch(StateFile.INDEX_IS_DAMAGED)
+        request_job(self.root, load_config())
         message = f"the index is missing or damaged ({problem})"
         raise VaultError("index", message, "vault-tool reindex")
 
@@ -80,5 +83,5 @@ class Recall:
 def _is_current(root: Path, stored: storage.Stored) -> bool:
     if matches_its_file(stored, root):
         return True
-    request_job(root)
+    request_job(root, load_config())
     return False

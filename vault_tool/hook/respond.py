@@ -10,13 +10,15 @@ from vault_tool.clients import tools
 from vault_tool.clients.events import Answer, Event, deny, say, to_owner
 from vault_tool.errors import VaultError
 from vault_tool.hook.user_text import typed
-from vault_tool.machine.background import FOLLOW_CLAUDE, LAST_RUN, failing, mark, request_job
-from vault_tool.machine.claude_notes import changed_since
-from vault_tool.machine.config import load_config, state_dir
-from vault_tool.machine.conversations import SEARCHED, TURN, Conversation
+from vault_tool.machine.background import repeated_failure, request_job
+from vault_tool.machine.claude_notes import sources_changed_since
+from vault_tool.machine.config import load_config
+from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.files import age
-from vault_tool.machine.lapse_notices import untold_lapses, written_since
+from vault_tool.machine.lapse_notices import take_untold_lapses
 from vault_tool.machine.projects import scope_of
+from vault_tool.machine.recent_writes import written_since
+from vault_tool.machine.state import LocalState, StateFile
 
 if TYPE_CHECKING:
     from vault_tool.hook.recall import Recall
@@ -32,9 +34,9 @@ def respond(root: Path, event: Event) -> Answer:
     if (
         not event.is_canary
         and event.is_from_claude_code
-        and not (state_dir(root) / FOLLOW_CLAUDE).exists()
+        and not (LocalState.of_vault(root).path(StateFile.IMPORT_CLAUDE_NOTES)).exists()
     ):
-        mark(root, FOLLOW_CLAUDE)
+        LocalState.of_vault(root).touch(StateFile.IMPORT_CLAUDE_NOTES)
     handler = _HANDLERS.get(event.name)
     answer = Answer("ignored")
     try:
@@ -44,7 +46,7 @@ def respond(root: Path, event: Event) -> Answer:
             with suppress(OSError):
                 _keep_evidence(root, event, answer)
             if _job_is_due(root, event):
-                request_job(root)
+                request_job(root, load_config())
     return answer
 
 
@@ -67,7 +69,7 @@ def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
         said[evidence.AGENT] = event.text("last_assistant_message", "prompt_response", "text")
     if event.name == "SessionEnd":
         said[evidence.END] = " "
-    name = Conversation(root, event.session).folder.name
+    name = Conversation(LocalState.of_vault(root), event.session).folder.name
     for role, text in said.items():
         if text and not config.excludes(scope):
             evidence.append(root, name, role, scope, event.cwd, text)
@@ -88,9 +90,9 @@ def _on_call(root: Path, event: Event, *, may_hold: bool) -> Answer:
 
 
 def _prompt(root: Path, event: Event) -> Answer:
-    conversation = Conversation(root, event.session)
+    conversation = Conversation(LocalState.of_vault(root), event.session)
     if not event.is_canary:
-        conversation.mark(TURN)
+        conversation.start_turn()
     if code := approval_code(event):
         from vault_tool.hook.chat_approval import accept
 
@@ -112,7 +114,10 @@ def _start(root: Path, event: Event) -> Answer:
     if event.name == "SessionStart":
         if event.text("source") in ("compact", "clear"):
             _compacted(root, event)
-        notices = [*filter(None, [failing(root)]), *_lapses(root, event)]
+        notices = [
+            *map(str, filter(None, [repeated_failure(LocalState.of_vault(root))])),
+            *_lapses(root, event),
+        ]
     recall = _recall(root, event)
     try:
         message = briefing(recall)
@@ -126,11 +131,19 @@ def _start(root: Path, event: Event) -> Answer:
 
 
 def _stop(root: Path, event: Event) -> Answer:
-    conversation = Conversation(root, event.session)
+    conversation = Conversation(LocalState.of_vault(root), event.session)
     started = conversation.turn_started()
-    native = changed_since(event.cwd, started) if (state_dir(root) / FOLLOW_CLAUDE).exists() else []
+    native = (
+        sources_changed_since(event.cwd, started)
+        if (LocalState.of_vault(root).path(StateFile.IMPORT_CLAUDE_NOTES)).exists()
+        else []
+    )
     offered = ""
-    if event.session and event.dialect == "claude" and (native or written_since(root, started)):
+    if (
+        event.session
+        and event.dialect == "claude"
+        and (native or written_since(LocalState.of_vault(root), started))
+    ):
         from vault_tool.hook.chat_approval import offer
 
         offered = offer(root, conversation, native)
@@ -140,7 +153,7 @@ def _stop(root: Path, event: Event) -> Answer:
 
 def _before_tool(root: Path, event: Event) -> Answer:
     writes = tools.writes_of(event)
-    if writes and not Conversation(root, event.session).has(SEARCHED):
+    if writes and not Conversation(LocalState.of_vault(root), event.session).has_searched():
         from vault_tool.hook.gate import gate_for
 
         try:
@@ -170,7 +183,7 @@ def _denial(root: Path, event: Event, write: tools.Write, objection: str) -> str
 def _after_tool(root: Path, event: Event) -> Answer:
     error = tools.error_of(event)
     if tools.is_recall(event) and event.name == "PostToolUse" and not error:
-        Conversation(root, event.session).mark(SEARCHED)
+        Conversation(LocalState.of_vault(root), event.session).note_search()
     elif error and event.takes_context:
         from vault_tool.hook.prompts import on_failure
 
@@ -185,12 +198,12 @@ def _compacted(root: Path, event: Event) -> Answer:
     # Gemini sends its event before every request, whether or not it goes on to compress. Going by
     # that would hold a command again at each try.
     if event.dialect != "gemini" or event.text("trigger") == "manual":
-        Conversation(root, event.session).lose_context()
+        Conversation(LocalState.of_vault(root), event.session).lose_context()
     return _SILENT
 
 
 def _lapses(root: Path, event: Event) -> list[str]:
-    fates = {} if event.dialect == "cursor" else untold_lapses(root)
+    fates = {} if event.dialect == "cursor" else take_untold_lapses(LocalState.of_vault(root))
     lines = [f"{name}, which you approved, was {fate}." for name, fate in [*fates.items()][:5]]
     return [*lines, "For these and any others: vault-tool review"] if lines else []
 
@@ -200,10 +213,10 @@ def _job_is_due(root: Path, event: Event) -> bool:
         return True
     if event.name not in ("Stop", "UserPromptSubmit"):
         return False
-    since = age(state_dir(root) / LAST_RUN)
+    since = age(LocalState.of_vault(root).path(StateFile.JOB_STARTED))
     if abs(since) > _SYNC_EVERY:
         return True
-    return event.name == "Stop" and bool(changed_since(event.cwd, time.time() - since - 1))
+    return event.name == "Stop" and bool(sources_changed_since(event.cwd, time.time() - since - 1))
 
 
 _HANDLERS = {

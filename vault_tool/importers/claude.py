@@ -8,8 +8,7 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.notes import Found, Note, saved_at
-from vault_tool.machine.config import claude_dir, claude_shared_memory
-from vault_tool.machine.projects import scope_of_claude_project
+from vault_tool.machine.claude_notes import claude_dir, scope_of_claude_project, shared_notes_folder
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 
@@ -46,7 +45,7 @@ def _memory_folders(root: Path) -> list[tuple[Path, str]]:
         folders = [root]
     scoped = [(folder, scope_of_claude_project(folder.parent.name)) for folder in sorted(folders)]
     if root == default_root():
-        if (shared := claude_shared_memory()) and shared.is_dir():
+        if (shared := shared_notes_folder()) and shared.is_dir():
             scoped.append((shared, GLOBAL))
     elif not scoped and any(root.glob("*.md")):
         scoped.append((root, GLOBAL))

@@ -19,7 +19,7 @@ from vault_tool.memory.vault_rules import all_faults
 from vault_tool.store.hand_edits import admissible
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, require_known_format
-from vault_tool.sync.merge import converge
+from vault_tool.sync.merge import merge_vaults
 
 _MOST_LINES, _MOST_BYTES = 200, 25_000  # all that Claude Code loads of a MEMORY.md
 
@@ -46,11 +46,11 @@ def import_export(change: Transaction, file: Path) -> Report:
     empty = change.tree.empty
     plan = empty.with_changes({**policy, **files})
     require_known_format(plan)
-    valid = admissible(empty, plan, ([path] for path in plan.files))
+    valid = admissible(empty, plan, [[path] for path in plan.files])
     reasons = {fault.path: fault.message for fault in all_faults(plan.contents)}
     for path in sorted(files.keys() - set(valid)):
         report.skip(path, "invalid", reasons.get(path, "it depends on a record that is invalid"))
-    merged = converge(empty, ours, empty.taking(plan, valid), system_clock())
+    merged = merge_vaults(empty, ours, empty.taking(plan, valid), system_clock())
     change.changes |= {path: merged.get(path) for path in merged.differing(ours)}
     change.message = "Import an export"
     for path in (path for path in valid if kind_of(path) == "memory"):

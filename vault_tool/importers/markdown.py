@@ -14,7 +14,7 @@ from vault_tool.importers.foreign_note import ForeignNote, text, words
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.importers.sections import Section, split_sections
 from vault_tool.machine.clock import system_clock
-from vault_tool.machine.files import read_state, write_state
+from vault_tool.machine.files import read_json, write_json
 from vault_tool.machine.projects import project_root, scope_of
 from vault_tool.memory.display import cut
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
@@ -64,11 +64,11 @@ def find(path: Path, state: Path, scope: str | None = None, collection: str | No
 
 def _collection_of(folder: Path, state: Path, chosen: str | None) -> str:
     """The folder's name, which is likely the same on another machine; more where that is taken."""
-    known = read_state(state / "collections.json")
+    known = read_json(state / "collections.json")
     taken = {name for path, name in known.items() if path != str(folder) and os.path.exists(path)}
     names = ("-".join(folder.parts[-depth:]) for depth in range(1, len(folder.parts)))
     name = chosen or known.get(str(folder)) or next((n for n in names if n not in taken), "notes")
-    write_state(state / "collections.json", known | {str(folder): name})
+    write_json(state / "collections.json", known | {str(folder): name})
     return unicodedata.normalize("NFC", name)
 
 

@@ -12,13 +12,13 @@ from vault_tool.importers.notes import Found, Note, Report, made_safe, source_ha
 from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
+from vault_tool.machine.state import Lock
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.ids import derive_id
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import keep_beside, merge_memories, same_text
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import redact
-from vault_tool.store.locks import locked
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
@@ -29,11 +29,11 @@ def import_notes(
     space: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> Report:
     """Safe to repeat and to interrupt. The source is only ever read."""
-    with closing(LastImported(space.tree.state)) as seen:
+    with closing(LastImported(space.state.folder)) as seen:
         if dry_run:
             _Import(Transaction(space.tree), found, seen).run(progress)
             return found.report
-        with locked(space.tree.state, "import"):
+        with space.state.locked(Lock.IMPORT):
             with space.writing() as change:
                 job = _Import(change, found, seen)
                 job.run(progress)
@@ -44,7 +44,7 @@ def import_notes(
 
 
 def imported_roots(space: Workspace, importer: str) -> list[Path]:
-    with closing(LastImported(space.tree.state)) as seen:
+    with closing(LastImported(space.state.folder)) as seen:
         roots = {Path(s.root) for s in seen.all().values() if s.importer == importer}
     return sorted(root for root in roots if root.exists())
 
@@ -263,7 +263,7 @@ class _Import:
         if self._users[sighting.id] > 0 or not self._contents.is_live(sighting.id):
             self.dropped.append(sighting.key)
         elif not self._change.fault_in(self._change.memory(sighting.id)):
-            self._change.retire(sighting.id, system_clock(), SOURCE_DELETED)
+            self._change.retire(sighting.id, SOURCE_DELETED)
             self.sightings[sighting.key] = (
                 sighting._replace(gone=True),
                 self._seen.base(sighting.key),

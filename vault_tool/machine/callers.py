@@ -1,4 +1,4 @@
-"""Who calls a symbol: from syntax trees, or from `git grep` where there are none."""
+"""Finds who calls a symbol in a checkout: from syntax trees, or by text where there are none."""
 
 import re
 import subprocess
@@ -9,26 +9,28 @@ from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.processes import clean_environment
+from vault_tool.memory.tidy import without_repeats
 
-_LANGUAGES = {
-    "python": ".py .pyi",
-    "javascript": ".js .jsx .mjs .cjs",
-    "typescript": ".ts .mts .cts",
-    "tsx": ".tsx",
-    "go": ".go",
-    "rust": ".rs",
-    "java": ".java",
-    "c": ".c",
-    "cpp": ".h .cc .cpp .cxx .hpp",
-    "csharp": ".cs",
-    "ruby": ".rb",
-    "php": ".php",
-    "kotlin": ".kt",
-    "swift": ".swift",
+_SUFFIXES_BY_LANGUAGE = {
+    "python": (".py", ".pyi"),
+    "javascript": (".js", ".jsx", ".mjs", ".cjs"),
+    "typescript": (".ts", ".mts", ".cts"),
+    "tsx": (".tsx",),
+    "go": (".go",),
+    "rust": (".rs",),
+    "java": (".java",),
+    "c": (".c",),
+    "cpp": (".h", ".cc", ".cpp", ".cxx", ".hpp"),
+    "csharp": (".cs",),
+    "ruby": (".rb",),
+    "php": (".php",),
+    "kotlin": (".kt",),
+    "swift": (".swift",),
 }
-_BY_SUFFIX = {suffix: name for name, suffixes in _LANGUAGES.items() for suffix in suffixes.split()}
 _NOT_CODE = (".md", ".rst", ".txt", ".json", ".lock", ".yaml", ".yml", ".toml", ".csv", ".html")
+# What the languages' grammars call their nodes and fields.
 _CALL = re.compile(r"call$|call_expression$|invocation(_expression)?$|(new|creation)_expression$")
+_FUNCTION = re.compile(r"(function|method|constructor)_(definition|declaration|item)|^method$")
 _CALLEE_FIELDS = ("function", "constructor", "method", "name", "type", "macro")
 _GENERIC = (
     "generic_function",
@@ -37,6 +39,8 @@ _GENERIC = (
     "template_function",
     "template_method",
 )
+_Site = tuple[int, str | None]
+"""A line, counted from 0, and the function that it is in."""
 
 
 class Caller(NamedTuple):
@@ -47,64 +51,100 @@ class Caller(NamedTuple):
     """The function that makes the call, where a syntax tree tells."""
 
 
-def callers(symbol: str, folder: Path) -> tuple[str, list[Caller]]:
-    """The banner and the call sites, in all of the checkout or worktree that ``folder`` is in."""
+class Callers(NamedTuple):
+    adapter: str
+    """The path that answered, and whether it is degraded."""
+    results: list[Caller]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"adapter": self.adapter, "results": [one._asdict() for one in self.results]}
+
+
+def find_callers(symbol: str, folder: Path) -> Callers:
+    """Search all of the checkout or worktree that ``folder`` is in."""
     name = re.split(r"\.|::|#", symbol.removesuffix("()"))[-1]
     if not re.fullmatch(r"[\w$]+[!?]?", name):
-        raise VaultError(
-            "usage", f"{symbol!r} is not a symbol", "give the name of a function or class"
-        )
+        fix = "give the name of a function or class"
+        raise VaultError("usage", f"{symbol!r} is not a symbol", fix)
     root = Path(_git(folder, "rev-parse", "--show-toplevel").strip())
-    has_trees, unparsed = find_spec("ast_grep_py") is not None, set()
-    found: list[Caller] = []
-    for path in _git(root, "grep", "-lzIwF", "--untracked", "-e", name).split("\0")[:-1]:
+    has_parsers = find_spec("ast_grep_py") is not None
+    unparsed = set()
+    found = []
+    for path in _code_files_with(name, root):
         suffix = Path(path).suffix.lower()
-        if suffix in _NOT_CODE or not (root / path).is_file():
-            continue
+        language = _language_of(suffix)
         source = (root / path).read_text(encoding="utf-8", errors="replace")
-        if has_trees and suffix in _BY_SUFFIX:
-            sites = [*_by_tree(source, _BY_SUFFIX[suffix], name)]
-        elif sites := [*_by_text(source, name)]:
-            unparsed.add(suffix or path)
+        if has_parsers and language:
+            sites = list(_by_tree(source, language, name))
+        else:
+            sites = list(_by_text(source, name))
+            if sites:
+                unparsed.add(suffix or path)
         lines = source.split("\n")
-        found += (
-            Caller(path, n + 1, lines[n].strip()[:200], within)
-            for n, within in dict.fromkeys(sites)
-        )
-    if not has_trees:
+        for line, within in without_repeats(sites):
+            found.append(Caller(path, line + 1, lines[line].strip()[:200], within))
+    return Callers(_banner(has_parsers, unparsed), found)
+
+
+def _code_files_with(name: str, root: Path) -> Iterator[str]:
+    for path in _git(root, "grep", "-lzIwF", "--untracked", "-e", name).split("\0")[:-1]:
+        if Path(path).suffix.lower() not in _NOT_CODE and (root / path).is_file():
+            yield path
+
+
+def _language_of(suffix: str) -> str | None:
+    for language, suffixes in _SUFFIXES_BY_LANGUAGE.items():
+        if suffix in suffixes:
+            return language
+    return None
+
+
+def _banner(has_parsers: bool, unparsed: set[str]) -> str:
+    if not has_parsers:
         why = 'the graph extra is not installed, so this is grep; fix: pip install ".[graph]"'
-        return f"graph=git-grep [DEGRADED: {why}]", found
+        return f"graph=git-grep [DEGRADED: {why}]"
     if unparsed:
         why = f"no parser for {', '.join(sorted(unparsed))}, so those are grep's; fix: read them"
-        return f"graph=ast-grep [DEGRADED: {why}]", found
-    return "graph=ast-grep [available]", found
+        return f"graph=ast-grep [DEGRADED: {why}]"
+    return "graph=ast-grep [available]"
 
 
-def _by_tree(source: str, language: str, name: str) -> Iterator[tuple[int, str | None]]:
+def _by_tree(source: str, language: str, name: str) -> Iterator[_Site]:
     from ast_grep_py import SgRoot
 
-    for leaf in SgRoot(source, language).root().find_all(regex=f"^{re.escape(name)}$"):
-        if leaf.is_leaf() and not re.search("string|comment", leaf.kind()) and _is_called(leaf):
-            kinds = r"(function|method|constructor)_(definition|declaration|item)|^method$"
-            outer = next((node for node in leaf.ancestors() if re.search(kinds, node.kind())), None)
-            own_name = outer and outer.field("name")
-            yield leaf.range().start.line, own_name.text() if own_name else None
+    for node in SgRoot(source, language).root().find_all(regex=f"^{re.escape(name)}$"):
+        is_code = node.is_leaf() and not re.search("string|comment", node.kind())
+        if is_code and _is_called(node):
+            yield node.range().start.line, _enclosing_function(node)
+
+
+def _enclosing_function(node: Any) -> str | None:
+    for ancestor in node.ancestors():
+        if _FUNCTION.search(ancestor.kind()):
+            name = ancestor.field("name")
+            return name.text() if name else None
+    return None
 
 
 def _is_called(node: Any) -> bool:
     """Climb while the name is the last part of something, as in `a.b.name`, up to a call."""
-    while parent := node.parent():
+    for parent in node.ancestors():
         if _CALL.search(parent.kind()):
-            callee = next(filter(None, map(parent.field, _CALLEE_FIELDS)), None)
-            callee = callee or next(child for child in parent.children() if child.is_named())
-            return bool(callee.range() == node.range())
+            return bool(_callee_of(parent).range() == node.range())
         if parent.range().end != node.range().end and parent.kind() not in _GENERIC:
             return False
         node = parent
     return False
 
 
-def _by_text(source: str, name: str) -> Iterator[tuple[int, None]]:
+def _callee_of(call: Any) -> Any:
+    for name in _CALLEE_FIELDS:
+        if call.field(name):
+            return call.field(name)
+    return next(child for child in call.children() if child.is_named())
+
+
+def _by_text(source: str, name: str) -> Iterator[_Site]:
     call = re.compile(rf"(?<![\w$]){re.escape(name)}\s*\(")
     definition = re.compile(rf"\b(?:def|function|func|fn|fun|class|sub)\s+{re.escape(name)}\b")
     for number, line in enumerate(source.split("\n")):
@@ -114,8 +154,7 @@ def _by_text(source: str, name: str) -> Iterator[tuple[int, None]]:
 
 def _git(folder: Path, *args: str) -> str:
     done = subprocess.run(["git", *args], cwd=folder, env=clean_environment(), capture_output=True)
-    if done.returncode > 1:
-        raise VaultError(
-            "no_repository", f"{folder} is not in a git checkout", "run it in the project"
-        )
+    if done.returncode > 1:  # grep exits with 1 when it finds nothing
+        message = f"{folder} is not in a git checkout"
+        raise VaultError("no_repository", message, "run it in the project")
     return done.stdout.decode(errors="surrogateescape")

@@ -1,55 +1,120 @@
-"""Claude Code's own notes on the project at hand."""
+"""Where Claude Code keeps the notes that it writes by itself.
+
+Its importer, the hook and `export` all need this, so it is here and not with the client.
+"""
 
 import os
 import re
-from collections.abc import Mapping
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vault_tool.clients.events import Event
-from vault_tool.machine.config import claude_dir, claude_shared_memory
-from vault_tool.machine.projects import CLAUDE_NAME_LIMIT, project_root
+from vault_tool.machine.files import read_json
+from vault_tool.machine.projects import local_scope_of, project_root, remote_scope_of
 from vault_tool.memory.scope import encode_path
 
-_INDEX_LINES, _INDEX_BYTES = 200, 25_000
+SOURCE_PREFIX = "claude:"
+"""How the `source` of a memory starts that was imported from one of these notes."""
+MEMORY_MD_LINES = 200
+MEMORY_MD_BYTES = 25_000
+"""Claude Code loads no more than this of a `MEMORY.md`."""
+_LONGEST_FOLDER_NAME = 200  # it cuts a longer name here, and adds a hash
 
 
-def native_folders(cwd: Path) -> list[tuple[Path, bool]]:
-    """Each with whether all projects share it."""
-    name = encode_path(str(project_root(cwd)))
-    pattern = name if len(name) <= CLAUDE_NAME_LIMIT else f"{name[:CLAUDE_NAME_LIMIT]}*"
-    folders = [(folder, False) for folder in (claude_dir() / "projects").glob(f"{pattern}/memory")]
-    return folders + [(folder, True) for folder in filter(None, [claude_shared_memory()])]
+class NotesFolder(NamedTuple):
+    path: Path
+    is_shared: bool
+    """Whether all projects keep their notes in it."""
 
 
-class NativeIndex(NamedTuple):
-    """The part of `MEMORY.md` that Claude Code puts into every conversation by itself."""
-
-    text: str
-
-    @classmethod
-    def shown_for(cls, event: Event) -> "NativeIndex":
-        texts = []
-        for folder, _ in native_folders(event.cwd) if event.may_be_claude_code else ():
-            with suppress(OSError), open(folder / "MEMORY.md", "rb") as file:
-                lines = file.read(_INDEX_BYTES).decode(errors="replace").split("\n")
-                texts += lines[:_INDEX_LINES]
-        return cls("\n".join(texts))
-
-    def lists(self, memory: Mapping[str, Any]) -> bool:
-        """By the file that it was imported from, or by its id, as `export --format index` does."""
-        kind, _, name = (memory["source"] or "").partition(":")
-        is_linked = kind == "claude" and re.search(rf"(?<![\w-]){re.escape(name)}", self.text)
-        return bool(is_linked) or memory["id"] in self.text
+def claude_dir() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def changed_since(cwd: Path, moment: float) -> list[str]:
-    """The sources of the notes written since then. A deletion shows as its folder."""
+def claude_projects_dir() -> Path:
+    return claude_dir() / "projects"
+
+
+def shared_notes_folder() -> Path | None:
+    """With this setting, Claude Code keeps the notes of all projects in one folder."""
+    folder = read_json(claude_dir() / "settings.json").get("autoMemoryDirectory")
+    if folder and isinstance(folder, str):
+        return Path(os.path.expanduser(folder))
+    return None
+
+
+def notes_folders(cwd: Path) -> list[NotesFolder]:
+    """Return the folders of notes that Claude Code uses when it works in ``cwd``."""
+    pattern = encode_path(str(project_root(cwd)))
+    if len(pattern) > _LONGEST_FOLDER_NAME:
+        pattern = pattern[:_LONGEST_FOLDER_NAME] + "*"
+    own = claude_projects_dir().glob(f"{pattern}/memory")
+    folders = [NotesFolder(path, is_shared=False) for path in own]
+    shared = shared_notes_folder()
+    if shared:
+        folders.append(NotesFolder(shared, is_shared=True))
+    return folders
+
+
+def loaded_memory_md(cwd: Path) -> str:
+    """Return the part of `MEMORY.md` that Claude Code puts into every conversation by itself."""
+    lines = []
+    for folder in notes_folders(cwd):
+        with suppress(OSError), open(folder.path / "MEMORY.md", "rb") as file:
+            text = file.read(MEMORY_MD_BYTES).decode(errors="replace")
+            lines += text.split("\n")[:MEMORY_MD_LINES]
+    return "\n".join(lines)
+
+
+def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:
+    """Return the `source` of each note written since then. A deletion shows as its folder."""
     changed = []
-    for folder, _ in native_folders(cwd):
-        for parent, _, names in os.walk(folder):
-            for path in (Path(parent, name) for name in (".", *names)):
-                if os.path.exists(path) and path.stat().st_mtime >= moment:
-                    changed.append(f"claude:{path.relative_to(folder).as_posix()}")
+    for folder in notes_folders(cwd):
+        for parent, _, names in os.walk(folder.path):
+            for name in (".", *names):
+                path = Path(parent, name)
+                if os.path.exists(path) and path.stat().st_mtime >= timestamp:
+                    changed.append(SOURCE_PREFIX + path.relative_to(folder.path).as_posix())
     return changed
+
+
+def scope_of_claude_project(folder_name: str) -> str:
+    """Name the project by its checkout's remote, if that is on this machine."""
+    for checkout in _folders_encoded_as(folder_name):
+        scope = remote_scope_of(checkout)
+        if scope:
+            return scope
+    return local_scope_of(folder_name)
+
+
+def _folders_encoded_as(folder_name: str) -> list[Path]:
+    """The name cannot be decoded, so walk down the folders whose encoded paths begin it."""
+    found = []
+    queue = deque([_top_folder(folder_name)])
+    while queue:
+        folder = queue.popleft()
+        try:
+            names = sorted(os.listdir(folder))
+        except OSError:
+            continue
+        for name in names:
+            encoded = encode_path(os.path.join(folder, name))
+            if _is_named(encoded, folder_name):
+                found.append(folder / name)
+            elif folder_name.startswith(encoded + "-"):
+                queue.append(folder / name)
+    return found
+
+
+def _top_folder(folder_name: str) -> Path:
+    drive = re.match(r"([A-Za-z])--", folder_name)
+    if drive and os.name == "nt":
+        return Path(f"{drive[1]}:\\")
+    return Path("/")
+
+
+def _is_named(encoded: str, folder_name: str) -> bool:
+    if len(encoded) > _LONGEST_FOLDER_NAME:
+        return folder_name.startswith(encoded[:_LONGEST_FOLDER_NAME])
+    return encoded == folder_name

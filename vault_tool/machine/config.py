@@ -6,11 +6,30 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.files import read_state, write_file
+from vault_tool.machine.files import write_file
 from vault_tool.memory.encoding import decode
+
+_CLAUDE_AS_SUMMARISER = (
+    "claude",
+    "-p",
+    "--safe-mode",
+    "--tools",
+    "",
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    "--no-session-persistence",
+    "--system-prompt",
+    "You work on the text that you are given, and answer with JSON only.",
+    "--model",
+    "haiku",
+    "--output-format",
+    "json",
+)
 
 
 class Config(NamedTuple):
+    """The keys of `config.toml`. An entry point reads it once, and hands it to the code below."""
+
     vault: str = "~/memory-vault"
     exclude: tuple[str, ...] = ()
     background: bool = True
@@ -21,17 +40,16 @@ class Config(NamedTuple):
     capture_daily_cap: int = 15
     capture_cooldown_minutes: float = 10.0
     evidence_days: float = 30.0
-    summariser: tuple[str, ...] = (
-        *("claude", "-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
-        *("--disable-slash-commands", "--no-session-persistence"),
-        *("--system-prompt", "You work on the text that you are given, and answer with JSON only."),
-        *("--model", "haiku", "--output-format", "json"),
-    )
+    summariser: tuple[str, ...] = _CLAUDE_AS_SUMMARISER
     dream: bool = True
     notify: tuple[str, ...] = ()
 
     def excludes(self, *scopes: str) -> bool:
-        return any(fnmatchcase(s, pattern.lower()) for pattern in self.exclude for s in scopes)
+        """Whether `exclude` matches any of these names of a project."""
+        for pattern in self.exclude:
+            if any(fnmatchcase(scope, pattern.lower()) for scope in scopes):
+                return True
+        return False
 
 
 def config_dir() -> Path:
@@ -46,54 +64,49 @@ def config_file() -> Path:
     return config_dir() / "config.toml"
 
 
-def claude_dir() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
-def claude_shared_memory() -> Path | None:
-    """With this setting, Claude Code keeps the notes of all projects in one folder."""
-    folder = read_state(claude_dir() / "settings.json").get("autoMemoryDirectory")
-    return Path(os.path.expanduser(folder)) if folder and isinstance(folder, str) else None
-
-
 def load_config() -> Config:
     path = config_file()
     if not path.exists():
         return Config()
-    import tomllib
+    import tomllib  # slow to import, and many users have no settings
 
+    settings = {}
     try:
-        table = tomllib.loads(decode(path.read_bytes()))
-        return Config(**{key.lower(): _checked(key.lower(), value) for key, value in table.items()})
+        for key, value in tomllib.loads(decode(path.read_bytes())).items():
+            settings[key.lower()] = _checked(key.lower(), value)
     except ValueError as error:
         fix = "correct that file; a Windows path needs 'single quotes'"
         raise VaultError("config", f"{path}: {error}", fix) from None
+    return Config(**settings)
 
 
 def save_setting(key: str, value: object) -> None:
     """Change one setting, keeping the rest of the file as the user wrote it."""
     import tomlkit
 
-    load_config()
+    load_config()  # raises if the file is not fit to be changed
     path = config_file()
-    document = tomlkit.parse(decode(path.read_bytes()) if path.exists() else "")
+    document = tomlkit.document()
+    if path.exists():
+        document = tomlkit.parse(decode(path.read_bytes()))
     document[key] = value
     write_file(path.resolve(), tomlkit.dumps(document).encode())
 
 
-def vault_path(given: str | os.PathLike[str] | None = None) -> Path:
-    chosen = given or os.environ.get("VAULT_TOOL_VAULT") or load_config().vault
+def vault_path(given: str | os.PathLike[str] | None = None, config: Config | None = None) -> Path:
+    """Return the vault that was given, else `VAULT_TOOL_VAULT`, else the one in the settings."""
+    chosen = given or os.environ.get("VAULT_TOOL_VAULT")
+    if not chosen:
+        config = config or load_config()
+        chosen = config.vault
     return Path(os.path.abspath(os.path.expanduser(chosen)))
 
 
-def state_dir(root: Path) -> Path:
-    """What belongs to this machine alone: index, locks, journal and logs."""
-    return root / ".git" / "vault-tool"
-
-
-def _user_dir(variable: str, on_windows: str, in_home: str) -> Path:
-    base = os.environ.get(variable) or (os.environ.get(on_windows) if os.name == "nt" else None)
-    return Path(base or Path.home() / in_home) / "vault-tool"
+def _user_dir(variable: str, variable_on_windows: str, folder_in_home: str) -> Path:
+    base = os.environ.get(variable)
+    if not base and os.name == "nt":
+        base = os.environ.get(variable_on_windows)
+    return Path(base or Path.home() / folder_in_home) / "vault-tool"
 
 
 def _checked(key: str, value: Any) -> Any:
@@ -107,6 +120,7 @@ def _checked(key: str, value: Any) -> Any:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValueError(f'`{key}` must be a list of text, like ["a", "b"]')
         return tuple(value)
-    if type(value) is not type(default) and (type(value), type(default)) != (int, float):
+    is_whole_number_for_a_float = type(value) is int and type(default) is float
+    if type(value) is not type(default) and not is_whole_number_for_a_float:
         raise ValueError(f"`{key}` must be like {str(default).lower()}")
     return value

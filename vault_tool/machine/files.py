@@ -1,9 +1,10 @@
-"""Writes that a crash cannot leave half done."""
+"""Reads and writes local files, so that a crash cannot leave one half written."""
 
 import json
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,36 +20,57 @@ def write_file(path: Path, data: bytes, *, mode: int = 0o666) -> None:
             os.fsync(file.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        replace(draft, path)
+        replace_file(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def replace(source: Path, target: Path) -> None:
+def replace_file(source: Path, target: Path) -> None:
     """Windows refuses to replace a file while a reader has it open, so wait for the reader."""
-    for _ in range(40 if sys.platform == "win32" else 0):
-        try:
-            return os.replace(source, target)
-        except PermissionError:
+    if sys.platform == "win32":
+        for _ in range(40):
+            with suppress(PermissionError):
+                os.replace(source, target)
+                return
             time.sleep(0.05)
-    return os.replace(source, target)
+    os.replace(source, target)
 
 
-def read_state(path: Path) -> dict[str, Any]:
-    """Local state is disposable: a missing or damaged file is an empty one."""
+def read_json(path: Path) -> dict[str, Any]:
+    """Read a JSON object. A missing or damaged file is an empty one."""
     try:
-        state = json.loads(path.read_bytes())
+        table = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return {}
-    return state if isinstance(state, dict) else {}
+    if not isinstance(table, dict):
+        return {}
+    return table
 
 
-def write_state(path: Path, state: dict[str, Any]) -> None:
-    write_file(path, json.dumps(state).encode())
+def write_json(path: Path, table: dict[str, Any]) -> None:
+    write_file(path, json.dumps(table).encode())
+
+
+def read_json_lines(path: Path) -> list[Any]:
+    """Read a log. A missing one is empty, and a line that a crash cut short is skipped."""
+    values = []
+    with suppress(OSError):
+        for line in path.read_bytes().splitlines():
+            with suppress(ValueError):
+                values.append(json.loads(line))
+    return values
+
+
+def read_text(path: Path) -> str:
+    """Read another program's file as well as we can. One that cannot be read is empty."""
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except (OSError, ValueError):
+        return ""
 
 
 def age(path: Path) -> float:
-    """Seconds since a file changed; infinite if it is not there."""
+    """Return the seconds since a file changed, or infinity if it is not there."""
     try:
         return time.time() - path.lstat().st_mtime
     except OSError:

@@ -1,60 +1,36 @@
 """The keys that sign approvals. They live beside the user's settings, never in a vault."""
 
-import base64
-import hashlib
 import os
 import re
-from contextlib import suppress
-from pathlib import Path
 
-from vault_tool.errors import VaultError
-from vault_tool.machine.config import config_dir
 from vault_tool.machine.files import write_file
+from vault_tool.machine.state import keys_file, keys_lock_file
+from vault_tool.memory.tidy import without_repeats
 
-_KEY_BYTES, _CHECK_BYTES = 32, 3
-
-
-def keys_file() -> Path:
-    return config_dir() / "keys"
+KEY_BYTES = 32
 
 
 def load_keys() -> list[bytes]:
-    """The first signs; all verify. A machine with none trusts nothing."""
-    text = keys_file().read_bytes() if keys_file().exists() else b""
-    return [bytes.fromhex(key.decode()) for key in re.findall(rb"\b[0-9a-f]{64}\b", text)]
+    """The first key signs, and all of them verify. A machine with none trusts nothing."""
+    if not keys_file().exists():
+        return []
+    in_hex = re.findall(rb"\b[0-9a-f]{64}\b", keys_file().read_bytes())
+    return [bytes.fromhex(key.decode()) for key in in_hex]
 
 
 def signing_key() -> bytes:
+    """Return the first key, and make one if there is none."""
     if not load_keys():
         from filelock import FileLock
 
-        config_dir().mkdir(parents=True, exist_ok=True)
-        with FileLock(config_dir() / "keys.lock"):
-            add_keys(load_keys() or [os.urandom(_KEY_BYTES)])
+        keys_lock_file().parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(keys_lock_file()):
+            if not load_keys():  # another process may have been first
+                add_keys([os.urandom(KEY_BYTES)])
     return load_keys()[0]
 
 
 def add_keys(keys: list[bytes]) -> None:
-    lines = (f"{key.hex()}\n" for key in dict.fromkeys([*keys, *load_keys()]))
+    """Put these before the known ones, so that the first of them signs from now on."""
+    lines = [f"{key.hex()}\n" for key in without_repeats(keys + load_keys())]
     write_file(keys_file(), "".join(lines).encode(), mode=0o600)
-
-
-def pairing_code() -> str:
-    signing_key()
-    data = b"".join(load_keys())
-    return "vt1-" + base64.b32encode(data + _check(data)).decode().rstrip("=").lower()
-
-
-def keys_in(code: str) -> list[bytes]:
-    letters = "".join(code.split()).upper().removeprefix("VT1-")
-    with suppress(ValueError):
-        whole = base64.b32decode(letters + "=" * (-len(letters) % 8))
-        data = whole[:-_CHECK_BYTES]
-        if data and len(data) % _KEY_BYTES == 0 and whole == data + _check(data):
-            return [data[start : start + _KEY_BYTES] for start in range(0, len(data), _KEY_BYTES)]
-    fix = "run `vault-tool pair` on the other machine, and copy the whole code"
-    raise VaultError("bad_code", "that is not a pairing code, or it was mistyped", fix)
-
-
-def _check(data: bytes) -> bytes:
-    return hashlib.sha256(data).digest()[:_CHECK_BYTES]

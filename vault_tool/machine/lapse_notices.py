@@ -1,40 +1,27 @@
-"""What writers leave for the hook to tell the owner, since the hook reads no vault files."""
+"""Lapsed approvals that the owner has yet to be told of.
 
-import time
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+The hook tells the owner, but reads no vault files. So whoever updates the index leaves the list
+here. It maps each memory's name to what became of it.
+"""
 
-from vault_tool.machine.config import state_dir
-from vault_tool.machine.files import read_state, write_state
-
-_LAPSED, _TOLD, _WRITTEN = "lapsed.json", "lapsed-told.json", "written.json"
-_REMEMBERED_WRITES = 500
+from vault_tool.machine.state import LocalState, StateFile
 
 
-def note_lapsed(root: Path, fates: Mapping[str, str]) -> None:
-    state = state_dir(root)
-    if fates != read_state(state / _LAPSED):
-        write_state(state / _LAPSED, dict(fates))
-        told = read_state(state / _TOLD)
-        write_state(state / _TOLD, {i: fate for i, fate in told.items() if fates.get(i) == fate})
+def save_lapses(state: LocalState, lapses: dict[str, str]) -> None:
+    if lapses == state.read(StateFile.LAPSED):
+        return
+    state.write(StateFile.LAPSED, lapses)
+    # A lapse that has ended is dropped, so that the owner hears of it if it comes again.
+    told = state.read(StateFile.LAPSES_TOLD)
+    still_lapsed = {name: fate for name, fate in told.items() if lapses.get(name) == fate}
+    state.write(StateFile.LAPSES_TOLD, still_lapsed)
 
 
-def untold_lapses(root: Path) -> dict[str, str]:
-    """Each is handed out once."""
-    fates, told = (read_state(state_dir(root) / name) for name in (_LAPSED, _TOLD))
-    untold = {memory_id: fate for memory_id, fate in fates.items() if told.get(memory_id) != fate}
+def take_untold_lapses(state: LocalState) -> dict[str, str]:
+    """Return each lapse once."""
+    lapses = state.read(StateFile.LAPSED)
+    told = state.read(StateFile.LAPSES_TOLD)
+    untold = {name: fate for name, fate in lapses.items() if told.get(name) != fate}
     if untold:
-        write_state(state_dir(root) / _TOLD, fates)
+        state.write(StateFile.LAPSES_TOLD, lapses)
     return untold
-
-
-def note_written(root: Path, ids: Iterable[str]) -> None:
-    """For memories written on this machine, as opposed to those that a sync brought."""
-    if fresh := dict.fromkeys(ids, time.time()):
-        times = read_state(state_dir(root) / _WRITTEN) | fresh
-        latest = sorted(times.items(), key=lambda entry: entry[1])[-_REMEMBERED_WRITES:]
-        write_state(state_dir(root) / _WRITTEN, dict(latest))
-
-
-def written_since(root: Path, moment: float) -> list[str]:
-    return [i for i, when in read_state(state_dir(root) / _WRITTEN).items() if when >= moment]

@@ -1,4 +1,4 @@
-"""Starting this tool again, and git, from places where the environment cannot be trusted."""
+"""Starts this tool again, or git, from places where the environment cannot be trusted."""
 
 import os
 import sys
@@ -17,18 +17,22 @@ _REPOSITORY_VARIABLES = (
 
 
 def own_command(*arguments: str) -> list[str]:
-    """Works with any PATH. ``-P`` keeps a project's own `json.py` from being imported."""
+    """Return the words that run this tool whatever the PATH is.
+
+    ``-P`` keeps a project's own `json.py` from being imported.
+    """
     return [sys.executable, "-P", "-m", "vault_tool", *arguments]
 
 
 def clean_environment() -> dict[str, str]:
-    """Without the variables by which a git hook would point us at another repository."""
+    """Return the environment, less what would point git at the repository of a running git hook."""
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def apart(platform: str = sys.platform) -> dict[str, Any]:
+def detached(platform: str = sys.platform) -> dict[str, Any]:
     """Popen options for a child with a process group of its own, no terminal and no window."""
     if platform == "win32":
-        new_process_group, no_window = 0x00000200, 0x08000000
+        new_process_group = 0x00000200
+        no_window = 0x08000000
         return {"creationflags": new_process_group | no_window}
     return {"start_new_session": True}

@@ -12,9 +12,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.background import failing
+from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.keys import load_keys
 from vault_tool.machine.projects import scope_of
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import Shown, beginning, defused, frame
 from vault_tool.memory.record import Memory
@@ -29,7 +30,7 @@ from vault_tool.recall.text.terms import term
 from vault_tool.store import cue_records
 from vault_tool.store.grades import grade
 from vault_tool.vault import MAX_QUERY, Remembered, Vault
-from vault_tool.workspace import Workspace
+from vault_tool.workspace import open_workspace
 
 P = ParamSpec("P")
 Kind = Literal["user", "feedback", "project", "reference"]
@@ -53,7 +54,9 @@ class _Tools:
         size = max(1, min(limit, 10))
         here = Place.of(Path.cwd())
         asked = Query(query[:MAX_QUERY], size, include_retired, place=here, sensitive=False)
-        banner, hits = Workspace(self._root).read_index(lambda reader: hybrid_search(reader, asked))
+        banner, hits = open_workspace(self._root).index.read(
+            lambda reader: hybrid_search(reader, asked)
+        )
         worth = {term(word): 1.0 for word in query_words(query)}
         memories = self._shown([hit.memory for hit in hits])
         text = frame(
@@ -85,12 +88,16 @@ class _Tools:
 
     def status(self) -> str:
         """Say whether recall and sync are working."""
-        space = Workspace(self._root)
+        space = open_workspace(self._root)
         contents = space.snapshot().contents
         live = sum(
             contents.is_live(i) for i, m in contents.memories.items() if m.privacy != "sensitive"
         )
-        trouble = "failing; the user can run `vault-tool doctor`" if failing(self._root) else "fine"
+        trouble = (
+            "failing; the user can run `vault-tool doctor`"
+            if repeated_failure(LocalState.of_vault(self._root))
+            else "fine"
+        )
         return f"ADAPTER: {space.adapter()}\n{live} live memories. Background work is {trouble}."
 
     def remember(
@@ -136,20 +143,20 @@ class _Tools:
     def invalidate(self, id: str, reason: str) -> str:
         """Retire a memory that is no longer true and has no replacement."""
         memory_id = self._find(id)
-        if memory_id in Workspace(self._root).snapshot().contents.successors:
+        if memory_id in open_workspace(self._root).snapshot().contents.successors:
             return f"{memory_id} is superseded already."
         return f"Retired {Vault(self._root).invalidate(memory_id, reason).id}"
 
     def feedback(self, id: str, result: Literal["worked", "did-not-work"]) -> str:
         """Report whether following a memory worked. It nudges the ranking."""
         memory_id = self._find(id)
-        with Workspace(self._root).writing() as change:
+        with open_workspace(self._root).writing() as change:
             grade(change, memory_id, result, "agent")
         return f"Graded {memory_id}"
 
     def _shown(self, memories: Sequence[Memory]) -> Sequence[Shown]:
         """An approval counts only in the projects that the memory is for."""
-        snapshot, keys = Workspace(self._root).snapshot(), load_keys()
+        snapshot, keys = open_workspace(self._root).snapshot(), load_keys()
         here = snapshot.policy.names_of(scope_of(Path.cwd()))
         shown = []
         for memory in memories:
@@ -169,7 +176,7 @@ class _Tools:
         return "\n".join(lines)
 
     def _find(self, prefix: str) -> str:
-        memories = Workspace(self._root).snapshot().contents.memories
+        memories = open_workspace(self._root).snapshot().contents.memories
         ids = [i for i, m in memories.items() if i.startswith(prefix) and m.privacy != "sensitive"]
         if prefix in ids or len(ids) == 1:
             return prefix if prefix in ids else ids[0]

@@ -1,70 +1,100 @@
-"""Which memories the owner has approved. Trust is worked out on every read, never stored."""
+"""Works out from the signed records which memories the owner has approved.
+
+This is done on every read, and never stored. The package `approval` writes the records.
+"""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from vault_tool.machine.config import config_dir
-from vault_tool.machine.files import read_state, write_state
-from vault_tool.machine.keys import load_keys
+from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.state import revocations_file
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.signatures import is_signed, key_id
 
+_Record = dict[str, Any]
+
 
 class Approvals:
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: Contents, keys: Sequence[bytes]) -> None:
         self._contents = contents
-        receipts = contents.records["approval"]
-        keys = {key_id(key): key for key in load_keys()} if receipts else {}
-        self.foreign = sum(receipt["key"] not in keys for receipt in receipts)
-        """Receipts from machines that this one is not paired with."""
-        self.valid = [r for r in receipts if r["key"] in keys and is_signed(keys[r["key"]], r)]
-        self._revoked = _revocations(self.valid) if receipts else {}
-        self.standing: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self.valid: list[_Record] = []
+        """The records that one of the keys has signed."""
+        self.foreign = 0
+        """How many are from machines that this one is not paired with."""
+        self.standing: dict[str, list[_Record]] = defaultdict(list)
         """For each memory, the approvals since its last revocation, oldest first."""
-        for receipt in sorted(self.valid, key=lambda receipt: receipt["sequence"]):
-            if receipt["sequence"] > self._revoked.get(receipt["id"], 0):
-                self.standing[receipt["id"]].append(receipt)
+        self._revoked_at: dict[str, int] = {}
+
+        keys_by_id = {key_id(key): key for key in keys}
+        for record in contents.records["approval"]:
+            if record["key"] not in keys_by_id:
+                self.foreign += 1
+            elif is_signed(keys_by_id[record["key"]], record):
+                self.valid.append(record)
+        if contents.records["approval"]:
+            self._revoked_at = _latest_revocations(self.valid)
+        for record in sorted(self.valid, key=lambda record: record["sequence"]):
+            if record["sequence"] > self._revoked_at.get(record["id"], 0):
+                self.standing[record["id"]].append(record)
 
     def is_approved(self, memory_id: str) -> bool:
+        """Whether an approval covers the text that the memory has now."""
         outline = self._contents.memories.get(memory_id)
-        receipts = self.standing.get(memory_id, ())
-        return bool(outline and any(r["digest"] == outline.approval_hash for r in receipts))
+        if outline is None:
+            return False
+        records = self.standing.get(memory_id, [])
+        return any(record["digest"] == outline.approval_hash for record in records)
 
     def next_sequence(self, memory_id: str) -> int:
-        numbers = [receipt["sequence"] for receipt in self.standing.get(memory_id, ())]
-        return int(max([self._revoked.get(memory_id, 0), *numbers])) + 1
+        numbers: list[int] = [record["sequence"] for record in self.standing.get(memory_id, [])]
+        numbers.append(self._revoked_at.get(memory_id, 0))
+        return max(numbers) + 1
 
-    def lapsed(self, *, discreet: bool = False) -> dict[str, str]:
-        """What has become of each approved memory that no longer stands as it was approved.
+    def lapsed(self, audience: Audience) -> dict[str, str]:
+        """Say what has become of each approved memory that no longer stands as it was approved.
 
-        An id gives its title away, so with ``discreet`` a sensitive memory goes unnamed.
+        An id gives its title away, so a memory that the audience may not see goes unnamed.
         """
-        contents, fates = self._contents, {}
+        fates = {}
         for memory_id in self.standing:
-            if any(map(self.is_approved, contents.later_versions(memory_id))):
+            fate = self._fate_of(memory_id)
+            if not fate:
                 continue
-            if memory_id not in contents.memories:
-                fates[memory_id] = "forgotten" if memory_id in contents else "removed or damaged"
-            elif memory_id in contents.successors:
-                fates[memory_id] = "superseded"
-            elif not self.is_approved(memory_id):
-                fates[memory_id] = "changed" if contents.is_live(memory_id) else "retired"
-            outline = contents.memories.get(memory_id)
-            if discreet and outline and outline.privacy == "sensitive" and memory_id in fates:
-                fates[f"a sensitive memory (…{memory_id[-4:]})"] = fates.pop(memory_id)
+            outline = self._contents.memories.get(memory_id)
+            if outline and not audience.may_see(outline):
+                fates[f"a {outline.privacy} memory (…{memory_id[-4:]})"] = fate
+            else:
+                fates[memory_id] = fate
         return fates
 
+    def _fate_of(self, memory_id: str) -> str | None:
+        contents = self._contents
+        if any(map(self.is_approved, contents.later_versions(memory_id))):
+            return None
+        if memory_id in contents.tombstones:
+            return "forgotten"
+        if memory_id not in contents.memories:
+            return "removed or damaged"
+        if memory_id in contents.successors:
+            return "superseded"
+        if self.is_approved(memory_id):
+            return None
+        if contents.is_live(memory_id):
+            return "changed"
+        return "retired"
 
-def _revocations(receipts: list[dict[str, Any]]) -> dict[str, int]:
-    """Each machine remembers those it has seen, so deleting one does not revive a rule."""
-    file = config_dir() / "revoked.json"
-    known = read_state(file)
-    latest = dict(known)
-    for receipt in receipts:
-        if receipt["action"] == "untrust":
-            latest[receipt["id"]] = max(latest.get(receipt["id"], 0), receipt["sequence"])
-    if latest != known:
+
+def _latest_revocations(records: list[_Record]) -> dict[str, int]:
+    """Each machine remembers those that it has seen, so deleting one does not revive a rule."""
+    seen_before = read_json(revocations_file())
+    latest = dict(seen_before)
+    for record in records:
+        if record["action"] == "untrust":
+            latest[record["id"]] = max(latest.get(record["id"], 0), record["sequence"])
+    if latest != seen_before:
         with suppress(OSError):
-            write_state(file, latest)
+            write_json(revocations_file(), latest)
     return latest

@@ -1,66 +1,64 @@
-"""A cache of the rules' verdicts, so that a command parses only files that it has never seen."""
+"""Keeps what the rules found in each file, so that a command parses only files that are new."""
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
+from vault_tool.machine.databases import Database
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.file_rules import RULES_VERSION, CheckedFile
 from vault_tool.memory.outline import Outline
 
+_TABLE = "verdicts (key PRIMARY KEY, verdict)"
+_UNAVAILABLE = (sqlite3.OperationalError, OSError)
+
 
 class CheckCache:
-    def __init__(self, folder: Path) -> None:
-        self._file = folder / f"verdicts-{RULES_VERSION}.sqlite"
+    """A cache that is busy, full or read-only is done without, which only costs time."""
+
+    def __init__(self, state: LocalState) -> None:
+        file = state.path(StateFile.CHECK_CACHE, str(RULES_VERSION))
+        self._database = Database(file, [_TABLE], wait=2, pragmas=["synchronous = OFF"])
         self._unsaved: list[str] = []
 
     @cached_property
     def known(self) -> dict[str, CheckedFile]:
-        with self._connect() as db:
-            rows = db.execute("SELECT key, verdict FROM verdicts").fetchall()
-            decoded = json.loads(f"[{','.join(row[1] for row in rows)}]")
-            return {
-                row[0]: CheckedFile(
-                    outline and Outline._make(outline), [*map(Fault._make, faults)], record
-                )
-                for row, (outline, faults, record) in zip(rows, decoded, strict=True)
-            }
+        with suppress(*_UNAVAILABLE), closing(self._database):
+            rows = self._database.rows("SELECT key, verdict FROM verdicts")
+            try:
+                return _decode(rows)
+            except (ValueError, TypeError):
+                self._database.discard()
         return {}
 
-    def note(self, key: str, verdict: CheckedFile) -> None:
-        self.known[key] = verdict
-        self._unsaved.append(key)
+    def add(self, key: str, checked: CheckedFile) -> None:
+        self.known[key] = checked
+        if key.isprintable():  # SQLite refuses a path that is not valid Unicode
+            self._unsaved.append(key)
 
     def save(self) -> None:
-        keys, self._unsaved = self._unsaved, []
-        if rows := [(key, json.dumps(self.known[key])) for key in keys if key.isprintable()]:
-            with self._connect() as db:
-                db.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", rows)
+        rows = [(key, json.dumps(self.known[key])) for key in self._unsaved]
+        self._unsaved = []
+        if rows:
+            with suppress(*_UNAVAILABLE), closing(self._database):
+                self._database.write({"INSERT OR REPLACE INTO verdicts VALUES (?, ?)": rows})
 
     def clear(self) -> None:
         self.known.clear()
         self._unsaved.clear()
-        with self._connect() as db:
-            db.execute("DELETE FROM verdicts")
+        with suppress(*_UNAVAILABLE), closing(self._database):
+            self._database.write({"DELETE FROM verdicts": [()]})
 
-    @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        """A cache that is busy, full or read-only costs only time; a damaged one is dropped."""
-        try:
-            db = sqlite3.connect(self._file, timeout=2)
-        except sqlite3.Error:
-            db = sqlite3.connect(":memory:")
-        try:
-            with closing(db), db:
-                with suppress(sqlite3.Error):
-                    db.execute("PRAGMA synchronous = OFF")
-                    db.execute("CREATE TABLE IF NOT EXISTS verdicts (key PRIMARY KEY, verdict)")
-                yield db
-        except sqlite3.OperationalError:
-            pass
-        except (sqlite3.Error, ValueError, TypeError):
-            with suppress(OSError):
-                self._file.unlink()
+
+def _decode(rows: list[Any]) -> dict[str, CheckedFile]:
+    # To parse them as one array is several times quicker than one by one.
+    values = json.loads("[" + ",".join(text for _, text in rows) + "]")
+    known = {}
+    for (key, _), (outline, faults, record) in zip(rows, values, strict=True):
+        if outline:
+            outline = Outline(*outline)
+        known[key] = CheckedFile(outline, [Fault(*fault) for fault in faults], record)
+    return known

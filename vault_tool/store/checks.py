@@ -1,53 +1,65 @@
-"""The rules applied to what is about to be committed, pushed or received."""
+"""Applies the rules to the folder as it is now, or to a range of commits."""
 
-import os
 from collections.abc import Iterator, Sequence
 
+from vault_tool.errors import VaultError
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.file_rules import secret_faults
 from vault_tool.memory.vault_rules import all_faults, new_faults
-from vault_tool.store.autofix import Autofixer
+from vault_tool.store.autofix import Autofixer, changes_of
+from vault_tool.store.git import Git
 from vault_tool.store.repository import Repository
+from vault_tool.store.snapshot import Blob
 from vault_tool.store.worktree import WorkTree
+
+_COMMIT_ID_LENGTH = 40
 
 
 def working_faults(tree: WorkTree) -> list[Fault]:
-    """Every fault in the folder as it is now, old ones included."""
-    head, working = tree.at(tree.head()), tree.working()
-    faults = {*all_faults(working.contents), *new_faults(working.contents, head.contents)}
-    faults.update(tree.unmerged_faults(working.differing(head)))
+    """Return every fault in the folder as it is now, old ones included."""
+    committed, working = tree.committed(), tree.working()
+    faults = set(all_faults(working.contents))
+    faults.update(new_faults(working.contents, committed.contents))
+    faults.update(tree.unmerged_faults(working.differing(committed)))
     if not any(fault.fix == RUN_AUTOFIX for fault in faults):
         return sorted(faults)
-    autofixer = Autofixer(tree, head, working)
-    mendable = {path for mending in autofixer.plan() for path in mending.changes}
-    return sorted(
-        fault._replace(fix=f"by hand: {autofixer.obstacles.get(fault.path, 'correct the file')}")
-        if fault.fix == RUN_AUTOFIX and fault.path not in mendable
-        else fault
-        for fault in faults
-    )
+    # Send the user to `check --fix` only for what it can really repair.
+    autofixer = Autofixer(tree, committed, working)
+    repairable = changes_of(autofixer.plan())
+    advised = []
+    for fault in faults:
+        if fault.fix == RUN_AUTOFIX and fault.path not in repairable:
+            obstacle = autofixer.obstacles.get(fault.path, "correct the file")
+            fault = fault._replace(fix=f"by hand: {obstacle}")
+        advised.append(fault)
+    return sorted(advised)
 
 
-def staged_faults(repository: Repository) -> list[Fault]:
-    """The faults that the commit in the making would add to those of its parents."""
-    # During a clean merge, git names the other parent only in the environment.
-    others = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    parents = map(repository.git.commit_id, ["HEAD", "MERGE_HEAD", *others])
-    befores = [repository.at(parent).contents for parent in parents if parent]
-    return new_faults(repository.staged().contents, *befores)
+def faults_since(repository: Repository, revision: str) -> list[Fault]:
+    """Check the commits after ``revision``, as a CI job does for a push."""
+    old = repository.git.commit_id(revision)
+    is_first_push = not revision.strip("0")  # hosts give all zeros for a branch's first push
+    if not old and not is_first_push:
+        message = f"{revision} is not a commit here"
+        raise VaultError("usage", message, "fetch the whole history first")
+    return range_faults(repository, old, repository.git.run("rev-parse", "HEAD"))
 
 
-def range_faults(repository: Repository, old: str | None, new: str, *known: str) -> list[Fault]:
-    """New faults at the tip, and secrets in any commit that ``old`` and ``known`` lack."""
-    faults = new_faults(repository.at(new).contents, repository.at(old).contents)
-    secrets = outgoing_secrets(repository, new, [*known, *filter(None, [old])])
-    return [*(fault for fault in faults if fault.rule != "secret"), *secrets]
+def range_faults(
+    repository: Repository, old: str | None, new: str, also_known: str | None = None
+) -> list[Fault]:
+    """Return the new faults at the tip, and the secrets in any commit that is not known yet."""
+    at_the_tip = new_faults(repository.at(new).contents, repository.at(old).contents)
+    faults = [fault for fault in at_the_tip if fault.rule != "secret"]
+    return faults + outgoing_secrets(repository, new, [also_known, old])
 
 
-def outgoing_secrets(repository: Repository, tip: str, known: Sequence[str]) -> list[Fault]:
+def outgoing_secrets(repository: Repository, tip: str, known: Sequence[str | None]) -> list[Fault]:
+    """Find the secrets in the commits of ``tip`` that none of the ``known`` revisions has."""
+    revisions = [tip, "--not"] + [revision for revision in known if revision]
     allowed = repository.at(tip).policy.allowed_secrets
     faults = {}
-    for commit, fault in _secrets_by_commit(repository, [tip, "--not", *known]):
+    for commit, fault in _secrets_by_commit(repository, revisions):
         if fault.fingerprint not in allowed:
             faults[fault.path, fault.fingerprint] = fault._replace(
                 message=f"commit {commit[:10]}: {fault.message}",
@@ -62,6 +74,18 @@ def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator
     commits = git.run("rev-list", *revisions)
     if not commits:
         return
+    for commit, path, blob in _files_written_by(git, commits):
+        for fault in repository.empty.check_stored(path, blob).faults:
+            if fault.rule == "secret":
+                yield commit, fault
+    for entry in git.items("log", "-z", "--no-show-signature", "--format=%H%B", *revisions):
+        commit, message = entry[:_COMMIT_ID_LENGTH], entry[_COMMIT_ID_LENGTH:]
+        for fault in secret_faults("(commit message)", message.encode(errors="replace")):
+            yield commit, fault
+
+
+def _files_written_by(git: Git, commits: str) -> Iterator[tuple[str, str, Blob]]:
+    """Yield the commit, the path and the blob of each file that a commit adds or changes."""
     # With -c, a merge shows only the files that are in none of its parents.
     options = ("--stdin", "-r", "-z", "-c", "--root", "--raw", "--no-renames", "--no-abbrev")
     items = iter(git.run("diff-tree", *options, stdin=f"{commits}\n".encode()).split("\0"))
@@ -70,12 +94,10 @@ def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator
         if not item.startswith(":"):
             commit = item
             continue
-        parents, fields, path = item.count(":"), item.split(), next(items)
+        # A colon for each parent, the parents' modes and the new one, their ids, and a status.
+        parents = item.count(":")
+        fields = item.split()
         mode, oid = fields[parents], fields[-2]
-        if int(mode):
-            for fault in repository.empty.check_stored(path, (mode, oid)).faults:
-                if fault.rule == "secret":
-                    yield commit, fault
-    for entry in git.paths("log", "-z", "--no-show-signature", "--format=%H%B", *revisions):
-        for fault in secret_faults("(commit message)", entry[40:].encode(errors="replace")):
-            yield entry[:40], fault
+        path = next(items)
+        if mode != "000000":  # a deletion
+            yield commit, path, (mode, oid)

@@ -1,7 +1,6 @@
-"""Making a commit of exactly the validated bytes, without the staging area or the work tree."""
+"""Makes a commit of exactly the validated bytes, without the staging area or the work tree."""
 
 import socket
-import time
 from collections.abc import Sequence
 
 from vault_tool.memory.ids import short_hash, slug
@@ -12,40 +11,58 @@ _SCRATCH_REF = "refs/vault-tool/scratch"
 
 
 def machine_name(repository: Repository) -> str:
-    """Tells clones apart in `history` and `stats`."""
+    """Name this clone, to tell it from others in `history` and `stats`."""
     host = slug(socket.gethostname().partition(".")[0]) or "machine"
     return f"{host}-{short_hash(bytes(repository.git_dir.resolve()))[:4]}"
 
 
 def identity(repository: Repository, role: str = "AUTHOR") -> str:
-    """`Name <email>` as git has it, or ours for someone who has set none."""
-    ident = repository.git.ask("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
-    return ident.rsplit(" ", 2)[0] if ident else "vault-tool <vault-tool@localhost>"
+    """Return `Name <email>` as git has it, or ours for someone who has set none."""
+    ident = repository.git.try_run("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
+    if not ident:
+        return "vault-tool <vault-tool@localhost>"
+    name_and_email, _time, _zone = ident.rsplit(" ", 2)
+    return name_and_email
 
 
 def write_commit(
-    repository: Repository, target: Snapshot, message: str, parents: Sequence[str]
+    repository: Repository, target: Snapshot, message: str, parents: Sequence[str | None]
 ) -> str:
-    """Returns the commit's id; no branch moves. The cost follows the change, not the vault."""
-    stamp = f"{int(time.time())} +0000"
+    """Return the new commit's id. No branch moves, and the cost follows the size of the change.
+
+    A parent that is None is left out, as for the first commit.
+    """
+    stamp = f"{int(repository.clock().timestamp())} +0000"
     stream = [
-        _line(f"commit {_SCRATCH_REF}\nmark :1"),
+        _line(f"commit {_SCRATCH_REF}"),
+        _line("mark :1"),
         _line(f"author {identity(repository)} {stamp}"),
         _line(f"committer {identity(repository, 'COMMITTER')} {stamp}"),
         _data(_line(f"{message}\n\nMachine: {machine_name(repository)}")),
-        *(_line(f"{'merge' if n else 'from'} {parent}") for n, parent in enumerate(parents)),
     ]
-    changed = target.differing(repository.at(parents[0] if parents else None))
-    for path in sorted(changed, key=target.files.__contains__):  # removals first
-        mode, oid = target.files.get(path, ("", ""))
-        if not oid:
-            stream.append(_line(f"D {_quote(path)}"))
-        elif oid in target.unstored:
-            stream += [_line(f"M {mode} inline {_quote(path)}"), _data(target.unstored[oid])]
-        else:
-            stream.append(_line(f"M {mode} {oid} {_quote(path)}"))
+    first_parent, *other_parents = parents
+    if first_parent:
+        stream.append(_line(f"from {first_parent}"))
+    for parent in other_parents:
+        stream.append(_line(f"merge {parent}"))
+    stream += _file_commands(target, repository.at(first_parent))
     stream.append(_line(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone"))
     return repository.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream))
+
+
+def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:
+    """Removals come first, since a new file may take the place of a removed folder."""
+    removals, writes = [], []
+    for path in target.differing(parent):
+        if path not in target.files:
+            removals.append(_line(f"D {_quote(path)}"))
+            continue
+        mode, oid = target.files[path]
+        if oid in target.unstored:
+            writes.append(_line(f"M {mode} inline {_quote(path)}") + _data(target.unstored[oid]))
+        else:
+            writes.append(_line(f"M {mode} {oid} {_quote(path)}"))
+    return removals + writes
 
 
 def _line(text: str) -> bytes:
@@ -53,7 +70,7 @@ def _line(text: str) -> bytes:
 
 
 def _data(data: bytes) -> bytes:
-    return b"data %d\n%b\n" % (len(data), data)
+    return _line(f"data {len(data)}") + data + b"\n"
 
 
 def _quote(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Local git commands. Those that use the network are in ``remote``."""
+"""Runs local git commands. Those that use the network are in `sync.remote`."""
 
 import os
 import shutil
@@ -9,8 +9,11 @@ from typing import Any
 
 from vault_tool.errors import VaultError, disk_full
 
+BRANCH = "main"
+"""The one branch that syncs."""
+TRACKING = f"refs/remotes/origin/{BRANCH}"
 _OLDEST_GIT = (2, 34)
-NEARLY_FULL = 1024 * 1024
+_NEARLY_FULL = 1024 * 1024
 # The user's own settings must not start programs here, or leave a commit unflushed.
 _OPTIONS = ("core.fsmonitor=false", "core.longpaths=true", "core.fsync=committed", "gc.auto=0")
 
@@ -36,31 +39,42 @@ class Git:
             )
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-        status, out, err = self._run(args, stdin, env)
+        """Return what a command prints. Raises VaultError if it fails."""
+        status, output, errors = self._run(args, stdin, env)
         if status:
-            # Git has many words for a full disk, and sometimes none.
-            if "quota" in err or shutil.disk_usage(self._folder).free < NEARLY_FULL:
+            if "quota" in errors or is_nearly_full(self._folder):
                 raise disk_full()
-            raise VaultError("git", f"git {args[0]} failed: {err}", "vault-tool doctor")
-        return out
+            raise VaultError("git", f"git {args[0]} failed: {errors}", "vault-tool doctor")
+        return output
 
-    def ask(self, *args: str) -> str | None:
-        """The answer to a question that may have none."""
-        status, out, _ = self._run(args, b"", None)
-        return None if status else out
+    def try_run(self, *args: str) -> str | None:
+        """Return what a command prints, or None if it fails, as one does that has no answer."""
+        status, output, _ = self._run(args, b"", None)
+        if status:
+            return None
+        return output
 
-    def paths(self, *args: str) -> list[str]:
-        """The items that a command prints with ``-z``."""
+    def items(self, *args: str) -> list[str]:
+        """Return the items that a command prints with ``-z``."""
         return self.run(*args).split("\0")[:-1]
 
     def commit_id(self, revision: str) -> str | None:
-        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        commit = revision + "^{commit}"
+        return self.try_run("rev-parse", "-q", "--verify", "--end-of-options", commit)
+
+    def branch(self) -> str | None:
+        return self.try_run("symbolic-ref", "--short", "HEAD")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+        return self.try_run("merge-base", "--is-ancestor", older, newer) is not None
 
     def blob(self, object_id: str) -> bytes:
-        return bytes(self._git.get_object_data(object_id)[3])
+        """Raises ValueError if the repository does not have it."""
+        _id, _type, _size, data = self._git.get_object_data(object_id)
+        return bytes(data)
+
+    def pack_if_due(self) -> None:
+        self.try_run("-c", "gc.auto=2000", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
 
     def require_recent(self) -> None:
         if self._git.version_info[:2] < _OLDEST_GIT:
@@ -69,9 +83,16 @@ class Git:
     def _run(
         self, args: tuple[str, ...], stdin: bytes, env: Mapping[str, str] | None
     ) -> tuple[int, str, str]:
-        options = [word for option in _OPTIONS for word in ("-c", option)]
-        command = [self._git.GIT_PYTHON_GIT_EXECUTABLE, *options, *args]
+        command = [self._git.GIT_PYTHON_GIT_EXECUTABLE]
+        for option in _OPTIONS:
+            command += ["-c", option]
+        command += args
         process = self._git.execute(command, as_process=True, istream=subprocess.PIPE, env=env)
-        out, err = process.communicate(stdin)
-        text = out.decode(errors="surrogateescape").removesuffix("\n")
-        return process.returncode, text, os.fsdecode(err).strip()
+        output, errors = process.communicate(stdin)
+        text = output.decode(errors="surrogateescape").removesuffix("\n")
+        return process.returncode, text, os.fsdecode(errors).strip()
+
+
+def is_nearly_full(folder: Path) -> bool:
+    """Git has many words for a full disk, and sometimes none, so after a failure we look."""
+    return shutil.disk_usage(folder).free < _NEARLY_FULL

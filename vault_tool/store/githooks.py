@@ -1,52 +1,71 @@
-"""Installing the vault's git hooks beside those that the user already has."""
+"""Installs the vault's git hooks beside those that the user already has.
+
+Each hook is a small shell script, a *shim*, that runs `vault-tool git-hook` and then the user's
+own.
+"""
 
 import os
 import shlex
 from difflib import unified_diff
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
 from vault_tool.machine.processes import own_command
+from vault_tool.machine.state import accepted_hook_config_file
 from vault_tool.shipped import shipped
 from vault_tool.store.worktree import WorkTree
 
-GUARDS = ("pre-commit", "pre-merge-commit", "pre-push")
-AFTERWARDS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
+CHECKING_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
+REINDEXING_HOOKS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 SYNCED_CONFIG = ".pre-commit-config.yaml"
-ACCEPTED_CONFIG = "accepted-pre-commit-config.yaml"
 
+_SERVER_HOOK = "pre-receive"
 _MARK = b"Written by vault-tool"
-_KEPT = ".before-vault-tool"
+_USERS_HOOK_SUFFIX = ".before-vault-tool"
 _HOOKS_PATH = ".git/hooks"
-_PREVIOUS = "vault-tool.previousHooksPath"
+_PREVIOUS_HOOKS_PATH = "vault-tool.previousHooksPath"
+_ALIAS = "alias.vault-check"
+
+
+class ConfigChange(NamedTuple):
+    """A synced pre-commit config that this machine does not run yet."""
+
+    content: bytes
+    diff: str
 
 
 def install(tree: WorkTree) -> None:
     """Safe to repeat. A local `core.hooksPath` keeps a global one from switching our hooks off."""
-    previous = tree.git.ask("config", "--local", "core.hooksPath")
-    if previous != _HOOKS_PATH:
-        if previous:
-            tree.git.run("config", _PREVIOUS, previous)
+    hooks_path = _local_setting(tree, "core.hooksPath")
+    if hooks_path != _HOOKS_PATH:
+        if hooks_path:
+            tree.git.run("config", _PREVIOUS_HOOKS_PATH, hooks_path)
         tree.git.run("config", "core.hooksPath", _HOOKS_PATH)
-    if tree.git.ask("config", "--local", "alias.vault-check") != _alias():
-        tree.git.run("config", "alias.vault-check", _alias())
-    for name in {*GUARDS, *AFTERWARDS, *_hooks_elsewhere(tree)}:
+    if _local_setting(tree, _ALIAS) != _alias_command():
+        tree.git.run("config", _ALIAS, _alias_command())
+    for name in _hooks_needed(tree):
         _write_shim(tree.git_dir / "hooks" / name)
 
 
 def install_on_server(repository: Path) -> Path:
-    git_dir = repository / ".git" if (repository / ".git").is_dir() else repository
+    """Return the path of the hook."""
+    git_dir = repository / ".git"
+    if not git_dir.is_dir():
+        git_dir = repository
     if not (git_dir / "HEAD").is_file():
         fix = "give the folder of the bare repository that the machines push to"
         raise VaultError("usage", f"{repository} is not a git repository", fix)
-    _write_shim(git_dir / "hooks" / "pre-receive")
-    return git_dir / "hooks" / "pre-receive"
+    hook = git_dir / "hooks" / _SERVER_HOOK
+    _write_shim(hook)
+    return hook
 
 
 def repair(tree: WorkTree) -> None:
-    """Follow a moved interpreter, but do not undo `uninstall --all`."""
-    if tree.git.ask("config", "--local", "alias.vault-check") and problem(tree):
+    """Install them again after the interpreter has moved, but not after `uninstall --all`."""
+    was_installed = _local_setting(tree, _ALIAS)
+    if was_installed and problem(tree):
         install(tree)
 
 
@@ -54,85 +73,108 @@ def uninstall(tree: WorkTree) -> None:
     for hook in sorted((tree.git_dir / "hooks").glob("*")):
         if hook.is_file() and _MARK in hook.read_bytes():
             hook.unlink()
-            if os.path.lexists(kept := hook.with_name(hook.name + _KEPT)):
-                kept.rename(hook)
-    if previous := tree.git.ask("config", "--local", _PREVIOUS):
+            users_hook = hook.with_name(hook.name + _USERS_HOOK_SUFFIX)
+            if os.path.lexists(users_hook):
+                users_hook.rename(hook)
+    previous = _local_setting(tree, _PREVIOUS_HOOKS_PATH)
+    if previous:
         tree.git.run("config", "core.hooksPath", previous)
-    elif tree.git.ask("config", "--local", "core.hooksPath") == _HOOKS_PATH:
+    elif _local_setting(tree, "core.hooksPath") == _HOOKS_PATH:
         tree.git.run("config", "--unset", "core.hooksPath")
-    for key in (_PREVIOUS, "alias.vault-check"):
-        tree.git.ask("config", "--unset", key)
+    for key in (_PREVIOUS_HOOKS_PATH, _ALIAS):
+        tree.git.try_run("config", "--unset", key)
 
 
 def problem(tree: WorkTree) -> str | None:
-    """Why the hooks would not run as installed, if they would not."""
-    for name in (*GUARDS, *AFTERWARDS, *_hooks_elsewhere(tree)):
+    """Say why the hooks would not run as installed, if they would not."""
+    for name in _hooks_needed(tree):
         hook = tree.git_dir / "hooks" / name
         if not hook.is_file() or not os.access(hook, os.X_OK):
             return f"the {name} hook is missing"
         if hook.read_bytes() != _shim(name):
             return f"the {name} hook was changed, or is from another installation"
-    if tree.git.ask("config", "core.hooksPath") != _HOOKS_PATH:
+    if tree.git.try_run("config", "core.hooksPath") != _HOOKS_PATH:
         return "core.hooksPath does not point to the vault's hooks"
-    if tree.git.ask("config", "alias.vault-check") != _alias():
+    if tree.git.try_run("config", _ALIAS) != _alias_command():
         return "the git alias vault-check is missing or out of date"
     return None
 
 
 def accepted_config(git_dir: Path) -> Path:
-    """The synced config is code from whoever can push, so a copy of this machine's is run."""
-    accepted = git_dir / ACCEPTED_CONFIG
-    return accepted if accepted.exists() else shipped("hooks/vault-pre-commit-config.yaml")
+    """Return the config to run. The synced one is code from whoever can push, so it is not that."""
+    accepted = accepted_hook_config_file(git_dir)
+    if accepted.exists():
+        return accepted
+    return shipped("hooks/vault-pre-commit-config.yaml")
 
 
-def unaccepted_change(tree: WorkTree) -> tuple[bytes, str]:
-    """The synced config, and its diff from the one that runs: empty if they are the same."""
+def unaccepted_change(tree: WorkTree) -> ConfigChange | None:
     synced = tree.read(SYNCED_CONFIG)
     if synced is None:
-        return b"", ""
-    texts = (accepted_config(tree.git_dir).read_bytes(), synced)
-    old, new = (text.decode(errors="replace").splitlines() for text in texts)
-    return synced, "\n".join(unified_diff(old, new, "accepted", SYNCED_CONFIG, lineterm=""))
+        return None
+    accepted = accepted_config(tree.git_dir).read_bytes()
+    old = accepted.decode(errors="replace").splitlines()
+    new = synced.decode(errors="replace").splitlines()
+    if old == new:
+        return None
+    diff = unified_diff(old, new, "accepted", SYNCED_CONFIG, lineterm="")
+    return ConfigChange(synced, "\n".join(diff))
 
 
-def accept_config(tree: WorkTree, shown: bytes) -> None:
-    write_file(tree.git_dir / ACCEPTED_CONFIG, shown)
+def accept_config(tree: WorkTree, shown: ConfigChange) -> None:
+    write_file(accepted_hook_config_file(tree.git_dir), shown.content)
 
 
-def _hooks_elsewhere(tree: WorkTree) -> list[str]:
-    """The user's hooks in a folder that our `core.hooksPath` hides; shims pass calls on to them."""
-    for where in (
-        ("--local", _PREVIOUS),
+def _local_setting(tree: WorkTree, key: str) -> str | None:
+    return tree.git.try_run("config", "--local", key)
+
+
+def _hooks_needed(tree: WorkTree) -> list[str]:
+    return [*CHECKING_HOOKS, *REINDEXING_HOOKS, *_hidden_hooks(tree)]
+
+
+def _hidden_hooks(tree: WorkTree) -> list[str]:
+    """Name the user's hooks in a folder that our `core.hooksPath` hides. Shims pass calls on."""
+    for level, key in (
+        ("--local", _PREVIOUS_HOOKS_PATH),
         ("--global", "core.hooksPath"),
         ("--system", "core.hooksPath"),
     ):
-        if folder := tree.git.ask("config", "--includes", "--path", *where):
-            return [f.name for f in (tree.root / folder).glob("*-*") if "." not in f.name]
+        folder = tree.git.try_run("config", "--includes", "--path", level, key)
+        if folder:
+            return [file.name for file in (tree.root / folder).glob("*-*") if "." not in file.name]
     return []
 
 
 def _write_shim(hook: Path) -> None:
-    current = hook.read_bytes() if hook.is_file() else None
-    if current is not None and _MARK not in current:
-        kept = hook.with_name(hook.name + _KEPT)
-        if kept.exists():
-            kept.rename(kept.with_name(f"{kept.name}.{os.urandom(3).hex()}"))
-        hook.rename(kept)
-    if current != _shim(hook.name):
-        write_file(hook, _shim(hook.name))
+    if hook.is_file() and _MARK not in hook.read_bytes():
+        _set_aside(hook)
+    shim = _shim(hook.name)
+    if not hook.is_file() or hook.read_bytes() != shim:
+        write_file(hook, shim)
     hook.chmod(0o755)
 
 
-def _command(*arguments: str) -> str:
-    python, *rest = own_command("git-hook", *arguments)
-    return shlex.join([Path(python).as_posix(), *rest])
+def _set_aside(hook: Path) -> None:
+    """Rename the user's own hook to where the shim looks for it. An older one there is kept too."""
+    users_hook = hook.with_name(hook.name + _USERS_HOOK_SUFFIX)
+    if users_hook.exists():
+        users_hook.rename(f"{users_hook}.{os.urandom(3).hex()}")
+    hook.rename(users_hook)
 
 
-def _alias() -> str:
-    return f"!{_command('staged')}"
+def _command(step: str) -> str:
+    python, *arguments = own_command("git-hook", step)
+    return shlex.join([Path(python).as_posix(), *arguments])
+
+
+def _alias_command() -> str:
+    return "!" + _command("staged")
 
 
 def _shim(name: str) -> bytes:
-    is_ours = name in (*GUARDS, *AFTERWARDS, "pre-receive")
-    text = shipped("hooks/git-hook.sh").read_text(encoding="utf-8")
-    return text.replace("@COMMAND@", _command(name) if is_ours else "true").encode()
+    command = "true"  # for a hook that is only the user's
+    if name in (*CHECKING_HOOKS, *REINDEXING_HOOKS, _SERVER_HOOK):
+        command = _command(name)
+    template = shipped("hooks/git-hook.sh").read_text(encoding="utf-8")
+    return template.replace("@COMMAND@", command).encode()

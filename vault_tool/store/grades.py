@@ -1,39 +1,56 @@
 """Whether a memory helped. Grades nudge its rank, within a bound."""
 
 from collections import defaultdict
+from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.clock import system_clock
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.layout import record_file
 from vault_tool.memory.times import format_time
 from vault_tool.store.transaction import Transaction
 
 GRADES = {"worked": 1, "did-not-work": -1}
-_OWNER, _EACH_AGENT, _ALL_AGENTS = 0.07, 0.01, 0.03
+_WORTH_OF_THE_OWNERS = 0.07
+_WORTH_OF_AN_AGENTS = 0.01
+_MOST_FROM_AGENTS = 0.03
 
 
-def grade(change: Transaction, memory_id: str, verdict: str, by: str) -> None:
-    if verdict not in GRADES:
-        raise VaultError("usage", f"{verdict!r} is not a grade", f"use {' or '.join(GRADES)}")
-    earlier = [r["sequence"] for r in change.contents.records["grade"] if r["id"] == memory_id]
-    record = {"id": memory_id, "grade": verdict, "by": by, "sequence": max(earlier, default=0) + 1}
-    change.changes |= record_file("grades", record | {"time": format_time(system_clock())})
+def grade(change: Transaction, memory_id: str, result: str, by: str) -> None:
+    """``by`` is "owner" or "agent"."""
+    if result not in GRADES:
+        raise VaultError("usage", f"{result!r} is not a grade", f"use {' or '.join(GRADES)}")
+    grades = change.contents.records["grade"]
+    earlier = [record["sequence"] for record in grades if record["id"] == memory_id]
+    record = {
+        "id": memory_id,
+        "grade": result,
+        "by": by,
+        "sequence": max(earlier, default=0) + 1,
+        "time": format_time(change.now),
+    }
+    change.changes |= record_file("grades", record)
     change.message = f"Grade {memory_id}"
 
 
 def nudges(contents: Contents) -> dict[str, float]:
-    """A factor from 0.9 to 1.1. The owner's latest grade outweighs all of the agents' together."""
-    owner: dict[str, float] = {}
-    agents: dict[str, float] = defaultdict(float)
-    for record in sorted(
-        contents.records["grade"], key=lambda r: (r["sequence"], r["time"], r["grade"])
-    ):
+    """Return a factor from 0.9 to 1.1 for each graded memory's score.
+
+    The owner's latest grade outweighs all of the agents' together.
+    """
+    from_owner: dict[str, float] = defaultdict(float)
+    from_agents: dict[str, float] = defaultdict(float)
+    for record in sorted(contents.records["grade"], key=_recency):
+        direction = GRADES[record["grade"]]
         if record["by"] == "owner":
-            owner[record["id"]] = _OWNER * GRADES[record["grade"]]
+            from_owner[record["id"]] = direction * _WORTH_OF_THE_OWNERS
         else:
-            agents[record["id"]] += _EACH_AGENT * GRADES[record["grade"]]
-    return {
-        i: round(1 + owner.get(i, 0) + max(-_ALL_AGENTS, min(_ALL_AGENTS, agents[i])), 2)
-        for i in {*owner, *agents}
-    }
+            from_agents[record["id"]] += direction * _WORTH_OF_AN_AGENTS
+    factors = {}
+    for memory_id in from_owner.keys() | from_agents.keys():
+        bounded = max(-_MOST_FROM_AGENTS, min(_MOST_FROM_AGENTS, from_agents[memory_id]))
+        factors[memory_id] = round(1 + from_owner[memory_id] + bounded, 2)
+    return factors
+
+
+def _recency(record: dict[str, Any]) -> tuple[int, str, str]:
+    return record["sequence"], record["time"], record["grade"]

@@ -1,15 +1,15 @@
 """A fact through time: its supersessions, and the commits of each."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
-from vault_tool.memory.times import format_time
+from vault_tool.memory.times import format_time, from_timestamp
 from vault_tool.store.snapshot import Snapshot
 
+# Each commit starts with \x01, and each of its fields ends with \x02. Its paths follow them.
 _FORMAT = "%x01%H%x02%at%x02%an%x02%(trailers:key=Machine,valueonly,separator=%x20)%x02%s%x02"
 
 
@@ -22,6 +22,9 @@ class Commit:
     """None for a hand commit."""
     subject: str
 
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"time": format_time(self.time)}
+
 
 @dataclass(frozen=True)
 class Version:
@@ -32,36 +35,51 @@ class Version:
     """Newest first."""
 
     def to_json(self) -> dict[str, Any]:
-        commits = [vars(commit) | {"time": format_time(commit.time)} for commit in self.commits]
-        fields = self.memory.to_json() if self.memory else {"id": self.id, "live": False}
-        return fields | {"forgotten": not self.memory, "commits": commits}
+        fields = {"id": self.id, "live": False}
+        if self.memory:
+            fields = self.memory.to_json()
+        commits = [commit.to_json() for commit in self.commits]
+        return fields | {"forgotten": self.memory is None, "commits": commits}
 
 
-def history(snapshot: Snapshot, prefix: str) -> list[Version]:
+def history(snapshot: Snapshot, memory_id: str, audience: Audience) -> list[Version]:
+    """Return the versions of a fact that the audience may see, oldest first."""
     contents = snapshot.contents
-    start = prefix if prefix in contents else find_id(contents, prefix, Audience.OWNER)
-    chain = {*contents.with_predecessors(start), *contents.with_successors(start)}
-    depth = {i: len(list(contents.with_predecessors(i))) for i in chain if i in contents}
-    memories = {i: snapshot.memory(i) for i in depth if i in contents.memories}
-    log = commits_by_path(
-        snapshot, *{memory.path.rpartition("/")[0] for memory in memories.values()}
-    )
-    return [
-        Version(i, memories.get(i), tuple(log.get(contents.paths.get(i, ""), ())))
-        for i in sorted(depth, key=lambda i: (depth[i], i))
-    ]
+    chain = {*contents.with_predecessors(memory_id), *contents.with_successors(memory_id)}
+    memories = {}
+    for memory in snapshot.memories(contents.memories_among(chain)):
+        if audience.may_see(memory):
+            memories[memory.id] = memory
+    shown = set(memories)
+    if audience is Audience.OWNER:  # a tombstone does not say how private its memory was
+        shown |= chain & contents.tombstones.keys()
+    folders = {memory.path.rpartition("/")[0] for memory in memories.values()}
+    log = commits_by_path(snapshot, *folders)
+
+    def place_in_chain(version: str) -> tuple[int, str]:
+        return len(list(contents.with_predecessors(version))), version
+
+    versions = []
+    for version in sorted(shown, key=place_in_chain):
+        if version in memories:
+            memory = memories[version]
+            versions.append(Version(version, memory, tuple(log.get(memory.path, []))))
+        else:
+            versions.append(Version(version, None, ()))
+    return versions
 
 
 def commits_by_path(snapshot: Snapshot, *folders: str) -> dict[str, list[Commit]]:
+    """Return the commits that touched each file in these folders, newest first."""
     options = ("--full-history", "--no-renames", "--no-show-signature", "--name-only")
-    log = snapshot.git.ask("log", *options, f"--format={_FORMAT}", "--", *folders) or ""
+    log = snapshot.git.try_run("log", *options, f"--format={_FORMAT}", "--", *folders) or ""
     commits: dict[str, list[Commit]] = {}
     for entry in log.split("\x01")[1:]:
-        if len(fields := entry.split("\x02")) == 6:
-            name, stamp, author, machine, subject, paths = fields
-            time = datetime.fromtimestamp(int(stamp), UTC)
-            for path in paths.split():
-                commits.setdefault(path, []).append(
-                    Commit(name, time, author, machine or None, subject)
-                )
+        fields = entry.split("\x02")
+        if len(fields) != 6:  # its message has one of our separators
+            continue
+        commit_id, stamp, author, machine, subject, paths = fields
+        commit = Commit(commit_id, from_timestamp(int(stamp)), author, machine or None, subject)
+        for path in paths.split():
+            commits.setdefault(path, []).append(commit)
     return commits

@@ -1,4 +1,4 @@
-"""Moving the branch, the files and the staging area to a new commit, all or nothing.
+"""Moves the branch, the files and the staging area to a new commit, all or nothing.
 
 The new files are first written aside, where a full disk harms nothing. Saving the journal is the
 point of no return: from there, this process or the next one rolls forward.
@@ -10,15 +10,34 @@ import tempfile
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.files import read_state, replace, write_state
-from vault_tool.store.locks import clear_orphans, take_index_lock
-from vault_tool.store.snapshot import Blob, Snapshot
+from vault_tool.machine.files import replace_file
+from vault_tool.machine.state import StateFile
+from vault_tool.store.locks import clear_orphaned_locks, staging_lock, take_staging_lock
+from vault_tool.store.snapshot import Blob
 from vault_tool.store.worktree import WorkTree
 
 _NO_OBJECT = "0" * 40
+
+
+class _FileMove(NamedTuple):
+    """One row of the journal. An id is None where there is no file."""
+
+    path: str
+    new_blob: Blob | None
+    old_oid: str | None
+    """As the old commit has it."""
+    seen_oid: str | None
+    """As the writer saw it on disk."""
+
+    @property
+    def new_oid(self) -> str | None:
+        if self.new_blob is None:
+            return None
+        _mode, oid = self.new_blob
+        return oid
 
 
 def advance(
@@ -28,113 +47,128 @@ def advance(
     seen: Mapping[str, str | None],
     leave: Collection[str] = (),
 ) -> None:
-    """Needs the vault lock.
+    """Go from the commit ``old`` to ``new``. Needs the vault lock.
 
-    A file is replaced only if it is still as in ``old``, or as the caller has ``seen`` it; any
-    other is a hand edit, and is held. The files in ``leave`` are not touched at all.
+    A file is replaced only if it is still as in ``old``, or has the id that the caller has
+    ``seen``. Any other is a hand edit, and stays as it is. The files in ``leave`` are not touched
+    at all.
     """
     before, after = tree.at(old), tree.at(new)
-    paths = sorted({*after.differing(before), *seen}, key=lambda p: (p in after.files, p))
-    take_index_lock(tree.git_dir)
+    paths = set(after.differing(before)) | seen.keys()
+    moves = []
+    for path in sorted(paths, key=lambda path: (path in after.files, path)):  # removals first
+        old_oid = before.oid(path)
+        moves.append(_FileMove(path, after.files.get(path), old_oid, seen.get(path, old_oid)))
+    take_staging_lock(tree.git_dir)
     try:
         if tree.head() != old:
             raise VaultError("busy", "another commit landed in the vault", "run it again")
-        (tree.state / "staging").mkdir(exist_ok=True)
-        staging = Path(tempfile.mkdtemp(dir=tree.state / "staging"))
-        _write_aside(tree, staging, after, paths)
-        files = [
-            [path, after.files.get(path), before.oid(path), seen.get(path, before.oid(path))]
-            for path in paths
-        ]
-        journal = {"old": old, "new": new, "staging": staging.name, "files": files}
-        write_state(_journal(tree), journal | {"leave": list(leave)})
+        staging = _write_aside(tree, moves)
+        journal = {
+            "old": old,
+            "new": new,
+            "staging": staging.name,
+            "files": moves,
+            "leave": list(leave),
+        }
+        tree.state.write(StateFile.JOURNAL, journal)
     finally:
-        recover(tree)
+        recover(tree)  # rolls forward if the journal was saved, and cleans up in any case
 
 
 def is_interrupted(tree: WorkTree) -> bool:
-    return _journal(tree).exists() or (tree.git_dir / "index.lock").is_dir()
+    return tree.state.has(StateFile.JOURNAL) or staging_lock(tree.git_dir).is_dir()
 
 
 def recover(tree: WorkTree) -> None:
-    """Needs the vault lock. Safe to repeat, and to interrupt."""
-    if journal := read_state(_journal(tree)):
-        take_index_lock(tree.git_dir)
+    """Finish the write in the journal, if any. Needs the vault lock, and is safe to interrupt."""
+    journal = tree.state.read(StateFile.JOURNAL)
+    if journal:
+        take_staging_lock(tree.git_dir)
         _roll_forward(tree, journal)
-    _journal(tree).unlink(missing_ok=True)
-    shutil.rmtree(tree.state / "staging", ignore_errors=True)
-    if (tree.git_dir / "index.lock").is_dir():
-        (tree.git_dir / "index.lock").rmdir()
+    tree.state.remove(StateFile.JOURNAL)
+    shutil.rmtree(tree.state.path(StateFile.STAGING), ignore_errors=True)
+    if staging_lock(tree.git_dir).is_dir():
+        staging_lock(tree.git_dir).rmdir()
 
 
-def _journal(tree: WorkTree) -> Path:
-    return tree.state / "journal.json"
-
-
-def _write_aside(tree: WorkTree, staging: Path, after: Snapshot, paths: list[str]) -> None:
-    """Git writes the files, so its checks of names, links and line ends apply."""
+def _write_aside(tree: WorkTree, moves: list[_FileMove]) -> Path:
+    """Have git write the new files, so that its checks of names, links and line ends apply."""
+    tree.state.path(StateFile.STAGING).mkdir(exist_ok=True)
+    staging = Path(tempfile.mkdtemp(dir=tree.state.path(StateFile.STAGING)))
     env = {"GIT_INDEX_FILE": str(staging / "changed")}
-    _stage(tree, {path: after.files[path] for path in paths if path in after.files}, env)
+    _stage(tree, [move for move in moves if move.new_blob], env)
     tree.git.run("checkout-index", "--all", f"--prefix={staging.as_posix()}/f/", env=env)
+    return staging
 
 
 def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
     old, new = journal["old"], journal["new"]
-    clear_orphans(tree.git_dir / "HEAD.lock", *(tree.git_dir / "refs" / "heads").glob("*.lock"))
+    branch_locks = (tree.git_dir / "refs" / "heads").glob("*.lock")
+    clear_orphaned_locks(tree.git_dir / "HEAD.lock", *branch_locks)
     head = tree.head()
     if head == old:
         tree.git.run("update-ref", "-m", "vault-tool", "HEAD", new, old or _NO_OBJECT)
     elif head != new:  # someone removed our lock and moved on
         return
-    staging = tree.state / "staging" / journal["staging"]
-    held = tree.unmerged_edits()
-    for path, blob, old_oid, seen_oid in journal["files"]:
-        current, wanted = tree.oid(path), blob and blob[1]
-        if path in journal["leave"]:
+    moves = [_FileMove(*row) for row in journal["files"]]
+    new_files = tree.state.path(StateFile.STAGING) / journal["staging"] / "f"
+    unmerged = tree.unmerged_edits()
+    for move in moves:
+        if move.path in journal["leave"]:
             continue
-        if current != wanted and current not in (None, old_oid, seen_oid):
-            if seen_oid != wanted:
-                held.setdefault(path, seen_oid)
-            continue
-        held.pop(path, None)
-        if current != wanted:
-            _place(tree, path, staging / "f" / path if blob else None)
-    tree.save_unmerged_edits(
-        {path: base for path, base in held.items() if tree.oid(path) != tree.at(new).oid(path)}
-    )
-    _update_staging_area(tree, {path: blob for path, blob, *_ in journal["files"]})
+        on_disk = tree.oid(move.path)
+        is_hand_edit = on_disk not in (None, move.new_oid, move.old_oid, move.seen_oid)
+        if not is_hand_edit:
+            unmerged.pop(move.path, None)
+            if on_disk != move.new_oid:
+                _place(tree, move, new_files)
+        elif move.seen_oid != move.new_oid:
+            unmerged.setdefault(move.path, move.seen_oid)
+    for path in list(unmerged):
+        if tree.oid(path) == tree.at(new).oid(path):  # the edit and the commit agree after all
+            del unmerged[path]
+    tree.save_unmerged_edits(unmerged)
+    _update_staging_area(tree, moves)
 
 
-def _place(tree: WorkTree, path: str, source: Path | None) -> None:
-    target = tree.root / path
-    if ".." in Path(path).parts or any(
-        (tree.root / parent).is_symlink() for parent in Path(path).parents[:-1]
-    ):
-        return  # never write outside the vault
-    # Something of the user's may stand in the way; that must not block every later command.
+def _place(tree: WorkTree, move: _FileMove, new_files: Path) -> None:
+    if _leaves_the_vault(tree.root, Path(move.path)):
+        return
+    # Something of the user's may stand in the way. That must not block every later command.
     with suppress(FileNotFoundError, FileExistsError, NotADirectoryError, IsADirectoryError):
-        if source is None:
-            tree.remove(path)
+        if move.new_blob is None:
+            tree.remove(move.path)
         else:
+            target = tree.root / move.path
             target.parent.mkdir(parents=True, exist_ok=True)
-            replace(source, target)
+            replace_file(new_files / move.path, target)
 
 
-def _update_staging_area(tree: WorkTree, blobs: Mapping[str, Blob | None]) -> None:
+def _leaves_the_vault(root: Path, path: Path) -> bool:
+    folders = path.parents[:-1]
+    return ".." in path.parts or any((root / folder).is_symlink() for folder in folders)
+
+
+def _update_staging_area(tree: WorkTree, moves: list[_FileMove]) -> None:
+    """Change a copy of git's index, and then put that in its place."""
     index = tree.git_dir / "index"
-    draft = tree.state / "staging" / f"index-{os.urandom(4).hex()}"
+    draft = tree.state.path(StateFile.STAGING) / f"index-{os.urandom(4).hex()}"
     draft.parent.mkdir(exist_ok=True)
     env = {"GIT_INDEX_FILE": str(draft)}
     if index.exists():
         shutil.copy2(index, draft)  # git relies on its time to tell which files may have changed
     else:
         tree.git.run("read-tree", "HEAD", env=env)
-    _stage(tree, blobs, env)
+    _stage(tree, moves, env)
     tree.git.run("update-index", "-q", "--unmerged", "--refresh", env=env)
-    replace(draft, index)
+    replace_file(draft, index)
 
 
-def _stage(tree: WorkTree, blobs: Mapping[str, Blob | None], env: Mapping[str, str]) -> None:
-    lines = (f"{' '.join(blob or ('0', _NO_OBJECT))}\t{path}\0" for path, blob in blobs.items())
+def _stage(tree: WorkTree, moves: list[_FileMove], env: Mapping[str, str]) -> None:
+    lines = []
+    for move in moves:
+        mode, oid = move.new_blob or ("0", _NO_OBJECT)  # mode 0 removes the entry
+        lines.append(f"{mode} {oid}\t{move.path}\0")
     entries = "".join(lines).encode(errors="surrogateescape")
     tree.git.run("update-index", "-z", "--index-info", stdin=entries, env=env)

@@ -1,15 +1,14 @@
 """What each verb does to a memory, inside a transaction."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import config_file, load_config
-from vault_tool.machine.projects import scope_of
-from vault_tool.memory.audience import PRIVACY_LEVELS, Audience, strictest
+from vault_tool.machine.config import Config, config_file
+from vault_tool.memory.audience import DEFAULT_PRIVACY, PRIVACY_LEVELS, Audience, strictest
+from vault_tool.memory.contents import Contents
 from vault_tool.memory.find import find_id
+from vault_tool.memory.handwritten import complete, read_handwritten
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.layout import (
     INHERITED_KINDS,
@@ -18,133 +17,199 @@ from vault_tool.memory.layout import (
     kind_of,
     tombstone,
 )
-from vault_tool.memory.record import Memory, with_derived_id
+from vault_tool.memory.merge import merge_memories
+from vault_tool.memory.record import Memory, reopened, with_derived_id
+from vault_tool.memory.tidy import sorted_union
 from vault_tool.store import cue_records
 from vault_tool.store.transaction import Transaction
 
-_CARRIED = ("description", "type", "tags", "aliases", "privacy")
+_CARRIED_OVER = ("description", "type", "tags", "aliases", "privacy")
 
 
-def remember(change: Transaction, draft: Memory, supersedes: Iterable[str]) -> Memory:
-    """Fields of ``draft`` that are empty were not given."""
+def remember(change: Transaction, draft: Memory, supersedes: Sequence[str]) -> Memory:
+    """Store a fact, or update the live memory that has its title and body.
+
+    The fields of ``draft`` that are empty were not given.
+    """
     contents = change.contents
-    if draft.privacy not in ("", *PRIVACY_LEVELS):
-        raise VaultError(
-            "schema", f"`privacy` must be one of {', '.join(PRIVACY_LEVELS)}", "pick one"
-        )
-    named = [find_id(contents, prefix, Audience.OWNER) for prefix in supersedes]
-    scope = draft.scope or (contents.memories[named[0]].scope if named else scope_of(Path.cwd()))
-    draft = replace(draft, scope=scope)
-    refuse_excluded(change, scope)
-    # Superseding something that is already superseded would fork its chain.
-    replaces = {head for memory_id in named for head in contents.to_supersede(memory_id)}
-    namesakes = [change.memory(i) for i in _live_namesakes(change, draft)]
+    if draft.privacy and draft.privacy not in PRIVACY_LEVELS:
+        message = f"`privacy` must be one of {', '.join(PRIVACY_LEVELS)}"
+        raise VaultError("schema", message, "pick one")
+    replaces: set[str] = set()
+    for memory_id in supersedes:  # to supersede one that is already superseded would fork its chain
+        replaces |= contents.to_supersede(memory_id)
+    namesakes = [change.memory(memory_id) for memory_id in _live_namesakes(change, draft)]
     for old in namesakes:
-        draft = replace(draft, body=draft.body or old.body)
-        # A description sums up its body, so with another body it would be the stale fact.
-        carried = (name for name in _CARRIED if name != "description" or old.body == draft.body)
-        draft = replace(draft, **{n: getattr(draft, n) or getattr(old, n) for n in carried})
-    kind = draft.type or (contents.memories[named[0]].type if named else "project")
-    draft = replace(draft, type=kind, privacy=draft.privacy or "private")
-    same = next((old for old in namesakes if old.body == draft.body), None)
-    if same and replaces <= {same.id}:
-        draft = replace(draft, privacy=strictest(draft.privacy, same.privacy))
-        updated = replace(same, **{name: getattr(draft, name) for name in _CARRIED})
-        change.message = f"Edit {same.id}"
-        return same if updated == same else change.put(updated)
-    replaces |= {old.id for old in namesakes} or _ended_namesakes(change, draft)
+        draft = _filled_from(draft, old)
+    if supersedes and not draft.type:
+        draft = replace(draft, type=contents.memories[supersedes[0]].type)
+    draft = replace(draft, type=draft.type or "project", privacy=draft.privacy or DEFAULT_PRIVACY)
+    for old in namesakes:
+        if old.body == draft.body and replaces <= {old.id}:
+            return _update_details(change, old, draft)
+    if namesakes:
+        replaces |= {old.id for old in namesakes}
+    else:
+        replaces |= _ended_namesakes(contents, draft)
     memory = change.add(draft, replaces)
     change.message = f"Remember {memory.id}"
     return memory
 
 
-def invalidate(change: Transaction, memory_id: str, reason: str) -> Memory:
+def invalidate(change: Transaction, memory_id: str, reason: str, audience: Audience) -> Memory:
+    contents = change.contents
     if not reason:
         raise VaultError("usage", "the reason is empty", "say why it stopped being true")
-    if memory_id in change.contents.successors:
-        head = change.contents.heads(memory_id)[0]
-        if change.contents.is_live(head):
-            fix = f"to retire what replaced it: vault-tool invalidate {head} --reason ..."
+    if memory_id in contents.successors:
+        head = contents.heads(memory_id)[0]
+        if contents.is_live(head):
+            name = head if audience.may_see(contents.memories[head]) else "ID"
+            fix = f"to retire what replaced it: vault-tool invalidate {name} --reason ..."
             raise VaultError("retired", f"{memory_id} is already superseded", fix)
     change.message = f"Invalidate {memory_id}"
-    return change.retire(memory_id, system_clock(), reason)
+    return change.retire(memory_id, reason)
 
 
 def restore(change: Transaction, memory_id: str) -> Memory:
+    """Reopen a memory. If others have taken its place, its text supersedes them instead."""
     contents, memory = change.contents, change.memory(memory_id)
     change.message = f"Restore {memory_id}"
     if memory.live:
         return memory
-    reopened = replace(memory, valid_until=None, reason=None)
-    rivals = {*contents.to_supersede(memory_id), *_live_namesakes(change, memory)} - {memory_id}
-    if memory.source:
-        rivals &= contents.to_supersede(memory_id)
+    rivals = contents.to_supersede(memory_id)
+    if not memory.source:  # imported notes may share a title
+        rivals.update(_live_namesakes(change, memory))
+    rivals.discard(memory_id)
     if not rivals:
-        return change.put(reopened)
-    for rival in map(change.memory, filter(contents.is_live, rivals)):
-        if (rival.title, rival.body) == (memory.title, memory.body) and len(rivals) == 1:
+        return change.put(reopened(memory))
+    if len(rivals) == 1 and contents.live_among(rivals):
+        rival = change.memory(min(rivals))
+        if rival.title == memory.title and rival.body == memory.body:  # it was restored before
             return rival
-    again = replace(reopened, source=None, source_digests=(), valid_from=system_clock())
-    return change.add(again, {*rivals, *contents.heads(memory_id), *_live_namesakes(change, again)})
+    again = replace(reopened(memory), source=None, source_digests=(), valid_from=change.now)
+    rivals.update(contents.heads(memory_id), _live_namesakes(change, again))
+    return change.add(again, rivals)
 
 
-def edit(change: Transaction, old: Memory, new: Memory, replaces: Iterable[str] = ()) -> Memory:
-    heads = {head for memory_id in replaces for head in change.contents.heads(memory_id)} - {old.id}
-    new = replace(new, supersedes=tuple(sorted({*new.supersedes, *heads})))
+def edit(
+    change: Transaction, old: Memory, new: Memory, config: Config, supersedes: Iterable[str] = ()
+) -> Memory:
+    """Correct a memory in place. A change that gives it another id makes a successor instead."""
+    heads: set[str] = set()
+    for memory_id in supersedes:
+        heads.update(change.contents.heads(memory_id))
+    heads.discard(old.id)
+    new = replace(new, supersedes=sorted_union(new.supersedes, heads))
     change.message = f"Edit {old.id}"
     if new.privacy not in PRIVACY_LEVELS or not new.title:
         raise VaultError("schema", "the title is empty, or the privacy unknown", "correct it")
     if new == old:
         return old
-    refuse_excluded(change, new.scope)
-    if with_derived_id(new).id == old.id:
-        return (
-            change.add(replace(new, valid_from=system_clock()), new.supersedes)
-            if heads
-            else change.put(new)
-        )
-    if old.id in change.contents.successors:
-        fix = f"vault-tool edit {change.contents.heads(old.id)[0]}"
-        raise VaultError("retired", f"{old.id} is superseded, so it cannot get a successor", fix)
-    if taken := {*_live_namesakes(change, new)} - {old.id}:
-        message = f"{min(taken)} is live and has that title"
-        raise VaultError("duplicate", message, "choose another title, or invalidate that one first")
-    start = system_clock()
-    until = new.valid_until and max(new.valid_until, start, old.valid_from)
-    added = {*new.supersedes} - {*old.supersedes}
-    return change.add(replace(new, valid_from=start, valid_until=until), {old.id, *added})
+    refuse_excluded(change, new.scope, config)
+    if with_derived_id(new).id != old.id:
+        return _add_successor(change, old, new)
+    if heads:  # an imported memory keeps its id, whatever it supersedes
+        return change.add(replace(new, valid_from=change.now), new.supersedes)
+    return change.put(new)
+
+
+def edit_from_text(change: Transaction, original: Memory, text: bytes, config: Config) -> Memory:
+    """Save a file that was edited from ``original``, with any change that was made meanwhile."""
+    try:
+        fields, body = read_handwritten(text)
+        edited = complete(fields | {"id": original.id}, body, original.title, defaults={})
+    except ValueError as error:
+        raise VaultError("schema", str(error), f"vault-tool edit {original.id}") from None
+    current = change.memory(find_id(change.contents, original.id, Audience.OWNER))
+    if current != original:
+        edited, is_clean = merge_memories(original, edited, current)
+        if not is_clean:
+            message = "the memory was changed in the same place while you were editing"
+            fix = "copy what you need, delete that file, edit again"
+            raise VaultError("conflict", message, fix)
+    return edit(change, current, edited, config)
 
 
 def forget(change: Transaction, memory_id: str) -> Memory:
+    """Remove a memory with its grades and conflict copies, and leave a tombstone."""
     memory = change.memory(memory_id)
-    kept = (None, *PERMANENT_KINDS, *INHERITED_KINDS)
-    about = (path for path in change.view.files if id_in_path(path) == memory_id)
-    change.changes |= dict.fromkeys(p for p in about if kind_of(p) not in kept)
-    change.changes |= tombstone(memory, system_clock())
-    change.changes |= cue_records.orphans(change.view.with_changes(change.changes).contents)
+    for path in change.view.files:
+        kind = kind_of(path)
+        stays = kind is None or kind in PERMANENT_KINDS or kind in INHERITED_KINDS
+        if id_in_path(path) == memory_id and not stays:
+            change.changes[path] = None
+    change.changes |= tombstone(memory, change.now)
+    change.changes |= cue_records.without_orphans(change.planned_contents())
     change.message = f"Forget {memory_id}"
     return replace(memory, live=False)
 
 
-def refuse_excluded(change: Transaction, scope: str) -> None:
-    if load_config().excludes(*change.view.policy.names_of(scope)):
+def refuse_excluded(change: Transaction, scope: str, config: Config) -> None:
+    if config.excludes(*change.view.policy.names_of(scope)):
         fix = f"nothing is remembered from it; to change that, edit `exclude` in {config_file()}"
         raise VaultError("excluded", f"the project {scope} is excluded", fix)
 
 
+def _filled_from(draft: Memory, old: Memory) -> Memory:
+    """Take what the draft leaves out from the live memory with its title."""
+    body = draft.body or old.body
+    filled = {name: getattr(draft, name) or getattr(old, name) for name in _CARRIED_OVER}
+    if body != old.body:  # a description sums up its body, so it would now be the stale fact
+        del filled["description"]
+    return replace(draft, body=body, **filled)
+
+
+def _update_details(change: Transaction, old: Memory, draft: Memory) -> Memory:
+    details = {name: getattr(draft, name) for name in _CARRIED_OVER}
+    details["privacy"] = strictest(draft.privacy, old.privacy)
+    updated = replace(old, **details)
+    if updated != old:
+        change.message = f"Edit {old.id}"
+        change.put(updated)
+    return updated
+
+
+def _add_successor(change: Transaction, old: Memory, new: Memory) -> Memory:
+    if old.id in change.contents.successors:
+        fix = f"vault-tool edit {change.contents.heads(old.id)[0]}"
+        raise VaultError("retired", f"{old.id} is superseded, so it cannot get a successor", fix)
+    namesakes = set(_live_namesakes(change, new)) - {old.id}
+    if namesakes:
+        message = f"{min(namesakes)} is live and has that title"
+        raise VaultError("duplicate", message, "choose another title, or invalidate that one first")
+    new = replace(new, valid_from=change.now)
+    if new.valid_until:
+        new = replace(new, valid_until=max(new.valid_until, change.now, old.valid_from))
+    newly_replaced = set(new.supersedes) - set(old.supersedes)
+    return change.add(new, newly_replaced | {old.id})
+
+
 def _live_namesakes(change: Transaction, memory: Memory) -> list[str]:
-    """Imported notes may share a title; then it does not say which one is meant."""
+    """Return the live memories of its project that have its title."""
     scopes = change.view.policy.names_of(memory.scope)
     key = title_key(memory.title)
-    ids = [m.id for m in change.contents.live() if m.title_key == key and m.scope in scopes]
-    return ids if len(ids) == 1 else [i for i in ids if not change.contents.memories[i].source]
+    namesakes = [
+        other
+        for other in change.contents.live()
+        if other.title_key == key and other.scope in scopes
+    ]
+    if len(namesakes) > 1:  # imported notes may share a title, which then does not pick one out
+        namesakes = [other for other in namesakes if not other.source]
+    return [other.id for other in namesakes]
 
 
-def _ended_namesakes(change: Transaction, memory: Memory) -> set[str]:
-    """The head of the chain that last had this title, if there is one."""
-    contents, key = change.contents, (memory.scope, title_key(memory.title))
-    ended = [m for m in contents.memories.values() if (m.scope, m.title_key) == key]
-    ended = [m for m in ended if not contents.is_live(m.id)]
-    return (
-        contents.to_supersede(max(ended, key=lambda m: (m.valid_from, m.id)).id) if ended else set()
-    )
+def _ended_namesakes(contents: Contents, memory: Memory) -> set[str]:
+    """Return the head of the chain that last had this title, if there is one."""
+    key = title_key(memory.title)
+    ended = []
+    for other in contents.memories.values():
+        if (
+            other.scope == memory.scope
+            and other.title_key == key
+            and not contents.is_live(other.id)
+        ):
+            ended.append(other)
+    if not ended:
+        return set()
+    latest = max(ended, key=lambda other: (other.valid_from, other.id))
+    return contents.to_supersede(latest.id)

@@ -1,46 +1,61 @@
-"""Reading snapshots out of any git repository, a bare one included."""
+"""Reads snapshots out of any git repository, a bare one included."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from vault_tool.machine.state import LocalState
+from vault_tool.memory.times import Clock
 from vault_tool.store.check_cache import CheckCache
 from vault_tool.store.git import Git
 from vault_tool.store.snapshot import Snapshot
 
+_SNAPSHOTS_KEPT = 4
+_MERGED, _OUR_SIDE = "0", "2"  # git's numbers for the stages of a file
+
 
 class Repository:
-    def __init__(self, git: Git, git_dir: Path) -> None:
+    def __init__(self, git: Git, git_dir: Path, clock: Clock) -> None:
         self.git = git
         self.git_dir = git_dir
-        self.state = git_dir / "vault-tool"
+        self.clock = clock
+        self.state = LocalState.of_git_dir(git_dir)
         with suppress(OSError):  # a read-only vault can still be read
-            self.state.mkdir(exist_ok=True)
-        self.empty = Snapshot(git, CheckCache(self.state))
+            self.state.folder.mkdir(exist_ok=True)
+        self.empty = Snapshot(git, CheckCache(self.state), clock)
         self._recent: dict[str, Snapshot] = {}
-
-    @staticmethod
-    def of_running_hook() -> "Repository":
-        git = Git(Path.cwd(), in_hook=True)
-        return Repository(git, Path(git.run("rev-parse", "--absolute-git-dir")))
 
     def head(self) -> str | None:
         return self.git.commit_id("HEAD")
 
+    def committed(self) -> Snapshot:
+        return self.at(self.head())
+
     def at(self, commit: str | None) -> Snapshot:
-        """``commit`` is an object id; None is the empty vault before the first commit."""
+        """``commit`` is an object id. None is the empty vault before the first commit."""
         if not commit:
             return self.empty
         if commit not in self._recent:
-            self._recent = {**dict(list(self._recent.items())[-3:]), commit: self._tree(commit)}
+            if len(self._recent) == _SNAPSHOTS_KEPT:
+                oldest = next(iter(self._recent))
+                del self._recent[oldest]
+            self._recent[commit] = self._read_commit(commit)
         return self._recent[commit]
 
     def staged(self) -> Snapshot:
-        """A file that is in conflict counts as our side of it."""
-        lines = self.git.paths("ls-files", "-z", "--stage")
-        files = {line[50:]: (line[:6], line[7:47]) for line in lines if line[48] in "02"}
-        return Snapshot(self.git, self.empty.cache, files)
+        """Read the staging area. A file that is in conflict counts as our side of it."""
+        files = {}
+        for line in self.git.items("ls-files", "-z", "--stage"):
+            entry, _, path = line.partition("\t")
+            mode, oid, stage = entry.split()
+            if stage in (_MERGED, _OUR_SIDE):
+                files[path] = (mode, oid)
+        return replace(self.empty, files=files)
 
-    def _tree(self, commit: str) -> Snapshot:
-        lines = (line.partition("\t") for line in self.git.paths("ls-tree", "-rz", commit))
-        files = {path: (entry[:6], entry[-40:]) for entry, _, path in lines}
-        return Snapshot(self.git, self.empty.cache, files)
+    def _read_commit(self, commit: str) -> Snapshot:
+        files = {}
+        for line in self.git.items("ls-tree", "-rz", commit):
+            entry, _, path = line.partition("\t")
+            mode, _type, oid = entry.split()
+            files[path] = (mode, oid)
+        return replace(self.empty, files=files)

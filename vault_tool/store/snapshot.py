@@ -1,11 +1,9 @@
 """All files of a vault at one moment: a commit, the staging area, the work tree, or a plan."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from vault_tool.machine.clock import system_clock
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.contents import Contents
@@ -14,36 +12,53 @@ from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.policy import FORMAT, POLICY_FILE, Policy, read_policy
 from vault_tool.memory.record import Memory
+from vault_tool.memory.times import Clock
 from vault_tool.store.approvals import Approvals
 from vault_tool.store.check_cache import CheckCache
 from vault_tool.store.git import Git
 
-FILE, LINK, SUBMODULE = "100644", "120000", "160000"
+FILE = "100644"
+LINK = "120000"
+SUBMODULE = "160000"
 Blob = tuple[str, str]
-"""A file's mode and object id."""
+"""A file's mode, which is one of the above, and its object id."""
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """It never changes. ``with_changes`` and ``taking`` make new ones, in memory only."""
+
     git: Git
     cache: CheckCache
+    clock: Clock
     files: Mapping[str, Blob] = field(default_factory=dict)
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """Content that git may not have yet, by object id."""
     _approvals: dict[tuple[bytes, ...], Approvals] = field(default_factory=dict, init=False)
 
     def oid(self, path: str) -> str | None:
-        blob = self.files.get(path)
-        return blob[1] if blob else None
+        """Return the file's object id, or None if there is no such file."""
+        if path not in self.files:
+            return None
+        _mode, oid = self.files[path]
+        return oid
+
+    def is_link(self, path: str) -> bool:
+        mode, _oid = self.files[path]
+        return mode == LINK
 
     def read(self, path: str) -> bytes:
         mode, oid = self.files[path]
-        if oid in self.unstored or mode == SUBMODULE:
-            return self.unstored.get(oid, b"")
+        if oid in self.unstored:
+            return self.unstored[oid]
+        if mode == SUBMODULE:
+            return b""
         return self.git.blob(oid)
 
     def get(self, path: str) -> bytes | None:
-        return self.read(path) if path in self.files else None
+        if path not in self.files:
+            return None
+        return self.read(path)
 
     def memory(self, memory_id: str) -> Memory:
         memory = parse(self.read(self.contents.paths[memory_id]))
@@ -53,23 +68,30 @@ class Snapshot:
             approved=self.approvals.is_approved(memory_id),
         )
 
+    def memories(self, ids: Iterable[str]) -> list[Memory]:
+        return [self.memory(memory_id) for memory_id in ids]
+
     def differing(self, other: "Snapshot") -> list[str]:
-        return sorted({path for path, _ in self.files.items() ^ other.files.items()})
+        """Return the paths that the two do not have alike."""
+        unshared = self.files.items() ^ other.files.items()
+        return sorted({path for path, _ in unshared})
 
     def with_changes(self, changes: Changes, mode: str = FILE) -> "Snapshot":
         if not changes:
             return self
-        files, unstored = dict(self.files), dict(self.unstored)
+        files = dict(self.files)
+        unstored = dict(self.unstored)
         for path, data in changes.items():
             if data is None:
                 files.pop(path, None)
             else:
                 oid = blob_id(data)
-                files[path], unstored[oid] = (mode, oid), data
+                files[path] = (mode, oid)
+                unstored[oid] = data
         return replace(self, files=files, unstored=unstored)
 
     def taking(self, other: "Snapshot", paths: list[str]) -> "Snapshot":
-        """With these paths as they are in ``other``."""
+        """Return this snapshot with these paths as they are in ``other``."""
         if not paths:
             return self
         files = dict(self.files)
@@ -82,46 +104,54 @@ class Snapshot:
 
     @cached_property
     def policy(self) -> Policy:
-        with suppress(KeyError, ValueError):  # the contents reports a bad one
+        try:
             return read_policy(self.read(POLICY_FILE))
-        return Policy()
+        except (KeyError, ValueError):  # the rules report a missing or invalid one
+            return Policy()
 
     @cached_property
     def contents(self) -> Contents:
-        return Contents(self.verdicts(), self.policy.allowed_secrets, system_clock)
+        return Contents(self._check_all(), self.policy.allowed_secrets, self.clock)
 
     @property
     def approvals(self) -> Approvals:
-        """A snapshot can outlive a pairing, so the keys are part of what is remembered."""
-        keys = tuple(load_keys()) if self.contents.records["approval"] else ()
+        """A snapshot can outlive a pairing, so the result is kept for each set of keys."""
+        keys: tuple[bytes, ...] = ()
+        if self.contents.records["approval"]:
+            keys = tuple(load_keys())
         if keys not in self._approvals:
-            self._approvals[keys] = Approvals(self.contents)
+            self._approvals[keys] = Approvals(self.contents, keys)
         return self._approvals[keys]
 
-    def verdicts(self) -> dict[str, CheckedFile]:
-        newer = self.policy.format > FORMAT
-        keys = {path: _key(path, blob, newer) for path, blob in self.files.items()}
-        known = self.cache.known
-        for path, key in keys.items():
-            if key not in known:
-                is_link = self.files[path][0] == LINK
-                self.cache.note(
-                    key, check_file(path, self.read(path), is_link=is_link, is_newer_format=newer)
-                )
-        self.cache.save()
-        return {path: known[key] for path, key in keys.items()}
-
     def check_stored(self, path: str, blob: Blob) -> CheckedFile:
-        """Of any stored version of a file."""
-        known = self.cache.known.get(_key(path, blob, False))
+        """Apply the rules to any version of a file that git has."""
+        known = self.cache.known.get(_cache_key(path, blob))
         return known or check_file(path, replace(self, files={path: blob}).read(path))
 
     def check_new(self, path: str, data: bytes) -> CheckedFile:
-        key = _key(path, (FILE, blob_id(data)), False)
+        """Apply the rules to a file that is about to be written."""
+        key = _cache_key(path, (FILE, blob_id(data)))
         if key not in self.cache.known:
-            self.cache.note(key, check_file(path, data))
+            self.cache.add(key, check_file(path, data))
         return self.cache.known[key]
 
+    def _check_all(self) -> dict[str, CheckedFile]:
+        is_newer = self.policy.format > FORMAT
+        known = self.cache.known
+        checked = {}
+        for path, blob in self.files.items():
+            key = _cache_key(path, blob, is_newer)
+            if key not in known:
+                data, is_link = self.read(path), self.is_link(path)
+                self.cache.add(
+                    key, check_file(path, data, is_link=is_link, is_newer_format=is_newer)
+                )
+            checked[path] = known[key]
+        self.cache.save()
+        return checked
 
-def _key(path: str, blob: Blob, newer: bool) -> str:
-    return f"{blob[0]}{'+' if newer else ' '}{blob[1]} {path}"
+
+def _cache_key(path: str, blob: Blob, is_newer_format: bool = False) -> str:
+    mode, oid = blob
+    separator = "+" if is_newer_format else " "
+    return f"{mode}{separator}{oid} {path}"

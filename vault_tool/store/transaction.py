@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import tomlkit
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.state import NO_WAIT, Lock
+from vault_tool.memory.contents import Contents
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.faults import Fault
+from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.record import Memory, as_successor, closed
+from vault_tool.memory.times import Clock
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
 from vault_tool.store.commits import write_commit
-from vault_tool.store.locks import locked
+from vault_tool.store.git import BRANCH
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
 
@@ -26,62 +29,84 @@ _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Transaction:
-    """Reads see the last commit with the valid hand edits on top; those it touches join it."""
+    """One commit in the making. A writer fills ``changes`` and sets ``message``.
+
+    ``view`` and ``contents`` show the last commit with the valid hand edits on top, and not the
+    changes so far. A hand edit joins the commit only if the transaction touches its file.
+    """
 
     def __init__(self, tree: WorkTree) -> None:
         self.tree = tree
+        self.now = tree.clock()
         self.message = "Update the vault"
         self.changes: Changes = {}
         self._parent = tree.head()
-        self._head, self._working = tree.at(self._parent), tree.working()
-        require_known_format(self._head, self._working)
-        edited = self._working.differing(self._head)
-        faults = [*self._working.contents.file_faults, *tree.unmerged_faults(edited)]
-        self._unfit = {fault.path: fault for fault in faults}
-        valid = [p for p in edited if p in self._working.files and p not in self._unfit]
-        self.view = self._head.taking(self._working, valid)
+        self._committed = tree.at(self._parent)
+        self._working = tree.working()
+        require_known_format(self._committed, self._working)
+        edited = self._working.differing(self._committed)
+        faults = self._working.contents.file_faults + tree.unmerged_faults(edited)
+        self._faults_by_path = {fault.path: fault for fault in faults}
+        valid_edits = [
+            path
+            for path in edited
+            if path in self._working.files and path not in self._faults_by_path
+        ]
+        self.view = self._committed.taking(self._working, valid_edits)
         self.contents = self.view.contents
 
     def memory(self, memory_id: str) -> Memory:
+        """Read a memory as this transaction has left it so far."""
         path = self.contents.paths.get(memory_id)
-        if path and path not in self.changes:
-            return self.view.memory(memory_id)
-        suffix = f"/{memory_id}.md"
-        path = path or next(p for p in self.changes if p.endswith(suffix))
-        return parse(self.changes[path] or b"")
+        if path is None:  # it is new
+            path = next(path for path in self.changes if path.endswith(f"/{memory_id}.md"))
+        if path in self.changes:
+            return parse(self.changes[path] or b"")
+        return self.view.memory(memory_id)
+
+    def planned_contents(self) -> Contents:
+        return self.view.with_changes(self.changes).contents
 
     def put(self, memory: Memory) -> Memory:
+        """Write a memory under the id that it has."""
         self.changes[memory.path] = render(memory)
         return memory
 
-    def fault_in(self, memory: Memory) -> Fault | None:
-        """Why this one memory could not be committed, for writers that go on without it."""
-        faults = self.view.check_new(memory.path, render(memory)).faults
-        allowed = self.view.policy.allowed_secrets
-        own = next((fault for fault in faults if fault.fingerprint not in allowed), None)
-        if not own and (unfit := self._unfit.get(memory.path)):
-            return unfit._replace(message=f"{unfit.path} needs mending first: {unfit.message}")
-        return own
-
     def add(self, memory: Memory, replaces: Iterable[str] = ()) -> Memory:
-        """Write a new memory and close those it replaces. It never takes an id that was used."""
-        ends = set(replaces)
+        """Write a new memory, and close those that it replaces.
+
+        Its id follows from its title and from what it supersedes. If that id has been used, it
+        supersedes the end of that chain too, which gives it another.
+        """
+        replaced = set(replaces)
         while True:
-            olds = [self.memory(i) for i in sorted(ends) if i in self.contents.memories]
-            new = as_successor(replace(memory, supersedes=tuple(sorted(ends))), olds)
+            ids = sorted(replaced)
+            olds = [self.memory(old_id) for old_id in self.contents.memories_among(ids)]
+            new = as_successor(replace(memory, supersedes=tuple(ids)), olds)
             if new.source or new.id not in self.contents:
                 break
-            ends |= self.contents.to_supersede(new.id)
+            replaced |= self.contents.to_supersede(new.id)
         for old in olds:
             self.put(closed(old, new.valid_from))
         return self.put(new)
 
-    def retire(self, memory_id: str, when: datetime, reason: str) -> Memory:
-        return self.put(closed(self.memory(memory_id), when, reason))
+    def retire(self, memory_id: str, reason: str) -> Memory:
+        return self.put(closed(self.memory(memory_id), self.now, reason))
+
+    def fault_in(self, memory: Memory) -> Fault | None:
+        """Say why this one memory could not be committed, for writers that go on without it."""
+        for fault in self.view.check_new(memory.path, render(memory)).faults:
+            if fault.fingerprint not in self.view.policy.allowed_secrets:
+                return fault
+        in_the_way = self._faults_by_path.get(memory.path)
+        if in_the_way:
+            message = f"{in_the_way.path} needs mending first: {in_the_way.message}"
+            return in_the_way._replace(message=message)
+        return None
 
     @contextmanager
-    def policy(self) -> Iterator[Any]:
-        """``vault.toml`` to change in place; its comments are kept."""
+    def editing_policy(self) -> Iterator[Any]:
+        """Yield `vault.toml` to change in place. Its comments are kept."""
         document = tomlkit.parse(decode(self.view.read(POLICY_FILE)))
         yield document
         self.changes[POLICY_FILE] = tomlkit.dumps(document).encode()
@@ -89,56 +114,76 @@ class Transaction:
     def commit(self) -> None:
         if not self.changes:
             return
-        if blocked := [fault for path, fault in self._unfit.items() if path in self.changes]:
-            message = "this would overwrite a file that needs mending first:\n" + str(blocked[0])
-            raise VaultError("invalid", message, "vault-tool check")
-        target = self._head.with_changes(self.changes)
-        if faults := new_faults(target.contents, self._head.contents):
-            raise refusal(faults)
+        for path, fault in self._faults_by_path.items():
+            if path in self.changes:
+                message = f"this would overwrite a file that needs mending first:\n{fault}"
+                raise VaultError("invalid", message, "vault-tool check")
+        target = self._committed.with_changes(self.changes)
+        faults = new_faults(target.contents, self._committed.contents)
+        if faults:
+            raise _refusal(faults)
         seen = {path: self._working.oid(path) for path in self.changes}
-        if target.files != self._head.files:
+        is_on_disk = all(seen[path] == target.oid(path) for path in seen)
+        if target.files != self._committed.files or not is_on_disk:
             commit(self.tree, self._parent, target, self.message, seen)
-        elif self._parent and any(seen[path] != target.oid(path) for path in seen):
-            journal.advance(self.tree, self._parent, self._parent, seen)
 
 
 @contextmanager
 def exclusive(tree: WorkTree) -> Iterator[None]:
     """Hold the vault lock, on a vault that no crash or git command has left half way."""
-    with locked(tree.state, "vault"):
+    with tree.state.locked(Lock.VAULT):
         if journal.is_interrupted(tree):
             journal.recover(tree)
         if is_mid_merge(tree):
             message = "a git merge or rebase is unfinished in the vault"
             raise VaultError("unfinished_merge", message, "vault-tool resolve")
         if not (tree.git_dir / "HEAD").read_bytes().startswith(b"ref:"):
-            raise VaultError(
-                "branch", "the vault is on no branch", f"git -C {tree.root} switch main"
-            )
+            fix = f"git -C {tree.root} switch {BRANCH}"
+            raise VaultError("branch", "the vault is on no branch", fix)
         yield
 
 
 @contextmanager
 def transaction(tree: WorkTree) -> Iterator[Transaction]:
+    """Commit what the block changes. If it raises, nothing is written."""
     with exclusive(tree):
-        pending = Transaction(tree)
-        yield pending
-        pending.commit()
+        change = Transaction(tree)
+        yield change
+        change.commit()
+
+
+def open_vault_tree(root: Path, clock: Clock) -> WorkTree:
+    """Raises VaultError if the folder is not a vault."""
+    tree = WorkTree(root, clock)
+    recover_if_idle(tree)
+    if not (root / POLICY_FILE).exists() and POLICY_FILE not in tree.staged().files:
+        message = f"{root} is not a vault: it has no {POLICY_FILE}"
+        raise VaultError("no_vault", message, f"vault-tool init {root}")
+    return tree
+
+
+def current_snapshot(tree: WorkTree) -> Snapshot:
+    """Read the vault as it is now, after finishing a write that a crash interrupted."""
+    recover_if_idle(tree)
+    return tree.working()
 
 
 def recover_if_idle(tree: WorkTree) -> None:
-    """For readers, which never wait: a writer that holds the lock recovers by itself."""
+    """Recover for a reader, which never waits. A writer that holds the lock recovers by itself."""
     if journal.is_interrupted(tree):
-        with suppress(VaultError, OSError), locked(tree.state, "vault", wait=0):
+        with suppress(VaultError, OSError), tree.state.locked(Lock.VAULT, NO_WAIT):
             journal.recover(tree)
 
 
 def commit(
     tree: WorkTree, parent: str | None, target: Snapshot, message: str, seen: dict[str, str | None]
-) -> str:
-    new = write_commit(tree, target, message, [parent] if parent else [])
+) -> None:
+    """Make ``target`` the vault. If ``parent`` has those files already, only the folder changes."""
+    if parent and target.files == tree.at(parent).files:
+        new = parent
+    else:
+        new = write_commit(tree, target, message, [parent])
     journal.advance(tree, parent, new, seen)
-    return new
 
 
 def is_mid_merge(tree: WorkTree) -> bool:
@@ -152,9 +197,9 @@ def require_known_format(*snapshots: Snapshot) -> None:
         raise VaultError("newer_format", message, "upgrade vault-tool on this machine")
 
 
-def refusal(faults: list[Fault]) -> VaultError:
-    """For text that was never saved, so the fixes that mend a file do not apply."""
+def _refusal(faults: list[Fault]) -> VaultError:
+    """The text was never saved, so advice to repair its file would not help."""
     message = "\n".join(f"{fault.rule}: {fault.message}" for fault in faults)
     first = faults[0]
-    fix = "correct it and try again" if "check --fix" in first.fix else first.fix
+    fix = "correct it and try again" if RUN_AUTOFIX in first.fix else first.fix
     return VaultError(first.rule, message, fix)

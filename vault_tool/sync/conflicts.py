@@ -1,20 +1,23 @@
-"""The versions that a merge or an import could not fit in, and settling them."""
+"""Lists and settles the versions that a merge or an import could not fit in."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import unified_diff
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.clock import system_clock
-from vault_tool.memory.audience import strictest
-from vault_tool.memory.layout import FILE_CONFLICTS, original_of
+from vault_tool.memory.audience import Audience, strictest
+from vault_tool.memory.layout import FILE_CONFLICTS, original_of, removal_of
 from vault_tool.memory.markdown import parse, render
-from vault_tool.memory.record import Memory
+from vault_tool.memory.record import Memory, reopened
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
 KEEP = ("current", "other", "both")
+_MAY_BE_AN_ID = re.compile(r"[a-z0-9-]{14,}")
 
 
 @dataclass(frozen=True)
@@ -30,25 +33,27 @@ class Conflict:
 
     @property
     def diff(self) -> str:
-        sides = self.current.splitlines(), self.other.splitlines()
-        return "\n".join(unified_diff(*sides, "current", "other", lineterm=""))
+        current, other = self.current.splitlines(), self.other.splitlines()
+        return "\n".join(unified_diff(current, other, "current", "other", lineterm=""))
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"diff": self.diff}
 
 
-def list_conflicts(snapshot: Snapshot) -> list[Conflict]:
+def list_conflicts(snapshot: Snapshot, audience: Audience) -> list[Conflict]:
+    """Return those of which the audience may see both sides. Only memories have a privacy."""
     conflicts = []
     for path in sorted(snapshot.contents.conflict_copies):
         other = parse(snapshot.read(path))
-        live = _live_version(snapshot, other.id)
-        shown = live or (other.id if other.id in snapshot.contents.memories else None)
-        current = render(snapshot.memory(shown)).decode() if shown else ""
-        conflicts.append(Conflict(other.id, path, live, current, render(other).decode()))
-    for path in sorted(path for path in snapshot.files if path.startswith(FILE_CONFLICTS)):
-        texts = (snapshot.get(original_of(path)) or b"", snapshot.read(path))
-        current, other_text = (text.decode(errors="replace") for text in texts)
-        conflicts.append(Conflict(original_of(path), path, None, current, other_text))
+        live_id = _live_version(snapshot, other.id)
+        current = _current_version(snapshot, other.id, live_id)
+        if audience.may_see(other) and (current is None or audience.may_see(current)):
+            current_text = render(current).decode() if current else ""
+            conflicts.append(
+                Conflict(other.id, path, live_id, current_text, render(other).decode())
+            )
+    if audience is Audience.OWNER:
+        conflicts += _file_conflicts(snapshot)
     return conflicts
 
 
@@ -56,61 +61,95 @@ def resolve(change: Transaction, name: str, keep: str) -> list[Conflict]:
     """Settle the conflicts of one memory, named by either side's id or by the copy's path."""
     if keep not in KEEP:
         raise VaultError("usage", f"cannot keep {keep!r}", f"keep one of: {', '.join(KEEP)}")
-    found = [
-        conflict
-        for conflict in list_conflicts(change.view)
-        if any(
-            n and name and n.startswith(name)
-            for n in (conflict.id, conflict.current_id, conflict.path)
-        )
-    ]
+    found = [one for one in list_conflicts(change.view, Audience.OWNER) if _is_named(one, name)]
     if not found:
         raise VaultError("not_found", f"{name!r} has no open conflict", "vault-tool conflicts")
-    if len({c.current_id or c.id for c in found}) > 1 or (keep == "other" and len(found) > 1):
-        message = f"{name!r} could mean:" + "".join(f"\n  {c.path}" for c in found)
+    subjects = {conflict.current_id or conflict.id for conflict in found}
+    if len(subjects) > 1 or (keep == "other" and len(found) > 1):
+        listed = "".join(f"\n  {conflict.path}" for conflict in found)
+        message = f"{name!r} could mean:{listed}"
         raise VaultError("ambiguous_id", message, "give the path of one of these")
-    change.changes |= dict.fromkeys(conflict.path for conflict in found)
-    change.message = f"Resolve the conflict of {found[0].id}"
+    first = found[0]
+    change.changes |= removal_of(conflict.path for conflict in found)
+    change.message = f"Resolve the conflict of {first.id}"
     if keep == "current":
         return found
     others = [change.view.read(conflict.path) for conflict in found]
-    if found[0].path.startswith(FILE_CONFLICTS):
-        kept = [change.view.get(found[0].id) or b""] if keep == "both" else []
-        change.changes[found[0].id] = b"".join([*kept, *others])
+    if first.path.startswith(FILE_CONFLICTS):
+        if keep == "both":
+            others.insert(0, change.view.get(first.id) or b"")
+        change.changes[first.id] = b"".join(others)
     else:
-        _take(change, found[0].current_id, [*map(parse, others)], keep == "both")
+        _take_other_text(change, first, [parse(data) for data in others], keep)
     return found
 
 
-def _take(change: Transaction, live_id: str | None, others: list[Memory], both: bool) -> None:
-    contents, other = change.contents, others[0]
-    current_id = live_id or (other.id if other.id in contents.memories else None)
-    current = [change.memory(current_id)] if current_id else []
-    versions = [*current, *others] if both else others
-    text = replace(
-        versions[0],
-        body="\n\n".join(dict.fromkeys(version.body for version in versions)),
-        privacy=strictest(*(version.privacy for version in (*current, *others))),
-        valid_until=None,
-        reason=None,
+def _file_conflicts(snapshot: Snapshot) -> Iterator[Conflict]:
+    for path in sorted(snapshot.files):
+        if path.startswith(FILE_CONFLICTS):
+            original = original_of(path)
+            current = (snapshot.get(original) or b"").decode(errors="replace")
+            other = snapshot.read(path).decode(errors="replace")
+            yield Conflict(original, path, None, current, other)
+
+
+def _is_named(conflict: Conflict, prefix: str) -> bool:
+    names = (conflict.id, conflict.current_id or "", conflict.path)
+    return bool(prefix) and any(name.startswith(prefix) for name in names)
+
+
+def _take_other_text(
+    change: Transaction, conflict: Conflict, others: list[Memory], keep: str
+) -> None:
+    """Make the other text live: in the memory itself if it can be, else in a successor."""
+    current = _current_version(change.view, conflict.id, conflict.current_id)
+    versions = [current, *others] if current else others
+    kept = versions if keep == "both" else others
+    result = replace(
+        reopened(kept[0]),
+        body="\n\n".join(without_repeats(version.body for version in kept)),
+        privacy=strictest(*[version.privacy for version in versions]),
     )
-    if current_id == text.id and text.id not in contents.successors:
-        bookkeeping = ("valid_from", "source_digests", "supersedes")
-        change.put(replace(text, **{name: getattr(current[0], name) for name in bookkeeping}))
-    else:
-        fresh = replace(text, source=None, source_digests=(), valid_from=system_clock())
-        change.add(fresh, {*contents.heads(other.id), *filter(None, [live_id])})
+    if current and current.id == result.id and current.id not in change.contents.successors:
+        in_place = replace(
+            result,
+            valid_from=current.valid_from,
+            source_digests=current.source_digests,
+            supersedes=current.supersedes,
+        )
+        change.put(in_place)
+        return
+    replaces = set(change.contents.heads(conflict.id))
+    if conflict.current_id:
+        replaces.add(conflict.current_id)
+    change.add(replace(result, source=None, source_digests=(), valid_from=change.now), replaces)
+
+
+def _current_version(snapshot: Snapshot, memory_id: str, live_id: str | None) -> Memory | None:
+    """Return what the other text is compared with: the live version, else the retired memory."""
+    if live_id:
+        return snapshot.memory(live_id)
+    if memory_id in snapshot.contents.memories:
+        return snapshot.memory(memory_id)
+    return None
 
 
 def _live_version(snapshot: Snapshot, memory_id: str) -> str | None:
-    """The memory itself, what superseded it, or what beat it in a fork."""
+    """Find the memory itself, what superseded it, or what beat it in a fork.
+
+    The loser of a fork names the winner only in its `reason`.
+    """
     contents = snapshot.contents
-    candidates = contents.heads(memory_id)
-    for candidate in candidates:
+    queue = deque(contents.heads(memory_id))
+    tried = set()
+    while queue:
+        candidate = queue.popleft()
+        if candidate in tried or candidate not in contents.memories:
+            continue
         if contents.is_live(candidate):
             return candidate
-        if candidate in contents.memories:
-            named = re.findall(r"[a-z0-9-]{14,}", snapshot.memory(candidate).reason or "")
-            heads = (head for name in named if name in contents for head in contents.heads(name))
-            candidates += [head for head in heads if head not in candidates]
+        tried.add(candidate)
+        for word in _MAY_BE_AN_ID.findall(snapshot.memory(candidate).reason or ""):
+            if word in contents:
+                queue.extend(contents.heads(word))
     return None

@@ -1,26 +1,27 @@
-"""Sync: commit hand edits, fetch, merge, validate, push."""
+"""One sync: commit hand edits, fetch, merge, validate and push."""
 
 import random
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.background import recorded
+from vault_tool.machine.config import Config
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import kind_of
+from vault_tool.memory.times import from_timestamp
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import githooks, journal
 from vault_tool.store.checks import outgoing_secrets, working_faults
 from vault_tool.store.commits import write_commit
-from vault_tool.store.hand_edits import adopt_hand_edits, withdraw_faulty
-from vault_tool.store.locks import locked
+from vault_tool.store.git import BRANCH
+from vault_tool.store.hand_edits import commit_hand_edits, withdraw_faulty
 from vault_tool.store.transaction import exclusive, require_known_format
 from vault_tool.store.worktree import WorkTree
-from vault_tool.sync.merge import converge, settle_forks
-from vault_tool.sync.remote import BRANCH, Remote, remote_url
+from vault_tool.sync.forks import settle_forks
+from vault_tool.sync.merge import merge_vaults
+from vault_tool.sync.remote import Remote, remote_url
 
 _PUSH_ATTEMPTS = 6
 
@@ -44,83 +45,77 @@ class SyncReport:
         return vars(self) | {"invalid": [fault.to_json() for fault in self.invalid]}
 
 
-def sync(
-    tree: WorkTree, changed: Callable[[], object], accept_rewrite: bool, test_push: bool
-) -> SyncReport:
-    """``changed`` is called once the files are final, whether or not the push went through.
+def sync(tree: WorkTree, config: Config, *, accept_rewrite: bool, test_push: bool) -> SyncReport:
+    """Needs the sync lock.
 
     ``test_push`` proves that this account may push, even when there is nothing to push.
     """
-    with locked(tree.state, "sync"), recorded(tree.root, "sync"):
-        try:
-            report = _sync(tree, accept_rewrite)
-            if test_push and not report.pushed and (url := remote_url(tree)):
-                Remote(tree, url).push("HEAD", "--dry-run")
-            return report
-        finally:
-            changed()
+    report = SyncReport()
+    with exclusive(tree):
+        if tree.git.branch() != BRANCH:
+            fix = f"git -C {tree.root} switch {BRANCH}"
+            raise VaultError("branch", f"only the branch {BRANCH} is synced", fix)
+        githooks.repair(tree)
+        report.committed, report.waiting = commit_hand_edits(tree)
+    url = remote_url(tree)
+    if url:
+        remote = Remote(tree, url, config.sync_timeout)
+        report.remote = remote.name
+        _exchange(tree, remote, report, accept_rewrite)
+        if test_push and not report.pushed:
+            remote.push("HEAD", "--dry-run")
+    report.invalid = [fault for fault in working_faults(tree) if fault.path not in report.waiting]
+    for path in tree.committed().files:
+        if path.startswith("conflicts/") and kind_of(path):
+            report.conflicts += 1
+    return report
 
 
 def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
-    """Needs the vault lock. Returns how many files changed here.
+    """Merge the commit ``theirs``, and return how many files changed here. Needs the vault lock.
 
     ``seen`` is the remote's tip at the last sync.
     """
-    ours = tree.head()
-    base = ours and tree.git.ask("merge-base", ours, theirs)
     require_known_format(tree.at(theirs))
+    ours = tree.head()
+    base = None
+    if ours:
+        base = tree.git.try_run("merge-base", ours, theirs)
     if base and base != ours:
         withdraw_faulty(tree, base)
         ours = tree.head()
     tips = [tip for tip in (ours, theirs) if tip]
-    stamps = tree.git.run("show", "-s", "--no-show-signature", "--format=%ct", *tips).split()
-    when = datetime.fromtimestamp(max(map(int, stamps)), UTC)
-    merged = converge(tree.at(base), tree.at(ours), tree.at(theirs), when)
+    merged = merge_vaults(tree.at(base), tree.at(ours), tree.at(theirs), _latest_time(tree, tips))
     if base and seen and seen != base and tree.git.is_ancestor(seen, base):
-        own = tree.at(seen).taking(tree.at(ours), tree.at(ours).differing(tree.at(base)))
-        merged = settle_forks(tree.at(seen), own, tree.at(theirs), merged)
-    if faults := new_faults(merged.contents, *(tree.at(tip).contents for tip in tips)):
+        # A plain `git pull` has merged part of their side already, and git cannot see a fork.
+        own_changes = tree.at(ours).differing(tree.at(base))
+        own = tree.at(seen).taking(tree.at(ours), own_changes)
+        merged = merged.with_changes(settle_forks(merged, (own, tree.at(theirs))))
+    faults = new_faults(merged.contents, *[tree.at(tip).contents for tip in tips])
+    if faults:
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
         raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
     parents = [tip for tip in tips if tip != base] or [theirs]
     if len(parents) == 1 and merged.files == tree.at(parents[0]).files:
-        new = parents[0]
+        new = parents[0]  # one side has all of the other, so no merge commit is needed
     else:
         new = write_commit(tree, merged, "Merge the remote vault", parents)
     if new != ours:
-        journal.advance(tree, ours, new, {})
+        journal.advance(tree, ours, new, seen={})
     return len(merged.differing(tree.at(ours)))
 
 
-def _sync(tree: WorkTree, accept_rewrite: bool) -> SyncReport:
-    report = SyncReport()
-    with exclusive(tree):
-        if tree.git.ask("symbolic-ref", "--short", "HEAD") != BRANCH:
-            fix = f"git -C {tree.root} switch {BRANCH}"
-            raise VaultError("branch", f"only the branch {BRANCH} is synced", fix)
-        githooks.repair(tree)
-        report.committed, report.waiting = adopt_hand_edits(tree)
-    if url := remote_url(tree):
-        remote = Remote(tree, url)
-        report.remote = remote.name
-        _exchange(tree, remote, report, accept_rewrite)
-    report.invalid = [fault for fault in working_faults(tree) if fault.path not in report.waiting]
-    files = tree.at(tree.head()).files
-    report.conflicts = sum(kind_of(p) is not None for p in files if p.startswith("conflicts/"))
-    return report
+def _latest_time(tree: WorkTree, commits: list[str]) -> datetime:
+    stamps = tree.git.run("show", "-s", "--no-show-signature", "--format=%ct", *commits)
+    return from_timestamp(max(map(int, stamps.split())))
 
 
 def _exchange(tree: WorkTree, remote: Remote, report: SyncReport, accept_rewrite: bool) -> None:
+    """Fetch, merge and push. If another machine has pushed in between, do it all again."""
     for attempt in range(1, _PUSH_ATTEMPTS + 1):
         tip, seen = remote.fetch(), remote.last_seen()
         if tip and seen and not accept_rewrite and not tree.git.is_ancestor(seen, tip):
-            raise VaultError(
-                "rewritten",
-                f"the history of {remote.name} was rewritten: commit {seen[:10]} is gone from it. "
-                "Nothing was merged or pushed.",
-                "to push back what it lost: vault-tool sync --accept-rewrite; if it was purged on "
-                "purpose, move this vault's folder aside, then: vault-tool init --remote URL",
-            )
+            raise _history_was_rewritten(remote, seen)
         with exclusive(tree):
             if tip:
                 report.pulled += merge_in(tree, tip, seen)
@@ -130,9 +125,7 @@ def _exchange(tree: WorkTree, remote: Remote, report: SyncReport, accept_rewrite
             head = tree.head()
         if not head or head == tip:
             return
-        if secrets := outgoing_secrets(tree, head, [tip] if tip else []):
-            lines = (str(fault).partition("\n")[0] for fault in secrets)
-            raise VaultError("secret", "nothing was pushed:\n" + "\n".join(lines), secrets[0].fix)
+        _refuse_secrets(tree, head, tip)
         try:
             remote.push(head)
         except VaultError as error:
@@ -143,3 +136,20 @@ def _exchange(tree: WorkTree, remote: Remote, report: SyncReport, accept_rewrite
             remote.mark_seen(head)
             report.pushed = len(tree.at(head).differing(tree.at(tip)))
             return
+
+
+def _refuse_secrets(tree: WorkTree, head: str, remote_tip: str | None) -> None:
+    secrets = outgoing_secrets(tree, head, [remote_tip])
+    if secrets:
+        listed = "\n".join(fault.summary for fault in secrets)
+        raise VaultError("secret", f"nothing was pushed:\n{listed}", secrets[0].fix)
+
+
+def _history_was_rewritten(remote: Remote, lost_commit: str) -> VaultError:
+    return VaultError(
+        "rewritten",
+        f"the history of {remote.name} was rewritten: commit {lost_commit[:10]} is gone from it. "
+        "Nothing was merged or pushed.",
+        "to push back what it lost: vault-tool sync --accept-rewrite; if it was purged on "
+        "purpose, move this vault's folder aside, then: vault-tool init --remote URL",
+    )

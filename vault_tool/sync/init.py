@@ -1,21 +1,23 @@
-"""Creating a vault, or joining one."""
+"""Creates a vault, or joins the one on a remote."""
 
 import shutil
 import subprocess
 from pathlib import Path
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.config import Config
 from vault_tool.machine.processes import clean_environment
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.scope import split_remote
+from vault_tool.memory.times import Clock
 from vault_tool.shipped import shipped
 from vault_tool.store import githooks
-from vault_tool.store.git import Git
+from vault_tool.store.git import BRANCH, Git
 from vault_tool.store.transaction import commit, exclusive
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync.exchange import merge_in
-from vault_tool.sync.remote import BRANCH, Remote, remote_url
+from vault_tool.sync.remote import Remote, remote_url
 
 _README = """\
 # Memory vault
@@ -27,9 +29,10 @@ Edit them freely. `vault-tool check --fix` makes a memory of a hand-written note
 """
 
 
-def init(root: Path, url: str | None) -> None:
+def init(root: Path, url: str | None, config: Config, clock: Clock) -> None:
     """Safe to repeat. If it fails, what it created is removed, so that it can be run again."""
-    is_new_folder, is_new_repository = not root.exists(), not (root / ".git").exists()
+    is_new_folder = not root.exists()
+    is_new_repository = not (root / ".git").exists()
     if not is_new_folder and not root.is_dir():
         raise VaultError("not_a_vault", f"{root} is a file", "vault-tool init ANOTHER_FOLDER")
     if is_new_repository and not is_new_folder and _holds_other_things(root):
@@ -42,19 +45,21 @@ def init(root: Path, url: str | None) -> None:
             options = [f"--initial-branch={BRANCH}", "--object-format=sha1"]
             command = ["git", "init", "--quiet", *options]
             subprocess.run(command, cwd=root, env=clean_environment(), check=True)
-        _set_up(WorkTree(root), url)
+        _set_up(WorkTree(root, clock), url, config)
     except VaultError:
-        if is_new_repository:
-            shutil.rmtree(root if is_new_folder else root / ".git", ignore_errors=True)
+        if is_new_folder:
+            shutil.rmtree(root, ignore_errors=True)
+        elif is_new_repository:
+            shutil.rmtree(root / ".git", ignore_errors=True)
         raise
 
 
 def _holds_other_things(root: Path) -> bool:
-    visible = any(not entry.name.startswith(".") for entry in root.iterdir())
-    return visible and not (root / POLICY_FILE).exists()
+    has_visible_files = any(not entry.name.startswith(".") for entry in root.iterdir())
+    return has_visible_files and not (root / POLICY_FILE).exists()
 
 
-def _set_up(tree: WorkTree, url: str | None) -> None:
+def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
     with exclusive(tree):
         head = tree.head()
         if head and POLICY_FILE not in tree.at(head).files:
@@ -63,24 +68,32 @@ def _set_up(tree: WorkTree, url: str | None) -> None:
         if not head:  # also a clone of a remote whose default branch has another name
             tree.git.run("symbolic-ref", "HEAD", f"refs/heads/{BRANCH}")
             url = url or remote_url(tree)
-        if url and (tip := _connect(tree, url)) and not head:
-            merge_in(tree, tip)
+        if url:
+            tip = _connect(tree, url, config)
+            if tip and not head:
+                merge_in(tree, tip)
         if not tree.head():
-            files = {path: tree.read(path) or data for path, data in _scaffold().items()}
-            commit(tree, None, tree.empty.with_changes(files), "Create the vault", {})
+            # A file that the folder has already stays as it is.
+            files = {path: tree.read(path) or data for path, data in _first_files().items()}
+            commit(tree, None, tree.empty.with_changes(files), "Create the vault", seen={})
         githooks.install(tree)
 
 
-def _connect(tree: WorkTree, url: str) -> str | None:
+def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
+    """Make ``url`` the remote, and return its tip. One that cannot be fetched is not kept."""
     previous = remote_url(tree)
-    if url != previous and "://" not in url and not split_remote(url):
+    is_folder = "://" not in url and not split_remote(url)
+    if is_folder and url != previous:
         url = str(Path(url).expanduser().resolve())  # git would take it from the vault's folder
     tree.git.run("remote", "set-url" if previous else "add", "--", "origin", url)
-    remote = Remote(tree, url)
+    remote = Remote(tree, url, config.sync_timeout)
     try:
         tip = remote.fetch()
     except VaultError as error:
-        tree.git.run("remote", *(("set-url", "origin", previous) if previous else ("rm", "origin")))
+        if previous:
+            tree.git.run("remote", "set-url", "origin", previous)
+        else:
+            tree.git.run("remote", "rm", "origin")
         fix = error.fix.replace("then: vault-tool sync", "then run this again")
         raise VaultError(error.code, error.message, fix) from None
     tree.git.run("config", f"branch.{BRANCH}.remote", "origin")
@@ -90,8 +103,8 @@ def _connect(tree: WorkTree, url: str) -> str | None:
     return tip
 
 
-def _scaffold() -> Changes:
-    """The same bytes on every machine, so that vaults created apart can join."""
+def _first_files() -> Changes:
+    """These are the same bytes on every machine, so that vaults created apart can join."""
     return {
         POLICY_FILE: f"format = {FORMAT}\n".encode(),
         # With merge=binary, a plain `git pull` stops without writing markers into a memory.

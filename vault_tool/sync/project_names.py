@@ -1,43 +1,93 @@
-"""One project under two names."""
+"""Lists a vault's projects, and joins two names of one."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.config import Config
+from vault_tool.memory.layout import kind_of
 from vault_tool.memory.merge import keep_beside, same_text
+from vault_tool.memory.record import by_age
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.tidy import sorted_union
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
 
-def merge_projects(change: Transaction, old: str, new: str) -> list[str]:
-    """Make ``old`` another name for ``new``. Returns the ids of the twins that this retired."""
+@dataclass(frozen=True)
+class Project:
+    scope: str
+    aliases: list[str]
+    live: int
+    excluded: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class MergedProject:
+    scope: str
+    alias: str
+    retired: list[str]
+    """Of each note that was imported under both names, the older memory."""
+    has_conflicts: bool
+    """Whether the text of one of those differed, and was kept aside."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"scope": self.scope, "alias": self.alias, "retired": self.retired}
+
+
+def list_projects(snapshot: Snapshot, config: Config) -> list[Project]:
+    contents, policy = snapshot.contents, snapshot.policy
+    live = Counter(policy.project_of(outline.scope) for outline in contents.live())
+    scopes = {policy.project_of(outline.scope) for outline in contents.memories.values()}
+    projects = []
+    for scope in sorted(scopes):
+        aliases = [name for name in policy.names_of(scope) if name != scope]
+        projects.append(Project(scope, aliases, live[scope], config.excludes(scope, *aliases)))
+    return projects
+
+
+def merge_projects(change: Transaction, old: str, new: str) -> MergedProject:
+    """Make ``old`` another name for ``new``."""
     policy, contents = change.view.policy, change.contents
     if GLOBAL in (old, new) or old == new:
         raise VaultError("usage", "name two different projects", "vault-tool project list")
     names = {*policy.names_of(old), *policy.names_of(new)}
-    if all(memory.scope not in names for memory in contents.memories.values()):
+    if not contents.has_memories_in(names):
         message = f"neither {old} nor {new} has a memory"
         raise VaultError("not_found", message, "vault-tool project list")
-    if new.startswith("local/") and all(m.scope != new for m in contents.memories.values()):
+    if new.startswith("local/") and not contents.has_memories_in([new]):
         raise VaultError("not_found", f"there is no project {new}", "vault-tool project list")
-    with change.policy() as document:
+    with change.editing_policy() as document:
         aliases = document.setdefault("aliases", {})
         aliases.pop(new, None)
-        aliases.update(dict.fromkeys(sorted(names - {new}), new))
-    twins = defaultdict(list)
-    for outline in contents.memories.values():
-        if outline.scope in names and outline.source and contents.is_live(outline.id):
-            twins[outline.source].append(outline.id)
+        for name in sorted(names - {new}):
+            aliases[name] = new
+    ids_by_source = defaultdict(list)
+    for outline in contents.live():
+        if outline.scope in names and outline.source:
+            ids_by_source[outline.source].append(outline.id)
     retired = []
-    for ids in (ids for ids in twins.values() if len(ids) > 1):
-        # The newest stays, whichever name was chosen, so two machines cannot retire both.
-        *olds, kept = sorted(map(change.memory, ids), key=lambda m: (m.valid_from, m.id))
-        digests = sorted({digest for twin in (*olds, kept) for digest in twin.source_digests})
-        supersedes = {*kept.supersedes, *(twin.id for twin in olds)}
-        kept = change.add(replace(kept, source_digests=tuple(digests)), supersedes)
-        for twin in olds:
-            retired.append(twin.id)
-            if not same_text(twin, kept):
-                change.changes |= keep_beside(kept, twin)
+    for ids in ids_by_source.values():
+        if len(ids) > 1:
+            retired += _keep_the_newest(change, ids)
     change.message = f"Merge the project {old} into {new}"
-    return retired
+    has_conflicts = any(kind_of(path) == "conflict" for path in change.changes)
+    return MergedProject(new, old, retired, has_conflicts)
+
+
+def _keep_the_newest(change: Transaction, twin_ids: list[str]) -> list[str]:
+    """The newest stays whichever name was chosen, so that two machines cannot retire both."""
+    twins = sorted(map(change.memory, twin_ids), key=by_age)
+    older, newest = twins[:-1], twins[-1]
+    older_ids = [twin.id for twin in older]
+    all_versions = sorted_union(*[twin.source_digests for twin in twins])
+    newest = replace(newest, source_digests=all_versions)
+    kept = change.add(newest, sorted_union(newest.supersedes, older_ids))
+    for twin in older:
+        if not same_text(twin, kept):
+            change.changes |= keep_beside(kept, twin)
+    return older_ids

@@ -1,88 +1,106 @@
-"""Talking to the remote: never a prompt, never an unbounded wait, never a force-push."""
+"""Talks to the remote: never with a prompt, never for an unbounded time, never by force."""
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 from contextlib import suppress
+from typing import NamedTuple
 
 from vault_tool.errors import VaultError, disk_full
-from vault_tool.machine.config import load_config
-from vault_tool.machine.processes import apart, clean_environment
+from vault_tool.machine.processes import clean_environment, detached
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.store.git import NEARLY_FULL
-from vault_tool.store.locks import clear_orphans
+from vault_tool.store.enforcement import ALREADY_CHECKED
+from vault_tool.store.git import BRANCH, TRACKING, is_nearly_full
+from vault_tool.store.locks import clear_orphaned_locks
 from vault_tool.store.worktree import WorkTree
 
-BRANCH = "main"
-TRACKING = f"refs/remotes/origin/{BRANCH}"
-ALREADY_CHECKED = "VAULT_TOOL_PUSH_CHECKED"
-
 _AGAIN = "then: vault-tool sync"
-# The first pattern that matches git's own words gives the code, the meaning and the fix.
+
+
+class _Failure(NamedTuple):
+    git_says: str
+    """A pattern for git's own words."""
+    code: str
+    meaning: str
+    fix: str
+
+
+# The first that matches counts.
 _FAILURES = (
-    (
+    _Failure(
         r"No space left|Out of diskspace|quota exceeded",
         "disk",
         "a disk is full, here or at the remote",
         f"free some space, {_AGAIN}",
     ),
-    (
+    _Failure(
         r"prompts disabled|could not read (Username|Password)|Host key verification failed",
         "credentials",
         "the remote asks for credentials or an approval, and sync never prompts",
         f"run `git fetch` in the vault with a credential helper or ssh-agent set up, {_AGAIN}",
     ),
-    (
+    _Failure(
         r"Authentication failed|Permission.* denied|error: 40[134]|[Rr]epository .*not found",
         "access",
         "the remote refused this account, or has no such repository",
         f"check the address and which account git uses for it, {_AGAIN}",
     ),
-    (
+    _Failure(
         r"hook declined|protected branch|refusing to update checked out",
         "rejected",
         "the remote's own rules refused the push",
         f"mend what the remote says, {_AGAIN}",
     ),
-    (
+    _Failure(
         r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|incorrect old value",
         "push_race",
         "other machines kept pushing first",
         "vault-tool sync",
     ),
-    (
+    _Failure(
         r"resolve host|onnect|unreachable|timed out|not appear to be a git|Could not read from",
         "offline",
         "the remote cannot be reached",
         f"check the network and the address, {_AGAIN}",
     ),
-    (r"", "remote", "git failed", f"mend what git says, {_AGAIN}"),
 )
+_ANY_OTHER_FAILURE = _Failure("", "remote", "git failed", f"mend what git says, {_AGAIN}")
 
 
 def remote_url(tree: WorkTree) -> str | None:
-    return tree.git.ask("config", "remote.origin.url")
+    return tree.git.try_run("config", "remote.origin.url")
 
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(https?://)[^/@\s]+@", r"\1", text)
 
 
+def unpushed_commit_times(tree: WorkTree) -> list[int]:
+    if not remote_url(tree):
+        return []
+    commits = "HEAD"
+    if tree.git.commit_id(TRACKING):
+        commits = f"{TRACKING}..HEAD"
+    log = tree.git.try_run("log", "--no-show-signature", "--format=%ct", commits) or ""
+    return [int(stamp) for stamp in log.split()]
+
+
 class Remote:
-    def __init__(self, tree: WorkTree, url: str) -> None:
+    def __init__(self, tree: WorkTree, url: str, timeout: float) -> None:
+        """``timeout`` is the most seconds for one fetch or push."""
         self._tree = tree
+        self._timeout = timeout
         self.name = without_credentials(url)
         # A ref of our own, since a plain `git fetch` moves the tracking ref without a word.
         self._seen_ref = f"refs/vault-tool/seen/{short_hash(self.name.encode(errors='replace'))}"
 
     def fetch(self) -> str | None:
-        """The tip of the remote vault, or None if the remote is empty."""
+        """Return the tip of the remote vault, or None if the remote is empty."""
         git, git_dir = self._tree.git, self._tree.git_dir
-        clear_orphans(git_dir / f"{TRACKING}.lock", git_dir / f"{self._seen_ref}.lock")
+        clear_orphaned_locks(git_dir / f"{TRACKING}.lock", git_dir / f"{self._seen_ref}.lock")
         branches = "+refs/heads/*:refs/remotes/origin/*"
         self._run("fetch", "--quiet", "--prune", "--no-tags", "origin", branches)
         tip = git.commit_id(TRACKING)
@@ -99,13 +117,13 @@ class Remote:
         self._run("push", "--quiet", *options, "origin", f"{commit}:refs/heads/{BRANCH}")
 
     def last_seen(self) -> str | None:
+        """Return the remote's tip as it was at the last sync."""
         return self._tree.git.commit_id(self._seen_ref)
 
     def mark_seen(self, commit: str) -> None:
         self._tree.git.run("update-ref", self._seen_ref, commit)
 
     def _run(self, *args: str) -> None:
-        timeout = load_config().sync_timeout
         with subprocess.Popen(
             ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", *args],
             cwd=self._tree.root,
@@ -113,25 +131,32 @@ class Remote:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            **apart(),
+            **detached(),
         ) as process:
             try:
-                output = process.communicate(timeout=timeout)[0].decode(errors="replace")
-            except BaseException as error:
+                output, _ = process.communicate(timeout=self._timeout)
+            except subprocess.TimeoutExpired:
                 _kill_group(process.pid)
-                if not isinstance(error, subprocess.TimeoutExpired):
-                    raise
-                message = f"{self.name} did not finish a {args[0]} within {timeout:g} s"
+                message = f"{self.name} did not finish a {args[0]} within {self._timeout:g} s"
                 fix = f"check the server and credential helper (or raise `sync_timeout`), {_AGAIN}"
                 raise VaultError("timeout", message, fix) from None
+            except BaseException:  # such as Ctrl+C, which does not reach a detached process
+                _kill_group(process.pid)
+                raise
         if process.returncode:
-            if shutil.disk_usage(self._tree.root).free < NEARLY_FULL:
-                raise disk_full()
-            _, code, meaning, fix = next(f for f in _FAILURES if re.search(f[0], output))
-            said = without_credentials(output.strip()).replace("\n", "\n  ")
-            raise VaultError(code, f"{meaning} ({self.name}). Git said:\n  {said}", fix)
+            raise self._explain(output.decode(errors="replace"))
+
+    def _explain(self, output: str) -> VaultError:
+        if is_nearly_full(self._tree.root):
+            return disk_full()
+        matching = (known for known in _FAILURES if re.search(known.git_says, output))
+        failure = next(matching, _ANY_OTHER_FAILURE)
+        said = without_credentials(output.strip()).replace("\n", "\n  ")
+        message = f"{failure.meaning} ({self.name}). Git said:\n  {said}"
+        return VaultError(failure.code, message, failure.fix)
 
     def _environment(self) -> dict[str, str]:
+        """Switch off every way in which git or ssh could ask a question."""
         env = clean_environment() | {
             "GIT_TERMINAL_PROMPT": "0",
             "GIT_ASKPASS": "",
@@ -140,18 +165,21 @@ class Remote:
             "LC_ALL": "C",
             ALREADY_CHECKED: "1",
         }
-        ssh = env.get("GIT_SSH_COMMAND") or self._tree.git.ask("config", "core.sshCommand")
-        if ssh or "GIT_SSH" not in env:
-            ssh = ssh or "ssh"
-            batch = "-batch" if "plink" in ssh.lower() else "-o BatchMode=yes"
-            env["GIT_SSH_COMMAND"] = f"{ssh} {batch}"
+        ssh = env.get("GIT_SSH_COMMAND") or self._tree.git.try_run("config", "core.sshCommand")
+        if not ssh and "GIT_SSH" in env:  # it names a program, whose options we do not know
+            return env
+        ssh = ssh or "ssh"
+        batch_mode = "-batch" if "plink" in ssh.lower() else "-o BatchMode=yes"
+        env["GIT_SSH_COMMAND"] = f"{ssh} {batch_mode}"
         return env
 
 
 def _kill_group(pid: int) -> None:
-    """Git's helpers, such as ssh, hang with it."""
+    """End git with its helpers, such as ssh, which hang when it does."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, **apart())
+        subprocess.run(
+            ["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, **detached()
+        )
     else:
         with suppress(ProcessLookupError):
             os.killpg(pid, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""What to do about an alarm: take the secret out of unpushed commits, or allow it."""
+"""Deals with a secret that stops a push: takes it out of the unpushed commits, or allows it."""
 
 import re
 
@@ -10,42 +10,44 @@ from vault_tool.memory.secrets import redact
 from vault_tool.store import journal
 from vault_tool.store.checks import outgoing_secrets
 from vault_tool.store.commits import write_commit
+from vault_tool.store.git import TRACKING
 from vault_tool.store.transaction import Transaction, exclusive
 from vault_tool.store.worktree import WorkTree
-from vault_tool.sync.remote import TRACKING
 
 
 def allow_secret(change: Transaction, fingerprint: str) -> None:
     if not re.fullmatch("[a-z2-7]{12}", fingerprint):
         message = f"{fingerprint!r} is not a fingerprint"
         raise VaultError("usage", message, "copy the 12 characters that the refusal printed")
-    with change.policy() as document:
-        document["allowed_secrets"] = sorted({*change.view.policy.allowed_secrets, fingerprint})
+    with change.editing_policy() as document:
+        document["allowed_secrets"] = sorted(change.view.policy.allowed_secrets | {fingerprint})
     change.message = "Allow a false alarm"
 
 
 def unpushed_secrets(tree: WorkTree) -> list[Fault]:
-    head, base = tree.head(), _last_shared(tree)
-    return outgoing_secrets(tree, head, [base] if base else []) if head else []
+    head = tree.head()
+    if not head:
+        return []
+    return outgoing_secrets(tree, head, [_last_pushed(tree)])
 
 
 def scrub(tree: WorkTree) -> None:
-    """Replace the unpushed commits with one that holds the same files, secrets redacted."""
+    """Replace the unpushed commits with one that holds the same files, with secrets redacted."""
     with exclusive(tree):
-        old, base = tree.head(), _last_shared(tree)
-        head = tree.at(old)
+        old = tree.head()
+        committed = tree.at(old)
         changes: Changes = {}
-        for path in {fault.path for fault in unpushed_secrets(tree)} & head.files.keys():
+        for path in {fault.path for fault in unpushed_secrets(tree)} & committed.files.keys():
             try:
-                text = decode(head.read(path))
+                text = decode(committed.read(path))
             except ValueError as error:
                 fix = "remove the secret from it by hand, commit, and scrub again"
                 raise VaultError("secret", f"{path} cannot be redacted: {error}", fix) from None
-            changes[path] = redact(text, head.policy.allowed_secrets).encode()
+            changes[path] = redact(text, committed.policy.allowed_secrets).encode()
         message = "Squash unpushed commits to remove a secret"
-        new = write_commit(tree, head.with_changes(changes), message, [base] if base else [])
-        journal.advance(tree, old, new, {})
+        new = write_commit(tree, committed.with_changes(changes), message, [_last_pushed(tree)])
+        journal.advance(tree, old, new, seen={})
 
 
-def _last_shared(tree: WorkTree) -> str | None:
-    return tree.git.ask("merge-base", "HEAD", TRACKING)
+def _last_pushed(tree: WorkTree) -> str | None:
+    return tree.git.try_run("merge-base", "HEAD", TRACKING)

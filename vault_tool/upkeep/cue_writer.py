@@ -8,9 +8,10 @@ from typing import Any
 
 from vault_tool.capture import summariser
 from vault_tool.errors import VaultError
-from vault_tool.machine.background import last_outcome, last_run_age, recorded
-from vault_tool.machine.config import Config, config_file, load_config, state_dir
-from vault_tool.machine.files import read_state, write_state
+from vault_tool.machine.background import last_outcome, recording_outcome, seconds_since
+from vault_tool.machine.config import Config, config_file, load_config
+from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.state import LocalState, Lock, StateFile
 from vault_tool.memory.cues import KEYS, LISTS, SUMMARISER, StatedCues
 from vault_tool.memory.display import Progress, cut, no_progress
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
@@ -18,7 +19,6 @@ from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.records import give_cues
 from vault_tool.store import cue_records
-from vault_tool.store.locks import locked
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.workspace import Workspace
 
@@ -63,20 +63,22 @@ def consent(root: Path) -> bool | None:
 
     It is kept on this machine: what is pushed to a vault must not be able to run up a bill.
     """
-    return read_state(state_dir(root) / _CONSENT).get("allowed")
+    return read_json(LocalState.of_vault(root).folder / _CONSENT).get("allowed")
 
 
 def save_consent(root: Path, allowed: bool) -> None:
-    write_state(state_dir(root) / _CONSENT, {"allowed": allowed})
+    write_json(LocalState.of_vault(root).folder / _CONSENT, {"allowed": allowed})
 
 
 def write_in_background(space: Workspace) -> None:
     """Only with consent. After a failure it rests, since a failed call may have cost too."""
     root = space.root
-    is_resting = "error" in last_outcome(root, "cues") and last_run_age(root, "cues") < _REST
+    is_resting = (
+        last_outcome(space.state, "cues").problem and seconds_since(space.state, "cues") < _REST
+    )
     if not consent(root) or is_resting:
         return
-    with recorded(root, "cues"):
+    with recording_outcome(space.state, "cues"):
         try:
             write_cues(space, unattended=True)
         except VaultError as error:
@@ -111,8 +113,8 @@ def write_cues(
         fix = f"install Claude Code, or set `summariser` in {config_file()}"
         raise VaultError("summariser", "there is no summariser to write cues", fix)
     report = Written()
-    with locked(space.tree.state, "cues", wait=0):
-        tries = read_state(space.tree.state / _UNANSWERED)
+    with space.state.locked(Lock.CUES, wait=0):
+        tries = read_json(space.state.path(StateFile.CUES_UNANSWERED))
         lacking = waiting(space.snapshot())
         todo = [m for m in lacking if not unattended or tries.get(m.text_hash, 0) < _MOST_TRIES]
         todo = todo[:limit]
@@ -120,7 +122,7 @@ def write_cues(
             for outline in _write_batch(space, todo[start : start + BATCH], report):
                 report.unanswered.append(outline.id)
                 tries[outline.text_hash] = tries.get(outline.text_hash, 0) + 1
-                write_state(space.tree.state / _UNANSWERED, tries)
+                write_json(space.state.path(StateFile.CUES_UNANSWERED), tries)
             progress("Writing cues", min(start + BATCH, len(todo)), len(todo))
     report.waiting = len(lacking) - len(report.written)
     return report

@@ -7,14 +7,14 @@ from datetime import timedelta
 from vault_tool.errors import VaultError
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import config_file, load_config
-from vault_tool.machine.files import read_state, write_state
-from vault_tool.machine.processes import apart
+from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.processes import detached
+from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.display import cut, harmless
 from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import format_time
-from vault_tool.store.locks import locked
 from vault_tool.workspace import Workspace
 
 _RECENT = timedelta(days=14)
@@ -22,9 +22,9 @@ _RECENT = timedelta(days=14)
 
 def digest(space: Workspace, most: int, deliver: Callable[[str], object] | None) -> list[Memory]:
     """Those that ``deliver`` has taken without an error never come again on this machine."""
-    file = space.tree.state / "digested.json"
-    with locked(space.tree.state, "digest"):
-        snapshot, shown = space.snapshot(), read_state(file)
+    file = space.state.path(StateFile.DIGESTED)
+    with space.state.locked(Lock.DIGEST):
+        snapshot, shown = space.snapshot(), read_json(file)
         contents, since = snapshot.contents, format_time(system_clock() - _RECENT)
         graded = {grade["id"] for grade in contents.records["grade"] if grade["by"] == "owner"}
         unseen = [
@@ -45,7 +45,7 @@ def digest(space: Workspace, most: int, deliver: Callable[[str], object] | None)
         picked = [snapshot.memory(outline.id) for outline in unseen[::-1][:most]]
         if picked and deliver:
             deliver(described(picked))
-            write_state(file, shown | dict.fromkeys((memory.id for memory in picked), True))
+            write_json(file, shown | dict.fromkeys((memory.id for memory in picked), True))
     return picked
 
 
@@ -61,7 +61,7 @@ def described(memories: list[Memory]) -> str:
 
 def notify(text: str) -> None:
     try:
-        options = {"capture_output": True, "check": True, "timeout": 60, **apart()}
+        options = {"capture_output": True, "check": True, "timeout": 60, **detached()}
         subprocess.run(load_config().notify, input=text.encode(), **options)
     except (OSError, subprocess.SubprocessError) as error:
         fix = f"check `notify` in {config_file()}, then: vault-tool digest"

@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import Progress
 from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
@@ -90,9 +89,7 @@ def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
             hand_on_cues(change, group.earlier, group.final)
             what = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
             for memory in group.earlier:
-                retired.append(
-                    change.retire(memory.id, system_clock(), f"{what} {group.final.id}.").id
-                )
+                retired.append(change.retire(memory.id, f"{what} {group.final.id}.").id)
     return retired
 
 
@@ -158,7 +155,7 @@ def _by_meaning(
     except VaultError:
         return lambda one, two: None, []
     keys = [hashlib.sha256(statement.text.encode()).digest() for statement in statements]
-    with vector_store(space.tree.state, "statements") as store:
+    with vector_store(space.state.folder, "statements") as store:
         store.drop([*store.keys() - {*keys}])
         known = store.get(keys)
         todo = [n for n, key in enumerate(keys) if key not in known]

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vault_tool.errors import VaultError
 from vault_tool.health.stats import OUTCOMES, stats
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, cut
 from vault_tool.memory.ids import short_hash, slug
 from vault_tool.memory.links import WIKILINK
@@ -86,7 +87,7 @@ class _Site:
         )
         self._conflicts = [
             (self.memories[c.current_id or c.id], self._visible.scrub(c.diff, ""))
-            for c in ([] if public else list_conflicts(self._snapshot))
+            for c in ([] if public else list_conflicts(self._snapshot, Audience.OWNER))
             if (c.current_id or c.id) in self.memories and c.id in self.memories
             if "\nprivacy: sensitive\n" not in c.other
         ]

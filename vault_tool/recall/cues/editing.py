@@ -71,7 +71,7 @@ def mute(change: Transaction, memory_id: str, scope: str, *, undo: bool = False)
     if undo:
         change.changes |= cue_records.without_mutes(change.contents, memory_id, names)
     elif set(signed).isdisjoint(names):
-        change.changes |= cue_records.with_mute(memory_id, scope)
+        change.changes |= cue_records.with_mute(memory_id, scope, change.now)
     return bool(change.changes)
 
 

@@ -31,7 +31,7 @@ def give_cues(
         kept["languages"] = list(languages)
     is_new = memory.id not in change.contents  # its predecessors are only in the planned changes
     contents = change.view.with_changes(change.changes).contents if is_new else change.contents
-    changes = cue_records.with_cues(contents, memory, by, kept)
+    changes = cue_records.with_cues(contents, memory, by, kept, change.now)
     for path, data in changes.items():
         if data and (faults := change.view.check_new(path, data).faults):
             return [*dropped, Dropped("all of them", faults[0].message)]

@@ -1,0 +1,97 @@
+"""Approval in chat: the owner alone sees new rules and a one-time code, and replies with it.
+
+A fixed word would not do, because the model can schedule a prompt to itself.
+"""
+
+import secrets
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.keys import signing_key
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.lanes import RULE_TYPES
+from vault_tool.memory.record import Memory
+from vault_tool.memory.signatures import approval_hash, is_signed, mac_of, text_to_approve
+from vault_tool.store.snapshot import Snapshot
+
+_OFFER_FILE = "offer.json"
+_MOST_RULES = 3
+_LONGEST_RULE = 2800
+_VALID_FOR = 12 * 3600
+_MOST_GUESSES = 3
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # without those that are easily confused
+
+
+class Offer(NamedTuple):
+    rules: list[Memory]
+    code: str
+    """Empty if no rule is short enough to show."""
+    not_shown: int
+
+
+def offer_new_rules(
+    snapshot: Snapshot,
+    conversation: Conversation,
+    written: Collection[str],
+    sources: Collection[str],
+    audience: Audience,
+) -> Offer:
+    """Offer the rules among the memories ``written`` in this turn, each text only once.
+
+    Of imported ones, only those from ``sources`` count: the rest were not written in this turn.
+    """
+    new = []
+    for memory in snapshot.memories(snapshot.contents.live_among(written)):
+        is_this_turns = memory.source is None or memory.source in sources
+        is_waiting = memory.type in RULE_TYPES and not memory.approved
+        if not (is_this_turns and is_waiting and audience.may_see(memory)):
+            continue
+        if conversation.is_first_time(f"offer-{approval_hash(memory)[:16]}"):
+            new.append(memory)
+    short = [memory for memory in new if len(text_to_approve(memory)) <= _LONGEST_RULE]
+    shown = short[:_MOST_RULES]
+    if not shown:
+        return Offer([], "", len(new))
+    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
+    terms = {
+        "rules": {memory.id: approval_hash(memory) for memory in shown},
+        "time": snapshot.clock().timestamp(),
+    }
+    # Only the MAC is kept, so the file gives the code away to nobody, and cannot be forged.
+    mac = mac_of(signing_key(), _signed_part(terms, code, conversation))
+    write_json(conversation.folder / _OFFER_FILE, {"terms": terms, "mac": mac, "guesses": 0})
+    return Offer(shown, code, len(new) - len(shown))
+
+
+def has_offer(conversation: Conversation) -> bool:
+    return bool(read_json(conversation.folder / _OFFER_FILE))
+
+
+def offered_with(conversation: Conversation, code: str, now: datetime) -> dict[str, str]:
+    """Return the hash of each rule that was offered with this code, by its id.
+
+    For a wrong or old code there are none, and it counts as a guess.
+    """
+    file = conversation.folder / _OFFER_FILE
+    offer = read_json(file)
+    terms = offer["terms"]
+    claim = _signed_part(terms, code.upper(), conversation) | {"mac": offer["mac"]}
+    if is_signed(signing_key(), claim) and now.timestamp() - terms["time"] <= _VALID_FOR:
+        return dict(terms["rules"])
+    offer["guesses"] += 1
+    if offer["guesses"] < _MOST_GUESSES:
+        write_json(file, offer)
+    else:
+        close_offer(conversation)
+    return {}
+
+
+def close_offer(conversation: Conversation) -> None:
+    (conversation.folder / _OFFER_FILE).unlink(missing_ok=True)
+
+
+def _signed_part(terms: dict[str, Any], code: str, conversation: Conversation) -> dict[str, Any]:
+    return terms | {"code": code, "conversation": conversation.folder.name}

@@ -1,0 +1,69 @@
+"""The SQLite files of local state. None holds the only copy of a memory, so all heal one way."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Row = Sequence[Any]
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+class Database:
+    """A file that is made when it is first used, and made again, empty, whenever it is damaged.
+
+    One that is only busy, full or read-only is left alone, and raises sqlite3.OperationalError.
+    """
+
+    def __init__(
+        self, file: Path, tables: Sequence[str], *, wait: float, pragmas: Sequence[str] = ()
+    ) -> None:
+        """Each of ``tables`` is a name with its columns. ``wait`` is the seconds for a lock."""
+        self._file = file
+        self._wait = wait
+        self._setup = [f"PRAGMA {pragma}" for pragma in pragmas]
+        self._setup += [f"CREATE TABLE IF NOT EXISTS {table}" for table in tables]
+        self._connection: sqlite3.Connection | None = None
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        return self._run(lambda connection: connection.execute(query, values).fetchall())
+
+    def write(self, rows_by_statement: Mapping[str, Iterable[Row]]) -> None:
+        """Run each statement once for each of its rows, all in one transaction."""
+        batches = {statement: list(rows) for statement, rows in rows_by_statement.items()}
+
+        def write_all(connection: sqlite3.Connection) -> None:
+            with connection:
+                for statement, rows in batches.items():
+                    connection.executemany(statement, rows)
+
+        self._run(write_all)
+
+    def discard(self) -> None:
+        """Delete the file with its journals, as a caller must who finds nonsense in the rows."""
+        self.close()
+        for ending in ("", "-journal", "-wal", "-shm"):
+            Path(f"{self._file}{ending}").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        try:
+            return work(self._connect())
+        except sqlite3.DatabaseError as error:
+            self.close()
+            if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                raise
+        self.discard()
+        return work(self._connect())
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self._connection:
+            self._connection = sqlite3.connect(self._file, timeout=self._wait)
+            for statement in self._setup:
+                self._connection.execute(statement)
+        return self._connection

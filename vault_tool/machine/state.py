@@ -1,0 +1,218 @@
+"""Names every lock, and every file that the tool keeps on this machine alone.
+
+Most of them are in the vault's `.git/vault-tool/` folder, which never syncs. `StateFile` lists
+those, with the lock that a writer must hold, and with what it costs to delete one. The few that
+live elsewhere have a function each, at the end.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from vault_tool.errors import VaultError
+from vault_tool.machine.config import cache_dir, config_dir
+from vault_tool.machine.files import read_json, write_json
+
+LONG_WAIT = 300.0
+NO_WAIT = 0.0
+WAIT_FOREVER = -1.0
+
+
+class Lock(Enum):
+    """The operating system holds these, so the death of a process frees them.
+
+    A process that waits for several takes them in the order in which they stand here.
+    """
+
+    JOB = "job"
+    """One background job at a time imports and syncs."""
+    SYNC = "sync"
+    IMPORT = "import"
+    CAPTURE = "capture"
+    CUES = "cues"
+    """The summariser is asked about each note only once."""
+    DIGEST = "digest"
+    EMBED = "embed"
+    """One process at a time runs the model over the vault. Writers never wait for it."""
+    VAULT = "vault"
+    """Held to move the branch or to change a tracked file."""
+    INDEX = "index"
+    """Held to write the index. Its readers take no lock."""
+
+
+class IfDeleted(Enum):
+    REBUILT = "It is built again from the vault."
+    FORGOTTEN = "The tool forgets what it says, and goes on working. No memory is lost."
+    LOSES_WORK = "Never delete it: it may hold the only copy of a change."
+
+
+class StateFile(Enum):
+    """A file or folder in `.git/vault-tool/`. A `*` in its name stands for a part that varies.
+
+    One that has no lock is only appended to, or is replaced in one step.
+    """
+
+    def __init__(self, pattern: str, lock: Lock | None, if_deleted: IfDeleted) -> None:
+        self.pattern = pattern
+        self.lock = lock
+        self.if_deleted = if_deleted
+
+    LOCK = "*.lock", None, IfDeleted.FORGOTTEN
+    """One for each `Lock`. Delete one only while no process of the tool runs."""
+
+    JOURNAL = "journal.json", Lock.VAULT, IfDeleted.LOSES_WORK
+    """A write that has begun. The next command finishes it."""
+    STAGING = "staging", Lock.VAULT, IfDeleted.LOSES_WORK
+    """The new files of that write."""
+    UNMERGED_EDITS = "held.json", Lock.VAULT, IfDeleted.LOSES_WORK
+    """Hand edits to files that a sync has since changed, and the version where each began."""
+    RESCUED = "rescued", Lock.VAULT, IfDeleted.LOSES_WORK
+    """Copies of uncommitted edits, made before a half-done `git pull` was undone."""
+    EDITOR_DRAFTS = "edits", None, IfDeleted.LOSES_WORK
+    """The text that is open in an editor, or that a rule refused."""
+
+    CHECK_CACHE = "verdicts-*.sqlite", None, IfDeleted.REBUILT
+    """What the rules found in each version of each file."""
+    INDEX = "index-*", Lock.INDEX, IfDeleted.REBUILT
+    INDEX_IS_DAMAGED = "index.damaged", None, IfDeleted.REBUILT
+    """Whoever finds the index broken leaves this, and the next writer starts afresh."""
+    NEIGHBOURS = "neighbours.sqlite", Lock.EMBED, IfDeleted.REBUILT
+    """For each word, the words of the vault that are nearest in meaning."""
+    NOTE_VECTORS = "vectors-*.sqlite", None, IfDeleted.REBUILT
+    """The embeddings for search, in one file for each model."""
+    STATEMENT_VECTORS = "statements-*.sqlite", None, IfDeleted.REBUILT
+    """The embeddings for `dedupe`."""
+    LAPSED = "lapsed.json", Lock.INDEX, IfDeleted.REBUILT
+    """The approvals that have lapsed, for the hook to tell the owner."""
+
+    LAPSES_TOLD = "lapsed-told.json", None, IfDeleted.FORGOTTEN
+    """Those of them that the owner has been told of."""
+    RECENT_WRITES = "written.json", Lock.VAULT, IfDeleted.FORGOTTEN
+    """When memories were written here, so that a turn's new rules can be offered for approval."""
+    LAST_IMPORTED = "imports.sqlite", Lock.IMPORT, IfDeleted.FORGOTTEN
+    """Each source as it was last imported. Without it, the next change to one is a conflict."""
+    COLLECTIONS = "collections.json", None, IfDeleted.FORGOTTEN
+    """The name under which each folder of markdown was imported."""
+    IMPORT_CLAUDE_NOTES = "follow-claude", None, IfDeleted.FORGOTTEN
+    """Exists once Claude Code is connected. Before that, the job leaves its notes alone."""
+    CONVERSATIONS = "conversations", None, IfDeleted.FORGOTTEN
+    """What the hook has given to each conversation."""
+    EVIDENCE = "evidence", None, IfDeleted.FORGOTTEN
+    """What was said in conversations, while capture is on."""
+    EVIDENCE_KEY = "evidence.key", None, IfDeleted.FORGOTTEN
+    """Signs the receipts that open evidence."""
+    CUES_CONSENT = "cues-consent.json", None, IfDeleted.FORGOTTEN
+    """Whether the job may spend the user's model on cues."""
+    CUES_UNANSWERED = "cues-unanswered.json", Lock.CUES, IfDeleted.FORGOTTEN
+    """How often the summariser has skipped each text."""
+    DIGESTED = "digested.json", Lock.DIGEST, IfDeleted.FORGOTTEN
+    """The memories that a digest has shown."""
+    JOB_DUE = "job-due", None, IfDeleted.FORGOTTEN
+    """Exists from a request until the job starts work, so a burst of requests starts one job."""
+    JOB_STARTED = "job-started", Lock.JOB, IfDeleted.FORGOTTEN
+    STEP_OUTCOME = "last-*.json", None, IfDeleted.FORGOTTEN
+    """How each step of the job last ended."""
+    LONG_ANSWERS = "answers", None, IfDeleted.FORGOTTEN
+    """The lines that did not fit into the latest concise answers."""
+    HOOK_LOG = "hook.log", None, IfDeleted.FORGOTTEN
+    OLDER_HOOK_LOG = "hook.log.1", None, IfDeleted.FORGOTTEN
+    ERROR_LOG = "errors.log", None, IfDeleted.FORGOTTEN
+    """The tracebacks of the hook and of the job."""
+    OLDER_ERROR_LOG = "errors.log.1", None, IfDeleted.FORGOTTEN
+
+
+class LocalState:
+    """The folder of one vault's local state."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    def of_vault(cls, root: Path) -> "LocalState":
+        return cls.of_git_dir(root / ".git")
+
+    @classmethod
+    def of_git_dir(cls, git_dir: Path) -> "LocalState":
+        return cls(git_dir / "vault-tool")
+
+    def path(self, file: StateFile, part: str = "") -> Path:
+        """Return where a file is. ``part`` takes the place of the `*` in its name."""
+        return self.folder / file.pattern.replace("*", part)
+
+    def all_paths(self, file: StateFile) -> list[Path]:
+        return list(self.folder.glob(file.pattern))
+
+    def has(self, file: StateFile) -> bool:
+        return self.path(file).exists()
+
+    def read(self, file: StateFile, part: str = "") -> dict[str, Any]:
+        """Read a JSON object. A missing or damaged file is an empty one."""
+        return read_json(self.path(file, part))
+
+    def write(self, file: StateFile, table: dict[str, Any], part: str = "") -> None:
+        write_json(self.path(file, part), table)
+
+    def touch(self, file: StateFile) -> None:
+        self.folder.mkdir(exist_ok=True)
+        self.path(file).touch()
+
+    def remove(self, file: StateFile) -> None:
+        self.path(file).unlink(missing_ok=True)
+
+    def append(self, log: StateFile, text: str, *, older: StateFile, largest: int) -> None:
+        """Add to a log. One that has outgrown ``largest`` bytes then replaces the ``older`` one."""
+        self.folder.mkdir(exist_ok=True)
+        with open(self.path(log), "ab") as file:
+            file.write(text.encode(errors="backslashreplace"))
+            is_full = file.tell() > largest
+        if is_full:
+            self.path(log).replace(self.path(older))
+
+    @contextmanager
+    def locked(self, lock: Lock, wait: float = LONG_WAIT) -> Iterator[None]:
+        """Hold a lock. Raises the VaultError `busy` after ``wait`` seconds."""
+        from filelock import FileLock, Timeout  # slow to import, and the hook takes no lock
+
+        self.folder.mkdir(exist_ok=True)
+        file_lock = FileLock(self.path(StateFile.LOCK, lock.value))
+        try:
+            file_lock.acquire(timeout=wait, poll_interval=0.02)
+        except Timeout:
+            message = f"another vault-tool process still holds the {lock.value} lock"
+            raise VaultError("busy", message, "wait for it to end, then run this again") from None
+        try:
+            yield
+        finally:
+            file_lock.release()
+
+
+def keys_file() -> Path:
+    """The keys that sign approvals. Never delete it: every approval would stop counting here."""
+    return config_dir() / "keys"
+
+
+def keys_lock_file() -> Path:
+    """Held while the first key is made."""
+    return config_dir() / "keys.lock"
+
+
+def revocations_file() -> Path:
+    """The withdrawn approvals that this machine has seen. Without it, a rollback goes unnoticed."""
+    return config_dir() / "revoked.json"
+
+
+def accepted_hook_config_file(git_dir: Path) -> Path:
+    """The pre-commit config that the owner accepted. Without it, the shipped one runs."""
+    return git_dir / "accepted-pre-commit-config.yaml"
+
+
+def model_folder(cache_name: str) -> Path:
+    """A fetched model. `reindex` fetches it again."""
+    return cache_dir() / "models" / cache_name
+
+
+def model_words_file(cache_name: str) -> Path:
+    """The embeddings of a model's own vocabulary. They are computed again when needed."""
+    return cache_dir() / f"words-{cache_name}.npz"

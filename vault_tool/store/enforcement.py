@@ -1,0 +1,94 @@
+"""What the git hooks refuse: at a commit, before a push, and on the server.
+
+These run inside a git hook, in a repository that may be bare, or may not be a vault at all.
+"""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_tool.machine.state import StateFile
+from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.memory.times import Clock
+from vault_tool.memory.vault_rules import all_faults, new_faults
+from vault_tool.store.checks import range_faults
+from vault_tool.store.git import BRANCH, TRACKING, Git
+from vault_tool.store.repository import Repository
+from vault_tool.store.worktree import WorkTree
+
+ALREADY_CHECKED = "VAULT_TOOL_PUSH_CHECKED"
+"""Set by `sync`, which checks what it pushes, so that the `pre-push` hook need not do it again."""
+_MAIN = f"refs/heads/{BRANCH}"
+
+
+class RefUpdate(NamedTuple):
+    """One ref that a push moves. An id of all zeros stands for no commit."""
+
+    ref: str
+    old: str
+    new: str
+
+
+def repository_of_hook(folder: Path, clock: Clock) -> Repository:
+    git = Git(folder, in_hook=True)
+    return Repository(git, Path(git.run("rev-parse", "--absolute-git-dir")), clock)
+
+
+def commit_faults(repository: Repository) -> list[Fault]:
+    """Check a commit in a vault. An edit that would undo what a sync brought is refused too."""
+    faults = _staged_faults(repository)
+    if repository.state.has(StateFile.UNMERGED_EDITS):
+        changed = repository.staged().differing(repository.committed())
+        tree = WorkTree(repository.git_dir.parent, repository.clock)
+        faults += tree.unmerged_faults(changed)
+    return faults
+
+
+def commit_faults_elsewhere(repository: Repository) -> list[Fault]:
+    """Check any repository that uses the rules through the pre-commit framework."""
+    staged = repository.staged()
+    if staged.files == repository.committed().files:  # as under `pre-commit run --all-files`
+        faults = all_faults(staged.contents)
+    else:
+        faults = _staged_faults(repository)
+    if POLICY_FILE in staged.files:
+        return faults
+    # `check` knows a vault by that file, so the user has to make it first.
+    advice = f"echo 'format = 1' > {POLICY_FILE}; {RUN_AUTOFIX}"
+    return [fault._replace(fix=fault.fix.replace(RUN_AUTOFIX, advice)) for fault in faults]
+
+
+def push_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
+    """Check what a push by hand would add to the remote."""
+    git = repository.git
+    tip = git.commit_id(update.new)
+    if not tip:  # it deletes the ref
+        return []
+    base = git.try_run("merge-base", update.old, tip) or git.try_run("merge-base", TRACKING, tip)
+    return range_faults(repository, base, tip, also_known=git.commit_id(update.old))
+
+
+def received_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
+    """Check a push on the server, which also refuses one that would drop commits from `main`."""
+    git = repository.git
+    before, tip = git.commit_id(update.old), git.commit_id(update.new)
+    if update.ref == _MAIN and before:
+        keeps_history = tip and git.is_ancestor(before, tip)
+        if not keeps_history:
+            message = "this push would drop commits"
+            return [Fault(update.ref, 1, "deleted", message, "vault-tool sync")]
+    if not tip:
+        return []
+    return range_faults(repository, before, tip, also_known="--all")
+
+
+def _staged_faults(repository: Repository) -> list[Fault]:
+    """Return the faults that the commit in the making would add to those of its parents."""
+    revisions = ["HEAD", "MERGE_HEAD"]
+    for name in os.environ:  # during a clean merge, git names the other parent only here
+        if name.startswith("GITHEAD_"):
+            revisions.append(name.removeprefix("GITHEAD_"))
+    parents = [repository.git.commit_id(revision) for revision in revisions]
+    earlier_states = [repository.at(parent).contents for parent in parents if parent]
+    return new_faults(repository.staged().contents, *earlier_states)
