@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.harness import arguments
 from benchmarks.quality import (
     Prompt,
+    agent_in_no_project,
     cues_by_id,
     indexed,
     machine_with_model,
@@ -18,7 +19,7 @@ from benchmarks.quality import (
 )
 from vault_tool import Memory
 from vault_tool.recall import tuning
-from vault_tool.recall.choosing import MOST, choose
+from vault_tool.recall.choosing import MOST_FOR_A_PROMPT, choose
 from vault_tool.recall.reach import NO_PLACE
 from vault_tool.recall.relevance import Signals, candidates
 
@@ -59,10 +60,10 @@ def cases(
         with indexed(memories, neighbours=neighbours, cues=cues) as reader:
             for prompt in (*answered, *silent[number % hands :: hands]):
                 right = {i for i, path in paths.items() if path in prompt.relevant}
-                weighed = candidates(reader, "curated", prompt.text, NO_PLACE)
-                injected = [c.stored["id"] in right for c in choose(weighed, NO_PLACE)]
-                signals = [(c.stored["id"] in right, c.signals) for c in weighed]
-                found.append(Case(prompt, signals, injected[:MOST]))
+                weighed = candidates(reader, "curated", prompt.text, agent_in_no_project())
+                injected = [c.memory.id in right for c in choose(weighed, NO_PLACE)]
+                signals = [(c.memory.id in right, c.signals) for c in weighed]
+                found.append(Case(prompt, signals, injected[:MOST_FOR_A_PROMPT]))
     return found
 
 
@@ -72,7 +73,7 @@ def fit(training: list[Case]) -> np.ndarray:
         (is_right, signals)
         for case in training
         for rank, (is_right, signals) in enumerate(case.weighed)
-        if (is_right and rank < MOST) or (not case.prompt.relevant and rank < 2)
+        if (is_right and rank < MOST_FOR_A_PROMPT) or (not case.prompt.relevant and rank < 2)
     ]
     y, x = np.array([row[0] for row in rows], float), np.array([row[1] for row in rows])
     z = np.c_[(x - x.mean(0)) / x.std(0), np.ones(len(x))]
@@ -103,7 +104,7 @@ def cross_validated(pooled: list[Case], whole: list[Case]) -> str:
             floor = floor_for([case for case in whole if case.prompt.text not in texts], weights)
             for case in held_out:
                 ranked = sorted(case.weighed, key=lambda one: -float(weights @ one[1]))
-                shown = ranked[:MOST] if best(case, weights) >= floor else []
+                shown = ranked[:MOST_FOR_A_PROMPT] if best(case, weights) >= floor else []
                 judged.append(case._replace(injected=[is_right for is_right, _ in shown]))
     return outcome(judged)
 

@@ -5,11 +5,10 @@ import json
 from collections import defaultdict
 
 from benchmarks.harness import arguments
-from benchmarks.quality import indexed, machine_with_model, share
+from benchmarks.quality import MODEL, agent_in_no_project, indexed, machine_with_model, share
 from vault_tool import Memory
 from vault_tool.machine.clock import system_clock
 from vault_tool.memory.display import no_progress
-from vault_tool.recall.reach import NO_PLACE
 from vault_tool.recall.relevance import candidates
 from vault_tool.recall.search import Query
 from vault_tool.recall.semantic import note_vectors
@@ -34,10 +33,12 @@ def main() -> None:
             with indexed(memories, neighbours=False) as reader:
                 asked = question["question"]
                 for name in ("the hook's ranking, no semantic extra", "the hook's ranking"):
-                    ranked = candidates(reader, "curated", asked, NO_PLACE)[:5]
-                    hits[name].append(answers & {candidate.stored["id"] for candidate in ranked})
-                    note_vectors.build(reader, no_progress)
-                banner, results = hybrid_search(reader, Query(asked, limit=5))
+                    ranked = candidates(reader, "curated", asked, agent_in_no_project())[:5]
+                    hits[name].append(answers & {candidate.memory.id for candidate in ranked})
+                    note_vectors.build(reader, MODEL, no_progress)
+                banner, results = hybrid_search(
+                    reader, Query(asked, agent_in_no_project(), limit=5), MODEL
+                )
                 hits[f"search, {banner}"].append(answers & {hit.memory.id for hit in results})
     for name, outcomes in hits.items():
         print(f"{share(outcomes):.3f} of {len(outcomes)}: {name}")

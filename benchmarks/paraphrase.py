@@ -3,7 +3,7 @@
 import csv
 
 from benchmarks.harness import arguments
-from benchmarks.quality import machine_with_model, share
+from benchmarks.quality import MODEL, machine_with_model, share
 from vault_tool.recall.semantic.embedder import load_embedder
 from vault_tool.recall.similarity import DUPLICATE, Statement, differ_in_fact, relation, similarity
 
@@ -25,7 +25,9 @@ def main() -> None:
     same, related = ([float(row[2]) >= least for row in rows] for least in (SAME, RELATED))
     agree = [not differ_in_fact(*pair) for pair in pairs]
     with machine_with_model():
-        left, right = (load_embedder().whole([row[side] for row in rows]) for side in (0, 1))
+        left, right = (
+            load_embedder(MODEL.files()).whole([row[side] for row in rows]) for side in (0, 1)
+        )
     for name, cosines in {"words": [None] * len(rows), "meaning": (left * right).sum(1)}.items():
         scores = [similarity(*pair, cosine) for pair, cosine in zip(pairs, cosines, strict=True)]
         print(f"By {name}")

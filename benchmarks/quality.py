@@ -12,12 +12,20 @@ from typing import NamedTuple
 from benchmarks.harness import throwaway
 from tests.machines import Machine
 from vault_tool import Memory
-from vault_tool.machine.config import cache_dir
+from vault_tool.machine.clock import system_clock
+from vault_tool.machine.config import Config, cache_dir
+from vault_tool.machine.state import LocalState
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import no_progress
-from vault_tool.recall.index import storage
+from vault_tool.recall.asker import Asker
 from vault_tool.recall.index.documents import documents_of_memories
-from vault_tool.recall.semantic import model, note_vectors
+from vault_tool.recall.index.storage import Reader, reading
+from vault_tool.recall.index.writing import update_index
+from vault_tool.recall.reach import NO_PLACE
+from vault_tool.recall.semantic import note_vectors
+from vault_tool.recall.semantic.model import Model
 
+MODEL = Model(Config().model)
 MODELS = Path(__file__).parent.parent / ".models"
 
 
@@ -58,7 +66,7 @@ def load_cues(machine: Machine, cues: dict[str, dict]) -> None:
 def machine_with_model() -> Iterator[Machine]:
     """The model is fetched once, into the project's folder."""
     os.environ["XDG_CACHE_HOME"] = os.environ["XDG_CONFIG_HOME"] = str(MODELS)
-    model.fetch()
+    MODEL.fetch()
     with throwaway() as machine:
         cache_dir().parent.mkdir()
         cache_dir().symlink_to(MODELS / "vault-tool")
@@ -68,16 +76,20 @@ def machine_with_model() -> Iterator[Machine]:
 @contextmanager
 def indexed(
     memories: Iterable[Memory], *, neighbours: bool = True, cues: dict[str, dict] | None = None
-) -> Iterator[storage.Reader]:
+) -> Iterator[Reader]:
     """The real index, with no git repository behind it."""
     folder = Path.home() / f"index-{os.urandom(4).hex()}"
     records = {name: [given | {"by": "summariser"}] for name, given in (cues or {}).items()}
-    storage.update(folder, documents_of_memories(memories, records))
-    with storage.reading(folder) as reader:
+    update_index(LocalState(folder), documents_of_memories(memories, records))
+    with reading(LocalState(folder)) as reader:
         if neighbours:
-            note_vectors.learn_words(reader, no_progress)
+            note_vectors.learn_words(reader, MODEL, no_progress)
         yield reader
     shutil.rmtree(folder)
+
+
+def agent_in_no_project() -> Asker:
+    return Asker(Audience.AGENT, NO_PLACE, system_clock())
 
 
 def injected_ids(machine: Machine, prompt: str, cwd: Path) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks import peer
 from benchmarks.harness import arguments, drawn_texts
 from benchmarks.quality import (
+    MODEL,
     cues_by_id,
     injected_ids,
     judge,
@@ -74,7 +75,7 @@ def main() -> None:
                 )
                 if not change.fault_in(recap := with_derived_id(recap)):
                     change.put(recap)
-        space.index.read(lambda reader: note_vectors.learn_words(reader, no_progress))
+        space.index.read(lambda reader: note_vectors.learn_words(reader, MODEL, no_progress))
         judge(f"with cues and {len(change.changes):,} recaps", asked, partial(ours, nowhere))
 
 

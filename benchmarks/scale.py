@@ -7,10 +7,10 @@ from collections import defaultdict
 
 from benchmarks import peer
 from benchmarks.harness import arguments, drawn_texts, measure, typical, write_notes
-from benchmarks.quality import machine_with_model, prompts, share
+from benchmarks.quality import MODEL, machine_with_model, prompts, share
 from tests.machines import TOOL, Machine
 from vault_tool.memory.display import no_progress
-from vault_tool.recall.index import storage
+from vault_tool.recall.index.storage import reading
 from vault_tool.recall.semantic import note_vectors
 
 
@@ -32,8 +32,8 @@ def main() -> None:
             write_notes(machine, data, size)
             cost = measure([*TOOL, "import", "claude"], machine.env)
             print(f"import, {size:,}: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB", flush=True)
-            with storage.reading(machine.state) as reader:  # all that the hook uses of the model
-                note_vectors.learn_words(reader, no_progress)
+            with reading(machine.local_state) as reader:  # all that the hook uses of the model
+                note_vectors.learn_words(reader, MODEL, no_progress)
             machine.run("install", "claude")
             groups = json.loads(machine.settings.read_text())["hooks"]["UserPromptSubmit"]
             command = shlex.split(groups[0]["hooks"][0]["command"].partition(" || ")[0])

@@ -12,6 +12,12 @@ from tests.machines import PROJECT, REAL_ENVIRONMENT, Machine, throwaway_environ
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+FETCH_THE_MODEL = """
+from vault_tool.machine.config import Config
+from vault_tool.recall.semantic.model import Model
+Model(Config().model).fetch()
+"""
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
@@ -74,11 +80,7 @@ def models():
         ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(folder)
     )
     with FileLock(folder / "lock"):
-        fetch = [
-            sys.executable,
-            "-c",
-            "from vault_tool.recall.semantic.model import fetch; fetch()",
-        ]
+        fetch = [sys.executable, "-c", FETCH_THE_MODEL]
         done = subprocess.run(fetch, env=env, capture_output=True, text=True)
     if done.returncode:
         pytest.skip(f"no embedding model: {done.stderr.splitlines()[-1]}")

@@ -19,11 +19,12 @@ from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import checked_scope
 from vault_tool.memory.tidy import one_line, tidy_body, tidy_list
-from vault_tool.memory.times import format_time, in_utc
-from vault_tool.recall.cues.records import cues_in_force, give_cues, overruled
+from vault_tool.memory.times import in_utc
+from vault_tool.recall.asker import Asker
+from vault_tool.recall.cues.records import cues_of, give_cues, overruled
 from vault_tool.recall.cues.validation import Dropped
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
-from vault_tool.recall.reach import Place
+from vault_tool.recall.reach import NO_PLACE, Place
 from vault_tool.recall.search import Hit, Query
 from vault_tool.recall.semantic.availability import hybrid_search
 from vault_tool.store import lifecycle
@@ -148,7 +149,9 @@ class Vault:
             dropped = give_cues(change, memory, AGENT, cues)
         if cues:
             dropped += overruled(self._space.snapshot(), memory.id, cues)
-        similar = self._space.index.read(lambda reader: lookalikes(reader, memory), fresh=False)
+        similar = self._space.index.read(
+            lambda reader: lookalikes(reader, memory, self._asker(), self._space.model), fresh=False
+        )
         return Remembered(self.show(memory.id), created, tuple(similar), tuple(dropped))
 
     def invalidate(self, id: str, reason: str) -> Memory:
@@ -212,7 +215,7 @@ class Vault:
     def cues(self, id: str) -> Cues:
         """The cues that are in force for a memory: they say when it is needed."""
         snapshot = self._space.snapshot()
-        return cues_in_force(snapshot, find_id(snapshot.contents, id, Audience.OWNER))
+        return cues_of(snapshot, find_id(snapshot.contents, id, Audience.OWNER))
 
     def list(self, *, all: bool = False, scope: str | None = None) -> Sequence[Memory]:
         """The live memories, or ``all``, by scope and then by id."""
@@ -249,11 +252,21 @@ class Vault:
             raise VaultError(
                 "too_large", f"the query is over {MAX_QUERY:,} characters", "shorten it"
             )
-        when = format_time(in_utc(as_of)) if as_of else None
+        when = in_utc(as_of) if as_of else None
         asked = Query(
-            query, max(limit, 0), all, when, _scope(scope), type, tag, Place.of(Path.cwd()), explain
+            query,
+            self._asker(Place.of(Path.cwd())),
+            max(limit, 0),
+            all,
+            when,
+            _scope(scope),
+            type,
+            tag,
+            explain,
         )
-        adapter, hits = self._space.index.read(lambda reader: hybrid_search(reader, asked))
+        adapter, hits = self._space.index.read(
+            lambda reader: hybrid_search(reader, asked, self._space.model)
+        )
         for number, hit in enumerate(hits):
             if hit.memory.evidence:
                 hits[number] = replace(hit, receipt=receipts.issue(self.path, hit.memory.scope))
@@ -281,6 +294,9 @@ class Vault:
         indexed = self._space.index.rebuild()
         self._space.embed(fetch=True)
         return indexed
+
+    def _asker(self, place: Place = NO_PLACE) -> Asker:
+        return Asker(Audience.OWNER, place, self._tree.clock())
 
 
 def _scope(text: str | None) -> str | None:

@@ -15,7 +15,8 @@ from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.recall.index.keeper import IndexKeeper
 from vault_tool.recall.index.storage import Reader
-from vault_tool.recall.semantic import availability
+from vault_tool.recall.semantic.availability import build_embeddings, search_banner
+from vault_tool.recall.semantic.model import Model
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, current_snapshot, open_vault_tree, transaction
 from vault_tool.store.worktree import WorkTree
@@ -35,6 +36,7 @@ class Workspace:
         self.root = tree.root
         self.state = tree.state
         self.index = IndexKeeper(tree)
+        self.model = Model(config.model)
 
     def now(self) -> datetime:
         return self.tree.clock()
@@ -72,18 +74,15 @@ class Workspace:
     def request_job(self) -> None:
         background.request_job(self.root, self.config)
 
-    def adapter(self, *, fresh: bool = True) -> str:
-        return self.index.read(
-            lambda reader: availability.attempt(lambda m: m.require_embedded(reader)), fresh=fresh
-        )
+    def search_banner(self, *, fresh: bool = True) -> str:
+        """Say which path would answer a search, and whether it is degraded."""
+        return self.index.read(lambda reader: search_banner(reader, self.model), fresh=fresh)
 
     def embed(self, progress: Progress = no_progress, *, fetch: bool = False) -> str:
         """Bring word neighbours and embeddings up to the index, and return the banner."""
 
         def build(reader: Reader) -> str:
-            return availability.attempt(
-                lambda vectors: vectors.build(reader, progress), fetch=fetch
-            )
+            return build_embeddings(reader, self.model, progress, fetch=fetch)
 
         with self.state.locked(Lock.EMBED, WAIT_FOREVER):
             return self.index.read(build)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.machines import TOOL
-from vault_tool.recall.index import storage
+from vault_tool.recall.index.storage import index_folder
 
 NPM = "why did npm test fail with command not found"
 ZEBRA = "is the zebra crossing sensor broken"
@@ -91,7 +91,7 @@ def test_a_missing_vault_is_silent_at_a_prompt_and_told_at_the_start(bare):
 
 
 def test_a_missing_index_is_logged_as_a_failure(machine, zebra):
-    shutil.rmtree(machine.state / storage.FOLDER)
+    shutil.rmtree(index_folder(machine.local_state))
     assert not machine.prompt(ZEBRA)
     assert last_run(machine)["outcome"] == "failed"
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from vault_tool.recall.index import storage
+from vault_tool.recall.index.storage import index_folder
 
 
 def failures(machine, *options):
@@ -22,7 +22,7 @@ def move_the_interpreter(machine):
 BREAKAGES = {
     "claude hook": move_the_interpreter,
     "git hooks": lambda machine: (machine.root / ".git/hooks/pre-commit").unlink(),
-    "index": lambda machine: shutil.rmtree(machine.state / storage.FOLDER),
+    "index": lambda machine: shutil.rmtree(index_folder(machine.local_state)),
     "files": lambda machine: machine.write("memories/global/note.md", "by hand"),
     "import": lambda machine: machine.note("new.md", "written since"),
 }

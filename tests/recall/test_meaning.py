@@ -4,7 +4,9 @@ import pytest
 
 from tests.machines import titles
 from vault_tool.health.doctor import doctor
-from vault_tool.recall.semantic import model, note_vectors
+from vault_tool.machine.config import Config
+from vault_tool.recall.semantic import note_vectors
+from vault_tool.recall.semantic.model import Model
 
 FILLER = "Quarterly invoices go to the finance team, who reconcile them with the ledger.\n" * 60
 
@@ -69,7 +71,7 @@ def test_without_the_extra_the_banner_says_so(vault, monkeypatch):
 
 
 def test_a_folder_can_be_the_model(with_model, machine, vault):
-    machine.configure(f"model = '{model.folder().resolve()}'")
+    machine.configure(f"model = '{Model(Config().model).folder.resolve()}'")
     vault.remember("The cat sleeps on the keyboard")
     assert vault.search("feline resting on computer").hits
     machine.configure("model = '~/nothing'")

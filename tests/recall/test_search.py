@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.machines import titles
-from vault_tool.recall.index import storage
+from vault_tool.recall.index.storage import index_folder, reading
 
 NOTES = {
     "Snake": "The role_assignments table has no unique key.",
@@ -97,7 +97,7 @@ def test_search_follows_hand_edits_and_leaves_out_invalid_files(machine, vault):
 def test_a_missing_or_damaged_index_rebuilds_itself(machine, vault, pattern):
     vault.remember("Animal", "zebra")
     if pattern:
-        for file in (machine.state / storage.FOLDER).glob(pattern):
+        for file in index_folder(machine.local_state).glob(pattern):
             file.write_bytes(b"garbage" * 20)
     else:
         shutil.rmtree(machine.state)
@@ -106,10 +106,10 @@ def test_a_missing_or_damaged_index_rebuilds_itself(machine, vault, pattern):
 
 def test_an_open_reader_is_not_disturbed_and_segments_stay_few(machine, vault):
     vault.remember("First", "zebra")
-    with storage.reading(machine.state) as reader:
+    with reading(machine.local_state) as reader:
         for number in range(20):
             vault.remember(f"Note {number}", "zebra")
         assert len(list(reader.postings("curated", "zebra"))) == 1
-    with storage.reading(machine.state) as reader:
-        assert len(reader.sizes()) <= 4
-        assert reader.spread("curated", "zebra")[0] == 21
+    with reading(machine.local_state) as reader:
+        assert len(reader.segments) <= 4
+        assert reader.totals("curated", "zebra")[0] == 21

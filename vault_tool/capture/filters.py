@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from vault_tool.capture import wording
 from vault_tool.capture.evidence import USER, Passage
-from vault_tool.capture.wording import share_within, terms
+from vault_tool.capture.wording import terms
 from vault_tool.machine.projects import project_root
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
 from vault_tool.recall.similarity import negated_in, numbers_in
+from vault_tool.recall.text.terms import share_within
 
 _SHORTEST_QUOTE = 12
 _SUPPORTED, _DOCUMENTED, _SAME_SUBJECT = 0.4, 0.8, 0.6

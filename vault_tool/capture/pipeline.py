@@ -10,19 +10,24 @@ from typing import Any
 from vault_tool.capture import evidence, filters, summariser
 from vault_tool.capture.evidence import AGENT, END, RECALL, USER, Passage
 from vault_tool.capture.filters import Stopped
-from vault_tool.capture.wording import sentences, share_within, terms
+from vault_tool.capture.wording import sentences, terms
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import read_json, write_json
 from vault_tool.machine.state import Lock
 from vault_tool.memory import schema
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
 from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.tidy import one_line, tidy_body
 from vault_tool.memory.times import format_time, in_utc
-from vault_tool.recall.lookalikes import cosines_with, nearby
+from vault_tool.recall.asker import Asker
+from vault_tool.recall.lookalikes import nearby
+from vault_tool.recall.reach import NO_PLACE
+from vault_tool.recall.semantic.availability import cosines_with
+from vault_tool.recall.text.terms import share_within
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
@@ -189,8 +194,13 @@ class _Conversation:
             filters.require_personal(fact, grounds)
         if grounds.sentence in self._quoted:
             raise Stopped("new", "a fact has been made of that quote already")
-        known = [*self._kept, *self._space.index.read(lambda r: nearby(r, fact), fresh=False)]
-        cosines = dict(zip(known, cosines_with(fact, known), strict=True))
+        known = [
+            *self._kept,
+            *self._space.index.read(
+                lambda r: nearby(r, fact, Asker(Audience.OWNER, NO_PLACE, change.now)), fresh=False
+            ),
+        ]
+        cosines = dict(zip(known, cosines_with(self._space.model, fact, known), strict=True))
         replaces = filters.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
         if any(
             change.view.approvals.is_approved(i) or not change.contents.is_live(i) for i in replaces

@@ -57,10 +57,6 @@ def terms(text: str) -> set[str]:
     return {term(word) for word in words(text) if not is_stopword(word)}
 
 
-def share_within(part: set[str], whole: set[str]) -> float:
-    return len(part & whole) / len(part) if part else 0.0
-
-
 def pick_sentences(texts: list[list[str]], budget: int) -> list[list[str]]:
     """From each list of sentences in turn, decisions and traps first, without repeats."""
     queues = [sorted(t, key=lambda s: not (STANCE.search(s) or TRAP.search(s))) for t in texts]

@@ -78,7 +78,10 @@ def set_(
         raise VaultError("usage", "give either cues or --reset", "vault-tool cues set --help")
     with call.space().writing() as change:
         memory_id = find_id(change.contents, id, Audience.OWNER)
-        changes.set_cues(change, memory_id, given, reset=reset)
+        if reset:
+            changes.reset_cues(change, memory_id)
+        else:
+            changes.set_cues(change, memory_id, given)
     return _described(call, memory_id)
 
 
@@ -96,7 +99,7 @@ def load(
         raise VaultError("invalid", f"{file}: {error}", "save it as UTF-8") from None
     with call.space().writing() as change:
         loaded = changes.load_cues(change, text)
-    dropped = [{"id": memory_id, **one._asdict()} for memory_id, one in loaded.dropped]
+    dropped = loaded.dropped
     lines = [f"Loaded the cues of {count(len(loaded.ids), 'memory', 'memories')}."]
     reply = {"loaded": len(loaded.ids), "dropped": dropped}
     return Reply(reply, "\n".join([*lines, *_dropped_lines(dropped)]))
@@ -174,7 +177,8 @@ def mute(
     scope = scope_of(Path.cwd())
     with call.space().writing() as change:
         memory_id = find_id(change.contents, id, Audience.OWNER)
-        is_news = changes.mute(change, memory_id, scope, undo=undo)
+        (changes.unmute if undo else changes.mute)(change, memory_id, scope)
+        is_news = bool(change.changes)
     where = "outside any project" if scope == "global" else f"in {scope}"
     if not undo:
         text = f"Muted {memory_id} {where}. To take that back: vault-tool mute {id} --undo"

@@ -11,15 +11,18 @@ from vault_tool.clients.events import CANARY
 from vault_tool.errors import VaultError
 from vault_tool.health.hook_log import read_runs
 from vault_tool.machine.clock import system_clock
+from vault_tool.machine.state import LocalState
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.recall.asker import Asker
 from vault_tool.recall.choosing import for_prompt
-from vault_tool.recall.index import storage
 from vault_tool.recall.index.documents import documents_of_memories
-from vault_tool.recall.index.storage import Reader
-from vault_tool.recall.reach import Place
+from vault_tool.recall.index.storage import Reader, reading
+from vault_tool.recall.index.writing import update_index
+from vault_tool.recall.reach import NO_PLACE, Place
 from vault_tool.recall.search import Query
-from vault_tool.recall.semantic import availability, model
+from vault_tool.recall.semantic import availability
 from vault_tool.workspace import Workspace
 
 _TIMEOUT = 20
@@ -66,19 +69,24 @@ def send_canary(space: Workspace, client: str, command: str) -> str:
     return f"a canary prompt recalled {expected} in {run['ms']} ms"
 
 
-def paraphrase_canary() -> str:
+def paraphrase_canary(space: Workspace) -> str:
     """The whole semantic path, on a throwaway index, with no word shared and no neighbours."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         memories = [
             Memory(id=t, title=t, scope="global", valid_from=system_clock())
             for t in _DECOYS_AND_ANSWER
         ]
-        storage.update(Path(folder), documents_of_memories(memories))
-        with storage.reading(Path(folder)) as reader:
-            banner, hits = availability.hybrid_search(reader, Query(_PARAPHRASE))
+        update_index(LocalState(Path(folder)), documents_of_memories(memories))
+        with reading(LocalState(Path(folder))) as reader:
+            banner, hits = availability.hybrid_search(
+                reader,
+                Query(_PARAPHRASE, Asker(Audience.OWNER, NO_PLACE, space.now())),
+                space.model,
+            )
     if [hit.memory.title for hit in hits[:1]] != [_DECOYS_AND_ANSWER[-1]]:
         fix = (
-            f"check `model` in the settings, or delete {model.folder()} and run: vault-tool reindex"
+            f"check `model` in the settings, or delete {space.model.folder} "
+            "and run: vault-tool reindex"
         )
         raise VaultError("", f"{_PARAPHRASE!r} did not find its paraphrase ({banner})", fix)
     return f"{_PARAPHRASE!r} found {hits[0].memory.title!r}"
@@ -92,8 +100,10 @@ def _canary(space: Workspace) -> tuple[str, str | None]:
         live = filter(snapshot.contents.is_live, snapshot.contents.memories)
         for memory in map(snapshot.memory, islice(live, _TRIES)):
             prompt = f"{memory.title} {memory.description or memory.body[:200]}"
-            chosen = for_prompt(reader, prompt, Place(GLOBAL, is_project=False))
-            if chosen and chosen[0].stored["id"] == memory.id:
+            chosen = for_prompt(
+                reader, prompt, Asker(Audience.AGENT, Place(GLOBAL, is_project=False), space.now())
+            )
+            if chosen and chosen[0].memory.id == memory.id:
                 return prompt, memory.id
         return "is the memory hook working", None
 

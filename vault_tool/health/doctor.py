@@ -18,8 +18,7 @@ from vault_tool.machine.background import is_job_enabled, last_outcome, repeated
 from vault_tool.machine.config import load_config
 from vault_tool.machine.files import age
 from vault_tool.machine.state import Lock, StateFile
-from vault_tool.recall.index import storage
-from vault_tool.recall.semantic import model
+from vault_tool.recall.index.storage import index_exists
 from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import working_faults
@@ -151,7 +150,7 @@ def _imports(space: Workspace) -> str:
 
 def _index(space: Workspace) -> str:
     try:
-        stale = space.index.stale()
+        stale = space.index.changes_behind()
     except Exception:
         stale = None
     if stale is None or (space.state.path(StateFile.INDEX_IS_DAMAGED)).exists():
@@ -166,11 +165,11 @@ def _index(space: Workspace) -> str:
 def _meaning(space: Workspace) -> str:
     """Having no model is a choice; having one that finds nothing is a fault."""
     try:
-        model.weights_file()
+        space.model.files()
     except VaultError as error:
         return f"DEGRADED, keywords only: {error.message} ({error.fix})"
-    found = paraphrase_canary()
-    if storage.exists(space.state.folder) and "DEGRADED" in (banner := space.adapter(fresh=False)):
+    found = paraphrase_canary(space)
+    if index_exists(space.state) and "DEGRADED" in (banner := space.search_banner(fresh=False)):
         raise VaultError("", banner, "vault-tool reindex")
     return found
 
@@ -182,7 +181,7 @@ def _hook(space: Workspace, client: str) -> str:
     if client == "claude" and installing.lacks_deny_rules():
         problem = "the deny rules are from an earlier release, and miss some of your commands"
         raise VaultError("", problem, "vault-tool install claude")
-    if not storage.exists(space.state.folder):
+    if not index_exists(space.state):
         raise VaultError("", "the hook has no index to read", "vault-tool reindex")
     return send_canary(space, client, command)
 

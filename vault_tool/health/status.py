@@ -44,7 +44,7 @@ def status(space: Workspace) -> Status:
     live = [outline for outline in contents.memories.values() if contents.is_live(outline.id)]
     runs = [run for run in read_runs(space.root) if "canary" not in run]
     return Status(
-        adapter=space.adapter(),
+        adapter=space.search_banner(),
         vault=str(space.root),
         live=len(live),
         retired=len(contents.memories) - len(live),

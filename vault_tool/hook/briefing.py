@@ -14,10 +14,9 @@ from vault_tool.memory.display import cut
 from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.choosing import Choice
-from vault_tool.recall.index.listings import IN_SCOPE, NATIVE, STANDING, entries_listed
-from vault_tool.recall.index.storage import RETIRED, Reader, Stored
-from vault_tool.recall.reach import Reach
-from vault_tool.recall.validity import is_live
+from vault_tool.recall.index.listings import FROM_CLAUDE, IN_SCOPE, STANDING_RULES, newest_memories
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import Reader, retired_field
 
 _CHARACTERS = 4000
 _FEW_RULES = 1500
@@ -39,11 +38,11 @@ class _Briefing:
         self._recall, self._reader, self._place = recall, reader, recall.place
 
     def message(self) -> Message:
-        chosen = {choice.stored["id"]: choice for choice in (*self._rules(), *self._recaps())}
+        chosen = {choice.memory.id: choice for choice in (*self._rules(), *self._recaps())}
         named = _MOST_NAMED
         if not self._recall.event.takes_context_with_prompts:
             named += _MOST_FACTS
-            chosen |= {fact.stored["id"]: fact for fact in self._facts(without=set(chosen))}
+            chosen |= {fact.memory.id: fact for fact in self._facts(without=set(chosen))}
         notes = list(islice(self._stale_native_notes(), _MOST_STALE))
         room = _CHARACTERS - len("\n".join([*notes, _MORE_RULES, ""]))
         choices = unseen(list(chosen.values()), self._recall.conversation)
@@ -56,7 +55,7 @@ class _Briefing:
         return Message([item for item in Message(items).shown if item not in waiting], notes)
 
     def _is_approved(self, item: Item) -> bool:
-        return item.choice.with_text and self._place.is_bound_by(item.choice.stored)
+        return item.choice.with_text and self._place.is_bound_by(item.choice.memory)
 
     def _rules(self) -> list[Choice]:
         """The owner's, those that insist, and the others only where they are few."""
@@ -66,16 +65,16 @@ class _Briefing:
             if self._recall.event.may_be_claude_code
             else ""
         )
-        for stored in self._on(CURATED, STANDING, self._place.scope, GLOBAL):
+        for stored in self._on(CURATED, STANDING_RULES, self._place.scope, GLOBAL):
             if self._place.is_bound_by(stored):
                 approved.append(_whole(stored, "a standing rule that you approved"))
             elif _is_listed_in(native, stored):
                 continue
-            elif stored["insists"] and self._is_own(stored):
+            elif stored.insists and self._is_own(stored):
                 insisting.append(_whole(stored, "a standing rule, by its own word"))
             elif self._is_own(stored):
                 others.append(_whole(stored, "one of the few rules that wait for no command"))
-        size = sum(len(frame.whole(choice.stored, is_owners=False).text) for choice in others)
+        size = sum(len(frame.whole(choice.memory, is_owners=False).text) for choice in others)
         if size > _FEW_RULES:
             # To pick among many would be to guess, so they wait for a prompt.
             is_few = len(others) <= _MOST_NAMED
@@ -91,45 +90,41 @@ class _Briefing:
 
     def _facts(self, without: set[str]) -> list[Choice]:
         """For a client that can be told nothing with a prompt, and would never hear of them."""
-        facts = (
-            s for s in self._on(CURATED, IN_SCOPE, self._place.scope) if s["id"] not in without
-        )
+        facts = (s for s in self._on(CURATED, IN_SCOPE, self._place.scope) if s.id not in without)
         reason = "this client takes no notes with a prompt"
         return [Choice(stored, False, reason) for stored in islice(facts, _MOST_FACTS)]
 
-    def _is_own(self, stored: Stored) -> bool:
-        return not {self._place.scope, GLOBAL}.isdisjoint(stored["scopes"])
+    def _is_own(self, stored: IndexedMemory) -> bool:
+        return not {self._place.scope, GLOBAL}.isdisjoint(stored.scopes)
 
-    def _on(self, lane: str, kind: str, *scopes: str) -> Iterator[Stored]:
+    def _on(self, lane: str, kind: str, *scopes: str) -> Iterator[IndexedMemory]:
         for scope in dict.fromkeys(scopes):
-            for stored in islice(entries_listed(self._reader, lane, kind, scope), _LOOKED_AT):
-                if not is_live(stored) or stored["privacy"] == "sensitive":
-                    continue
-                if self._place.reach_of(stored) != Reach.NOWHERE and self._recall.is_current(
-                    stored
-                ):
+            for stored in newest_memories(self._reader, lane, kind, scope, _LOOKED_AT):
+                if self._recall.asker.may_be_offered(stored) and self._recall.is_current(stored):
                     yield stored
 
     def _stale_native_notes(self) -> Iterator[str]:
         """Claude Code loads its own notes, and does not know that one was retired here."""
         for folder, is_shared in notes_folders(self._recall.event.cwd):
             scope = GLOBAL if is_shared else self._place.scope
-            retired = entries_listed(self._reader, CURATED + RETIRED, NATIVE, scope)
+            retired = newest_memories(
+                self._reader, retired_field(CURATED), FROM_CLAUDE, scope, _LOOKED_AT
+            )
             for stored in islice(retired, _LOOKED_AT):
-                name = stored["source"].removeprefix("claude:")
-                is_shown = stored["privacy"] != "sensitive" and (folder / name).is_file()
-                if is_shown and stored["became_false"]:
+                name = (stored.source or "").removeprefix("claude:")
+                is_shown = self._recall.asker.audience.may_see(stored) and (folder / name).is_file()
+                if is_shown and stored.became_false:
                     yield (
                         f"The auto-memory file {cut(frame.defused(name), 80)!r} was retired in the "
-                        f"vault on {(stored['valid_until'] or '')[:10]}, so it is no longer true."
+                        f"vault on {str(stored.valid_until or '')[:10]}, so it is no longer true."
                     )
 
 
-def _whole(stored: Stored, reason: str) -> Choice:
+def _whole(stored: IndexedMemory, reason: str) -> Choice:
     return Choice(stored, True, reason)
 
 
-def _is_listed_in(memory_md: str, memory: Stored) -> bool:
-    kind, _, name = (memory["source"] or "").partition(":")
+def _is_listed_in(memory_md: str, memory: IndexedMemory) -> bool:
+    kind, _, name = (memory.source or "").partition(":")
     is_linked = kind == "claude" and re.search(rf"(?<![\w-]){re.escape(name)}", memory_md)
-    return bool(is_linked) or memory["id"] in memory_md
+    return bool(is_linked) or memory.id in memory_md

@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
     @property
     def id(self) -> str:
-        return str(self.choice.stored["id"])
+        return str(self.choice.memory.id)
 
 
 class Message(NamedTuple):
@@ -56,7 +56,7 @@ class Message(NamedTuple):
 
     def announcement(self) -> str:
         """One line for the user."""
-        titles = [cut(item.choice.stored["title"], 60) for item in self.shown]
+        titles = [cut(item.choice.memory.title, 60) for item in self.shown]
         more = f" and {len(titles) - 3} more" if len(titles) > 3 else ""
         return f"recalled {'; '.join(titles[:3])}{more} (vault-tool why)"
 
@@ -79,7 +79,7 @@ def unseen(choices: Sequence[Choice], conversation: Conversation) -> list[Choice
     fresh = []
     for choice in choices:
         repeats = (TEXT,) if choice.with_text else (TEXT, LINE)
-        if not any(conversation.was_given(choice.stored["id"], strength) for strength in repeats):
+        if not any(conversation.was_given(choice.memory.id, strength) for strength in repeats):
             fresh.append(choice)
     return fresh
 
@@ -99,14 +99,14 @@ def handed_over(message: Message, conversation: Conversation, event: str, *, hel
 
 
 def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
-    kinds = {False, *(place.is_bound_by(choice.stored) for choice in choices)}
+    kinds = {False, *(place.is_bound_by(choice.memory) for choice in choices)}
     room = budget.characters - len(frame.framed([Entry("", kind) for kind in kinds]))
     items, lines = [], 0
     for position, choice in enumerate(choices):
         later = choices[position + 1 :][: budget.lines]
-        kept_for_lines = sum(len(frame.line(other.stored).text) for other in later)
+        kept_for_lines = sum(len(frame.line(other.memory).text) for other in later)
         entry = _text(choice, place, budget, room - kept_for_lines) if choice.with_text else None
-        item = Item(choice, TEXT, entry) if entry else Item(choice, LINE, frame.line(choice.stored))
+        item = Item(choice, TEXT, entry) if entry else Item(choice, LINE, frame.line(choice.memory))
         if item.strength == LINE:
             lines += 1
             if lines > budget.lines or len(item.entry.text) > room:
@@ -118,18 +118,18 @@ def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item
 
 def _text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | None:
     """None if there is no room for it."""
-    stored, is_owners = choice.stored, place.is_bound_by(choice.stored)
-    is_rule = stored["is_rule"] or is_owners
+    stored, is_owners = choice.memory, place.is_bound_by(choice.memory)
+    is_rule = stored.is_rule or is_owners
     longest_whole = budget.whole_rule if is_rule else budget.whole_fact
-    if len(stored["body"]) <= (room if is_owners else longest_whole):
+    if len(stored.body) <= (room if is_owners else longest_whole):
         entry = frame.whole(stored, is_owners=is_owners)
         if len(entry.text) <= room:
             return entry
-    if room < _SMALLEST_EXCERPT or (is_rule and len(stored["body"]) <= budget.whole_rule):
+    if room < _SMALLEST_EXCERPT or (is_rule and len(stored.body) <= budget.whole_rule):
         return None
 
-    def passage(memory: frame.Shown, size: int) -> str:
-        return best_passage(memory["body"], choice.worth, size)
+    def passage(body: str, size: int) -> str:
+        return best_passage(body, choice.worth, size)
 
     size = budget.excerpt_of_a_rule if is_rule else _EXCERPT
     return frame.excerpt(stored, passage, min(room, size))

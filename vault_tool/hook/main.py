@@ -3,12 +3,10 @@
 import gc
 import json
 import os
-import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from vault_tool.clients.events import Answer, read_event
@@ -17,6 +15,7 @@ from vault_tool.machine.claude_notes import claude_dir
 from vault_tool.machine.config import vault_path
 from vault_tool.machine.files import read_json
 from vault_tool.machine.processes import SUMMARISING
+from vault_tool.recall.index.whoosh_stand_ins import import_whoosh_quickly
 
 DEADLINE = 3.0
 DEADLINE_TO_WRITE = 25.0
@@ -64,7 +63,7 @@ class _Run:
         if event.name == "Stop" or approval_code(event):
             self._deadline = DEADLINE_TO_WRITE
         else:
-            _skip_unused_imports()
+            import_whoosh_quickly()
         return respond(self._root, event)
 
     def finish(self, answer: Answer) -> bool:
@@ -102,11 +101,3 @@ def _describe(error: Exception) -> str:
     """The message of an unknown error could quote the prompt, which is never logged."""
     known = isinstance(error, OSError | ImportError) or hasattr(error, "fix")
     return f"{type(error).__name__}: {error}" if known else type(error).__name__
-
-
-def _skip_unused_imports() -> None:
-    """Whoosh imports these and never calls them to read; they are a quarter of our time."""
-    for module, name in (("urllib.request", "urlretrieve"), ("html", "escape"), ("queue", "Queue")):
-        stub = ModuleType(module)
-        setattr(stub, name, None)
-        sys.modules.setdefault(module, stub)

@@ -8,10 +8,10 @@ from vault_tool.hook.recall import Recall
 from vault_tool.machine.projects import checkout_root
 from vault_tool.memory.lanes import CURATED
 from vault_tool.recall import tuning
-from vault_tool.recall.choosing import MOST, Choice, choice_of, for_error, for_prompt
+from vault_tool.recall.choosing import MOST_FOR_A_PROMPT, Choice, choice_of, for_error, for_prompt
 from vault_tool.recall.cues.actions import commands_ordered_by
 from vault_tool.recall.cues.commands import commands_in
-from vault_tool.recall.governing import governing_commands, in_order
+from vault_tool.recall.governing import governing_commands, most_pressing_first
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.relevance import candidates
 
@@ -23,14 +23,14 @@ _LENIENCE = 2.5
 
 def on_prompt(recall: Recall, prompt: str) -> Answer:
     def read(reader: Reader) -> tuple[list[Choice], list[Choice]]:
-        by_words = for_prompt(reader, prompt, recall.place, recall.is_current)
+        by_words = for_prompt(reader, prompt, recall.asker, recall.is_current)
         return _rules_for_orders(recall, reader, prompt), by_words
 
     # Those already in the conversation keep their places, or lesser ones would trickle in.
     rules, matches = (unseen(choices, recall.conversation) for choices in recall.read(read))
-    taken = {rule.stored["id"] for rule in rules}
-    matches = [match for match in matches if match.stored["id"] not in taken]
-    matches = _within_patience(recall, matches[: max(0, MOST - len(rules))])
+    taken = {rule.memory.id for rule in rules}
+    matches = [match for match in matches if match.memory.id not in taken]
+    matches = _within_patience(recall, matches[: max(0, MOST_FOR_A_PROMPT - len(rules))])
     return recall.inject(fitted(rules + matches, recall.place, FOR_A_COMMAND if rules else _PROMPT))
 
 
@@ -40,24 +40,24 @@ def on_failure(recall: Recall, command: str, error: str) -> Answer:
     if not error:
         return Answer("silent")
     text = f"{command}\n{error}".replace(str(checkout_root(recall.event.cwd)), " ")
-    chosen = recall.read(lambda reader: for_error(reader, text, recall.place, recall.is_current))
+    chosen = recall.read(lambda reader: for_error(reader, text, recall.asker, recall.is_current))
     return recall.inject(fitted(unseen(chosen, recall.conversation), recall.place, _FAILURE))
 
 
 def nearest(recall: Recall, text: str) -> str:
     """With a lower floor, since an agent that the gate has stopped needs whatever there is."""
     found = recall.read(
-        lambda reader: candidates(reader, CURATED, text, recall.place, recall.is_current)
+        lambda reader: candidates(reader, CURATED, text, recall.asker, recall.is_current)
     )
     near = [choice_of(one, with_text=True) for one in found if one.margin >= -_LENIENCE]
-    return fitted(near[:MOST], recall.place, _GATE).text
+    return fitted(near[:MOST_FOR_A_PROMPT], recall.place, _GATE).text
 
 
 def _rules_for_orders(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:
     """For "commit and push": the rules of those commands, which then need not be held."""
     commands = commands_in("\n".join(commands_ordered_by(prompt)))
-    found = in_order(governing_commands(reader, commands, recall.place))
-    own = [one for one in found if not one.is_visitor and recall.is_current(one.stored)]
+    found = most_pressing_first(governing_commands(reader, commands, recall.asker))
+    own = [one for one in found if not one.is_visitor and recall.is_current(one.memory)]
     return [one.choice(with_text=True) for one in own]
 
 

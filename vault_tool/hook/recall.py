@@ -10,13 +10,16 @@ from vault_tool.clients.events import Answer, Event, say, to_owner
 from vault_tool.errors import VaultError
 from vault_tool.hook.delivery import Message, handed_over
 from vault_tool.machine.background import request_job
+from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
 from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.encoding import decode
-from vault_tool.recall.index import storage
+from vault_tool.recall.asker import Asker
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import IndexDamagedError, Reader, index_exists, read_index
 from vault_tool.recall.reach import Place
-from vault_tool.recall.validity import matches_its_file
 
 T = TypeVar("T")
 
@@ -29,23 +32,28 @@ class Recall:
         self.conversation = Conversation(
             LocalState.of_vault(root), event.session, event.text("agent_id")
         )
-        self.place = Place.of(event.cwd)
+        self.asker = Asker(Audience.AGENT, Place.of(event.cwd), system_clock())
         self.is_current = partial(_is_current, root)
 
-    def read(self, read: Callable[[storage.Reader], T]) -> T:
-        state = LocalState.of_vault(self.root).folder
-        for _ in range(3):  # a writer's commit may remove a segment just as it is opened
-            try:
-                with storage.reading(state) as reader:
-                    self.place = self.place.among(reader)
-                    return read(reader)
-            except Exception as error:
-                problem = type(error).__name__
-        if storage.exists(state):
-            LocalState.of_vault(self.root).touch(StateFile.INDEX_IS_DAMAGED)
-        request_job(self.root, load_config())
-        message = f"the index is missing or damaged ({problem})"
-        raise VaultError("index", message, "vault-tool reindex")
+    @property
+    def place(self) -> Place:
+        return self.asker.place
+
+    def read(self, read: Callable[[Reader], T]) -> T:
+        state = LocalState.of_vault(self.root)
+
+        def read_here(reader: Reader) -> T:
+            self.asker = self.asker.given_the_index(reader)
+            return read(reader)
+
+        try:
+            return read_index(state, read_here)
+        except IndexDamagedError as error:
+            if index_exists(state):
+                state.touch(StateFile.INDEX_IS_DAMAGED)
+            request_job(self.root, load_config())
+            message = f"the index is missing or damaged ({error})"
+            raise VaultError("index", message, "vault-tool reindex") from error
 
     def hand_over(self, message: Message, *, held: bool = False) -> Message:
         if self.event.is_canary:
@@ -80,8 +88,8 @@ class Recall:
         return default
 
 
-def _is_current(root: Path, stored: storage.Stored) -> bool:
-    if matches_its_file(stored, root):
+def _is_current(root: Path, stored: IndexedMemory) -> bool:
+    if stored.matches_its_file(root):
         return True
     request_job(root, load_config())
     return False

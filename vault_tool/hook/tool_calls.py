@@ -16,7 +16,12 @@ from vault_tool.memory.lanes import CURATED
 from vault_tool.recall import tuning
 from vault_tool.recall.cues.commands import commands_in
 from vault_tool.recall.cues.paths import names_of
-from vault_tool.recall.governing import Governing, governing_commands, governing_files, in_order
+from vault_tool.recall.governing import (
+    Governing,
+    governing_commands,
+    governing_files,
+    most_pressing_first,
+)
 from vault_tool.recall.index import listings
 from vault_tool.recall.index.storage import Reader
 
@@ -41,8 +46,8 @@ def _governing(recall: Recall, reader: Reader) -> list[Governing]:
     event = recall.event
     checkout = checkout_root(event.cwd)
     files = [names_of(path, event.cwd, checkout) for path in tools.files_of(event)[:_MOST_FILES]]
-    by_command = governing_commands(reader, commands_in(tools.shell_line(event)), recall.place)
-    return in_order([*by_command, *governing_files(reader, files, recall.place)])
+    by_command = governing_commands(reader, commands_in(tools.shell_line(event)), recall.asker)
+    return most_pressing_first([*by_command, *governing_files(reader, files, recall.asker)])
 
 
 class _Call:
@@ -51,10 +56,10 @@ class _Call:
         found = _governing(recall, reader)
         self._new = [one for one in found if self._is_new(one)]
         self._has_own_rule = any(one.holds and not one.is_visitor for one in found)
-        travelling = listings.count_listed(reader, CURATED, listings.TRAVELLING)
+        travelling = listings.count_listed(reader, CURATED, listings.APPLY_EVERYWHERE)
         self._is_small_vault = travelling < tuning.FEW_NOTES
         # Judged on all that govern the call, or those left over would trickle in one by one.
-        visitors = [frame.whole(one.stored, is_owners=False) for one in found if one.is_visitor]
+        visitors = [frame.whole(one.memory, is_owners=False) for one in found if one.is_visitor]
         size = sum(len(entry.text) for entry in visitors)
         self._visitors_fit = self._is_small_vault or size <= tuning.ROOM_FOR_VISITORS
         self._is_crowded = not self._visitors_fit and len(visitors) > 1
@@ -70,7 +75,9 @@ class _Call:
 
     def hold(self) -> Answer | None:
         """None if the hold cannot be put on record, since the call would then never pass."""
-        held = [one for one in self._new if one.holds and self._conversation.hold_for(one.id)]
+        held = [
+            one for one in self._new if one.holds and self._conversation.hold_for(one.memory.id)
+        ]
         if not held:
             return None
         self._conversation.hold_for(_ANY_MEMORY)
@@ -101,11 +108,11 @@ class _Call:
         return message
 
     def _is_new(self, one: Governing) -> bool:
-        was_given = any(self._conversation.was_given(one.id, how) for how in (TEXT, HELD))
-        return not was_given and self._recall.is_current(one.stored)
+        was_given = any(self._conversation.was_given(one.memory.id, how) for how in (TEXT, HELD))
+        return not was_given and self._recall.is_current(one.memory)
 
     def _was_weighed(self, one: Governing) -> bool:
-        return any(self._conversation.was_given(one.id, how) for how in (LINE, LEFT_OUT))
+        return any(self._conversation.was_given(one.memory.id, how) for how in (LINE, LEFT_OUT))
 
     def _gets_text(self, one: Governing) -> bool:
         if self._is_small_vault:
@@ -113,11 +120,11 @@ class _Call:
         changes_something = one.holds or tools.is_edit(self._recall.event)
         if one.is_visitor:
             return changes_something and self._visitors_fit
-        if changes_something or one.is_a_command or one.stored["is_rule"]:
+        if changes_something or one.is_a_command or one.memory.is_rule:
             return True
         # An agent reads many files in passing, so a fact waits for a second one that it governs.
         file = tools.files_of(self._recall.event)[0]
-        return self._conversation.count(f"read-{one.id}", file) > 1
+        return self._conversation.count(f"read-{one.memory.id}", file) > 1
 
     def _may_name(self, one: Governing, *, is_held: bool) -> bool:
         if not one.is_visitor:

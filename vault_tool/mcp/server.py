@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import wraps
 from importlib.metadata import version
 from pathlib import Path
@@ -13,21 +14,19 @@ from mcp.types import ToolAnnotations
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import repeated_failure
-from vault_tool.machine.keys import load_keys
 from vault_tool.machine.projects import scope_of
 from vault_tool.machine.state import LocalState
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
-from vault_tool.memory.frame import Shown, beginning, defused, frame
+from vault_tool.memory.frame import defused, framed_within
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import checked_scope
-from vault_tool.recall.index.documents import binds_everywhere
-from vault_tool.recall.ranking import query_words
+from vault_tool.recall.asker import Asker
+from vault_tool.recall.cues.records import is_owners_word_in
 from vault_tool.recall.reach import Place
 from vault_tool.recall.search import Query
 from vault_tool.recall.semantic.availability import hybrid_search
-from vault_tool.recall.text.passages import best_passage
-from vault_tool.recall.text.terms import term
-from vault_tool.store import cue_records
+from vault_tool.recall.text.passages import best_passage, equal_worth
 from vault_tool.store.grades import grade
 from vault_tool.vault import MAX_QUERY, Remembered, Vault
 from vault_tool.workspace import open_workspace
@@ -51,16 +50,14 @@ class _Tools:
 
     def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
         """Search the user's memories from every project, by words and meaning."""
-        size = max(1, min(limit, 10))
-        here = Place.of(Path.cwd())
-        asked = Query(query[:MAX_QUERY], size, include_retired, place=here, sensitive=False)
-        banner, hits = open_workspace(self._root).index.read(
-            lambda reader: hybrid_search(reader, asked)
-        )
-        worth = {term(word): 1.0 for word in query_words(query)}
+        space = open_workspace(self._root)
+        asker = Asker(Audience.AGENT, Place.of(Path.cwd()), space.now())
+        asked = Query(query[:MAX_QUERY], asker, max(1, min(limit, 10)), include_retired)
+        banner, hits = space.index.read(lambda reader: hybrid_search(reader, asked, space.model))
+        worth = equal_worth(query)
         memories = self._shown([hit.memory for hit in hits])
-        text = frame(
-            memories, lambda m, room: best_passage(m["body"], worth, min(room, 700)), BUDGET
+        text = framed_within(
+            BUDGET, memories, lambda body, room: best_passage(body, worth, min(room, 700))
         )
         return f"ADAPTER: {banner}\n{text or f'memory has nothing on {defused(cut(query, 200))}'}"
 
@@ -69,7 +66,7 @@ class _Tools:
         memory = Vault(self._root).show(self._find(id))
         end = max(offset, 0) + BUDGET // 2
         part = memory.body[max(offset, 0) : end]
-        text = frame(self._shown([memory]), lambda *_: part, 2 * BUDGET)
+        text = framed_within(2 * BUDGET, self._shown([memory]), lambda *_: part)
         return text + (f"\nThere is more from offset {end}." if end < len(memory.body) else "")
 
     def list(self, scope: str = "", offset: int = 0) -> str:
@@ -77,14 +74,14 @@ class _Tools:
         scope = checked_scope(scope) if scope else scope_of(Path.cwd())
         memories = [m for m in Vault(self._root).list(scope=scope) if m.privacy != "sensitive"]
         page = memories[max(offset, 0) :][:_PAGE]
-        text = frame(self._shown(page), lambda *_: "", BUDGET)
+        text = framed_within(BUDGET, self._shown(page), lambda *_: "")
         return f"{len(page)} of {len(memories)} in {defused(scope)}\n{text}"
 
     def history(self, id: str) -> str:
         """Show how a fact changed: its chain of supersessions, oldest first."""
         versions = Vault(self._root).history(self._find(id))
         memories = [v.memory for v in versions if v.memory and v.memory.privacy != "sensitive"]
-        return frame(self._shown(memories[-_PAGE:]), beginning, BUDGET)
+        return framed_within(BUDGET, self._shown(memories[-_PAGE:]), cut)
 
     def status(self) -> str:
         """Say whether recall and sync are working."""
@@ -98,7 +95,9 @@ class _Tools:
             if repeated_failure(LocalState.of_vault(self._root))
             else "fine"
         )
-        return f"ADAPTER: {space.adapter()}\n{live} live memories. Background work is {trouble}."
+        return (
+            f"ADAPTER: {space.search_banner()}\n{live} live memories. Background work is {trouble}."
+        )
 
     def remember(
         self,
@@ -154,16 +153,10 @@ class _Tools:
             grade(change, memory_id, result, "agent")
         return f"Graded {memory_id}"
 
-    def _shown(self, memories: Sequence[Memory]) -> Sequence[Shown]:
+    def _shown(self, memories: Sequence[Memory]) -> Sequence[Memory]:
         """An approval counts only in the projects that the memory is for."""
-        snapshot, keys = open_workspace(self._root).snapshot(), load_keys()
-        here = snapshot.policy.names_of(scope_of(Path.cwd()))
-        shown = []
-        for memory in memories:
-            records = cue_records.cues_of(snapshot.contents, memory.id, keys)
-            applies = memory.scope in here or binds_everywhere(memory, records)
-            shown.append(memory.to_json() | {"approved": memory.approved and applies})
-        return shown
+        snapshot, here = open_workspace(self._root).snapshot(), Place.of(Path.cwd())
+        return [replace(m, approved=is_owners_word_in(snapshot, m, here)) for m in memories]
 
     def _stored(self, result: Remembered) -> str:
         lines = [f"{'Remembered' if result.created else 'Already remembered:'} {result.memory.id}"]
@@ -172,7 +165,7 @@ class _Tools:
             lines.append(
                 "These look alike; invalidate any that the new one makes untrue or needless."
             )
-            lines.append(frame(self._shown(alike), beginning, BUDGET // 4))
+            lines.append(framed_within(BUDGET // 4, self._shown(alike), cut))
         return "\n".join(lines)
 
     def _find(self, prefix: str) -> str:

@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-EVERYWHERE, PROJECT = "everywhere", "project"
-OWNER, AGENT, SUMMARISER, NOTE = "owner", "agent", "summariser", "note"
+EVERYWHERE = "everywhere"
+PROJECT = "project"
+OWNER = "owner"
+AGENT = "agent"
+SUMMARISER = "summariser"
+NOTE = "note"
 AUTHORS = (OWNER, AGENT, SUMMARISER)
 """Who can write a record of cues, in falling order of authority. The note itself comes last."""
 LISTS = ("prompts", "commands", "paths")
@@ -28,6 +32,11 @@ class Cues(NamedTuple):
     """Globs of the files that it governs."""
     authors: Mapping[str, str]
     """For each key, who said so: owner, agent, summariser or note."""
+
+    @property
+    def is_said_to_apply_everywhere(self) -> bool:
+        """Whether an author has said so, as opposed to a guess from the note's type."""
+        return self.applies == EVERYWHERE and self.authors["applies"] != NOTE
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()

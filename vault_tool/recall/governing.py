@@ -1,4 +1,4 @@
-"""The memories that govern a command or a file, by their cues alone."""
+"""Finds the memories that govern a command or a file, by their cues alone."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -6,25 +6,31 @@ from typing import NamedTuple
 from vault_tool.memory.cues import NOTE
 from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.tidy import without_repeats
+from vault_tool.recall.asker import Asker
 from vault_tool.recall.choosing import Choice
 from vault_tool.recall.cues import paths
 from vault_tool.recall.cues.commands import Command, cue_command
 from vault_tool.recall.cues.effects import is_easily_undone, only_reads
-from vault_tool.recall.index import listings
-from vault_tool.recall.index.storage import Reader, Stored
-from vault_tool.recall.ranking import query_words
-from vault_tool.recall.reach import Place, Reach
-from vault_tool.recall.relevance import is_copy
-from vault_tool.recall.text.terms import term
-from vault_tool.recall.validity import is_live
+from vault_tool.recall.index.listings import (
+    ANY_PROJECT,
+    command_listing,
+    newest_numbers,
+    path_listing,
+)
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import Reader
+from vault_tool.recall.reach import Reach
+from vault_tool.recall.similarity import is_copy
+from vault_tool.recall.text.passages import equal_worth
 
-_LOOKED_AT = 40
+_MOST_LOADED = 40
 """For each cue and scope. Approved memories come first, then the newest."""
 _MOST_COMMANDS = 200
 
 
 class Governing(NamedTuple):
-    stored: Stored
+    memory: IndexedMemory
     reach: Reach
     cue: str
     is_a_command: bool
@@ -32,73 +38,74 @@ class Governing(NamedTuple):
     """Whether the call should wait until the agent has seen it."""
 
     @property
-    def id(self) -> str:
-        return str(self.stored["id"])
-
-    @property
     def is_visitor(self) -> bool:
         """Whether it is another project's, and the owner has not said that it applies here."""
-        return self.reach != Reach.HERE and not self.stored["binds_everywhere"]
+        return self.reach != Reach.HERE and not self.memory.binds_everywhere
 
     def choice(self, *, with_text: bool) -> Choice:
-        """A long note shows what it says of a command. Of a file it often has only the name."""
-        words = query_words(self.cue) if self.is_a_command else []
-        worth = dict.fromkeys(map(term, words), 1.0)
-        return Choice(self.stored, with_text, f"governs `{self.cue}`; {self.reach}", worth)
+        """A long note is cut to what it says of the command. A file's name is no such guide."""
+        worth = equal_worth(self.cue) if self.is_a_command else {}
+        return Choice(self.memory, with_text, f"governs `{self.cue}`; {self.reach}", worth)
 
 
-def governing_commands(reader: Reader, commands: list[Command], place: Place) -> list[Governing]:
-    commands = list(dict.fromkeys(commands))[-_MOST_COMMANDS:]
-    kinds = {listings.command_kind(key) for command in commands for key in command.beginnings()}
+def governing_commands(reader: Reader, commands: list[Command], asker: Asker) -> list[Governing]:
+    commands = without_repeats(commands)[-_MOST_COMMANDS:]
+    listings: set[str] = set()
+    for command in commands:
+        listings.update(map(command_listing, command.beginnings()))
     found = []
-    for stored, reach in _filed_under(reader, kinds, place):
-        ways = list(_ways_it_governs(stored, reach, commands))
+    for memory in _listed_on(reader, listings, asker):
+        ways = list(_ways_it_governs(memory, asker.place.reach_of(memory), commands))
         if ways:
             found.append(max(ways, key=lambda way: (way.holds, len(way.cue))))
     return found
 
 
-def governing_files(reader: Reader, files: list[list[str]], place: Place) -> list[Governing]:
+def governing_files(reader: Reader, files: list[list[str]], asker: Asker) -> list[Governing]:
     """Each file comes as its names, from ``paths.names_of``."""
-    kinds = {listings.path_kind(key) for names in files for key in paths.keys_of_file(names)}
+    listings: set[str] = set()
+    for names in files:
+        listings.update(map(path_listing, paths.keys_of_file(names)))
     found = []
-    for stored, reach in _filed_under(reader, kinds, place):
-        for glob in stored["cues"]["paths"]:
+    for memory in _listed_on(reader, listings, asker):
+        for glob in memory.cues.paths:
             if any(paths.governs(glob, names) for names in files):
-                found.append(Governing(stored, reach, glob, is_a_command=False))
+                reach = asker.place.reach_of(memory)
+                found.append(Governing(memory, reach, glob, is_a_command=False))
                 break
     return found
 
 
-def in_order(found: list[Governing]) -> list[Governing]:
-    """The most pressing first, with one copy of each fact."""
+def most_pressing_first(found: list[Governing]) -> list[Governing]:
+    """Sort them, and keep one copy of each fact."""
     kept: list[Governing] = []
-    for one in sorted(found, key=_precedence, reverse=True):
-        if not any(is_copy(one.stored, other.stored) for other in kept):
+    for one in sorted(found, key=_urgency, reverse=True):
+        if not any(is_copy(one.memory, other.memory) for other in kept):
             kept.append(one)
     return kept
 
 
-def _precedence(one: Governing) -> tuple[float, ...]:
+def _urgency(one: Governing) -> tuple[float, ...]:
     cue_words = one.cue.lower().split()
-    is_about_it = cue_words[-1] in one.stored["title"].lower()
-    stored = one.stored
+    title_names_the_cue = cue_words[-1] in one.memory.title.lower()
     return (
         one.holds,
         not one.is_visitor,
-        stored["approved"],
-        is_about_it,
+        one.memory.approved,
+        title_names_the_cue,
         len(cue_words),
-        stored["nudge"],
+        one.memory.nudge,
     )
 
 
-def _ways_it_governs(stored: Stored, reach: Reach, commands: list[Command]) -> Iterator[Governing]:
-    for cue in stored["cues"]["commands"]:
+def _ways_it_governs(
+    memory: IndexedMemory, reach: Reach, commands: list[Command]
+) -> Iterator[Governing]:
+    for cue in memory.cues.commands:
         beginning = cue_command(cue)
         for command in commands:
             if beginning and command.is_governed_by(beginning):
-                way = Governing(stored, reach, cue, is_a_command=True)
+                way = Governing(memory, reach, cue, is_a_command=True)
                 yield way._replace(holds=_is_worth_holding(way, command))
 
 
@@ -107,21 +114,16 @@ def _is_worth_holding(way: Governing, command: Command) -> bool:
         return False
     if not way.is_visitor:
         return True
-    is_a_guess = way.reach == Reach.ASKED and way.stored["cues"]["authors"]["commands"] == NOTE
+    is_a_guess = way.reach == Reach.ASKED and way.memory.cues.authors["commands"] == NOTE
     return not is_a_guess and not is_easily_undone(command)
 
 
-def _filed_under(
-    reader: Reader, kinds: Iterable[str], place: Place
-) -> Iterator[tuple[Stored, Reach]]:
-    scopes = (place.scope, GLOBAL) if place.is_project else (GLOBAL, listings.ANY_PROJECT)
-    numbers: dict[int, None] = {}
+def _listed_on(reader: Reader, listings: Iterable[str], asker: Asker) -> list[IndexedMemory]:
+    place = asker.place
+    scopes = (place.scope, GLOBAL) if place.is_project else (GLOBAL, ANY_PROJECT)
+    numbers = []
     for scope in scopes:
-        for kind in sorted(kinds):
-            numbers |= dict.fromkeys(
-                listings.numbers_listed(reader, CURATED, kind, scope)[:_LOOKED_AT]
-            )
-    for stored in map(reader.stored, numbers):
-        reach = place.reach_of(stored)
-        if reach != Reach.NOWHERE and is_live(stored) and stored["privacy"] != "sensitive":
-            yield stored, reach
+        for listing in sorted(listings):
+            numbers += newest_numbers(reader, CURATED, listing, scope)[:_MOST_LOADED]
+    memories = map(reader.memory, without_repeats(numbers))
+    return [memory for memory in memories if asker.may_be_offered(memory)]

@@ -1,26 +1,31 @@
-"""BM25 over the postings, with word neighbours, rarest term first, within a budget."""
+"""Scores the documents of one lane for a query, by BM25 with word neighbours.
+
+A word's *worth* is how much it tells: more if it is rare in the vault. A match earns that worth,
+times the term's weight in the document, as *points*.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from vault_tool.recall.index.storage import EVERY, Reader, Stored
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import EVERY, Reader, TermTotals
 from vault_tool.recall.index.weights import weights_of
 from vault_tool.recall.semantic.neighbours import Neighbours
 from vault_tool.recall.text.prompt_words import QueryWord
-from vault_tool.recall.text.terms import is_stopword, spellings, term, words
+from vault_tool.recall.text.terms import spellings
 from vault_tool.recall.tuning import NEIGHBOUR_WORTH, RAREST, UNSEEN_DOCUMENTS
 
 
-class Word(NamedTuple):
-    """A word of the query."""
+class RankedWord(NamedTuple):
+    """A word of the query, with what the index says about it."""
 
     text: str
     language: str
     worth: float
     terms: dict[str, float]
-    """The terms of the index that match it, and what each is worth per unit of weight."""
+    """The terms of the index that match it, and what each is worth. A neighbour is worth less."""
 
 
 class Match(NamedTuple):
@@ -34,117 +39,134 @@ class Match(NamedTuple):
         return self.term in spellings(self.word)
 
 
-def query_words(text: str, *, fallback: bool = False) -> list[str]:
-    """One word for each term. With ``fallback``, function words count if there is nothing else."""
-    found = words(text)
-    meant = [word for word in found if not is_stopword(word)] or (found if fallback else [])
-    return list({term(word): word for word in meant}.values())
-
-
 class Ranking:
-    """One lane, ranked for one query. For each word, a document keeps only its best match."""
+    """For each word of the query, a document keeps only its best match."""
 
     def __init__(
         self,
         reader: Reader,
         fields: Sequence[str],
         query: Sequence[QueryWord],
-        near: Neighbours,
+        neighbours: Neighbours,
         budget: int,
     ) -> None:
-        """Common terms are left unread once ``budget`` postings have been."""
+        """The most telling terms are read first, and no more than ``budget`` postings in all."""
         self._reader = reader
-        self._fields = [field for field in fields if reader.spread(field, EVERY)[0]]
-        self._spreads: dict[str, tuple[int, float]] = {}
-        self.size, total_weight = self._spread(EVERY)
-        self._usual_weight = total_weight / max(1, self.size)
-        self.words = [self._word(word, near) for word in query] if self.size else []
-        self.worth = {match: value for word in self.words for match, value in word.terms.items()}
-        self._words_of: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        self._fields = [field for field in fields if reader.has_documents(field)]
+        self._known_totals: dict[str, TermTotals] = {}
+        everything = self._totals(EVERY)
+        self._size = everything.documents
+        self._usual_weight = everything.weight / max(1, self._size)
+        self.words: list[RankedWord] = []
+        if self._size:
+            self.words = [self._ranked(word, neighbours) for word in query]
+        self.worth_by_term: dict[str, float] = {}
+        self._words_by_term: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        """For each term: the position in the query of each word that it matches, and its worth."""
         for position, word in enumerate(self.words):
-            for name, worth in word.terms.items():
-                self._words_of[name].append((position, worth))
-        self._postings = self._read(budget)
+            for term, worth in word.terms.items():
+                self.worth_by_term[term] = worth
+                self._words_by_term[term].append((position, worth))
+        self._postings = self._read_postings(budget)
         self.scores = self._scores()
+        """The points of each document that matches at all, by its number."""
 
-    def documents(self) -> list[int]:
-        return [n for field in self._fields for n in self._reader.postings(field, EVERY)]
+    def all_numbers(self) -> list[int]:
+        """Return the number of every document in the lane, matching or not."""
+        return list(self._postings_of(EVERY))
 
-    def matches(self, number: int, stored: Stored) -> list[Match]:
-        """All of a document's matches, those on unread terms included."""
-        weights: Mapping[str, float]
-        if len(self._postings) < len(self.worth):
-            weights = weights_of(stored)
-        else:
-            weights = {
-                t: postings[number] for t, postings in self._postings.items() if number in postings
-            }
-        found = (
-            [
-                Match(w.text, t, worth, worth * weights[t])
-                for t, worth in w.terms.items()
-                if t in weights
+    def matches(self, number: int, memory: IndexedMemory) -> list[Match]:
+        """Return a document's best match for each word, also on terms that were left unread."""
+        weights = self._weights_in(number, memory)
+        best = []
+        for word in self.words:
+            options = [
+                Match(word.text, term, worth, points=worth * weights[term])
+                for term, worth in word.terms.items()
+                if term in weights
             ]
-            for w in self.words
-        )
-        return [max(options, key=lambda match: match.points) for options in found if options]
+            if options:
+                best.append(max(options, key=lambda match: match.points))
+        return best
 
     def worth_within(self, terms: Container[str]) -> float:
-        """What the words of the query are worth that a text with these terms has."""
+        """Add up the worth of the query's words that a text with these terms has."""
         best: dict[int, float] = {}
-        for name in filter(terms.__contains__, self._words_of):
-            for position, worth in self._words_of[name]:
-                best[position] = max(worth, best.get(position, 0))
+        for term, matched_words in self._words_by_term.items():
+            if term in terms:
+                for position, worth in matched_words:
+                    best[position] = max(worth, best.get(position, 0))
         return sum(best.values())
 
     def worth_of(self, word: QueryWord) -> float:
-        """Of any word, in the query or not."""
-        return math.prod(self._factors(word))
+        """Return the worth of any word, whether it is in the query or not."""
+        rarity, emphasis = self._rarity_and_emphasis(word)
+        return rarity * emphasis
 
-    def _factors(self, word: QueryWord) -> tuple[float, float]:
-        """How rare a word is, and how much it counts apart from that."""
-        count, weight = max(map(self._spread, word.terms))
-        # A word that is a note's subject recurs in it; one that is mere phrasing does not.
-        recurrence = (weight / self._usual_weight + 2) / (count + 2)
-        return self._idf(count), recurrence * word.share
+    def _ranked(self, word: QueryWord, neighbours: Neighbours) -> RankedWord:
+        rarity, emphasis = self._rarity_and_emphasis(word)
+        terms = {}
+        for term, cosine in neighbours.get(word.text, []):
+            documents = self._totals(term).documents
+            if documents:
+                lesser_rarity = min(rarity, self._rarity(documents))
+                terms[term] = NEIGHBOUR_WORTH * cosine * lesser_rarity * emphasis
+        for term in word.terms:
+            if self._totals(term).documents:
+                terms[term] = rarity * emphasis
+        return RankedWord(word.text, word.language, rarity * emphasis, terms)
 
-    def _word(self, word: QueryWord, near: Neighbours) -> Word:
-        idf, factor = self._factors(word)
-        terms = {
-            name: NEIGHBOUR_WORTH * cosine * min(idf, self._idf(others)) * factor
-            for name, cosine in near.get(word.text, ())
-            if (others := self._spread(name)[0])
-        }
-        terms |= {name: idf * factor for name in word.terms if self._spread(name)[0]}
-        return Word(word.text, word.language, idf * factor, terms)
+    def _rarity_and_emphasis(self, word: QueryWord) -> tuple[float, float]:
+        """A word that is a note's subject recurs in it, and so has more emphasis than phrasing."""
+        documents, weight = max(self._totals(term) for term in word.terms)
+        recurrence = (weight / self._usual_weight + 2) / (documents + 2)
+        return self._rarity(documents), recurrence * word.share
 
-    def _idf(self, count: int) -> float:
-        return -math.log(RAREST + (1 - RAREST) * (count + 0.5) / (self.size + UNSEEN_DOCUMENTS))
+    def _rarity(self, documents: int) -> float:
+        """The inverse document frequency of a term that so many documents have."""
+        return -math.log(
+            RAREST + (1 - RAREST) * (documents + 0.5) / (self._size + UNSEEN_DOCUMENTS)
+        )
 
-    def _spread(self, name: str) -> tuple[int, float]:
-        if name not in self._spreads:
-            spreads = [self._reader.spread(field, name) for field in self._fields]
-            self._spreads[name] = sum(s[0] for s in spreads), sum(s[1] for s in spreads)
-        return self._spreads[name]
+    def _totals(self, term: str) -> TermTotals:
+        if term not in self._known_totals:
+            documents, weight = 0, 0.0
+            for field in self._fields:
+                in_field = self._reader.totals(field, term)
+                documents += in_field.documents
+                weight += in_field.weight
+            self._known_totals[term] = TermTotals(documents, weight)
+        return self._known_totals[term]
 
-    def _read(self, budget: int) -> dict[str, dict[int, float]]:
-        read: dict[str, dict[int, float]] = {}
-        for name in sorted(
-            self.worth, key=lambda name: self._spreads[name][0] / self.worth[name] ** 2
-        ):
-            if self._spreads[name][0] <= budget or not read:
-                budget -= self._spreads[name][0]
-                read[name] = {}
-                for field in self._fields:
-                    read[name].update(self._reader.postings(field, name))
-        return read
+    def _postings_of(self, term: str) -> dict[int, float]:
+        postings: dict[int, float] = {}
+        for field in self._fields:
+            postings |= self._reader.postings(field, term)
+        return postings
+
+    def _read_postings(self, budget: int) -> dict[str, dict[int, float]]:
+        def cost_for_its_worth(term: str) -> float:
+            return self._totals(term).documents / self.worth_by_term[term] ** 2
+
+        postings: dict[str, dict[int, float]] = {}
+        for term in sorted(self.worth_by_term, key=cost_for_its_worth):
+            cost = self._totals(term).documents
+            if cost <= budget or not postings:
+                budget -= cost
+                postings[term] = self._postings_of(term)
+        return postings
+
+    def _weights_in(self, number: int, memory: IndexedMemory) -> Mapping[str, float]:
+        if len(self._postings) < len(self.worth_by_term):  # some were left unread
+            return weights_of(memory)
+        return {term: found[number] for term, found in self._postings.items() if number in found}
 
     def _scores(self) -> dict[int, float]:
         totals: dict[int, float] = defaultdict(float)
         for word in self.words:
             best: dict[int, float] = {}
-            for name, worth in word.terms.items():
-                for number, weight in self._postings.get(name, {}).items():
+            for term, worth in word.terms.items():
+                for number, weight in self._postings.get(term, {}).items():
                     if worth * weight > best.get(number, 0):
                         best[number] = worth * weight
             for number, points in best.items():

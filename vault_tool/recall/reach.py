@@ -5,19 +5,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tool.machine.projects import project_root, scope_of
-from vault_tool.memory.cues import EVERYWHERE, NOTE, OWNER
-from vault_tool.memory.lanes import CURATED
+from vault_tool.machine.projects import is_in_checkout, scope_of
+from vault_tool.memory.cues import EVERYWHERE, OWNER
 from vault_tool.memory.scope import GLOBAL
-from vault_tool.recall.index.listings import IN_SCOPE, count_listed
-from vault_tool.recall.index.storage import Reader, Stored
+from vault_tool.recall.index.record import IndexedMemory
 
 # A project with no remote is named by its path, and nobody says the folders above it.
 _PARENT_FOLDERS = r"(?:(?:code|src|dev|work|git|github|repos|projects|documents|workspace)-)+"
 
 
 class Reach(StrEnum):
-    """The values are what `why` prints."""
+    """How far a memory applies where the agent is working. The values are what `why` prints."""
 
     HERE = "this project's"
     EVERYWHERE = "applies everywhere"
@@ -36,46 +34,46 @@ class Place(NamedTuple):
     @classmethod
     def of(cls, folder: Path) -> "Place":
         scope = scope_of(folder)
-        return cls(scope, scope != GLOBAL and (project_root(folder) / ".git").exists())
+        return cls(scope, is_project=scope != GLOBAL and is_in_checkout(folder))
 
-    def among(self, reader: Reader) -> "Place":
-        """A folder that is no checkout is a project too, once it has memories."""
-        has_memories = (
-            self.scope != GLOBAL and count_listed(reader, CURATED, IN_SCOPE, self.scope) > 0
-        )
-        return Place(self.scope, self.is_project or has_memories)
-
-    def reach_of(self, stored: Stored, prompt: str = "") -> Reach:
-        cues = stored["cues"]
-        if self.scope in stored["muted"]:
+    def reach_of(self, memory: IndexedMemory, prompt: str = "") -> Reach:
+        if self.scope in memory.muted_in:
             return Reach.NOWHERE
-        if GLOBAL in stored["scopes"]:
+        if GLOBAL in memory.scopes:
             return Reach.EVERYWHERE
-        if self.scope in stored["scopes"]:
+        if self.scope in memory.scopes:
             return Reach.HERE
-        if cues["applies"] == EVERYWHERE and cues["authors"]["applies"] != NOTE:
+        if memory.cues.is_said_to_apply_everywhere:
             return Reach.EVERYWHERE
         if not self.is_project:
             return Reach.ASKED
-        if cues["authors"]["applies"] == OWNER:
+        if memory.cues.authors["applies"] == OWNER:  # the owner has kept it to its project
             return Reach.NOWHERE
-        if any(_is_named(scope, prompt) for scope in stored["scopes"]):
+        if any(_is_named(scope, prompt) for scope in memory.scopes):
             return Reach.ASKED
-        return Reach.PERHAPS if cues["applies"] == EVERYWHERE else Reach.ELSEWHERE
+        if memory.cues.applies == EVERYWHERE:  # by a guess
+            return Reach.PERHAPS
+        return Reach.ELSEWHERE
 
-    def is_bound_by(self, stored: Stored) -> bool:
-        """Whether it is the owner's own word here. Only the owner can extend that to everywhere."""
-        is_own = self.scope in stored["scopes"] or stored["binds_everywhere"]
-        return bool(stored["approved"] and is_own)
+    def is_bound_by(self, memory: IndexedMemory) -> bool:
+        """Whether it is the owner's own word here."""
+        return memory.approved and self.takes_approval_from(memory.scopes, memory.binds_everywhere)
+
+    def takes_approval_from(self, scopes: list[str], binds_everywhere: bool) -> bool:
+        """An approval counts in the memory's own project, unless the owner has extended it."""
+        return binds_everywhere or self.scope in scopes
 
 
 NO_PLACE = Place("", is_project=False)
 
 
 def _is_named(scope: str, prompt: str) -> bool:
+    """Whether the prompt has the project's name, with its parts joined in any of the usual ways."""
     name = scope.rpartition("/")[2]
     if scope.startswith("local/"):
         name = re.sub(f"^{_PARENT_FOLDERS}", "", name)
     parts = re.findall(r"[^\W_]+", name)
+    if not parts:
+        return False
     spelling = "[-_. ]?".join(parts)
-    return bool(parts and re.search(rf"(?<![a-z0-9]){spelling}(?![a-z0-9])", prompt.lower()))
+    return bool(re.search(rf"(?<![a-z0-9]){spelling}(?![a-z0-9])", prompt.lower()))

@@ -1,30 +1,39 @@
-"""How likely a prompt is to need a memory. Most of the work is telling a match from chance."""
+"""Estimates how likely a prompt is to need a memory. Most of that is telling a match from chance.
+
+Each of the best matches gets a few `Signals`. Their weighted sum is compared with a *floor*, and
+the difference is the candidate's `margin`.
+"""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall import tuning
+from vault_tool.recall.asker import Asker
 from vault_tool.recall.comparable_notes import ComparableNotes
-from vault_tool.recall.index import listings
-from vault_tool.recall.index.storage import Reader, Stored
+from vault_tool.recall.index.listings import IN_SCOPE, numbers_listed
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.ranking import Match, Ranking
-from vault_tool.recall.reach import Place, Reach
+from vault_tool.recall.reach import Reach
 from vault_tool.recall.semantic.neighbours import neighbours_of
 from vault_tool.recall.sentence_match import SentenceMatch
+from vault_tool.recall.similarity import is_copy
 from vault_tool.recall.text.prompt_words import QueryWord, is_chatter, prompt_words
-from vault_tool.recall.validity import is_live
 
-Admits = Callable[[Stored], bool]
+IsCurrent = Callable[[IndexedMemory], bool]
+"""Says whether an indexed memory is still as its file has it."""
 _LONGEST_PROMPT = 8_000
-_PASTED, _MOST_WORDS = 60, 200
+_MOST_TYPED_WORDS = 60  # a prompt with more has something pasted into it
+_MOST_WORDS = 200
 _NEIGHBOURS_IN_ALL = 240
 _POSTINGS_BUDGET = 20_000
-_WALKED, _CANDIDATES, _OWN_CANDIDATES = 60, 8, 3
+_MOST_LOADED = 60
+_CANDIDATES = 8
+_OWN_CANDIDATES = 3
 
 
 class Signals(NamedTuple):
@@ -46,46 +55,55 @@ class Signals(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    stored: Stored
+    memory: IndexedMemory
     reach: Reach
     signals: Signals
     margin: float
     """Above the floor if it is positive."""
     matches: list[Match]
-    trust: float
+    confidence: float
     """From 0 to 1: whether there are enough notes for a prompt to resemble one by chance."""
+
+    def is_above_floor_by(self, amount: float) -> bool:
+        """In a small vault less is asked for, since little matches there by chance."""
+        return self.margin >= amount * self.confidence
+
+
+def always_current(memory: IndexedMemory) -> bool:
+    return True
 
 
 def candidates(
-    reader: Reader, lane: str, prompt: str, place: Place, admits: Admits = lambda _: True
+    reader: Reader, lane: str, prompt: str, asker: Asker, is_current: IsCurrent = always_current
 ) -> list[Candidate]:
-    """The best few live memories of a lane by score, with one copy of each fact.
-
-    Never a sensitive one, nor one that may not arrive in this place.
-    """
-    prompt = _both_ends(prompt)
+    """Return the best few memories of a lane that may be offered, with one copy of each fact."""
+    prompt = _both_ends_of_text(prompt)
     query = prompt_words(prompt)
-    if not reader.has(lane) or is_chatter(query):
+    if not reader.has_documents(lane) or is_chatter(query):
         return []
 
     def weighed(words: list[QueryWord]) -> list[Candidate]:
-        return _Weighing(reader, lane, words).candidates(place, prompt, admits)
+        return _Weighing(reader, lane, words, asker).candidates(prompt, is_current)
 
-    if _length(query) <= _PASTED:
+    if _length(query) <= _MOST_TYPED_WORDS:
         return weighed(query)
-    whole = weighed(_first_and_last([word for word in query if not word.text[0].isdigit()]))
-    if any(candidate.margin >= 0 for candidate in whole):
-        return whole
-    # The question and the error can drown in what was pasted around them.
+    without_numbers = [word for word in query if not word.text[0].isdigit()]
+    by_all_of_it = weighed(_both_ends_of_query(without_numbers))
+    if _any_above_floor(by_all_of_it):
+        return by_all_of_it
+    # The question and the error can drown in what was pasted between them.
     lines = prompt.strip().split("\n")
-    edges = prompt_words("\n".join([lines[0], *lines[-3:]]))
-    found = weighed(edges) if _length(edges) <= _PASTED else []
-    return found if any(candidate.margin >= 0 for candidate in found) else whole
+    edges = prompt_words("\n".join(lines[:1] + lines[-3:]))
+    if _length(edges) <= _MOST_TYPED_WORDS:
+        by_its_edges = weighed(edges)
+        if _any_above_floor(by_its_edges):
+            return by_its_edges
+    return by_all_of_it
 
 
 class _Found(NamedTuple):
     number: int
-    stored: Stored
+    memory: IndexedMemory
     matches: list[Match]
     points: float
 
@@ -93,132 +111,127 @@ class _Found(NamedTuple):
 class _Weighing:
     """One lane, weighed for one prompt."""
 
-    def __init__(self, reader: Reader, lane: str, query: list[QueryWord]) -> None:
-        self._reader, self._lane = reader, lane
+    def __init__(self, reader: Reader, lane: str, query: list[QueryWord], asker: Asker) -> None:
+        self._reader = reader
+        self._lane = lane
+        self._asker = asker
         english = [word.text for word in query if not word.language]
-        near = neighbours_of(reader.state, english, _NEIGHBOURS_IN_ALL // max(1, len(english)))
-        self._ranking = Ranking(reader, [lane], query, near, _POSTINGS_BUDGET)
+        neighbours_each = _NEIGHBOURS_IN_ALL // max(1, len(english))
+        neighbours = neighbours_of(reader.state, english, neighbours_each)
+        self._ranking = Ranking(reader, [lane], query, neighbours, _POSTINGS_BUDGET)
         self._all_notes = ComparableNotes(reader, lane)
-        self._in_its_language = ComparableNotes(reader, lane, _language_of(query))
+        self._in_its_language = ComparableNotes(reader, lane, _main_language(query))
 
-    def candidates(self, place: Place, prompt: str, admits: Admits) -> list[Candidate]:
-        def is_usable(stored: Stored) -> bool:
-            if not is_live(stored) or stored["privacy"] == "sensitive":
-                return False
-            return place.reach_of(stored) != Reach.NOWHERE and admits(stored)
-
-        best = self._best(self._ranking.scores, is_usable, _CANDIDATES)
+    def candidates(self, prompt: str, is_current: IsCurrent) -> list[Candidate]:
+        best = self._best(self._ranking.scores, is_current, _CANDIDATES)
         own = []
-        if place.is_project:  # other projects' notes must not crowd out its own
-            numbers = self._ranking.scores.keys() & self._own_numbers(place.scope)
-            own = self._best(numbers, is_usable, _OWN_CANDIDATES)
-        others = [one for one in best if not any(is_copy(one.stored, it.stored) for it in own)]
-        weighed = [
-            self._candidate(one, best, place, place.reach_of(one.stored, prompt))
-            for one in (*own, *others)
-        ]
-        return sorted(weighed, key=lambda candidate: -candidate.signals.score)
+        if self._asker.place.is_project:  # other projects' notes must not crowd out its own
+            numbers = self._ranking.scores.keys() & self._own_numbers()
+            own = self._best(numbers, is_current, _OWN_CANDIDATES)
+        others = [found for found in best if not _has_copy_in(own, found.memory)]
+        weighed = [self._candidate(found, best, prompt) for found in own + others]
+        return sorted(weighed, key=lambda candidate: candidate.signals.score, reverse=True)
 
-    def _best(self, numbers: Iterable[int], is_usable: Admits, most: int) -> list[_Found]:
+    def _best(self, numbers: Iterable[int], is_current: IsCurrent, most: int) -> list[_Found]:
+        scores = self._ranking.scores
         best: list[_Found] = []
-        for number in heapq.nlargest(_WALKED, numbers, key=self._ranking.scores.__getitem__):
-            stored = self._reader.stored(number)
-            if is_usable(stored) and not any(is_copy(stored, other.stored) for other in best):
-                matches = self._ranking.matches(number, stored)
-                points = stored["nudge"] * sum(match.points for match in matches)
-                best.append(_Found(number, stored, matches, points))
-                if len(best) == most:
-                    break
-        return sorted(best, key=lambda one: -one.points)
+        for number in heapq.nlargest(_MOST_LOADED, numbers, key=lambda number: scores[number]):
+            memory = self._reader.memory(number)
+            is_usable = self._asker.may_be_offered(memory) and is_current(memory)
+            if not is_usable or _has_copy_in(best, memory):
+                continue
+            matches = self._ranking.matches(number, memory)
+            points = memory.nudge * sum(match.points for match in matches)
+            best.append(_Found(number, memory, matches, points))
+            if len(best) == most:
+                break
+        return sorted(best, key=lambda found: found.points, reverse=True)
 
-    def _own_numbers(self, scope: str) -> set[int]:
-        own = listings.dates_listed(self._reader, self._lane, listings.IN_SCOPE, scope)
-        return {*own, *listings.dates_listed(self._reader, self._lane, listings.IN_SCOPE, GLOBAL)}
+    def _own_numbers(self) -> set[int]:
+        of_the_project = numbers_listed(self._reader, self._lane, IN_SCOPE, self._asker.place.scope)
+        return of_the_project | numbers_listed(self._reader, self._lane, IN_SCOPE, GLOBAL)
 
-    def _candidate(self, one: _Found, best: list[_Found], place: Place, reach: Reach) -> Candidate:
-        peers = self._peers_of(one)
-        scale = peers.scale_of(self._ranking.words)
-        strongest = max(match.points for match in one.matches) / scale
-        rival = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
-        closeness = SentenceMatch(self._ranking, one.stored, one.matches)
+    def _candidate(self, found: _Found, best: list[_Found], prompt: str) -> Candidate:
+        reach = self._asker.place.reach_of(found.memory, prompt)
+        notes = self._comparable_with(found)
+        scale = notes.scale_of(self._ranking.words)
+        strongest = max(match.points for match in found.matches) / scale
+        rivals_points = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
+        sentences = SentenceMatch(self._ranking, found.memory, found.matches)
         signals = Signals(
-            score=one.points / scale,
-            strongest=peers.trusting(strongest, tuning.USUAL_STRONGEST),
-            coverage=sum(match.worth for match in one.matches) / scale,
-            sentence=closeness.best_sentence() / scale,
-            crowding=peers.trusting(rival / one.points, tuning.USUAL_CROWDING),
-            agreement=_agreement(one, best, reach, peers),
-            cue=closeness.best_cue(),
+            score=found.points / scale,
+            strongest=notes.blend(strongest, tuning.USUAL_STRONGEST),
+            coverage=sum(match.worth for match in found.matches) / scale,
+            sentence=sentences.best_sentence() / scale,
+            crowding=notes.blend(rivals_points / found.points, tuning.USUAL_CROWDING),
+            agreement=_agreement(found, best, reach, notes),
+            cue=sentences.best_cue(),
         )
-        weighed = sum(w * s for w, s in zip(tuning.SIGNAL_WEIGHTS, signals, strict=True))
-        margin = weighed - self._floor(place, reach, peers)
-        return Candidate(one.stored, reach, signals, margin, one.matches, peers.trust)
+        weighted = zip(tuning.SIGNAL_WEIGHTS, signals, strict=True)
+        margin = sum(weight * signal for weight, signal in weighted) - self._floor(reach, notes)
+        return Candidate(found.memory, reach, signals, margin, found.matches, notes.confidence)
 
-    def _peers_of(self, one: _Found) -> ComparableNotes:
+    def _comparable_with(self, found: _Found) -> ComparableNotes:
         """A note in another language than the prompt's shares only names, as any note might."""
-        peers = self._in_its_language
-        return peers if peers.language and one.number in peers.numbers else self._all_notes
+        if self._in_its_language.language and found.number in self._in_its_language.numbers:
+            return self._in_its_language
+        return self._all_notes
 
-    def _floor(self, place: Place, reach: Reach, peers: ComparableNotes) -> float:
-        floor = tuning.FLOOR_IN_A_PROJECT if place.is_project else tuning.FLOOR
+    def _floor(self, reach: Reach, notes: ComparableNotes) -> float:
+        floor = tuning.FLOOR_IN_A_PROJECT if self._asker.place.is_project else tuning.FLOOR
         if reach == Reach.ELSEWHERE:
             floor += tuning.OTHER_PROJECT
-        if peers.language:
-            floor -= peers.trusting(0, tuning.RARE_LANGUAGE)
+        if notes.language:
+            floor -= notes.blend(0, tuning.RARE_LANGUAGE)
         if self._lane != CURATED:
             floor += tuning.HIGHER_FLOOR
         return floor
 
 
-def _agreement(one: _Found, best: list[_Found], reach: Reach, peers: ComparableNotes) -> float:
+def _agreement(found: _Found, best: list[_Found], reach: Reach, notes: ComparableNotes) -> float:
     if reach == Reach.HERE:
         return 0  # every prompt here has this project's words
-    scope = one.stored["scope"]
-    own = sum(other.points for other in best if scope in other.stored["scopes"])
-    share = own / sum(other.points for other in best)
-    by_size = peers.share_of(scope)
-    usual = by_size + tuning.USUAL_AGREEMENT * (1 - by_size)
+    scope = found.memory.scope
+    own_points = sum(other.points for other in best if scope in other.memory.scopes)
+    share = own_points / sum(other.points for other in best)
+    share_by_size = notes.share_of(scope)
+    usual_share = share_by_size + tuning.USUAL_AGREEMENT * (1 - share_by_size)
     witnesses = (len(best) - 1) / (_CANDIDATES - 1)  # a lone match agrees only with itself
-    agreement = witnesses * peers.trusting(share - usual, 0)
+    agreement = witnesses * notes.blend(share - usual_share, 0)
     if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
         return tuning.TRAVELLING_AGREEMENT * agreement
     return agreement
 
 
-def _language_of(query: list[QueryWord]) -> str:
+def _has_copy_in(found: list[_Found], memory: IndexedMemory) -> bool:
+    return any(is_copy(memory, other.memory) for other in found)
+
+
+def _any_above_floor(weighed: list[Candidate]) -> bool:
+    return any(candidate.margin >= 0 for candidate in weighed)
+
+
+def _main_language(query: list[QueryWord]) -> str:
     shares: dict[str, float] = defaultdict(float)
     for word in query:
         shares[word.language] += word.share
-    return max(shares, key=shares.__getitem__, default="")
-
-
-def is_copy(one: Stored, two: Stored) -> bool:
-    if one["id"] == two["id"]:
-        return True
-    first, second = (_word_set(stored["body"] or stored["title"]) for stored in (one, two))
-    if len(first & second) < 0.6 * max(len(first), len(second)):
-        return False  # as it is for nearly every pair, and at no cost
-    from vault_tool.recall.similarity import DUPLICATE, Statement, relation
-
-    left, right = (Statement(s["title"], s["description"], s["body"]) for s in (one, two))
-    return left.text == right.text or relation(left, right) == DUPLICATE
-
-
-@lru_cache(maxsize=64)
-def _word_set(text: str) -> frozenset[str]:
-    return frozenset(text.lower().split())
+    return max(shares, key=lambda language: shares[language], default="")
 
 
 def _length(query: list[QueryWord]) -> float:
     return sum(word.share for word in query)
 
 
-def _both_ends(prompt: str) -> str:
+def _both_ends_of_text(prompt: str) -> str:
     """Keep both ends of a long prompt, because the question is seldom in the middle."""
+    if len(prompt) <= _LONGEST_PROMPT:
+        return prompt
     half = _LONGEST_PROMPT // 2
-    return prompt if len(prompt) <= 2 * half else f"{prompt[:half]} {prompt[-half:]}"
+    return f"{prompt[:half]} {prompt[-half:]}"
 
 
-def _first_and_last(query: list[QueryWord]) -> list[QueryWord]:
+def _both_ends_of_query(query: list[QueryWord]) -> list[QueryWord]:
+    if len(query) <= _MOST_WORDS:
+        return query
     half = _MOST_WORDS // 2
-    return query if len(query) <= 2 * half else query[:half] + query[-half:]
+    return query[:half] + query[-half:]

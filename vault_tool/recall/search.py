@@ -1,28 +1,32 @@
-"""Answering a query that someone asked."""
+"""Answers a query that someone asked, by keywords and, where there is a model, by meaning."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.lanes import LANES
 from vault_tool.memory.record import Memory, from_fields
 from vault_tool.recall import tuning
+from vault_tool.recall.asker import Asker
 from vault_tool.recall.choosing import for_prompt
-from vault_tool.recall.index.storage import RETIRED, Reader, Stored
-from vault_tool.recall.ranking import Ranking, query_words
-from vault_tool.recall.reach import NO_PLACE, Place
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import Reader, retired_field
+from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.relevance import candidates
 from vault_tool.recall.semantic.neighbours import neighbours_of
 from vault_tool.recall.text.passages import best_passage
 from vault_tool.recall.text.prompt_words import QueryWord
-from vault_tool.recall.validity import is_live, was_true
+from vault_tool.recall.text.terms import query_words
 
 # Among a few like notes, a tiny spread must not blow a tiny difference up.
-_LEAST_KEYWORD_SPREAD, _LEAST_COSINE_SPREAD = 0.1, 0.05
+_LEAST_KEYWORD_SPREAD = 0.1
+_LEAST_COSINE_SPREAD = 0.05
 _POSTINGS_BUDGET = 500_000
-_PASSAGE = 200
-_BOOST_DEPTH = 30
+_LONGEST_PASSAGE = 200
+_EXTRA_SCORED = 30  # beyond the limit, since a boost can still lift one of these into the results
 
 
 class Nearness(NamedTuple):
@@ -45,136 +49,184 @@ class Hit:
     """Opens the evidence that the memory cites, for a short while."""
 
     def to_json(self) -> dict[str, Any]:
-        rest = {"lane": self.lane, "score": round(self.score, 4), "passage": self.passage}
-        optional = {"explain": self.explain, "receipt": self.receipt}
-        return (
-            self.memory.to_json() | rest | {key: value for key, value in optional.items() if value}
-        )
+        fields = self.memory.to_json()
+        fields |= {"lane": self.lane, "score": round(self.score, 4), "passage": self.passage}
+        if self.explain:
+            fields["explain"] = self.explain
+        if self.receipt:
+            fields["receipt"] = self.receipt
+        return fields
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
+    asker: Asker
+    """Memories of the asker's project are favoured."""
     limit: int = 10
-    retired: bool = False
-    as_of: str | None = None
+    with_retired: bool = False
+    as_of: datetime | None = None
     scope: str | None = None
     type: str | None = None
     tag: str | None = None
-    place: Place = NO_PLACE
-    """Its project is favoured."""
     explain: bool = False
-    sensitive: bool = True
 
-    def admits(self, stored: Stored) -> bool:
-        return (
-            (was_true(stored, self.as_of) if self.as_of else self.retired or is_live(stored))
-            and self.scope in (None, *stored["scopes"])
-            and (self.sensitive or stored["privacy"] != "sensitive")
-            and self.type in (None, stored["type"])
-            and (not self.tag or self.tag.casefold() in map(str.casefold, stored["tags"]))
-        )
+    def admits(self, memory: IndexedMemory) -> bool:
+        if not self.asker.audience.may_see(memory):
+            return False
+        if self.scope is not None and self.scope not in memory.scopes:
+            return False
+        if self.type is not None and self.type != memory.type:
+            return False
+        if self.tag and self.tag.casefold() not in map(str.casefold, memory.tags):
+            return False
+        if self.as_of:
+            return memory.was_true_at(self.as_of)
+        return self.with_retired or memory.is_live_at(self.asker.now)
 
 
-def search(reader: Reader, query: Query, cosines: Mapping[int, Nearness]) -> list[Hit]:
-    """The curated lane comes first; each other lane is sure of a fifth of the places.
+class _Scored(NamedTuple):
+    memory: IndexedMemory
+    matches: list[Match]
+    keywords: float
+    """With the project's boost."""
+    meaning: float
+    cosine: float | None
+    project_boost: float
 
-    ``cosines`` is empty where there is no model.
+    @property
+    def score(self) -> float:
+        return (self.keywords + self.meaning) * self.memory.nudge
+
+    def explanation(self) -> dict[str, Any]:
+        return {
+            "keywords": self.keywords,
+            "meaning": self.meaning,
+            "grades": self.memory.nudge,
+            "cosine": self.cosine,
+            "project_boost": self.project_boost,
+            "words": [match._asdict() | {"exact": match.is_exact} for match in self.matches],
+        }
+
+
+def search(reader: Reader, query: Query, nearness: Mapping[int, Nearness]) -> list[Hit]:
+    """The curated lane comes first, and each other lane is sure of a fifth of the places.
+
+    ``nearness`` goes by a document's number, and is empty where there is no model.
     """
-    lanes = {lane: lane_hits(reader, lane, query, cosines) for lane in LANES}
-    reserved = {lane: min(len(hits), query.limit // 5) for lane, hits in lanes.items()}
+    by_lane = [lane_hits(reader, lane, query, nearness) for lane in LANES]
     results: list[Hit] = []
-    for lane, hits in lanes.items():
-        del reserved[lane]
-        results += hits[: query.limit - len(results) - sum(reserved.values())]
-    return _with_hook_verdicts(reader, query, results) if query.explain else results
+    for position, hits in enumerate(by_lane):
+        reserved = sum(min(len(later), query.limit // 5) for later in by_lane[position + 1 :])
+        results += hits[: query.limit - len(results) - reserved]
+    if query.explain:
+        return _with_what_the_hook_would_do(reader, query, results)
+    return results
 
 
 def lane_hits(
-    reader: Reader, lane: str, query: Query, cosines: Mapping[int, Nearness]
+    reader: Reader, lane: str, query: Query, nearness: Mapping[int, Nearness]
 ) -> list[Hit]:
-    fields = [lane, lane + RETIRED] if query.retired or query.as_of else [lane]
+    fields = [lane]
+    if query.with_retired or query.as_of:
+        fields.append(retired_field(lane))
     asked = query_words(query.text, fallback=True)
-    near = neighbours_of(reader.state, asked)
-    ranking = Ranking(reader, fields, [*map(QueryWord.whole, asked)], near, _POSTINGS_BUDGET)
-    keywords, meaning = _shares(ranking, cosines if asked else {})
-    totals = {n: keywords.get(n, 0) + meaning.get(n, 0) for n in keywords.keys() | meaning.keys()}
-    found = []
-    for number in sorted(totals, key=lambda number: -totals[number]):
-        stored = reader.stored(number)
-        if not query.admits(stored):
-            continue
-        matches = ranking.matches(number, stored)
-        cosine = cosines[number].best if cosines else None
-        is_near = cosine is None or cosine >= tuning.MEANING_ALONE / (2 if matches else 1)
-        if is_near or any(match.is_exact for match in matches):
-            boost = tuning.PROJECT_BOOST if query.place.scope in stored["scopes"] else 1
-            parts = {"keywords": keywords.get(number, 0) * boost, "meaning": meaning.get(number, 0)}
-            why = {
-                **parts,
-                "grades": stored["nudge"],
-                "cosine": cosine,
-                "project_boost": boost,
-                "words": matches,
-            }
-            found.append((sum(parts.values()) * stored["nudge"], stored, why))
-        if len(found) >= query.limit + _BOOST_DEPTH:
+    if not asked:
+        return []
+    neighbours = neighbours_of(reader.state, asked)
+    whole_words = [QueryWord.whole(word) for word in asked]
+    ranking = Ranking(reader, fields, whole_words, neighbours, _POSTINGS_BUDGET)
+    scored = _score(reader, ranking, query, nearness)
+    scored.sort(key=lambda one: (-one.score, one.memory.id))
+    hits = []
+    for one in scored[: query.limit]:
+        text = one.memory.body or one.memory.description or ""
+        passage = best_passage(text, ranking.worth_by_term, _LONGEST_PASSAGE)
+        explanation = one.explanation() if query.explain else None
+        memory = _as_memory(one.memory, query.asker.now)
+        hits.append(Hit(memory, lane, one.score, passage, explanation))
+    return hits
+
+
+def _score(
+    reader: Reader, ranking: Ranking, query: Query, nearness: Mapping[int, Nearness]
+) -> list[_Scored]:
+    """Load the best documents that the query admits, and give each its final score."""
+    keywords, meaning = _comparable_halves(ranking, nearness)
+
+    def plain_score(number: int) -> float:
+        return keywords.get(number, 0) + meaning.get(number, 0)
+
+    scored: list[_Scored] = []
+    for number in sorted(keywords.keys() | meaning.keys(), key=plain_score, reverse=True):
+        if len(scored) >= query.limit + _EXTRA_SCORED:
             break
-    found.sort(key=lambda entry: (-entry[0], entry[1]["id"]))
-    return [
-        Hit(
-            as_memory(stored),
-            lane,
-            score,
-            best_passage(stored["body"] or stored["description"] or "", ranking.worth, _PASSAGE),
-            why if query.explain else None,
-        )
-        for score, stored, why in found[: query.limit]
-    ]
+        memory = reader.memory(number)
+        if not query.admits(memory):
+            continue
+        matches = ranking.matches(number, memory)
+        cosine = nearness[number].best if nearness else None
+        if _is_a_result(matches, cosine):
+            boost = tuning.PROJECT_BOOST if query.asker.place.scope in memory.scopes else 1
+            boosted = keywords.get(number, 0) * boost
+            scored.append(_Scored(memory, matches, boosted, meaning.get(number, 0), cosine, boost))
+    return scored
 
 
-def _shares(
-    ranking: Ranking, cosines: Mapping[int, Nearness]
+def _is_a_result(matches: list[Match], cosine: float | None) -> bool:
+    """With no word of the query, it must be near in meaning. A related word halves the bar."""
+    if cosine is None or any(match.is_exact for match in matches):
+        return True
+    if matches:
+        return cosine >= tuning.MEANING_ALONE / 2
+    return cosine >= tuning.MEANING_ALONE
+
+
+def _comparable_halves(
+    ranking: Ranking, nearness: Mapping[int, Nearness]
 ) -> tuple[dict[int, float], dict[int, float]]:
-    """The two halves of the score, each in units of its own spread, so that they can be added."""
-    documents = ranking.documents() if cosines else []
-    if not documents:
+    """Return the scores by keywords and by meaning, each in units of its own spread."""
+    numbers = ranking.all_numbers() if nearness else []
+    if not numbers:
         return ranking.scores, {}
-    keywords = _spread(
-        [ranking.scores.get(number, 0) for number in documents], _LEAST_KEYWORD_SPREAD
-    )
-    meaning = _spread([cosines[number].overall for number in documents], _LEAST_COSINE_SPREAD)
-    near = (n for n in documents if n in ranking.scores or cosines[n].best >= tuning.MEANING_ALONE)
-    return (
-        {number: score / keywords for number, score in ranking.scores.items()},
-        {number: tuning.MEANING_WEIGHT * cosines[number].overall / meaning for number in near},
-    )
+    all_scores = [ranking.scores.get(number, 0) for number in numbers]
+    keyword_spread = max(_LEAST_KEYWORD_SPREAD, _standard_deviation(all_scores))
+    all_cosines = [nearness[number].overall for number in numbers]
+    cosine_spread = max(_LEAST_COSINE_SPREAD, _standard_deviation(all_cosines))
+    keywords = {number: score / keyword_spread for number, score in ranking.scores.items()}
+    meaning = {}
+    for number in numbers:
+        if number in ranking.scores or nearness[number].best >= tuning.MEANING_ALONE:
+            meaning[number] = tuning.MEANING_WEIGHT * nearness[number].overall / cosine_spread
+    return keywords, meaning
 
 
-def _spread(values: list[float], least: float) -> float:
+def _standard_deviation(values: list[float]) -> float:
     mean = sum(values) / len(values)
-    return max(least, math.sqrt(sum((value - mean) ** 2 for value in values) / len(values)))
+    return math.sqrt(sum((value - mean) ** 2 for value in values) / len(values))
 
 
-def _with_hook_verdicts(reader: Reader, query: Query, hits: list[Hit]) -> list[Hit]:
-    place = query.place.among(reader)
-    injected = {choice.stored["id"] for choice in for_prompt(reader, query.text, place)}
-    weighed = {
-        c.stored["id"]: c for lane in LANES for c in candidates(reader, lane, query.text, place)
-    }
+def _with_what_the_hook_would_do(reader: Reader, query: Query, hits: list[Hit]) -> list[Hit]:
+    agent = query.asker._replace(audience=Audience.AGENT).given_the_index(reader)
+    injected = {choice.memory.id for choice in for_prompt(reader, query.text, agent)}
+    weighed = {}
+    for lane in LANES:
+        for candidate in candidates(reader, lane, query.text, agent):
+            weighed[candidate.memory.id] = candidate
     explained = []
     for hit in hits:
-        why, candidate = dict(hit.explain or {}), weighed.get(hit.memory.id)
-        why["words"] = [match._asdict() | {"exact": match.is_exact} for match in why["words"]]
-        why["hook"] = {
+        hook: dict[str, Any] = {
             "injected": hit.memory.id in injected,
-            "margin": candidate and candidate.margin,
-            "signals": candidate and candidate.signals._asdict(),
+            "margin": None,
+            "signals": None,
         }
-        explained.append(replace(hit, explain=why))
+        if hit.memory.id in weighed:
+            hook["margin"] = weighed[hit.memory.id].margin
+            hook["signals"] = weighed[hit.memory.id].signals._asdict()
+        explained.append(replace(hit, explain={**(hit.explain or {}), "hook": hook}))
     return explained
 
 
-def as_memory(stored: Stored) -> Memory:
-    memory = from_fields(stored, stored["body"])
-    return replace(memory, live=is_live(stored), approved=stored["approved"])
+def _as_memory(indexed: IndexedMemory, now: datetime) -> Memory:
+    memory = from_fields(indexed.frontmatter, indexed.body)
+    return replace(memory, live=indexed.is_live_at(now), approved=indexed.approved)

@@ -1,16 +1,30 @@
-"""Whether two memories say the same thing, disagree, or are steps in one piece of work."""
+"""Decides whether two memories are the same fact. Nothing else in the code does.
+
+`relation` tells a duplicate from a disagreement, and from a later step of the same work. `dedupe`
+and `remember` report it, and `is_same_fact` asks it for recall. `has_same_subject` is the wider
+question that capture asks, where a miss would store a fact twice.
+"""
 
 import re
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Protocol
 
 from vault_tool.recall import tuning
-from vault_tool.recall.text.terms import is_stopword, term, words
+from vault_tool.recall.text.terms import content_terms, is_stopword, share_within, term, words
 
-DUPLICATE, PROGRESS, DISAGREEMENT = "duplicate", "progress", "disagreement"
+DUPLICATE = "duplicate"
+PROGRESS = "progress"
+DISAGREEMENT = "disagreement"
 
 _ENOUGH_WORDS = 6
+_LEAST_SHARED_BY_A_COPY = 0.6
+_SHARED_BY_ONE_SUBJECT = 0.6
+_COSINE_OF_ONE_SUBJECT = 0.75
+_LONGEST_SWAP = 3
+_WORDS_OF_ANY_UPDATE = {"status", "updat", "progress", "readi"}  # as stems
 _NUMBER = r"\d+(?:[.,:]\d+)*|(?i:\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b)"
+# Code in backticks, a capital within a sentence, an acronym, or an identifier or path.
 _NAME = r"`[^`\n]+`|(?<=[a-z,;] )[A-Z]\w*|\b[A-Z]{2,}\w*|\b\w+[_/.]\w[\w/.]*"
 _NEGATION = (
     r"(?i)\b(?:no|not|never|none|nobody|nothing|neither|without|cannot|avoid|stop|dont|nicht|nie"
@@ -30,17 +44,41 @@ _FINISHED = (
 )
 
 
+class HasText(Protocol):
+    """A memory, whole or as the index stores it."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def description(self) -> str | None: ...
+    @property
+    def body(self) -> str: ...
+
+
+class WorkProgress(NamedTuple):
+    share_done: float
+    subject: set[str]
+    """The terms that say which work it is."""
+
+
 class Statement:
     """What a memory says."""
 
     def __init__(self, title: str, description: str | None, body: str) -> None:
-        self.title, self._head, self._body = title, f"{title}.\n{description or ''}", body
+        self._title = title
+        self._head = f"{title}.\n{description or ''}"
+        self._body = body
+
+    @classmethod
+    def of(cls, memory: HasText) -> "Statement":
+        return cls(memory.title, memory.description, memory.body)
 
     @cached_property
     def text(self) -> str:
         """Copies of a note often have other titles, so a body that says enough stands alone."""
-        is_enough = len(_content(self._body[:400])) >= _ENOUGH_WORDS
-        return self._body if is_enough else f"{self._head.strip()}\n{self._body}".strip()
+        if len(_content(self._body[:400])) >= _ENOUGH_WORDS:
+            return self._body
+        return f"{self._head.strip()}\n{self._body}".strip()
 
     @cached_property
     def sequence(self) -> list[str]:
@@ -51,44 +89,72 @@ class Statement:
         return set(self.sequence)
 
     @cached_property
-    def progress(self) -> tuple[float, set[str]] | None:
-        """For a progress update: how far the work is, from 0 to 1, and the terms of its subject."""
-        for text in (self.title, self._head + "\n" + self._body[:200]):
-            if match := re.search(_UNFINISHED, text):
-                share = min(int(match[1] or 0), 100) / 100
-            elif re.search(_FINISHED, text) and not re.search(_NEGATION, text):
-                share = 1.0
-            else:
-                continue
-            subject = re.sub(_FINISHED, " ", re.sub(_UNFINISHED, " ", self.title))
-            return share, {*_content(subject)} - {"status", "updat", "progress", "readi"}
-        return None
-
-
-def overlap(one: Statement, two: Statement) -> float:
-    return 2 * len(one.terms & two.terms) / max(1, len(one.terms) + len(two.terms))
-
-
-def similarity(one: Statement, two: Statement, cosine: float | None) -> float:
-    shared = overlap(one, two)
-    return shared if cosine is None else shared + tuning.COSINE_SHARE * (cosine - shared)
+    def progress(self) -> WorkProgress | None:
+        """How far some work is, if this is an update on it."""
+        share_done = _share_done(self._title)
+        if share_done is None:
+            share_done = _share_done(self._head + "\n" + self._body[:200])
+        if share_done is None:
+            return None
+        subject = re.sub(_FINISHED, " ", re.sub(_UNFINISHED, " ", self._title))
+        return WorkProgress(share_done, set(_content(subject)) - _WORDS_OF_ANY_UPDATE)
 
 
 def relation(one: Statement, two: Statement, cosine: float | None = None) -> str | None:
-    """``cosine`` is of their embeddings, where there is a model."""
+    """Return DUPLICATE, PROGRESS, DISAGREEMENT or None. ``cosine`` is None without a model."""
     if _is_progress(one, two, cosine):
         return PROGRESS
     score = similarity(one, two, cosine)
-    same, related = tuning.SIMILARITY_BY_WORDS if cosine is None else tuning.SIMILARITY_BY_MEANING
-    if score < related:
+    if cosine is None:
+        least_for_same, least_for_related = tuning.SIMILARITY_BY_WORDS
+    else:
+        least_for_same, least_for_related = tuning.SIMILARITY_BY_MEANING
+    if score < least_for_related:
         return None
     if differ_in_fact(one, two):
         return DISAGREEMENT
-    return DUPLICATE if score >= same else None
+    if score >= least_for_same:
+        return DUPLICATE
+    return None
+
+
+def is_same_fact(one: HasText, two: HasText) -> bool:
+    first, second = Statement.of(one), Statement.of(two)
+    return first.text == second.text or relation(first, second) == DUPLICATE
+
+
+def is_copy(one: HasText, two: HasText) -> bool:
+    """Ask ``is_same_fact`` quickly enough for the hook, which has many unrelated pairs to try."""
+    first = _plain_words(one.body or one.title)
+    second = _plain_words(two.body or two.title)
+    if len(first & second) < _LEAST_SHARED_BY_A_COPY * max(len(first), len(second)):
+        return False
+    return is_same_fact(one, two)
+
+
+def has_same_subject(title: str, quote: str, known: HasText, cosine: float | None) -> bool:
+    """Whether a new fact, with this title and drawn from this quote, is about a known one."""
+    return (
+        (cosine or 0) >= _COSINE_OF_ONE_SUBJECT
+        or share_within(content_terms(title), opening_terms(known)) >= _SHARED_BY_ONE_SUBJECT
+        or share_within(content_terms(known.title), content_terms(quote)) >= _SHARED_BY_ONE_SUBJECT
+    )
+
+
+def opening_terms(memory: HasText) -> set[str]:
+    return content_terms(f"{memory.title} {memory.description or ''} {memory.body[:300]}")
+
+
+def similarity(one: Statement, two: Statement, cosine: float | None) -> float:
+    """Return a figure up to 1, from the shared terms and, where there is one, the cosine."""
+    shared = _overlap(one, two)
+    if cosine is None:
+        return shared
+    return shared + tuning.COSINE_SHARE * (cosine - shared)
 
 
 def differ_in_fact(one: Statement, two: Statement) -> bool:
-    """In a number, a name or a negation. Such a pair is never a duplicate, however alike."""
+    """Whether they differ in a number, a name or a negation. Then they are never duplicates."""
     if numbers_in(one.text) != numbers_in(two.text):
         return True
     if len(re.findall(_NEGATION, one.text)) != len(re.findall(_NEGATION, two.text)):
@@ -97,11 +163,12 @@ def differ_in_fact(one: Statement, two: Statement) -> bool:
 
 
 def negated_in(text: str) -> set[str]:
-    """The terms between each negation and the end of its clause."""
-    clauses = (
-        re.split(r"[,.;:\n]", text[match.end() :])[0] for match in re.finditer(_NEGATION, text)
-    )
-    return {name for clause in clauses for name in _content(clause) or ["not"]}
+    """Return the terms between each negation and the end of its clause."""
+    negated = set()
+    for negation in re.finditer(_NEGATION, text):
+        clause = re.split(r"[,.;:\n]", text[negation.end() :])[0]
+        negated.update(_content(clause) or ["not"])
+    return negated
 
 
 def numbers_in(text: str) -> set[str]:
@@ -109,39 +176,75 @@ def numbers_in(text: str) -> set[str]:
 
 
 def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
-    left, right = (re.split(r"\n+|(?<=[.;]) +", side.text) for side in (one, two))
+    """Return each stretch in which they differ, as the one has it and as the other does."""
+    left, right = _clauses(one.text), _clauses(two.text)
     opcodes = SequenceMatcher(None, left, right).get_opcodes()
-    return [
-        ("\n".join(left[i1:i2]), "\n".join(right[j1:j2]))
-        for tag, i1, i2, j1, j2 in opcodes
-        if tag != "equal"
-    ]
+    pairs = []
+    for action, left_start, left_end, right_start, right_end in opcodes:
+        if action != "equal":
+            left_text = "\n".join(left[left_start:left_end])
+            right_text = "\n".join(right[right_start:right_end])
+            pairs.append((left_text, right_text))
+    return pairs
+
+
+def _clauses(text: str) -> list[str]:
+    return re.split(r"\n+|(?<=[.;]) +", text)
 
 
 def _content(text: str) -> list[str]:
     return [term(word) for word in words(text) if word in _OPPOSED or not is_stopword(word)]
 
 
+@lru_cache(maxsize=64)
+def _plain_words(text: str) -> frozenset[str]:
+    return frozenset(text.lower().split())
+
+
+def _overlap(one: Statement, two: Statement) -> float:
+    return 2 * len(one.terms & two.terms) / max(1, len(one.terms) + len(two.terms))
+
+
+def _share_done(text: str) -> float | None:
+    """Return how far the text says that some work is, from 0 to 1, if it says so."""
+    unfinished = re.search(_UNFINISHED, text)
+    if unfinished:
+        percent = int(unfinished[1] or 0)
+        return min(percent, 100) / 100
+    if re.search(_FINISHED, text) and not re.search(_NEGATION, text):
+        return 1.0
+    return None
+
+
 def _has_own_name(one: Statement, two: Statement) -> bool:
-    names = {*words(" ".join(re.findall(_NAME, one.text)))} - {"i"}
-    return not {*map(term, names)} <= {*map(term, words(two.text))}
+    """Whether the first names something that the second does not."""
+    names = set(words(" ".join(re.findall(_NAME, one.text)))) - {"i"}
+    terms_of_the_second = set(map(term, words(two.text)))
+    return any(term(name) not in terms_of_the_second for name in names)
 
 
 def _is_substitution(one: Statement, two: Statement) -> bool:
-    """The same sentence with a word swapped, as in npm and pnpm: names need no capital."""
+    """Whether it is the same sentence with a word swapped, as in npm and pnpm."""
     if one.terms == two.terms and len(one.sequence) == len(two.sequence):
-        return sum(a != b for a, b in zip(one.sequence, two.sequence, strict=True)) == 2
-    changes = SequenceMatcher(None, one.sequence, two.sequence).get_opcodes()
-    swaps = [(i2 - i1, j2 - j1) for tag, i1, i2, j1, j2 in changes if tag == "replace"]
-    own = one.terms - two.terms, two.terms - one.terms
-    return bool(swaps) and all(own) and max(map(max, swaps)) <= 3 and overlap(one, two) >= 0.5
+        pairs = zip(one.sequence, two.sequence, strict=True)
+        return sum(first != second for first, second in pairs) == 2  # two words changed places
+    opcodes = SequenceMatcher(None, one.sequence, two.sequence).get_opcodes()
+    swap_lengths = []
+    for action, start, end, other_start, other_end in opcodes:
+        if action == "replace":
+            swap_lengths.append(max(end - start, other_end - other_start))
+    if not swap_lengths or max(swap_lengths) > _LONGEST_SWAP:
+        return False
+    each_has_own_terms = bool(one.terms - two.terms and two.terms - one.terms)
+    return each_has_own_terms and _overlap(one, two) >= 0.5
 
 
 def _is_progress(one: Statement, two: Statement, cosine: float | None) -> bool:
-    if not (one.progress and two.progress) or one.progress[0] == two.progress[0]:
+    """Whether both are updates on the same work, at different stages."""
+    if not one.progress or not two.progress or one.progress.share_done == two.progress.share_done:
         return False
-    smaller, larger = sorted((one.progress[1], two.progress[1]), key=len)
+    smaller, larger = sorted((one.progress.subject, two.progress.subject), key=len)
     if smaller and smaller <= larger:
         return True
-    is_near = cosine is not None and cosine >= tuning.PROGRESS_COSINE and bool(smaller & larger)
-    return is_near and len(smaller - larger) < len(larger - smaller)
+    is_near = cosine is not None and cosine >= tuning.PROGRESS_COSINE
+    return is_near and bool(smaller & larger) and len(smaller) < len(larger)

@@ -1,6 +1,6 @@
 """The tuned numbers of recall, each beside the benchmark that chose it.
 
-A change to the first group changes the index: raise the number in ``storage.FOLDER`` with it.
+A change to the first group changes the index: raise `index.storage.VERSION` with it.
 """
 
 # BM25. benchmarks.real_notes and benchmarks.longmemeval.
@@ -75,7 +75,7 @@ DOUBTFUL = 1.5
 # What one conversation has patience for. The same benchmark.
 DOUBTFUL_PROMPTS, NAMED_AT_A_READ = 1, 1
 ROOM_FOR_VISITORS = 900
-"""The characters that other projects' memories may take at a tool call: see `agents.calls`."""
+"""The characters that other projects' memories may take at a tool call: see `hook.tool_calls`."""
 NAMED_OF_CROWDS, OTHER_VISITORS_NAMED = 2, 1
 
 # Look-alikes: the similarity of a duplicate, and of a related fact. benchmarks.paraphrase.

@@ -1,8 +1,8 @@
 """Grouping near-duplicates, chains of progress updates, and facts that disagree."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -12,8 +12,7 @@ from vault_tool.memory.display import Progress
 from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.records import hand_on_cues
-from vault_tool.recall.lookalikes import statement_of, supersede_command
-from vault_tool.recall.semantic import model
+from vault_tool.recall.lookalikes import supersede_command
 from vault_tool.recall.similarity import (
     DISAGREEMENT,
     DUPLICATE,
@@ -38,7 +37,7 @@ class Group:
 
     def differences(self) -> list[tuple[str, str]]:
         """Of a disagreement, which is always a pair: the earlier's lines beside the final's."""
-        return differing_lines(statement_of(self.earlier[0]), statement_of(self.final))
+        return differing_lines(Statement.of(self.earlier[0]), Statement.of(self.final))
 
     def to_json(self) -> dict[str, Any]:
         memories = [memory.to_json() for memory in (*self.earlier, self.final)]
@@ -62,7 +61,7 @@ def find_groups(space: Workspace, progress: Progress, *, quick: bool = False) ->
         if LANE_OF[m.type] == CURATED and contents.is_live(i)
     ]
     memories = sorted(map(snapshot.memory, ids), key=_age)
-    statements = [*map(statement_of, memories)]
+    statements = [*map(Statement.of, memories)]
     cosine, near = _by_meaning(space, statements, progress, quick)
     links: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for one, two in sorted({*near, *_by_rare_terms(statements), *_by_subject(statements)}):
@@ -95,7 +94,7 @@ def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
 
 def _age(memory: Memory) -> tuple[Any, ...]:
     """Within a day, the further update is the later: imports share their times."""
-    return memory.valid_from.date(), _share(statement_of(memory)), memory.valid_from, memory.id
+    return memory.valid_from.date(), _share(Statement.of(memory)), memory.valid_from, memory.id
 
 
 def _share(statement: Statement) -> float:
@@ -144,33 +143,13 @@ def _by_meaning(
     space: Workspace, statements: Sequence[Statement], progress: Progress, quick: bool
 ) -> tuple[Callable[[int, int], float | None], list[Pair]]:
     """The cosine of any pair, and each statement's nearest; nothing where there is no model."""
-    try:
-        model.weights_file()
-        import numpy as np
+    with suppress(VaultError):
+        space.model.files()
+        from vault_tool.recall.semantic.statement_vectors import embed_statements
 
-        from vault_tool.recall.semantic.embedder import load_embedder
-        from vault_tool.recall.semantic.vector_store import vector_store
-
-        embedder = load_embedder()
-    except VaultError:
-        return lambda one, two: None, []
-    keys = [hashlib.sha256(statement.text.encode()).digest() for statement in statements]
-    with vector_store(space.state.folder, "statements") as store:
-        store.drop([*store.keys() - {*keys}])
-        known = store.get(keys)
-        todo = [n for n, key in enumerate(keys) if key not in known]
-        if quick and len(todo) > _QUICKLY_EMBEDDED:
-            return lambda one, two: None, []
-        for start in range(0, len(todo), 32):
-            batch = todo[start : start + 32]
-            vectors = embedder.whole([statements[n].text for n in batch])
-            store.put({keys[n]: vector[None] for n, vector in zip(batch, vectors, strict=True)})
-            progress("Comparing", start + len(batch), len(todo))
-        known = store.get(keys)
-    matrix = np.array([known[key][0] for key in keys], np.float32)
-    near = [
-        (int(one), two)
-        for two in range(len(keys))
-        for one in np.argsort(matrix[:two] @ matrix[two])[-_NEAREST:]
-    ]
-    return lambda one, two: float(matrix[one] @ matrix[two]), near
+        texts = [statement.text for statement in statements]
+        most_new = _QUICKLY_EMBEDDED if quick else len(texts)
+        vectors = embed_statements(space.state, space.model, texts, progress, most_new)
+        if vectors:
+            return vectors.cosine, list(vectors.nearest_pairs())
+    return lambda one, two: None, []

@@ -1,6 +1,6 @@
-"""Decides which commands and files a memory governs, as pure functions.
+"""Works out which commands and files a memory governs.
 
-`shell` splits a command line, `commands` and `paths` match it against cues, `validation` drops the
-cues that would fire everywhere, `guess` reads cues from a note's own text, and `authority` picks
-among the authors.
+`shell` splits a command line, and `commands` and `paths` match it against cues. `guess` reads cues
+from a note's own text, `validation` drops those that would fire everywhere, and `authority` picks
+among the authors. `records` and `editing` store cues in a vault; the rest are pure functions.
 """

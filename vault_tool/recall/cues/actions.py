@@ -1,4 +1,4 @@
-"""What common words mean as commands."""
+"""Says which commands are meant by everyday words, such as "commit" or "deploy"."""
 
 import re
 
@@ -13,7 +13,8 @@ _ACTIONS = {
     r"\bdeploy(?:s|ing)?\b": (*_DEPLOYS, "kubectl apply", "terraform apply", "helm upgrade"),
     r"\binstall(?:s|ing)?\b": _INSTALLS,
 }
-# The verb opens a clause, and takes no object that would make it "merge these two functions".
+# An order is a whole clause: a verb, and only such objects as leave no doubt. So "merge it" is one,
+# and "merge these two functions" is not.
 _BEFORE = r"(?:^|[.,;!+]|\b(?:and|then|please|now|ok|yes|let'?s|can you|can we))\s*"
 _VERB = r"commit|push|merge|rebase|deploy|(?:create|open|raise) (?:an? |the )?(?:pr|pull request)"
 _OBJECT = r"it|this|that|them|all|everything|the|your|changes|fix|fixes|branch|pr|up|now|please"
@@ -23,7 +24,7 @@ _LONGEST_ORDER = 300
 
 
 def commands_meant_by(text: str) -> list[str]:
-    """The commands that a rule in these words is about."""
+    """Return the commands that a rule in these words is about."""
     meant: list[str] = []
     for pattern, commands in _ACTIONS.items():
         if re.search(pattern, text, re.IGNORECASE):
@@ -32,6 +33,10 @@ def commands_meant_by(text: str) -> list[str]:
 
 
 def commands_ordered_by(prompt: str) -> list[str]:
-    """The commands that a short prompt such as "ok, commit and push" tells the agent to run."""
-    orders = re.findall(_ORDER, prompt) if len(prompt) <= _LONGEST_ORDER else []
-    return commands_meant_by(" ".join(orders)) if orders else []
+    """Return the commands that a short prompt such as "ok, commit and push" asks for."""
+    if len(prompt) > _LONGEST_ORDER:
+        return []
+    verbs = re.findall(_ORDER, prompt)
+    if not verbs:  # as for most prompts, which then need not load the other patterns
+        return []
+    return commands_meant_by(" ".join(verbs))

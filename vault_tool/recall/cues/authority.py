@@ -16,52 +16,66 @@ from vault_tool.memory.cues import (
 )
 from vault_tool.memory.record import Memory, text_hash
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.cues.guess import declared_paths, guessed
 from vault_tool.recall.cues.validation import objection
 
 
-def in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
-    """Each key comes from the first of ``records`` that has it, else from the note itself.
-
-    Anyone who can push can write a record. So on an approved memory, one that the owner's key did
-    not sign can only add cues, and never take any away.
-    """
-    layers = [_as_it_counts(record, memory) for record in records]
-    layers.append(guessed(memory) | {"by": NOTE})
+def cues_in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
+    """Take each key from the first of ``records`` that has it, else from the note itself."""
+    sources = [_as_it_counts(record, memory) for record in records]
+    sources.append(guessed(memory) | {"by": NOTE})
     values: StatedCues = {}
     authors = {}
     for key in KEYS:
-        stating = [layer for layer in layers if key in layer]
-        signed = [layer for layer in stating if layer.get("is_signed")]
-        if not memory.approved:
-            stating = stating[:1]
-        elif signed:
-            stating = signed[:1]
-        values[key], authors[key] = _widest(key, stating)
+        stating = [source for source in sources if key in source]
+        values[key], authors[key] = _widest(key, _those_that_count(stating, memory))
     if authors["paths"] == SUMMARISER:  # a model's silence does not undo the note's own globs
         values["paths"] += declared_paths(memory)
     for key in LISTS:
-        values[key] = [cue for cue in dict.fromkeys(values[key]) if not objection(key, cue)]
+        values[key] = [cue for cue in without_repeats(values[key]) if not objection(key, cue)]
     if memory.scope == GLOBAL:
         values["applies"] = EVERYWHERE
     return Cues(id=memory.id, authors=authors, **values)
 
 
+def binds_everywhere(memory: Memory, records: Sequence[StatedCues]) -> bool:
+    """Whether its approval, if it has one, counts in every project. Only the owner can say so."""
+    if memory.scope == GLOBAL:
+        return True
+    for record in records:
+        if record.get("is_signed") and "applies" in record:
+            return bool(record["applies"] == EVERYWHERE)
+    return False
+
+
+def _those_that_count(stating: list[StatedCues], memory: Memory) -> list[StatedCues]:
+    """Anyone who can push can write a record, so only a signed one may narrow an approved rule."""
+    if not memory.approved:
+        return stating[:1]
+    signed = [source for source in stating if source.get("is_signed")]
+    return signed[:1] or stating
+
+
 def _as_it_counts(record: StatedCues, memory: Memory) -> StatedCues:
     if record["by"] == OWNER:
         # It may only be from a machine that is not paired, but an approved memory takes no chances.
-        is_doubted = memory.approved and not record.get("is_signed")
-        return record | {"by": AGENT} if is_doubted else record
+        if memory.approved and not record.get("is_signed"):
+            return record | {"by": AGENT}
+        return record
     if "text" in record and record["text"] != text_hash(memory):
         # That an earlier text governed nothing says nothing about this one.
         return {key: value for key, value in record.items() if value != []}
     return record
 
 
-def _widest(key: str, layers: list[StatedCues]) -> tuple[Any, str]:
-    """All that the layers say for a key, and the first author who says it."""
-    if key in LISTS:
-        saying = [layer for layer in layers if layer[key]] or layers
-        return [cue for layer in layers for cue in layer[key]], saying[0]["by"]
-    saying = [layer for layer in layers if layer[key] == EVERYWHERE] or layers
-    return saying[0][key], saying[0]["by"]
+def _widest(key: str, sources: list[StatedCues]) -> tuple[Any, str]:
+    """Return all that the sources say for a key, and the first author who says it."""
+    if key == "applies":
+        widest = [source for source in sources if source[key] == EVERYWHERE] or sources
+        return widest[0][key], widest[0]["by"]
+    cues = []
+    for source in sources:
+        cues += source[key]
+    with_cues = [source for source in sources if source[key]] or sources
+    return cues, with_cues[0]["by"]

@@ -1,7 +1,7 @@
-"""Which commands a line runs, and whether a cue such as `git push` governs one."""
+"""Works out which commands a line runs, and whether a cue such as `git push` governs one."""
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from vault_tool.recall.cues.shell import split_commands
@@ -57,7 +57,7 @@ class Command(NamedTuple):
     words: tuple[str, ...]
     """The program, then its subcommands and other arguments."""
     options: frozenset[str]
-    """With the values of those that are known to take one."""
+    """Its options, and the values of those that are known to take one."""
 
     def __str__(self) -> str:
         return " ".join(self.words[:_KEY_WORDS])
@@ -67,61 +67,79 @@ class Command(NamedTuple):
         return self.words[: len(cue.words)] == cue.words and cue.options <= self.options
 
     def beginnings(self) -> list[str]:
-        """A cue that governs this command is filed under one of these."""
+        """Return its first one, two and three words. A cue that governs it is listed under one."""
         return [" ".join(self.words[:length]) for length in range(1, _KEY_WORDS + 1)]
 
 
 def commands_in(line: str, depth: int = 0) -> list[Command]:
-    """All that a line would run, also behind `sudo`, `env`, `bash -c` and their like."""
+    """Return all that a line would run, also behind `sudo`, `env`, `bash -c` and their like."""
     found: list[Command] = []
     for words in split_commands(line[:_LONGEST_LINE]):
-        found += _unwrapped(words, depth)
+        found += _with_those_it_runs(words, depth)
     return found
 
 
 def cue_command(cue: str) -> Command | None:
-    """None unless the cue is one command. A `*` at its end, as in a permission rule, is dropped."""
+    """Return None unless the cue is one command. A final `*`, as in a permission, is dropped."""
     commands = split_commands(re.sub(r"[ :]\*$", "", cue))
-    words = _from_the_program(commands[0]) if len(commands) == 1 else []
+    if len(commands) != 1:
+        return None
+    words = _from_the_program(commands[0])
     if not words:
         return None
-    if words[1:2] == ["-m"] and words[2:] and _program(words[0]) == "python":
+    if len(words) > 2 and _program(words[0]) == "python" and words[1] == "-m":
         words = words[2:]
     return _command(words)
 
 
-def _unwrapped(words: list[str], depth: int) -> Iterator[Command]:
+def _with_those_it_runs(words: list[str], depth: int) -> list[Command]:
     words = _from_the_program(words)
     if not words or depth > _DEEPEST:
-        return
-    yield _command(words)
-    yield from _run_by(_program(words[0]), words[1:], depth + 1)
-
-
-def _run_by(program: str, arguments: list[str], depth: int) -> Iterator[Command]:
-    first = arguments[0] if arguments else ""
-    if program == "eval":
-        yield from commands_in(" ".join(arguments), depth)
-    elif program in SHELLS:
-        for position, argument in enumerate(arguments[:-1]):
-            if re.fullmatch(r"-[a-z]*c|-Command", argument):
-                yield from commands_in(arguments[position + 1], depth)
-                return
-        yield from _unwrapped(_past_options(arguments, ""), depth)
-    elif program == "python" and first != "-c":
-        yield from _unwrapped(_past_options(arguments, "-X -W"), depth)
-    elif (program, first) == ("uv", "pip"):
-        yield from _unwrapped(arguments, depth)
+        return []
+    program, arguments = _program(words[0]), words[1:]
+    script = _inline_script(program, arguments)
+    if script is not None:
+        inner = commands_in(script, depth + 1)
     elif program == "make":
-        yield from (_command(["make", target]) for target in _past_options(arguments, "-C -f -j"))
-    elif f"{program} {first}" in WRAPPERS:
-        yield from _unwrapped(_past_options(arguments[1:], WRAPPERS[f"{program} {first}"]), depth)
-    elif program in WRAPPERS and (program, first.lower()) != ("command", "-v"):
-        rest = _past_options(arguments, WRAPPERS[program])
-        yield from _unwrapped(rest[1:] if program == "timeout" else rest, depth)
+        inner = [_command(["make", target]) for target in _past_options(arguments, "-C -f -j")]
+    else:
+        inner = _with_those_it_runs(_wrapped_words(program, arguments), depth + 1)
+    return [_command(words), *inner]
+
+
+def _inline_script(program: str, arguments: list[str]) -> str | None:
+    """Return the text that `eval` or `bash -c` is given to run."""
+    if program == "eval":
+        return " ".join(arguments)
+    if program in SHELLS:
+        for option, value in pairwise(arguments):
+            if re.fullmatch(r"-[a-z]*c|-Command", option):
+                return value
+    return None
+
+
+def _wrapped_words(program: str, arguments: list[str]) -> list[str]:
+    """Return the command that a program such as `sudo` goes on to run, if it is such a one."""
+    first = arguments[0] if arguments else ""
+    with_subcommand = f"{program} {first}"
+    if program in SHELLS:
+        return _past_options(arguments, "")
+    if program == "python" and first != "-c":
+        return _past_options(arguments, "-X -W")
+    if with_subcommand == "uv pip":
+        return arguments
+    if with_subcommand in WRAPPERS:
+        return _past_options(arguments[1:], WRAPPERS[with_subcommand])
+    if program not in WRAPPERS or with_subcommand.lower() == "command -v":
+        return []
+    rest = _past_options(arguments, WRAPPERS[program])
+    if program == "timeout":
+        return rest[1:]  # past the duration
+    return rest
 
 
 def _from_the_program(words: list[str]) -> list[str]:
+    """Drop the shell's keywords and assignments that come before the program."""
     for position, word in enumerate(words):
         if word not in KEYWORDS and not _ASSIGNMENT.match(word):
             return words[position:] if _program(word) else []
@@ -137,22 +155,24 @@ def _past_options(arguments: list[str], with_a_value: str) -> list[str]:
 
 def _command(words: list[str]) -> Command:
     program = _program(words[0])
-    positional, options = [program], set()
+    positional = [program]
     if program == "docker-compose":
         positional = ["docker", "compose"]
     with_a_value = _OPTIONS_WITH_A_VALUE.get(positional[0], "").split()
-    # Docker has options of its own after `compose` too. Elsewhere `-c` may mean something else.
-    subcommand_at = 2 if "compose" in (*positional, *words) else 1
+    # Those options take a value only before the subcommand: `git commit -c` is not `git -c`.
+    is_compose = "compose" in positional or "compose" in words
+    words_before_subcommand = 2 if is_compose else 1
+    options = set()
     arguments = iter(words[1:])
     for argument in arguments:
         if not argument.startswith(("-", "+")):
             positional.append(argument.removeprefix("./"))
             continue
         options.update(_spellings(argument))
-        if argument in with_a_value and len(positional) <= subcommand_at:
+        if argument in with_a_value and len(positional) <= words_before_subcommand:
             options.add(next(arguments, argument))
-    if program in _SCRIPT_RUNNERS and positional[1:2] == ["run"] and positional[2:]:
-        del positional[1]
+    if program in _SCRIPT_RUNNERS and len(positional) > 2 and positional[1] == "run":
+        del positional[1]  # `npm run test` is `npm test`
     return Command(tuple(positional), frozenset(options))
 
 
@@ -166,5 +186,6 @@ def _spellings(option: str) -> list[str]:
 
 
 def _program(word: str) -> str:
+    """Reduce `/usr/bin/python3.11` to `python`."""
     name = re.split(r"[/\\]", word)[-1].lower().removesuffix(".exe")
     return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)

@@ -1,4 +1,4 @@
-"""What a command does. One that only reads is never held, since running it first loses nothing."""
+"""Says what a command does. One that only reads is never held: to run it first loses nothing."""
 
 from vault_tool.recall.cues.commands import Command
 
@@ -17,12 +17,13 @@ _READING_SUBCOMMANDS = frozenset(
     """.split()  # noqa: SIM905
 )
 # How many words after the program may name the subcommand: `gh pr view` has two.
-_SUBCOMMAND_DEPTH = {
-    **dict.fromkeys(("git", "npm", "pnpm", "yarn", "pip", "cargo", "go", "brew"), 1),
-    **dict.fromkeys(("kubectl", "helm", "terraform", "systemctl", "docker"), 1),
-    **dict.fromkeys(("gh", "glab"), 2),
-}
-_GROUPS = ("git stash", "git worktree", "git remote", "git submodule", "docker compose")
+_WITH_A_SUBCOMMAND = frozenset(
+    "brew cargo docker git go helm kubectl npm pip pnpm systemctl terraform yarn".split()  # noqa: SIM905
+)
+# In these, the second word after the program may name the action too, as in `gh pr view`.
+_WITH_TWO_SUBCOMMANDS = frozenset(
+    {"gh", "glab", "git stash", "git worktree", "git remote", "git submodule", "docker compose"}
+)
 _LISTING = ("git branch", "git tag", "git remote", "git config")
 _LISTING_OPTIONS = {"-l", "--list", "--get", "--get-all", "--contains", "--merged", "--no-merged"}
 _EASILY_UNDONE = (
@@ -68,17 +69,22 @@ def only_reads(command: Command) -> bool:
     """False for any command that is not known."""
     program, *arguments = command.words
     name = " ".join(command.words[:2])
-    if program in PLAIN_READERS or program.startswith("get-"):
+    if program in PLAIN_READERS or program.startswith("get-"):  # as PowerShell names its readers
         return True
     if command.options & _TRYING_OPTIONS:
         return "--dry-run=none" not in command.options
     if name == "gh api" and "graphql" in arguments:
         return not any("mutation" in argument for argument in arguments)
-    if writing := _WRITING_OPTIONS.get(name) or _WRITING_OPTIONS.get(program):
-        return command.options.isdisjoint(writing) or "GET" in arguments
-    if name == "git config" and len(arguments) == 2:
+    writing_options = _WRITING_OPTIONS.get(name) or _WRITING_OPTIONS.get(program)
+    if writing_options:
+        return command.options.isdisjoint(writing_options) or "GET" in arguments
+    if name == "git config" and len(arguments) == 2:  # a key, and no value for it
         return "--unset" not in command.options
     if name in _LISTING and (len(arguments) == 1 or command.options & _LISTING_OPTIONS):
         return True
-    depth = 2 if name in _GROUPS else _SUBCOMMAND_DEPTH.get(program, 0)
-    return not _READING_SUBCOMMANDS.isdisjoint(arguments[:depth])
+    subcommands = []
+    if name in _WITH_TWO_SUBCOMMANDS or program in _WITH_TWO_SUBCOMMANDS:
+        subcommands = arguments[:2]
+    elif program in _WITH_A_SUBCOMMAND:
+        subcommands = arguments[:1]
+    return any(word in _READING_SUBCOMMANDS for word in subcommands)

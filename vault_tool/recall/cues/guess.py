@@ -1,4 +1,4 @@
-"""The cues that a note gives itself, for when nobody has written any."""
+"""Guesses a note's cues from its own text, for when nobody has written any."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,6 +7,7 @@ from typing import Any
 from vault_tool.memory.cues import EVERYWHERE, PROJECT, StatedCues
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.cues.actions import commands_meant_by
 from vault_tool.recall.cues.commands import cue_command
 from vault_tool.recall.cues.validation import MOST, objection
@@ -28,20 +29,21 @@ _MOST_FILES = 4
 
 
 def guessed(memory: Memory) -> StatedCues:
-    """All four keys. A rule governs the commands and the files that it opens with."""
-    may_travel = memory.type in (*RULE_TYPES, "reference")
+    """Return all four keys. A rule governs the commands that it opens with."""
+    may_apply_everywhere = memory.type in RULE_TYPES or memory.type == "reference"
     commands: list[str] = []
     if is_rule(memory) and not declared_paths(memory):
         head = f"{memory.title}\n{memory.description or ''}"
         opening = f"{head}\n{_first_statement(memory)}"
         # Past its summary a note explains and wanders, and its words stop naming its subject.
         summary = head if memory.description else opening
-        commands = [*_quoted_commands(opening), *commands_meant_by(_CODE.sub(" ", summary))]
+        commands += _quoted_commands(opening)
+        commands += commands_meant_by(_CODE.sub(" ", summary))
     return {
-        "applies": EVERYWHERE if may_travel else PROJECT,
+        "applies": EVERYWHERE if may_apply_everywhere else PROJECT,
         "prompts": [],
-        "commands": _fit("commands", commands),
-        "paths": declared_paths(memory) or _fit("paths", _quoted_files(memory)),
+        "commands": _fit_to_keep("commands", commands),
+        "paths": declared_paths(memory) or _fit_to_keep("paths", _quoted_files(memory)),
     }
 
 
@@ -65,18 +67,24 @@ def always_applies(memory: Memory) -> bool:
 
 
 def declared_paths(memory: Memory) -> list[str]:
-    """Cursor's `globs`, and the `paths` of a Claude Code rule. An import keeps them in `extra`."""
-    globs: list[str] = []
-    for value in (_foreign(memory, "globs"), _foreign(memory, "paths")):
-        for item in value if isinstance(value, list) else [value]:
-            if isinstance(item, str):
-                # Commas part the globs, except within braces.
-                parts = re.findall(r"(?:\{[^{}]*\}|[^,])+", item.strip().strip("[]"))
-                globs += (part.strip(" \"'") for part in parts)
-    return _fit("paths", globs)
+    """Return Cursor's `globs`, and the `paths` of a Claude Code rule, as an import kept them."""
+    globs = _globs_in(_foreign(memory, "globs")) + _globs_in(_foreign(memory, "paths"))
+    return _fit_to_keep("paths", globs)
+
+
+def _globs_in(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    globs = []
+    for item in items:
+        if isinstance(item, str):
+            # Commas part the globs, except within braces.
+            for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", item.strip().strip("[]")):
+                globs.append(glob.strip(" \"'"))
+    return globs
 
 
 def _foreign(memory: Memory, key: str) -> Any:
+    """Look up another tool's key, at the top of `extra` or under its `metadata`."""
     nested = memory.extra.get("metadata")
     if key not in memory.extra and isinstance(nested, Mapping):
         return nested.get(key)
@@ -84,25 +92,37 @@ def _foreign(memory: Memory, key: str) -> Any:
 
 
 def _first_statement(memory: Memory) -> str:
-    lines = (line for line in memory.body[:2000].split("\n") if line.strip())
-    return next((line for line in lines if not line.startswith("#")), "")[:_OPENING]
+    for line in memory.body[:2000].split("\n"):
+        if line.strip() and not line.startswith("#"):
+            return line[:_OPENING]
+    return ""
 
 
 def _quoted_files(memory: Memory) -> list[str]:
+    """A note that names many files is a map of the code, and governs none of them."""
     text = f"{memory.title}\n{memory.description or ''}\n{memory.body}"
-    files = list(dict.fromkeys(span for span in _CODE.findall(text) if _FILE.fullmatch(span)))
-    return files if len(files) <= _MOST_FILES else []
+    files = without_repeats(span for span in _CODE.findall(text) if _FILE.fullmatch(span))
+    if len(files) > _MOST_FILES:
+        return []
+    return files
 
 
 def _quoted_commands(text: str) -> Iterator[str]:
+    """Yield the beginning of each command in backticks: up to its subcommand, or its script."""
     for span in _CODE.findall(text):
         command = cue_command(span)
-        if command and _WITH_SUBCOMMANDS.match(" ".join(command.words)):
-            is_deep = f"{command} ".startswith(tuple(f"{name} " for name in _WITH_TWO_SUBCOMMANDS))
-            yield " ".join(command.words[: 3 if is_deep else 2])
-        elif command and re.match(r"\./[\w./-]+", span):
-            yield span.split()[0]
+        if not command:
+            continue
+        first_two = " ".join(command.words[:2])
+        if not _WITH_SUBCOMMANDS.match(first_two):
+            if re.match(r"\./[\w./-]+", span):
+                yield span.split()[0]
+        elif command.words[0] in _WITH_TWO_SUBCOMMANDS or first_two in _WITH_TWO_SUBCOMMANDS:
+            yield " ".join(command.words[:3])
+        else:
+            yield first_two
 
 
-def _fit(key: str, cues: list[str]) -> list[str]:
-    return [cue for cue in dict.fromkeys(cues) if cue and not objection(key, cue)][: MOST[key]]
+def _fit_to_keep(key: str, cues: list[str]) -> list[str]:
+    fit = [cue for cue in without_repeats(cues) if cue and not objection(key, cue)]
+    return fit[: MOST[key]]

@@ -1,4 +1,4 @@
-"""Whether a glob governs a file."""
+"""Works out whether a glob governs a file."""
 
 import os
 import re
@@ -11,7 +11,7 @@ _MOST_ALTERNATIVES = 32
 
 
 def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
-    """How a glob may name a file: in full, from the home folder, and last from the checkout."""
+    """Return a file's names: in full, from the home folder, and last from the checkout."""
     file = Path(os.path.normpath(cwd / os.path.expanduser(path.replace("\\", "/"))))
     names = [file.as_posix()]
     if file.is_relative_to(Path.home()):
@@ -23,27 +23,27 @@ def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
 
 def governs(glob: str, names: list[str]) -> bool:
     """`*` stays within a folder and `**` crosses them. With no slash, it matches at any depth."""
-    for alternative in alternatives(glob):
-        is_a_name = "/" not in alternative
-        if not _WILD.search(alternative):
-            alternative += "/**"  # it may be a folder
-        nearest = names[-1]  # so that the folders above the checkout match nothing
-        if alternative.startswith(("/", "~")):
-            fitting = [*names, f"/{nearest}"]
-        elif is_a_name:
-            is_outside = nearest.startswith(("/", "~"))
-            fitting = [nearest.rpartition("/")[2] if is_outside else nearest]
-            alternative = f"**/{alternative}"
-        else:
-            fitting = [nearest]
-        if any(_matches(alternative.split("/"), name.split("/")) for name in fitting):
-            return True
-    return False
+    return any(_governs(alternative, names) for alternative in alternatives(glob))
+
+
+def _governs(glob: str, names: list[str]) -> bool:
+    nearest = names[-1]  # so that the folders above the checkout match nothing
+    candidates = [nearest]
+    pattern = glob
+    if not _WILD.search(glob):
+        pattern += "/**"  # it may be a folder
+    if glob.startswith(("/", "~")):
+        candidates = [*names, f"/{nearest}"]
+    elif "/" not in glob:
+        pattern = f"**/{pattern}"
+        if nearest.startswith(("/", "~")):  # outside the checkout, only the file's own name counts
+            candidates = [nearest.rpartition("/")[2]]
+    return any(_matches(pattern.split("/"), name.split("/")) for name in candidates)
 
 
 def alternatives(glob: str) -> list[str]:
-    """Without braces: `*.{js,ts}` is two globs. A folder stands for all that is in it."""
-    glob = re.sub(r"\*\*(?=[^/*])", "**/*", glob.removeprefix("./"))
+    """Expand braces, so that `*.{js,ts}` is two globs. A folder stands for all that is in it."""
+    glob = re.sub(r"\*\*(?=[^/*])", "**/*", glob.removeprefix("./"))  # `**.py` is `**/*.py`
     if glob.endswith("/"):
         glob += "**"
     braces = re.search(r"\{([^{}]*)\}", glob)
@@ -58,7 +58,7 @@ def alternatives(glob: str) -> list[str]:
 
 
 def keys_of_glob(glob: str) -> set[str]:
-    """What a glob is filed under: a name or an extension that all its files have."""
+    """Return what a glob is listed under: a name or an extension that all its files have."""
     keys = set()
     for alternative in alternatives(glob):
         parts = alternative.split("/")
@@ -74,9 +74,12 @@ def keys_of_glob(glob: str) -> set[str]:
 
 
 def keys_of_file(names: list[str]) -> set[str]:
-    """A glob that governs this file is filed under one of these."""
-    parts = {part for name in names for part in name.split("/") if part}
-    return {*parts, _extension(names[0].rpartition("/")[2]) or ANY, ANY}
+    """Return the keys of every glob that could govern this file."""
+    keys = {ANY, _extension(names[0].rpartition("/")[2])}
+    for name in names:
+        keys.update(name.split("/"))
+    keys.discard("")
+    return keys
 
 
 def _extension(name: str) -> str:
@@ -84,17 +87,17 @@ def _extension(name: str) -> str:
     return f".{extension}" if dot else ""
 
 
-def _matches(globs: list[str], parts: list[str]) -> bool:
-    # How many parts of the path the globs so far can have taken.
-    taken = {0}
-    for glob in globs:
+def _matches(glob_parts: list[str], path_parts: list[str]) -> bool:
+    positions = {0}  # every place in the path that the glob's parts so far can have reached
+    for glob in glob_parts:
         if glob == "**":
-            taken = set(range(min(taken), len(parts) + 1))
+            positions = set(range(min(positions), len(path_parts) + 1))
         else:
-            taken = {n + 1 for n in taken if n < len(parts) and _part_matches(glob, parts[n])}
-        if not taken:
+            unfinished = positions - {len(path_parts)}
+            positions = {at + 1 for at in unfinished if _part_matches(glob, path_parts[at])}
+        if not positions:
             return False
-    return len(parts) in taken
+    return len(path_parts) in positions
 
 
 def _part_matches(glob: str, part: str) -> bool:

@@ -8,13 +8,14 @@ _PLAIN = re.compile(r"""[^\s'"\\`$;&|()<>]+""")
 _PLAIN_IN_QUOTES = re.compile(r"""[^"\\`$]+""")
 # An array, a sum, and a string with C escapes: none runs anything.
 _LITERAL = re.compile(r"""\w+\+?=\([^()`]*\)|\$\(\([^()`]*\)\)|\$'(?:\\.|[^'\\])*'""")
+_CONTINUATION = re.compile(r"\\\n")
 _READS_A_SCRIPT = (["sh"], ["bash"], ["zsh"], ["bash", "-s"])
 _REDIRECTION = re.compile(r"\d*(?:<<<|<<-?|&>>?|>>|>\||[<>]&|<>|[<>])(?!\()")
 _POWERSHELL_HERE_STRING = r"""(?s)@(['"])\r?\n.*?\n\1@"""
 
 
 def split_commands(line: str) -> list[list[str]]:
-    """The words of each simple command, without quotes, redirections and here-documents.
+    """Return the words of each simple command, without quotes, redirections and here-documents.
 
     A command inside `$(…)` or backticks is among them. A line that does not parse gives what came
     before the fault.
@@ -25,7 +26,7 @@ def split_commands(line: str) -> list[list[str]]:
 
 
 def from_powershell(line: str) -> str:
-    """Near enough to a POSIX shell's line: here the backtick escapes, and a backslash does not."""
+    """Bring a line near enough to a POSIX shell's. In PowerShell the backtick is what escapes."""
     line = re.sub(_POWERSHELL_HERE_STRING, "''", line)
     return line.replace("\\", "/").replace("`", "\\")
 
@@ -46,18 +47,21 @@ class _Scanner:
         """Those that start on the next line."""
 
     def read_commands(self, closer: str = "") -> None:
-        """Up to the end, or past ``closer``."""
+        """Read up to the end of the text, or past ``closer``."""
         self._depth += 1
         if self._depth > _DEEPEST:
             self._at = len(self._text)
         words: list[str] = []
-        while (character := self._next()) and character != closer:
-            if character in " \t\r" or self._text.startswith("\\\n", self._at):
-                self._at += 2 if character == "\\" else 1
+        while self._next() not in ("", closer):
+            character = self._next()
+            if character in " \t\r":
+                self._at += 1
+            elif self._take(_CONTINUATION):
+                continue
             elif character == "#":
                 self._read_until("\n")
-            elif redirection := _REDIRECTION.match(self._text, self._at):
-                self._read_redirection(redirection[0], words, closer)
+            elif _REDIRECTION.match(self._text, self._at):
+                self._read_redirection(words, closer)
             elif character in ";&|()<>\n":
                 self._finish(words)
                 words = []
@@ -69,7 +73,16 @@ class _Scanner:
         self._depth -= 1
 
     def _next(self) -> str:
+        """Return the next character without taking it. At the end it is empty."""
         return self._text[self._at : self._at + 1]
+
+    def _take(self, pattern: re.Pattern[str]) -> str:
+        """Move past what the pattern matches here, and return that. It is empty for no match."""
+        match = pattern.match(self._text, self._at)
+        if not match:
+            return ""
+        self._at = match.end()
+        return match[0]
 
     def _finish(self, words: list[str]) -> None:
         if words:
@@ -82,8 +95,8 @@ class _Scanner:
         elif character == "\n":
             self._skip_here_documents()
 
-    def _read_redirection(self, operator: str, words: list[str], closer: str) -> None:
-        self._at += len(operator)
+    def _read_redirection(self, words: list[str], closer: str) -> None:
+        operator = self._take(_REDIRECTION)
         while self._next() in (" ", "\t"):
             self._at += 1
         start = self._at
@@ -93,37 +106,32 @@ class _Scanner:
             self._here_documents.append(_HereDocument(target, is_quoted, words in _READS_A_SCRIPT))
 
     def _skip_here_documents(self) -> None:
-        """Their text is data, but unless the marker was quoted, a `$(…)` in it does run."""
-        documents, self._here_documents = self._here_documents, []
-        for marker, is_quoted, is_a_script in documents:
-            last_line = re.compile(rf"(?m)^[ \t]*{re.escape(marker)}(?=\r?$|\))|\Z")
-            end = last_line.search(self._text, self._at)
-            assert end
-            if is_a_script:
-                inner = _Scanner(self._text[self._at : end.start()], self._depth)
+        """Their text is data. But unless the marker was quoted, a `$(…)` in it does run."""
+        for document in self._here_documents:
+            last_line = re.compile(rf"(?m)^[ \t]*{re.escape(document.marker)}(?=\r?$|\))")
+            found = last_line.search(self._text, self._at)
+            text_end, marker_end = found.span() if found else (len(self._text), len(self._text))
+            inner = _Scanner(self._text[self._at : text_end], self._depth)
+            if document.is_a_script:
                 inner.read_commands()
-                self.commands += inner.commands
-            elif not is_quoted:
-                inner = _Scanner(self._text[self._at : end.start()], self._depth)
+            elif not document.is_quoted:
                 while inner._next():
                     inner._read_quoted()
-                self.commands += inner.commands
-            self._at = end.end()
+            self.commands += inner.commands
+            self._at = marker_end
+        self._here_documents = []
 
     def _read_word(self, closer: str) -> str:
         parts = []
-        while (character := self._next()) and character not in f" \t\r\n;&|()<>{closer}":
-            if literal := _LITERAL.match(self._text, self._at):
-                self._at = literal.end()
-                parts.append(literal[0])
-            elif plain := _PLAIN.match(self._text, self._at):
-                self._at = plain.end()
-                parts.append(plain[0])
-            elif character == "'":
+        while self._next() and self._next() not in f" \t\r\n;&|()<>{closer}":
+            plain = self._take(_LITERAL) or self._take(_PLAIN)
+            if plain:
+                parts.append(plain)
+            elif self._next() == "'":
                 self._at += 1
                 parts.append(self._read_until("'"))
                 self._at += 1
-            elif character == '"':
+            elif self._next() == '"':
                 self._at += 1
                 parts.append(self._read_quoted())
             else:
@@ -131,19 +139,15 @@ class _Scanner:
         return "".join(parts)
 
     def _read_quoted(self) -> str:
-        """Up to the closing double quote, and past it."""
+        """Read up to the closing double quote, and past it."""
         parts = []
-        while (character := self._next()) and character != '"':
-            if plain := _PLAIN_IN_QUOTES.match(self._text, self._at):
-                self._at = plain.end()
-                parts.append(plain[0])
-            else:
-                parts.append(self._read_special())
+        while self._next() not in ("", '"'):
+            parts.append(self._take(_PLAIN_IN_QUOTES) or self._read_special())
         self._at += 1
         return "".join(parts)
 
     def _read_special(self) -> str:
-        """An escape or a substitution. What a substitution prints is unknown, so it gives `$`."""
+        """Read an escape or a substitution. What a substitution prints is unknown, so it is `$`."""
         for opener, closer in (("$(", ")"), ("`", "`")):
             if self._text.startswith(opener, self._at):
                 self._at += len(opener)

@@ -27,7 +27,7 @@ class Dropped(NamedTuple):
 
 
 def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
-    """What is fit to keep of cues from any source, and what is not."""
+    """Sort cues from any source into those that are fit to keep, and those that are not."""
     kept: StatedCues = {}
     dropped = []
     for key, value in given.items():
@@ -42,7 +42,8 @@ def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
         elif not isinstance(value, str | list):
             dropped.append(Dropped(key, "it is not a list"))
         else:
-            fit, unfit = _sorted_out(key, [value] if isinstance(value, str) else value)
+            cues = [value] if isinstance(value, str) else value
+            fit, unfit = _sorted_out(key, cues)
             dropped += unfit
             if fit or not unfit:  # to give only unfit cues is not to say that there are none
                 kept[key] = fit
@@ -50,20 +51,29 @@ def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
 
 
 def objection(key: str, cue: str) -> str | None:
-    """Why one of the prompts, commands or paths is unfit, if it is."""
+    """Say why one of the prompts, commands or paths is unfit, if it is."""
     if len(cue) > LONGEST or harmless(cue) != cue:
         return f"it is not one line of at most {LONGEST} characters"
-    if key == "prompts":
-        return "it says nothing in particular" if is_chatter(prompt_words(cue)) else None
-    if key == "paths":
-        is_narrow = all(re.search(r"[^\W_]", glob) for glob in alternatives(cue))
-        return None if is_narrow else "it would match every file"
-    command = cue_command(cue)
-    if command is None or not re.fullmatch(r"[^*?$]*\w[^*?$]*", command.words[0]):
-        return "it is not the beginning of one command"
-    if not command.options and str(command) in _RUN_ALL_DAY:
-        return "it would fire in every conversation; add a subcommand or an option"
+    if key == "prompts" and is_chatter(prompt_words(cue)):
+        return "it says nothing in particular"
+    if key == "paths" and not all(map(_has_a_letter_or_digit, alternatives(cue))):
+        return "it would match every file"
+    if key == "commands":
+        command = cue_command(cue)
+        if command is None or not _is_a_program(command.words[0]):
+            return "it is not the beginning of one command"
+        if not command.options and str(command) in _RUN_ALL_DAY:
+            return "it would fire in every conversation; add a subcommand or an option"
     return None
+
+
+def _has_a_letter_or_digit(glob: str) -> bool:
+    return any(character.isalnum() for character in glob)
+
+
+def _is_a_program(word: str) -> bool:
+    """A name, as opposed to a wildcard, a variable or punctuation."""
+    return bool(re.search(r"\w", word)) and not re.search(r"[*?$]", word)
 
 
 def _sorted_out(key: str, cues: list[Any]) -> tuple[list[str], list[Dropped]]:
@@ -78,9 +88,10 @@ def _sorted_out(key: str, cues: list[Any]) -> tuple[list[str], list[Dropped]]:
             cue = cue.replace("\\", "/")
         if not cue or cue in kept:
             continue
-        if any(find_secrets(cue)):
+        why = objection(key, cue)
+        if find_secrets(cue):
             dropped.append(Dropped(key, "one of them looks like a credential"))
-        elif why := objection(key, cue):
+        elif why:
             dropped.append(Dropped(cut(cue, 80), why))
         elif len(kept) == MOST[key]:
             dropped.append(Dropped(cut(cue, 80), f"a memory has at most {MOST[key]} {key}"))

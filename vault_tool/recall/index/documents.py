@@ -1,120 +1,160 @@
-"""What the index holds for each memory."""
+"""Makes the index's document for each memory."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
+from typing import NamedTuple
 
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.cues import EVERYWHERE, OWNER, Cues, StatedCues
+from vault_tool.memory.cues import OWNER, Cues, StatedCues
 from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
-from vault_tool.memory.record import Memory
-from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.record import Memory, filled_fields
 from vault_tool.recall.cues import guess
-from vault_tool.recall.cues.authority import in_force
-from vault_tool.recall.index import storage
+from vault_tool.recall.cues.authority import binds_everywhere, cues_in_force
 from vault_tool.recall.index.listings import listing_terms
-from vault_tool.recall.index.storage import Document
-from vault_tool.recall.index.weights import head_of, languages_of, weights_of
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import EVERY, KEY_BYTES, retired_field
+from vault_tool.recall.index.weights import language_terms, weights_of
+from vault_tool.recall.index.writing import Document, Documents
 from vault_tool.recall.retirement import became_false
 from vault_tool.store import cue_records
 from vault_tool.store.grades import nudges
 from vault_tool.store.snapshot import Snapshot
 
-Documents = dict[bytes, Callable[[], Document]]
-"""By a version that changes whenever the document would. A document is made only on demand."""
+
+class _Surroundings(NamedTuple):
+    """What recall needs to know of a memory, and cannot read in the memory's own file."""
+
+    blob_id: str | None
+    is_retired: bool
+    scopes: list[str]
+    is_approved: bool
+    nudge: float
+    muted_in: list[str]
+    cue_records: list[StatedCues]
 
 
 def documents_of(snapshot: Snapshot) -> Documents:
     contents = snapshot.contents
     names_of = cache(snapshot.policy.names_of)
-    approvals, graded, keys = snapshot.approvals, nudges(contents), load_keys()
-    documents: Documents = {}
+    approvals = snapshot.approvals
+    graded = nudges(contents)
+    keys = load_keys()
+    documents = {}
     for memory_id, path in contents.paths.items():
-        # What the hook needs to know and cannot read from the memory's own file.
-        context = {
-            "digest": snapshot.oid(path),
-            "retired": contents.is_retired(memory_id),
-            "scopes": names_of(contents.memories[memory_id].scope),
-            "approved": approvals.is_approved(memory_id),
-            "nudge": graded.get(memory_id, 1),
-            "muted": [],
-        }
-        records = []
-        if contents.inherited and not context["retired"]:
+        is_retired = contents.is_retired(memory_id)
+        is_approved = approvals.is_approved(memory_id)
+        records, muted_in = [], []
+        if contents.inherited and not is_retired:
             records = cue_records.cues_of(contents, memory_id, keys)
-            is_approved = approvals.is_approved(memory_id)
-            muted = cue_records.muted_in(contents, memory_id, keys, signed_only=is_approved)
-            context["muted"] = [name for scope in muted for name in names_of(scope)]
-        heads = contents.heads(memory_id) if memory_id in contents.successors else []
-        successors = [snapshot.oid(contents.paths.get(head, "")) for head in heads]
-        version = _key(repr((context, records, successors)))
-        documents[version] = partial(_read, snapshot, memory_id, context, records)
+            for scope in cue_records.muted_in(contents, memory_id, keys, signed_only=is_approved):
+                muted_in += names_of(scope)
+        around = _Surroundings(
+            blob_id=snapshot.oid(path),
+            is_retired=is_retired,
+            scopes=names_of(contents.memories[memory_id].scope),
+            is_approved=is_approved,
+            nudge=graded.get(memory_id, 1),
+            muted_in=muted_in,
+            cue_records=records,
+        )
+        version = _key(repr((tuple(around), _successors_files(snapshot, memory_id))))
+        documents[version] = partial(_read_document, snapshot, memory_id, around)
     return documents
 
 
 def documents_of_memories(
-    memories: Iterable[Memory], cues: Mapping[str, list[StatedCues]] | None = None
+    memories: Iterable[Memory], cue_records: Mapping[str, list[StatedCues]] | None = None
 ) -> Documents:
-    """For an index with no vault behind it. ``cues`` has records by id."""
-    documents: Documents = {}
+    """Make them for an index with no vault behind it. ``cue_records`` go by a memory's id."""
+    cue_records = cue_records or {}
+    documents = {}
     for memory in memories:
-        context = {
-            "digest": "",
-            "retired": False,
-            "scopes": [memory.scope],
-            "nudge": 1,
-            "muted": [],
-        }
-        records = (cues or {}).get(memory.id, [])
-        documents[_key(memory.id)] = partial(_document, memory, context, records)
+        around = _Surroundings(
+            blob_id=None,
+            is_retired=False,
+            scopes=[memory.scope],
+            is_approved=memory.approved,
+            nudge=1,
+            muted_in=[],
+            cue_records=cue_records.get(memory.id, []),
+        )
+        documents[_key(memory.id)] = partial(_document, memory, around, has_become_false=False)
     return documents
 
 
-def binds_everywhere(memory: Memory, records: list[StatedCues]) -> bool:
-    """Whether the owner's approval, if it has one, counts in every project."""
-    said = [one["applies"] for one in records if one.get("is_signed") and "applies" in one]
-    return memory.scope == GLOBAL or said[:1] == [EVERYWHERE]
+def _successors_files(snapshot: Snapshot, memory_id: str) -> list[str | None]:
+    """Whether a superseded memory became false depends on what its successors say."""
+    contents = snapshot.contents
+    if memory_id not in contents.successors:
+        return []
+    return [snapshot.oid(contents.paths.get(head, "")) for head in contents.heads(memory_id)]
 
 
-def _read(
-    snapshot: Snapshot, memory_id: str, context: storage.Stored, records: list[StatedCues]
-) -> Document:
+def _read_document(snapshot: Snapshot, memory_id: str, around: _Surroundings) -> Document:
     memory = snapshot.memory(memory_id)
-    is_false = bool(context["retired"] and memory.source) and became_false(snapshot, memory)
-    return _document(memory, context | {"became_false": is_false}, records)
+    is_retired_import = around.is_retired and memory.source is not None
+    has_become_false = is_retired_import and became_false(snapshot, memory)
+    return _document(memory, around, has_become_false=has_become_false)
 
 
-def _document(memory: Memory, context: storage.Stored, records: list[StatedCues]) -> Document:
-    cues = in_force(memory, records)
-    stored = memory.to_json() | context
-    stored |= {
-        "cues": cues.to_json(),
-        "is_rule": guess.is_rule(memory),
-        "insists": guess.insists(memory) or memory.type == "user",
-        "standing": _is_standing(memory, cues),
-        "binds_everywhere": binds_everywhere(memory, records),
-    }
-    field = LANE_OF[stored["type"]] + (storage.RETIRED if stored["retired"] else "")
-    weights = weights_of(stored)
-    usual = {storage.EVERY: sum(weights.values()) / len(weights) if weights else 1.0}
-    terms = weights | usual | languages_of(weights) | listing_terms(stored)
-    text_key = _key("\0".join([head_of(stored), stored["body"], *cues.prompts]))
-    return Document(field, terms, stored, text_key)
+def _document(memory: Memory, around: _Surroundings, *, has_become_false: bool) -> Document:
+    cues = cues_in_force(memory, around.cue_records)
+    indexed = IndexedMemory(
+        id=memory.id,
+        title=memory.title,
+        description=memory.description,
+        body=memory.body,
+        type=memory.type,
+        scope=memory.scope,
+        tags=memory.tags,
+        aliases=memory.aliases,
+        valid_from=memory.valid_from,
+        valid_until=memory.valid_until,
+        reason=memory.reason,
+        privacy=memory.privacy,
+        source=memory.source,
+        path=memory.path,
+        approved=around.is_approved,
+        frontmatter=filled_fields(memory),
+        blob_id=around.blob_id,
+        is_retired=around.is_retired,
+        became_false=has_become_false,
+        scopes=around.scopes,
+        muted_in=around.muted_in,
+        nudge=around.nudge,
+        cues=cues,
+        binds_everywhere=binds_everywhere(memory, around.cue_records),
+        is_rule=guess.is_rule(memory),
+        insists=guess.insists(memory) or memory.type == "user",
+        is_standing_rule=_is_standing_rule(memory, cues),
+    )
+    field = LANE_OF[memory.type]
+    if around.is_retired:
+        field = retired_field(field)
+    weights = weights_of(indexed)
+    mean_weight = sum(weights.values()) / len(weights) if weights else 1.0
+    terms = weights | {EVERY: mean_weight} | language_terms(weights) | listing_terms(indexed)
+    text_key = _key("\0".join([indexed.head, indexed.body, *cues.prompts]))
+    return Document(field, terms, indexed, text_key)
 
 
-def _is_standing(memory: Memory, cues: Cues) -> bool:
-    """A rule for the whole conversation, as opposed to one that waits for a command or a file."""
+def _is_standing_rule(memory: Memory, cues: Cues) -> bool:
+    """Whether it is for the whole conversation, as opposed to waiting for a command or a file."""
     if guess.always_applies(memory):
         return True
     if guess.declared_paths(memory):
         return False
-    timing = [cues.authors[key] for key in ("commands", "paths") if getattr(cues, key)]
-    if memory.approved and memory.type in RULE_TYPES:
-        return OWNER not in timing
-    if guess.insists(memory) and not cues.paths:
-        return OWNER not in timing
-    return memory.type in RULE_TYPES and not timing
+    tied_by = set()  # the authors who have tied it to a command or a file
+    if cues.commands:
+        tied_by.add(cues.authors["commands"])
+    if cues.paths:
+        tied_by.add(cues.authors["paths"])
+    is_of_a_rule_type = memory.type in RULE_TYPES
+    if (memory.approved and is_of_a_rule_type) or (guess.insists(memory) and not cues.paths):
+        return OWNER not in tied_by
+    return is_of_a_rule_type and not tied_by
 
 
 def _key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=storage.KEY_BYTES).digest()
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=KEY_BYTES).digest()

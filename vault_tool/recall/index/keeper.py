@@ -4,13 +4,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from vault_tool.errors import VaultError, is_disk_full
+from vault_tool.errors import VaultError
 from vault_tool.machine.lapse_notices import save_lapses
 from vault_tool.machine.state import LONG_WAIT, Lock, StateFile
 from vault_tool.memory.audience import Audience
-from vault_tool.recall.index import storage
 from vault_tool.recall.index.documents import documents_of
-from vault_tool.recall.index.storage import Reader
+from vault_tool.recall.index.storage import (
+    IndexDamagedError,
+    Reader,
+    index_exists,
+    read_index,
+    reading,
+)
+from vault_tool.recall.index.writing import remove_index, update_index
 from vault_tool.store.transaction import current_snapshot
 from vault_tool.store.worktree import WorkTree
 
@@ -33,13 +39,10 @@ class IndexKeeper:
             wanted = documents_of(snapshot)
             save_lapses(self._state, snapshot.approvals.lapsed(Audience.ONLOOKER))
             if not self._state.has(StateFile.INDEX_IS_DAMAGED):
-                try:
-                    return storage.update(self._state.folder, wanted, tidy=tidy)
-                except Exception as error:  # whatever else broke it, the index is disposable
-                    if isinstance(error, VaultError) or is_disk_full(error):
-                        raise
-            storage.remove(self._state.folder)
-            return storage.update(self._state.folder, wanted)
+                with suppress(IndexDamagedError):
+                    return update_index(self._state, wanted, tidy=tidy)
+            remove_index(self._state)
+            return update_index(self._state, wanted)
 
     def rebuild(self) -> int:
         """Start afresh, without trusting even the cache of checked files."""
@@ -47,25 +50,27 @@ class IndexKeeper:
         self._state.touch(StateFile.INDEX_IS_DAMAGED)
         return self.refresh()
 
-    def stale(self) -> int:
+    def changes_behind(self) -> int:
+        """Count the documents that it lacks, and those that it holds in an outdated version."""
         wanted = documents_of(current_snapshot(self._tree))
-        with storage.reading(self._state.folder) as reader:
-            return len(wanted.keys() ^ {v for segment in reader.versions() for v in segment})
+        indexed: set[bytes] = set()
+        with reading(self._state) as reader:
+            for segment in reader.segments:
+                indexed.update(reader.versions(segment))
+        return len(wanted.keys() ^ indexed)
 
     def read(self, read: Callable[[Reader], T], *, fresh: bool = True) -> T:
         """Call ``read`` with the index. Unless ``fresh`` is false, it is refreshed first."""
         if fresh:
             self._refresh_unless_busy()
-        for _ in range(3):  # a commit may have removed a segment just as it was opened
-            with suppress(Exception), storage.reading(self._state.folder) as reader:
-                return read(reader)
+        with suppress(IndexDamagedError):
+            return read_index(self._state, read)
         self.rebuild()
-        with storage.reading(self._state.folder) as reader:
-            return read(reader)
+        return read_index(self._state, read)
 
     def _refresh_unless_busy(self) -> None:
         """If a writer is at work, what it has so far is near enough. A build can take minutes."""
-        wait = _SHORT_WAIT if storage.exists(self._state.folder) else LONG_WAIT
+        wait = _SHORT_WAIT if index_exists(self._state) else LONG_WAIT
         try:
             self.refresh(wait=wait)
         except VaultError as error:

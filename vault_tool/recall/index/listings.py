@@ -1,75 +1,101 @@
-"""Terms that file a memory by project, kind and cue, so that the hook can list without a query."""
+"""Lists of memories by project, kind and cue, which the hook can read without a query.
+
+Each list is a made-up term of the index, such as `*standing local/shop`. A memory's weight for that
+term is its date, so the list can be sorted without loading any memory.
+"""
 
 from collections.abc import Iterator
-from datetime import datetime
 
-from vault_tool.memory.cues import EVERYWHERE, NOTE
+from vault_tool.machine.claude_notes import SOURCE_PREFIX
+from vault_tool.memory.cues import EVERYWHERE, Cues
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.commands import cue_command
 from vault_tool.recall.cues.paths import keys_of_glob
-from vault_tool.recall.index.storage import Reader, Stored
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import Reader
 
-IN_SCOPE, STANDING, NATIVE, TRAVELLING = "scope", "standing", "native", "travelling"
+IN_SCOPE = "scope"
+"""All the memories of a project."""
+STANDING_RULES = "standing"
+FROM_CLAUDE = "native"
+"""Those imported from Claude Code's own notes."""
+APPLY_EVERYWHERE = "travelling"
 ANY_PROJECT = "*"
 """In place of a scope: of some project, whichever it is."""
 _EPOCH = 1_790_000_000  # near today, since a posting's weight has only 24 bits of precision
 _APPROVED_FIRST = 4_000_000_000
+_LONGEST_KEY = 200
 
 
-def listing_terms(stored: Stored) -> dict[str, float]:
-    """The weight of each term is the memory's date; for a cue, an approved one counts as newer."""
-    when = datetime.fromisoformat(stored["valid_from"]).timestamp() - _EPOCH
-    cues, scopes = stored["cues"], stored["scopes"]
-    terms = [_term(IN_SCOPE, scope) for scope in scopes]
-    if (stored["source"] or "").startswith("claude:"):
-        terms += (_term(NATIVE, scope) for scope in scopes)
-    if stored["standing"]:
-        briefed_in = [GLOBAL] if stored["binds_everywhere"] else scopes
-        terms += (_term(STANDING, scope) for scope in briefed_in)
-    if cues["applies"] == EVERYWHERE:
-        terms.append(_term(TRAVELLING, ANY_PROJECT))
-    is_said_to_travel = cues["applies"] == EVERYWHERE and cues["authors"]["applies"] != NOTE
-    cued_in = {*scopes, ANY_PROJECT, *([GLOBAL] if is_said_to_travel else [])}
-    by_cue = [_term(kind, scope) for kind in _cue_kinds(cues) for scope in cued_in]
-    rank = when + _APPROVED_FIRST if stored["approved"] else when
-    return dict.fromkeys(terms, when) | dict.fromkeys(by_cue, rank)
+def listing_terms(memory: IndexedMemory) -> dict[str, float]:
+    """Return the terms of the lists that a memory is on, each with its weight."""
+    date = memory.valid_from.timestamp() - _EPOCH
+    weights = {}
+    for listing, scopes in _listings_of(memory).items():
+        for scope in scopes:
+            weights[_term(listing, scope)] = date
+    # A cue's list is cut short when it is read, so there an approved memory counts as newer.
+    rank = date + _APPROVED_FIRST if memory.approved else date
+    cued_in = [*memory.scopes, ANY_PROJECT]
+    if memory.cues.is_said_to_apply_everywhere:
+        cued_in.append(GLOBAL)
+    for listing in _cue_listings(memory.cues):
+        for scope in cued_in:
+            weights[_term(listing, scope)] = rank
+    return weights
 
 
-def command_kind(key: str) -> str:
-    return f"command {key[:200]}"
+def command_listing(key: str) -> str:
+    return f"command {key[:_LONGEST_KEY]}"
 
 
-def path_kind(key: str) -> str:
-    return f"path {key[:200]}"
+def path_listing(key: str) -> str:
+    return f"path {key[:_LONGEST_KEY]}"
 
 
-def dates_listed(reader: Reader, field: str, kind: str, scope: str) -> dict[int, float]:
-    """The date of each document that is filed there, by its number."""
-    return reader.postings(field, _term(kind, scope))
+def numbers_listed(reader: Reader, field: str, listing: str, scope: str) -> set[int]:
+    return set(reader.postings(field, _term(listing, scope)))
 
 
-def numbers_listed(reader: Reader, field: str, kind: str, scope: str) -> list[int]:
-    """The documents that are filed there, newest first."""
-    dates = dates_listed(reader, field, kind, scope)
-    return sorted(dates, key=lambda number: (-dates[number], -number))
+def newest_numbers(reader: Reader, field: str, listing: str, scope: str) -> list[int]:
+    dates = reader.postings(field, _term(listing, scope))
+    return sorted(dates, key=lambda number: (dates[number], number), reverse=True)
 
 
-def entries_listed(reader: Reader, field: str, kind: str, scope: str) -> Iterator[Stored]:
-    return map(reader.stored, numbers_listed(reader, field, kind, scope))
+def newest_memories(
+    reader: Reader, field: str, listing: str, scope: str, most: int
+) -> Iterator[IndexedMemory]:
+    """Load them one at a time, since a caller often wants only the first few."""
+    for number in newest_numbers(reader, field, listing, scope)[:most]:
+        yield reader.memory(number)
 
 
-def count_listed(reader: Reader, field: str, kind: str, scope: str = ANY_PROJECT) -> int:
-    """Quick, and so it counts deleted documents until their segment is rewritten."""
-    return reader.spread(field, _term(kind, scope))[0]
+def count_listed(reader: Reader, field: str, listing: str, scope: str = ANY_PROJECT) -> int:
+    """Count quickly, which counts deleted documents too until their segment is rewritten."""
+    return reader.totals(field, _term(listing, scope)).documents
 
 
-def _cue_kinds(cues: Stored) -> Iterator[str]:
-    for cue in cues["commands"]:
-        if command := cue_command(cue):
-            yield command_kind(str(command))
-    for glob in cues["paths"]:
-        yield from map(path_kind, keys_of_glob(glob))
+def _listings_of(memory: IndexedMemory) -> dict[str, list[str]]:
+    """Return the scopes under which it is on each list that does not go by a cue."""
+    listings = {IN_SCOPE: memory.scopes}
+    if memory.source and memory.source.startswith(SOURCE_PREFIX):
+        listings[FROM_CLAUDE] = memory.scopes
+    if memory.is_standing_rule:
+        listings[STANDING_RULES] = [GLOBAL] if memory.binds_everywhere else memory.scopes
+    if memory.cues.applies == EVERYWHERE:
+        listings[APPLY_EVERYWHERE] = [ANY_PROJECT]
+    return listings
 
 
-def _term(kind: str, scope: str) -> str:
-    return f"*{kind} {scope}".encode(errors="replace").decode()
+def _cue_listings(cues: Cues) -> Iterator[str]:
+    for cue in cues.commands:
+        command = cue_command(cue)
+        if command:
+            yield command_listing(str(command))
+    for glob in cues.paths:
+        for key in keys_of_glob(glob):
+            yield path_listing(key)
+
+
+def _term(listing: str, scope: str) -> str:
+    return f"*{listing} {scope}".encode(errors="replace").decode()

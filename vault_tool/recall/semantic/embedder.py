@@ -1,7 +1,8 @@
-"""Sentence embeddings in onnxruntime. Import it only once ``model.weights_file()`` has passed."""
+"""Embeds text with onnxruntime. Import it only once ``Model.files`` has passed."""
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from vault_tool.errors import VaultError
-from vault_tool.recall.semantic import model
+from vault_tool.recall.semantic.model import ModelFiles
 from vault_tool.recall.tuning import WINDOW, WINDOW_OVERLAP
 
 Vectors = NDArray[np.floating[Any]]
@@ -35,54 +36,68 @@ class Embedder:
         self._tokenizer.enable_truncation(WINDOW, stride=WINDOW_OVERLAP)
 
     def windows(self, texts: Sequence[str]) -> list[Vectors]:
-        """For each text, a vector for each overlapping window of it, so that none of it is cut."""
-        clean = [text.encode(errors="replace").decode() for text in texts]
-        pieces = [
-            [e.ids, *(more.ids for more in e.overflowing)]
-            for e in self._tokenizer.encode_batch(clean)
-        ]
-        vectors = self._embed([ids for piece in pieces for ids in piece])
-        return np.split(vectors, np.cumsum([len(piece) for piece in pieces]))[:-1]
+        """For each text, embed each overlapping window of it, so that none of it is cut off."""
+        valid_texts = [text.encode(errors="replace").decode() for text in texts]
+        all_windows = []
+        ends = []
+        for encoding in self._tokenizer.encode_batch(valid_texts):
+            all_windows.append(encoding.ids)
+            all_windows += [later.ids for later in encoding.overflowing]
+            ends.append(len(all_windows))
+        vectors = self._embed(all_windows)
+        return [vectors[start:end] for start, end in pairwise([0, *ends])]
 
     def whole(self, texts: Sequence[str]) -> Vectors:
+        """Return one vector for each text: the mean of its windows."""
         return unit(np.stack([vectors.mean(axis=0) for vectors in self.windows(texts)]))
 
     def vocabulary(self) -> list[str]:
-        """The whole English-looking words that the model knows, the most common first."""
+        """Return the whole English-looking words that the model knows, the most common first."""
         ids = self._tokenizer.get_vocab()
-        words = (token.lstrip("▁Ġ") for token in sorted(ids, key=ids.__getitem__))
-        return [word for word in words if word.isascii() and word.isalpha() and word.islower()]
+        words = []
+        for token in sorted(ids, key=lambda token: ids[token]):
+            word = token.lstrip("▁Ġ")  # how some tokenizers mark the start of a word
+            if word.isascii() and word.isalpha() and word.islower():
+                words.append(word)
+        return words
 
-    def _embed(self, sequences: list[list[int]]) -> Vectors:
-        order = sorted(range(len(sequences)), key=lambda n: -len(sequences[n]))
-        vectors: list[Any] = [None] * len(sequences)
-        while order:  # those of like length go together, so little is padding
-            width = max(1, len(sequences[order[0]]))
+    def _embed(self, windows: list[list[int]]) -> Vectors:
+        """Embed lists of token ids. Those of like length go together, so that little is padding."""
+        if not windows:
+            return np.zeros((0, 1), np.float32)
+        waiting = sorted(range(len(windows)), key=lambda at: len(windows[at]), reverse=True)
+        vectors: dict[int, Vectors] = {}
+        while waiting:
+            width = max(1, len(windows[waiting[0]]))
             size = max(1, _BATCH_TOKENS // width)
-            batch, order = order[:size], order[size:]
-            ids, mask = np.zeros((2, len(batch), width), np.int64)
-            for row, n in enumerate(batch):
-                ids[row, : len(sequences[n])], mask[row, : len(sequences[n])] = sequences[n], 1
-            given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-            tokens = self._session.run(None, {name: given[name] for name in self._inputs})[0]
-            for row, n in enumerate(batch):
-                vectors[n] = tokens[row, : max(1, len(sequences[n]))].mean(axis=0)
-        return unit(np.array(vectors, np.float32)) if vectors else np.zeros((0, 1), np.float32)
+            batch, waiting = waiting[:size], waiting[size:]
+            embedded = self._embed_batch([windows[at] for at in batch], width)
+            vectors.update(zip(batch, embedded, strict=True))
+        return unit(np.array([vectors[at] for at in range(len(windows))], np.float32))
 
-
-def load_embedder() -> Embedder:
-    return _load(model.weights_file(), model.folder() / model.TOKENIZER)
-
-
-def unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
+    def _embed_batch(self, windows: list[list[int]], width: int) -> list[Vectors]:
+        ids = np.zeros((len(windows), width), np.int64)
+        mask = np.zeros_like(ids)
+        for row, window in enumerate(windows):
+            ids[row, : len(window)] = window
+            mask[row, : len(window)] = 1
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        return [
+            tokens[row, : max(1, len(window))].mean(axis=0) for row, window in enumerate(windows)
+        ]
 
 
 @cache
-def _load(weights: Path, tokenizer: Path) -> Embedder:
+def load_embedder(files: ModelFiles) -> Embedder:
     try:
-        return Embedder(weights, tokenizer)
+        return Embedder(files.weights, files.tokenizer)
     except Exception as error:  # neither library has an error type of its own
-        fix = f"replace or delete {tokenizer.parent}, then: vault-tool reindex"
+        fix = f"replace or delete {files.tokenizer.parent}, then: vault-tool reindex"
         raise VaultError("no_model", f"the model does not load ({str(error)[:80]})", fix) from None
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Scale each row to length 1."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

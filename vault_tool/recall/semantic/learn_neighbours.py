@@ -1,18 +1,19 @@
-"""Building the table of word neighbours, a few new words at a time."""
+"""Builds the table of word neighbours, a few new words at a time."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from vault_tool.machine.config import cache_dir
+from vault_tool.machine.databases import Database
 from vault_tool.machine.files import write_file
-from vault_tool.recall.semantic import model, neighbours
-from vault_tool.recall.semantic.embedder import Embedder, Vectors, unit
-from vault_tool.recall.semantic.vector_store import database
+from vault_tool.machine.state import LocalState, StateFile, model_words_file
+from vault_tool.recall.semantic.embedder import Embedder, Vectors, load_embedder, unit
+from vault_tool.recall.semantic.model import Model
+from vault_tool.recall.semantic.vector_store import packed, semantic_database
 from vault_tool.recall.text.terms import is_stopword, plain_words, term
 from vault_tool.recall.tuning import NEIGHBOUR_COSINE, NEIGHBOURS
 
@@ -24,43 +25,73 @@ _TABLES = (
 )
 _MOST_COMMON_WORDS = 30_000
 _ROWS_AT_ONCE = 1024
+_ONCE = [()]
+_VectorByTerm = dict[str, Vectors]
 
 
-def texts_read(state: Path) -> set[bytes]:
-    """The keys of the texts whose words are in the table. Another model's table is emptied."""
-    with database(state / neighbours.FILE, *_TABLES) as db, db:
-        if db.execute("SELECT name FROM model").fetchone() != (model.cache_name(),):
-            for table in _TABLES:
-                db.execute(f"DELETE FROM {table.split()[0]}")
-            db.execute("INSERT INTO model VALUES (?)", (model.cache_name(),))
-        return {row[0] for row in db.execute("SELECT key FROM texts")}
+def texts_learnt(state: LocalState, model: Model) -> set[bytes]:
+    """Return the keys of the texts whose words are in the table. Another model's is emptied."""
+    with closing(_database(state)) as database:
+        keys = {key for (key,) in database.rows("SELECT key FROM texts")}
+        if database.rows("SELECT name FROM model") == [(model.cache_name,)]:
+            return keys
+        database.write(
+            {
+                "DELETE FROM pairs": _ONCE,
+                "DELETE FROM terms": _ONCE,
+                "DELETE FROM texts": _ONCE,
+                "DELETE FROM model": _ONCE,
+                "INSERT INTO model VALUES (?)": [(model.cache_name,)],
+            }
+        )
+        return set()
 
 
-def learn_words(state: Path, embedder: Embedder, texts: Iterable[tuple[bytes, str]]) -> None:
-    """Link each word that a prompt may use, the model's and the vault's, to the vault's."""
-    keys, vocabulary = [], {}
+def learn_words(state: LocalState, model: Model, texts: Iterable[tuple[bytes, str]]) -> None:
+    """Link each word that a prompt may use to the nearest words of the vault.
+
+    A prompt may use any common word of the model's, and any word of the vault's.
+    """
+    keys = []
+    vocabulary: dict[str, None] = {}  # a set that keeps its order
     for key, text in texts:
         keys.append((key,))
-        vocabulary.update(dict.fromkeys(plain_words(text)))
-    common, centre = _common_words(embedder, cache_dir() / f"words-{model.cache_name()}.npz")
-    with database(state / neighbours.FILE, *_TABLES) as db:
-        rows = db.execute("SELECT term, vector FROM terms")
-        old = {name: np.frombuffer(data, np.float16).astype(np.float32) for name, data in rows}
-        fresh = {name: word for name, word in _by_term(vocabulary).items() if name not in old}
-        rare = {name: word for name, word in fresh.items() if name not in common}
-        new = {name: common[name] for name in fresh if name in common}
-        if rare:
-            new |= dict(zip(rare, unit(embedder.whole([*rare.values()]) - centre), strict=True))
-        pairs = [*_nearest(common | old | new, new), *_nearest({n: new[n] for n in rare}, old)]
-        with db:
-            db.executemany("INSERT OR REPLACE INTO pairs VALUES (?, ?, ?)", sorted(pairs))
-            packed = ((name, vector.astype(np.float16).tobytes()) for name, vector in new.items())
-            db.executemany("INSERT OR REPLACE INTO terms VALUES (?, ?)", packed)
-            db.executemany("INSERT OR REPLACE INTO texts VALUES (?)", keys)
+        vocabulary |= dict.fromkeys(plain_words(text))
+    embedder = load_embedder(model.files())
+    common, centre = _common_words(embedder, model_words_file(model.cache_name))
+    with closing(_database(state)) as database:
+        old = {}
+        for name, data in database.rows("SELECT term, vector FROM terms"):
+            old[name] = np.frombuffer(data, np.float16).astype(np.float32)
+        new: _VectorByTerm = {}
+        rare_words = {}
+        for name, word in _first_word_by_term(vocabulary).items():
+            if name in old:
+                continue
+            if name in common:
+                new[name] = common[name]
+            else:
+                rare_words[name] = word
+        rare = _embed_words(embedder, rare_words, centre)
+        new |= rare
+        pairs = list(_nearest(sources=common | old | new, targets=new))
+        pairs += _nearest(sources=rare, targets=old)
+        vectors = [(name, packed(vector)) for name, vector in new.items()]
+        database.write(
+            {
+                "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?)": sorted(pairs),
+                "INSERT OR REPLACE INTO terms VALUES (?, ?)": vectors,
+                "INSERT OR REPLACE INTO texts VALUES (?)": keys,
+            }
+        )
 
 
-def _by_term(vocabulary: Iterable[str]) -> dict[str, str]:
-    """The first word for each term. Identifiers and other scripts mean nothing to the model."""
+def _database(state: LocalState) -> Database:
+    return semantic_database(state.path(StateFile.NEIGHBOURS), _TABLES)
+
+
+def _first_word_by_term(vocabulary: Iterable[str]) -> dict[str, str]:
+    """Identifiers and other scripts are left out, because they mean nothing to the model."""
     found: dict[str, str] = {}
     for word in vocabulary:
         if 3 <= len(word) <= 16 and word.isascii() and word.isalpha() and not is_stopword(word):
@@ -68,17 +99,29 @@ def _by_term(vocabulary: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def _embed_words(embedder: Embedder, words: dict[str, str], centre: Vectors) -> _VectorByTerm:
+    if not words:
+        return {}
+    vectors = unit(embedder.whole(list(words.values())) - centre)
+    return dict(zip(words, vectors, strict=True))
+
+
 @cache
-def _common_words(embedder: Embedder, file: Path) -> tuple[dict[str, Vectors], Vectors]:
-    """The model's own words, less their mean: without that, all single words look alike."""
-    vocabulary = _by_term(embedder.vocabulary()[:_MOST_COMMON_WORDS])
-    vectors = None
-    with suppress(Exception):  # missing or damaged
-        vectors = np.load(file)["vectors"].astype(np.float32)
-    if vectors is None or len(vectors) != len(vocabulary):
-        vectors = embedder.whole([*vocabulary.values()]).astype(np.float16).astype(np.float32)
-        np.savez(buffer := io.BytesIO(), vectors=vectors.astype(np.float16))
+def _common_words(embedder: Embedder, file: Path) -> tuple[_VectorByTerm, Vectors]:
+    """Return the vectors of the model's own words less their mean, and that mean.
+
+    With the mean left in, all single words look alike.
+    """
+    vocabulary = _first_word_by_term(embedder.vocabulary()[:_MOST_COMMON_WORDS])
+    saved = None
+    with suppress(Exception):  # it is missing or damaged
+        saved = np.load(file)["vectors"]
+    if saved is None or len(saved) != len(vocabulary):
+        saved = embedder.whole(list(vocabulary.values())).astype(np.float16)
+        buffer = io.BytesIO()
+        np.savez(buffer, vectors=saved)
         write_file(file, buffer.getvalue())
+    vectors = saved.astype(np.float32)
     centre = vectors.mean(axis=0)
     return dict(zip(vocabulary, unit(vectors - centre), strict=True)), centre
 
@@ -86,14 +129,19 @@ def _common_words(embedder: Embedder, file: Path) -> tuple[dict[str, Vectors], V
 def _nearest(
     sources: Mapping[str, Vectors], targets: Mapping[str, Vectors]
 ) -> Iterator[tuple[str, str, float]]:
+    """Yield each source term with each of its nearest targets, and their cosine."""
     if not sources or not targets:
         return
-    names: Sequence[str] = [*sources]
-    near, matrix = [*targets], np.stack([*targets.values()]).T
-    for start in range(0, len(names), _ROWS_AT_ONCE):
-        block = names[start : start + _ROWS_AT_ONCE]
-        for name, row in zip(block, np.stack([sources[n] for n in block]) @ matrix, strict=True):
-            close = (row >= NEIGHBOUR_COSINE).nonzero()[0]
+    source_names, target_names = list(sources), list(targets)
+    target_matrix = np.stack(list(targets.values())).T
+    for start in range(0, len(source_names), _ROWS_AT_ONCE):
+        names = source_names[start : start + _ROWS_AT_ONCE]
+        block = np.stack([sources[name] for name in names]) @ target_matrix
+        for name, cosines in zip(names, block, strict=True):
+            close = np.flatnonzero(cosines >= NEIGHBOUR_COSINE)
             if len(close) > NEIGHBOURS:
-                close = close[np.argsort(-row[close])[: NEIGHBOURS + 1]]
-            yield from ((name, near[n], round(float(row[n]), 3)) for n in close if near[n] != name)
+                nearest_first = close[np.argsort(-cosines[close])]
+                close = nearest_first[: NEIGHBOURS + 1]  # one of them may be the term itself
+            for column in close:
+                if target_names[column] != name:
+                    yield name, target_names[column], round(float(cosines[column]), 3)

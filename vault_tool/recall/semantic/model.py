@@ -1,80 +1,91 @@
-"""Where the embedding model is, and fetching it. Only `setup` and `reindex` ever fetch."""
+"""Says where the embedding model is, and fetches it. Only `setup` and `reindex` ever fetch."""
 
 import logging
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import Config, cache_dir, load_config
+from vault_tool.machine.config import Config
+from vault_tool.machine.state import model_folder
+from vault_tool.memory.display import first_line
 from vault_tool.memory.ids import short_hash, slug
 
-TOKENIZER = "tokenizer.json"
+_TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 
 
-def label() -> str:
-    """The model's name in the banner."""
-    name = load_config().model
-    return "minilm" if name == Config().model else slug(Path(name).name)
+class ModelFiles(NamedTuple):
+    weights: Path
+    tokenizer: Path
 
 
-def cache_name() -> str:
-    """Vectors of two models must never meet, so everything derived from one goes by this name."""
-    return f"{label()}-{short_hash(load_config().model.encode())[:6]}"
+class Model(NamedTuple):
+    name: str
+    """The setting `model`: a name on the hub, a folder, or empty for none."""
 
+    @property
+    def label(self) -> str:
+        """Its name in the banner."""
+        if self.name == Config().model:
+            return "minilm"
+        return slug(Path(self.name).name)
 
-def weights_file() -> Path:
-    """Raises VaultError, which says why there is no model and what to do about it."""
-    if not load_config().model:
-        raise VaultError("no_model", "`model` is empty in the settings", "remove that setting")
-    if not all(map(find_spec, _PACKAGES)):
-        fix = 'in the clone: pip install ".[semantic]", then: vault-tool reindex'
-        raise VaultError("no_model", "the semantic extra is not installed", fix)
-    found = [folder() / name for name in _WEIGHTS if (folder() / name).is_file()]
-    if found and (folder() / TOKENIZER).is_file():
-        return found[0]
-    if _is_local():
-        message = f"{folder()} has no {TOKENIZER} and model.onnx"
-        raise VaultError("no_model", message, "correct `model` in the settings")
-    raise VaultError("not_fetched", "the model has not been fetched", "vault-tool reindex")
+    @property
+    def cache_name(self) -> str:
+        """Vectors of two models must never meet, so all that is derived from one goes by this."""
+        return f"{self.label}-{short_hash(self.name.encode())[:6]}"
 
+    @property
+    def is_local(self) -> bool:
+        return self.name.startswith(("~", ".")) or Path(self.name).is_absolute()
 
-def folder() -> Path:
-    if _is_local():
-        return Path(load_config().model).expanduser()
-    return cache_dir() / "models" / cache_name()
+    @property
+    def folder(self) -> Path:
+        if self.is_local:
+            return Path(self.name).expanduser()
+        return model_folder(self.cache_name)
 
+    def files(self) -> ModelFiles:
+        """Raises VaultError, which says why the model cannot be used and what to do about it."""
+        if not self.name:
+            raise VaultError("no_model", "`model` is empty in the settings", "remove that setting")
+        if not all(map(find_spec, _PACKAGES)):
+            fix = 'in the clone: pip install ".[semantic]", then: vault-tool reindex'
+            raise VaultError("no_model", "the semantic extra is not installed", fix)
+        for name in _WEIGHTS:
+            files = ModelFiles(self.folder / name, self.folder / _TOKENIZER)
+            if files.weights.is_file() and files.tokenizer.is_file():
+                return files
+        if self.is_local:
+            message = f"{self.folder} has no {_TOKENIZER} and model.onnx"
+            raise VaultError("no_model", message, "correct `model` in the settings")
+        raise VaultError("not_fetched", "the model has not been fetched", "vault-tool reindex")
 
-def fetch() -> None:
-    """Does nothing if the model is here already."""
-    try:
-        weights_file()
-    except VaultError as error:
-        if error.code != "not_fetched":
-            raise
-        _download(load_config().model)
+    def fetch(self) -> None:
+        """Download it, unless it is here already."""
+        try:
+            self.files()
+        except VaultError as error:
+            if error.code != "not_fetched":
+                raise
+            self._download()
 
+    def _download(self) -> None:
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import RemoteEntryNotFoundError
 
-def _download(name: str) -> None:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    try:
-        hf_hub_download(name, TOKENIZER, local_dir=folder())
-        for weights in _WEIGHTS:
-            with suppress(RemoteEntryNotFoundError):
-                hf_hub_download(name, weights, local_dir=folder())
-                return
-        why = "it has no ONNX weights"
-    except Exception as error:  # the hub client passes on the errors of several libraries
-        why = str(error).partition("\n")[0]
-    fix = "check the network and `model` in the settings, then: vault-tool reindex"
-    raise VaultError("no_model", f"{name} could not be fetched: {why}", fix)
-
-
-def _is_local() -> bool:
-    name = load_config().model
-    return name.startswith(("~", ".")) or Path(name).is_absolute()
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        try:
+            hf_hub_download(self.name, _TOKENIZER, local_dir=self.folder)
+            for weights in _WEIGHTS:
+                with suppress(RemoteEntryNotFoundError):
+                    hf_hub_download(self.name, weights, local_dir=self.folder)
+                    return
+            why = "it has no ONNX weights"
+        except Exception as error:  # the hub client passes on the errors of several libraries
+            why = first_line(str(error))
+        fix = "check the network and `model` in the settings, then: vault-tool reindex"
+        raise VaultError("no_model", f"{self.name} could not be fetched: {why}", fix)

@@ -1,27 +1,26 @@
-"""Word neighbours, worked out at index time: meaning for a hook that loads no model."""
+"""Reads the table of word neighbours, which gives the hook meaning without a model."""
 
 from collections.abc import Iterable
 from contextlib import closing
-from pathlib import Path
 
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.recall.text.terms import term
 from vault_tool.recall.tuning import NEIGHBOURS
 
-FILE = "neighbours.sqlite"
 Neighbours = dict[str, list[tuple[str, float]]]
 """For a word of a query: the nearest terms of the vault, with their cosines."""
 
 
-def neighbours_of(state: Path, words: Iterable[str], most: int = NEIGHBOURS) -> Neighbours:
-    """Empty where there is no table, or it cannot be read at once."""
-    if not (state / FILE).exists():
+def neighbours_of(state: LocalState, words: Iterable[str], most: int = NEIGHBOURS) -> Neighbours:
+    """Return none if the table is missing, busy or damaged. Only a build ever replaces it."""
+    if not state.has(StateFile.NEIGHBOURS):
         return {}
-    import sqlite3
+    import sqlite3  # slow to import, and most events of the hook do without it
 
     most = min(most, NEIGHBOURS)
     query = "SELECT near, cosine FROM pairs WHERE term = ? ORDER BY cosine DESC LIMIT ?"
     try:
-        with closing(sqlite3.connect(state / FILE, timeout=0.05)) as db:
-            return {word: db.execute(query, (term(word), most)).fetchall() for word in words}
+        with closing(sqlite3.connect(state.path(StateFile.NEIGHBOURS), timeout=0.05)) as database:
+            return {word: database.execute(query, (term(word), most)).fetchall() for word in words}
     except sqlite3.Error:
         return {}

@@ -1,88 +1,98 @@
-"""The semantic half of search: keeping the memories' embeddings, and scoring a query by them."""
+"""Keeps an embedding of every paragraph of every memory, and measures a query against them."""
 
-import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import chain
 
 import numpy as np
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.state import StateFile
 from vault_tool.memory.display import Progress
-from vault_tool.recall.index.storage import Reader, Stored
-from vault_tool.recall.index.weights import head_of
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Nearness
 from vault_tool.recall.semantic import learn_neighbours
 from vault_tool.recall.semantic.embedder import Vectors, load_embedder, unit
-from vault_tool.recall.semantic.vector_store import VectorStore, vector_store
+from vault_tool.recall.semantic.model import Model
+from vault_tool.recall.semantic.vector_store import VectorStore
 from vault_tool.recall.tuning import WHOLE_NOTE_SHARE
 
-_KIND = "vectors"
 _BATCH = 32
+_DOCUMENTS_AT_ONCE = 4096
 _SHORTEST_PART = 160
 _EMBEDDED_BY_A_SEARCH = 24
 _LONGEST_QUERY = 4_000
 
 
-def build(reader: Reader, progress: Progress) -> None:
-    for step in (learn_words, _embed_memories):  # words first: they are quick, and the hook's
-        try:
-            step(reader, progress)
-        except sqlite3.DatabaseError:  # a damaged file has been dropped
-            step(reader, progress)
+def build(reader: Reader, model: Model, progress: Progress) -> None:
+    learn_words(reader, model, progress)  # first, because it is quick and the hook needs it
+    _embed_memories(reader, model, progress)
 
 
-def learn_words(reader: Reader, progress: Progress) -> None:
-    known = learn_neighbours.texts_read(reader.state)
+def learn_words(reader: Reader, model: Model, progress: Progress) -> None:
+    known = learn_neighbours.texts_learnt(reader.state, model)
     todo = {key: number for number, key in reader.text_keys().items() if key not in known}
 
     def texts() -> Iterator[tuple[bytes, str]]:
         for done, (key, number) in enumerate(todo.items(), 1):
-            stored = reader.stored(number)
-            yield key, "\n".join([*_parts(stored), *stored["cues"]["prompts"]])
+            memory = reader.memory(number)
+            yield key, "\n".join(_parts(memory) + memory.cues.prompts)
             progress("Learning words", done, len(todo))
 
     if todo:
-        learn_neighbours.learn_words(reader.state, load_embedder(), texts())
+        learn_neighbours.learn_words(reader.state, model, texts())
 
 
-def _embed_memories(reader: Reader, progress: Progress) -> None:
-    numbers = {key: number for number, key in reader.text_keys().items()}
-    with vector_store(reader.state, _KIND) as store:
-        known = store.keys()
-        store.drop([*known - numbers.keys()])
-        todo = [key for key in numbers if key not in known]
-        for start in range(0, len(todo), _BATCH):
-            _embed(store, reader, {key: numbers[key] for key in todo[start : start + _BATCH]})
-            progress("Embedding", min(start + _BATCH, len(todo)), len(todo))
+def require_embedded(reader: Reader, model: Model) -> None:
+    """Raise VaultError if a search would have to embed too many memories first."""
+    with closing(_store(reader, model)) as store:
+        missing = set(reader.text_keys().values()) - store.keys()
+    _require_few(len(missing))
 
 
-def require_embedded(reader: Reader) -> None:
-    with vector_store(reader.state, _KIND) as store:
-        _require_few(len({*reader.text_keys().values()} - store.keys()))
-
-
-def cosines(reader: Reader, query: str) -> dict[int, Nearness]:
-    """How near each document is to the query. The few that are new are embedded on the spot."""
+def nearness_to(reader: Reader, model: Model, query: str) -> dict[int, Nearness]:
+    """Say how near each document is to the query. The few that are new are embedded on the spot."""
     keys = reader.text_keys()
-    with vector_store(reader.state, _KIND) as store:
-        vectors = store.get({*keys.values()})
+    with closing(_store(reader, model)) as store:
+        vectors = store.get(set(keys.values()))
         missing = {key: number for number, key in keys.items() if key not in vectors}
         _require_few(len(missing))
-        vectors |= _embed(store, reader, missing)
-    asked = load_embedder().whole([query[:_LONGEST_QUERY]])[0]
-    return dict(zip(keys, nearness([vectors[key] for key in keys.values()], asked), strict=True))
+        new = _embed(reader, model, missing)
+        store.put(new)
+    vectors |= new
+    asked = load_embedder(model.files()).whole([query[:_LONGEST_QUERY]])[0]
+    documents = [vectors[key] for key in keys.values()]
+    return dict(zip(keys, nearness(documents, asked), strict=True))
 
 
 def nearness(documents: Sequence[Vectors], asked: Vectors) -> list[Nearness]:
     """A document's first row is the whole of it, and the others are its parts."""
     found: list[Nearness] = []
-    for start in range(0, len(documents), 4096):
-        block = documents[start : start + 4096]
-        scores = np.concatenate(block).astype(np.float32) @ asked
-        firsts = np.cumsum([0, *map(len, block[:-1])])
-        best = np.maximum.reduceat(scores, firsts)
-        overall = (1 - WHOLE_NOTE_SHARE) * best + WHOLE_NOTE_SHARE * scores[firsts]
+    for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+        block = documents[start : start + _DOCUMENTS_AT_ONCE]
+        cosines = np.concatenate(block).astype(np.float32) @ asked
+        first_rows = np.cumsum([0] + [len(rows) for rows in block[:-1]])
+        best = np.maximum.reduceat(cosines, first_rows)  # the largest of each document's rows
+        overall = (1 - WHOLE_NOTE_SHARE) * best + WHOLE_NOTE_SHARE * cosines[first_rows]
         found += map(Nearness, overall.tolist(), best.tolist())
     return found
+
+
+def _store(reader: Reader, model: Model) -> VectorStore:
+    return VectorStore(reader.state.path(StateFile.NOTE_VECTORS, model.cache_name))
+
+
+def _embed_memories(reader: Reader, model: Model, progress: Progress) -> None:
+    numbers = {key: number for number, key in reader.text_keys().items()}
+    with closing(_store(reader, model)) as store:
+        store.keep_only(numbers)
+        known = store.keys()
+        todo = [(key, number) for key, number in numbers.items() if key not in known]
+        for start in range(0, len(todo), _BATCH):
+            batch = dict(todo[start : start + _BATCH])
+            store.put(_embed(reader, model, batch))
+            progress("Embedding", start + len(batch), len(todo))
 
 
 def _require_few(missing: int) -> None:
@@ -91,26 +101,27 @@ def _require_few(missing: int) -> None:
         raise VaultError("not_embedded", message, "vault-tool reindex")
 
 
-def _embed(
-    store: VectorStore, reader: Reader, numbers: Mapping[bytes, int]
-) -> dict[bytes, Vectors]:
-    parts = [_parts(reader.stored(number)) for number in numbers.values()]
-    windows = iter(load_embedder().windows([text for texts in parts for text in texts]))
+def _embed(reader: Reader, model: Model, numbers: Mapping[bytes, int]) -> dict[bytes, Vectors]:
+    """Return for each document a row for the whole of it, and then one for each window."""
+    parts_by_key = {key: _parts(reader.memory(number)) for key, number in numbers.items()}
+    all_parts = list(chain.from_iterable(parts_by_key.values()))
+    embedded_parts = iter(load_embedder(model.files()).windows(all_parts))
     vectors = {}
-    for key, texts in zip(numbers, parts, strict=True):
-        pieces = [next(windows) for _ in texts]
-        whole = sum(
-            len(text) * piece.mean(axis=0) for text, piece in zip(texts, pieces, strict=True)
-        )
-        vectors[key] = np.concatenate([unit(np.array([whole])), *pieces])
-    store.put(vectors)
+    for key, parts in parts_by_key.items():
+        rows, weighted_means = [], []
+        for part in parts:
+            windows = next(embedded_parts)
+            rows.append(windows)
+            weighted_means.append(len(part) * windows.mean(axis=0))
+        whole = unit(np.array([sum(weighted_means)]))
+        vectors[key] = np.concatenate([whole, *rows])
     return vectors
 
 
-def _parts(stored: Stored) -> list[str]:
-    """The head, then the paragraphs. A heading or other short one goes with the next."""
-    parts = [head_of(stored), ""]
-    for paragraph in stored["body"].split("\n\n"):
+def _parts(memory: IndexedMemory) -> list[str]:
+    """Return the head, then the paragraphs. A heading or other short one goes with the next."""
+    parts = [memory.head, ""]
+    for paragraph in memory.body.split("\n\n"):
         if len(parts[-1]) >= _SHORTEST_PART:
             parts.append("")
         parts[-1] += f"{paragraph}\n"

@@ -1,60 +1,50 @@
-"""Embeddings, kept by the content that they are of. Each batch is saved, so a build resumes."""
+"""Keeps embeddings by the hash of their text. Each batch is saved, so a build can resume."""
 
-import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from vault_tool.recall.semantic import model
+from vault_tool.machine.databases import Database
 from vault_tool.recall.semantic.embedder import Vectors
+
+_TABLE = "vectors (key PRIMARY KEY, rows, data)"
 
 
 class VectorStore:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, file: Path) -> None:
+        self._database = semantic_database(file, [_TABLE])
 
     def keys(self) -> set[bytes]:
-        return {row[0] for row in self._db.execute("SELECT key FROM vectors")}
+        return {key for (key,) in self._database.rows("SELECT key FROM vectors")}
 
-    def get(self, keys: Collection[bytes]) -> dict[bytes, Vectors]:
-        """Those of ``keys`` that are here, in half precision."""
-        query = "SELECT rows, data FROM vectors WHERE key = ?"
-        found = ((key, self._db.execute(query, (key,)).fetchone()) for key in keys)
-        return {
-            key: np.frombuffer(row[1], np.float16).reshape(row[0], -1) for key, row in found if row
-        }
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, Vectors]:
+        """Return those of ``keys`` that are here, in half precision."""
+        found = {}
+        for key in keys:
+            for rows, data in self._database.rows(
+                "SELECT rows, data FROM vectors WHERE key = ?", key
+            ):
+                found[key] = np.frombuffer(data, np.float16).reshape(rows, -1)
+        return found
 
-    def put(self, vectors: Mapping[bytes, Vectors]) -> None:
-        rows = ((key, len(v), v.astype(np.float16).tobytes()) for key, v in vectors.items())
-        with self._db:
-            self._db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+    def put(self, vectors_by_key: Mapping[bytes, Vectors]) -> None:
+        rows = [(key, len(vectors), packed(vectors)) for key, vectors in vectors_by_key.items()]
+        self._database.write({"INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)": rows})
 
-    def drop(self, keys: Sequence[bytes]) -> None:
-        with self._db:
-            self._db.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in keys))
+    def keep_only(self, keys: Collection[bytes]) -> None:
+        unwanted = [(key,) for key in self.keys().difference(keys)]
+        self._database.write({"DELETE FROM vectors WHERE key = ?": unwanted})
 
-
-@contextmanager
-def vector_store(state: Path, kind: str) -> Iterator[VectorStore]:
-    file = state / f"{kind}-{model.cache_name()}.sqlite"
-    with database(file, "vectors (key PRIMARY KEY, rows, data)") as db:
-        yield VectorStore(db)
+    def close(self) -> None:
+        self._database.close()
 
 
-@contextmanager
-def database(file: Path, *tables: str) -> Iterator[sqlite3.Connection]:
-    """Readers never wait for its writer. A damaged file is dropped, and built again later."""
-    try:
-        with closing(sqlite3.connect(file, timeout=30)) as db:
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = NORMAL")
-            for table in tables:
-                db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
-            yield db
-    except sqlite3.DatabaseError as error:
-        if not isinstance(error, sqlite3.OperationalError):
-            for part in file.parent.glob(f"{file.name}*"):
-                part.unlink(missing_ok=True)
-        raise
+def semantic_database(file: Path, tables: Sequence[str]) -> Database:
+    """With a write-ahead log, a search or the hook never waits for a build."""
+    return Database(file, tables, wait=30, pragmas=["journal_mode = WAL", "synchronous = NORMAL"])
+
+
+def packed(vectors: Vectors) -> bytes:
+    """Half precision takes half the room, and is enough for a cosine."""
+    return vectors.astype(np.float16).tobytes()

@@ -1,34 +1,58 @@
-"""The part of a memory that best answers a query."""
+"""Picks the part of a memory that best answers a query."""
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 
-from vault_tool.recall.text.terms import term_counts
+from vault_tool.recall.text.terms import query_words, term, term_counts
 
-_PIECE = 200
+# A piece is a sentence or a line. One of over 200 characters is cut at a space, or else anywhere.
+_PIECE = r"(?s).{1,200}?(?:[.!?] +|[。！？]|\n+|\Z)|.{1,200} |.{1,200}"
 
 
 def best_passage(body: str, worth: Mapping[str, float], size: int) -> str:
-    """At most ``size`` characters, from the start of a line or sentence. ``worth`` is by term."""
+    """Return at most ``size`` characters, from the start of a line or a sentence.
+
+    ``worth`` says what each term of the query is worth.
+    """
     if len(body) <= size:
         return body
-    # Sentences and lines, with a long one cut at a space, or anywhere if it has none.
-    piece = rf"(?s).{{1,{_PIECE}}}?(?:[.!?] +|[。！？]|\n+|\Z)|.{{1,{_PIECE}}} |.{{1,{_PIECE}}}"
-    pieces = re.findall(piece, body)
-    matches = [term_counts(text).keys() & worth.keys() for text in pieces]
-    room = size - 2
+    pieces = re.findall(_PIECE, body)
+    room = size - len("……")
+    start, end = _best_run(pieces, worth, room)
+    # Any room that is left goes to what comes before.
+    while start > 0 and _length(pieces[start - 1 : end]) <= room:
+        start -= 1
+    passage = "".join(pieces[start:end]).strip()[:room]
+    if start > 0:
+        passage = "…" + passage
+    if end < len(pieces):
+        passage += "…"
+    return passage
+
+
+def equal_worth(query: str) -> dict[str, float]:
+    """Give each word of a query the same worth, for a caller that has no ranking at hand."""
+    return {term(word): 1.0 for word in query_words(query)}
+
+
+def _best_run(pieces: list[str], worth: Mapping[str, float], room: int) -> tuple[int, int]:
+    """Return the start and the end of the first run of pieces that has the most worth."""
+    matches = [term_counts(piece).keys() & worth.keys() for piece in pieces]
     best, best_score = (0, 1), -1.0
     for start in range(len(pieces)):
-        if start and not matches[start]:
+        if start > 0 and not matches[start]:
             continue
         end, length = start + 1, len(pieces[start])
         while end < len(pieces) and length + len(pieces[end]) <= room:
-            end, length = end + 1, length + len(pieces[end])
-        score = sum(worth[match] for match in sorted(set().union(*matches[start:end])))
+            length += len(pieces[end])
+            end += 1
+        matched = set(chain.from_iterable(matches[start:end]))
+        score = sum(worth[name] for name in sorted(matched))
         if score > best_score:
-            first = start
-            while first and length + len(pieces[first - 1]) <= room:
-                first, length = first - 1, length + len(pieces[first - 1])
-            best, best_score = (first, end), score
-    text = "".join(pieces[slice(*best)]).strip()[:room]
-    return f"{'…' if best[0] else ''}{text}{'…' if best[1] < len(pieces) else ''}"
+            best, best_score = (start, end), score
+    return best
+
+
+def _length(pieces: list[str]) -> int:
+    return sum(map(len, pieces))

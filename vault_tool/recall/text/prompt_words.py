@@ -12,9 +12,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vault_tool.recall import tuning
-from vault_tool.recall.text import terms as analysis
 from vault_tool.recall.text.stopwords import ALSO_ENGLISH, GERMAN_SIGNS
-from vault_tool.recall.text.terms import is_stopword, pieces, script_of, spellings, words
+from vault_tool.recall.text.terms import (
+    is_cyrillic,
+    is_latin,
+    is_stopword,
+    pieces,
+    script_of,
+    spellings,
+    words,
+)
 from vault_tool.recall.text.wordlists import chatter, listed_form, shares
 
 _UNSPACED_RUN = "([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
@@ -30,7 +37,7 @@ class QueryWord(NamedTuple):
     share: float = 1.0
     """1 for a whole word that says something."""
     language: str = ""
-    """As ``text.language_of`` names it."""
+    """As ``terms.language_of`` names it."""
     is_chatter: bool = False
 
     @classmethod
@@ -39,7 +46,7 @@ class QueryWord(NamedTuple):
 
 
 def prompt_words(prompt: str) -> list[QueryWord]:
-    """One for each term, without function words."""
+    """Return one word for each term, without function words."""
     found: dict[str, QueryWord] = {}
     for word in _all_words(prompt):
         known = found.get(word.terms[0])
@@ -58,9 +65,10 @@ def _all_words(prompt: str) -> Iterator[QueryWord]:
         yield from _spaced_words(words(prompt))
         return
     parts = re.split(_UNSPACED_RUN, unicodedata.normalize("NFKC", prompt))
-    yield from _spaced_words(words(" ".join(parts[::2])))
+    spaced, unspaced = parts[::2], parts[1::2]
+    yield from _spaced_words(words(" ".join(spaced)))
     han_language = "ja" if re.search(_KANA, prompt) else "zh"
-    for part in parts[1::2]:
+    for part in unspaced:
         for script, letters in groupby(part, script_of):
             run = "".join(letters)
             if script == "han":
@@ -70,7 +78,8 @@ def _all_words(prompt: str) -> Iterator[QueryWord]:
             elif script == "katakana":
                 yield from _one_word(run, "ja")
             elif script == "thai":
-                yield from (_pair(pair, tuning.ENDING_SHARE) for pair in words(run))
+                for pair in words(run):
+                    yield _characters(pair, tuning.ENDING_SHARE)
 
 
 def _spaced_words(found: list[str]) -> Iterator[QueryWord]:
@@ -78,21 +87,24 @@ def _spaced_words(found: list[str]) -> Iterator[QueryWord]:
     for word in found:
         if is_stopword(word) or (is_german and word in ALSO_ENGLISH):
             continue
-        if analysis.is_cyrillic(word):
+        if is_cyrillic(word):
             yield from _word_and_pieces(word, "ru")
-        elif is_german and word.isalpha() and analysis.is_latin(word):
+        elif is_german and word.isalpha() and is_latin(word):
             yield from _word_and_pieces(word, "de")
         else:
-            is_small_talk = word in chatter("en") or (word.isdigit() and len(word) <= 2)
+            picks_an_option = word.isdigit() and len(word) <= 2
+            is_small_talk = word in chatter("en") or picks_an_option
             yield QueryWord.whole(word)._replace(is_chatter=is_small_talk)
 
 
 def _is_german(found: list[str]) -> bool:
-    signs = [word for word in found if word in GERMAN_SIGNS or not {*"äöüß"}.isdisjoint(word)]
+    """One word in ten is a German function word or has a German letter."""
+    signs = [word for word in found if word in GERMAN_SIGNS or re.search("[äöüß]", word)]
     return bool(signs) and len(signs) * 10 >= len(found)
 
 
 def _word_and_pieces(word: str, language: str) -> Iterator[QueryWord]:
+    """A word that is on no list shares its worth with its pieces."""
     stem = listed_form(word, language)
     whole = QueryWord.whole(word)._replace(language=language, is_chatter=stem in chatter(language))
     parts = pieces(stem)
@@ -105,20 +117,22 @@ def _word_and_pieces(word: str, language: str) -> Iterator[QueryWord]:
 
 
 def _han_words(run: str, language: str) -> Iterator[QueryWord]:
-    """Listed words are cut out first, which leaves fewer pairs that straddle two words."""
+    """Cut out the listed words first, which leaves fewer pairs that straddle two words."""
     listed = shares(language)
     for segment in _segments(run, listed):
         if segment in listed:
             yield from _one_word(segment, language)
             continue
         for pair in words(segment):
+            if len(pair) == 1 or is_stopword(pair):
+                continue
             is_grammar = any(map(is_stopword, pair)) or all(one in listed for one in pair)
             share = tuning.EVERYDAY_SHARE if is_grammar else 1.0
-            if len(pair) > 1 and not is_stopword(pair):
-                yield _pair(pair, share)._replace(is_chatter=_is_all_chatter(pair, language))
+            yield _characters(pair, share, is_chatter=_is_all_chatter(pair, language))
+        share_of_one = tuning.ENDING_SHARE / min(len(segment), 2)
         for character in segment:
             if character not in listed and not is_stopword(character):
-                yield _pair(character, tuning.ENDING_SHARE / min(len(segment), 2))
+                yield _characters(character, share_of_one)
 
 
 def _is_all_chatter(characters: str, language: str) -> bool:
@@ -126,29 +140,36 @@ def _is_all_chatter(characters: str, language: str) -> bool:
 
 
 def _segments(run: str, listed: Container[str]) -> Iterator[str]:
-    """The listed words of two characters or more, and what lies between them."""
-    start = position = 0
-    while position < len(run):
-        for end in range(min(position + _LONGEST_LISTED, len(run)), position + 1, -1):
-            if run[position:end] in listed:
-                if start < position:
-                    yield run[start:position]
-                yield run[position:end]
-                start = position = end
-                break
+    """Yield the listed words of two characters or more, and what lies between them."""
+    between = ""
+    while run:
+        word = _longest_listed_start(run, listed)
+        if word:
+            if between:
+                yield between
+            yield word
+            between, run = "", run[len(word) :]
         else:
-            position += 1
-    if start < len(run):
-        yield run[start:]
+            between, run = between + run[0], run[1:]
+    if between:
+        yield between
+
+
+def _longest_listed_start(run: str, listed: Container[str]) -> str:
+    for length in range(min(_LONGEST_LISTED, len(run)), 1, -1):
+        if run[:length] in listed:
+            return run[:length]
+    return ""
 
 
 def _one_word(word: str, language: str) -> Iterator[QueryWord]:
+    """The pairs of one word share that word's worth."""
     pairs = [pair for pair in words(word) if not is_stopword(pair)]
     share = shares(language).get(word, 1.0)
     if len(word) == 1:
         share *= 0.5
     for pair in pairs:
-        yield _pair(pair, share / len(pairs))._replace(is_chatter=word in chatter(language))
+        yield _characters(pair, share / len(pairs), is_chatter=word in chatter(language))
 
 
 def _korean_word(word: str) -> Iterator[QueryWord]:
@@ -163,8 +184,9 @@ def _korean_word(word: str) -> Iterator[QueryWord]:
     parts[first] = 1.0 if len(first) > 1 else tuning.ENDING_SHARE
     for pair, part in parts.items():
         if not is_stopword(pair):
-            yield _pair(pair, share * part)._replace(is_chatter=is_small_talk)
+            yield _characters(pair, share * part, is_chatter=is_small_talk)
 
 
-def _pair(characters: str, share: float) -> QueryWord:
-    return QueryWord(characters, (characters,), share, script_of(characters[0]))
+def _characters(text: str, share: float, *, is_chatter: bool = False) -> QueryWord:
+    """Make a word of one or two characters of an unspaced script, which are their own term."""
+    return QueryWord(text, (text,), share, script_of(text[0]), is_chatter)

@@ -1,46 +1,79 @@
-"""From text to words, and from words to the terms of the index."""
+"""Splits text into words, and reduces each word to a *term*: the form that the index holds."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 
 from Stemmer import Stemmer
 
+from vault_tool.memory.ids import without_accents
 from vault_tool.recall.text.stopwords import GERMAN_WORDS, STOPWORDS
 
 _LONGEST_WORD = 64
+# A word or a whole identifier, such as `npq-hero` or `C++`; and one part of it, such as `Role`.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*(?:\+\+|#)?")
 _ASCII_PART = re.compile(r"[A-Z]+s?(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 # A run of letters with one that is not ASCII. `\w` alone would drop the vowel signs of Hindi.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0971-\u0eff])"
 _OTHER_TOKEN = rf"(?<![^\W_])[A-Za-z0-9]*(?![\x00-\x7f]){_LETTER}+"
 _GERMAN = "de:"
-_PIECE_LENGTH, _PIECE_MARK = 4, "~"
+_PIECE_LENGTH = 4
+_PIECE_MARK = "~"
+_UNSPACED_SCRIPTS = (
+    ("han", "\u3400", "\u9fff"),
+    ("hangul", "\uac00", "\ud7af"),
+    ("hiragana", "\u3040", "\u309f"),
+    ("katakana", "\u30a0", "\u30ff"),
+    ("han", "\U00020000", "\U0003ffff"),
+    ("thai", "\u0e00", "\u0eff"),
+)
 
 
 def words(text: str, *, indexing: bool = False) -> list[str]:
-    """Lower-case words. An identifier gives its parts, and their concatenation for the whole.
+    """Return lower-case words. An identifier gives its parts, and then all of them joined.
 
     Chinese, Japanese and Korean give pairs of characters. When ``indexing`` they give single
     characters too, so that a query of one finds them.
     """
-    found: list[str] = []
+    other_words = []
     if not text.isascii() and _has_other_letters(text):
-
-        def take(match: re.Match[str]) -> str:
-            found.extend(_other_words(match[0], indexing))
-            return " "
-
-        text = re.sub(_OTHER_TOKEN, take, unicodedata.normalize("NFKC", text))
-    return [*chain.from_iterable(map(_ascii_words, _ASCII_TOKEN.findall(text))), *found]
+        text = unicodedata.normalize("NFKC", text)
+        for token in re.findall(_OTHER_TOKEN, text):
+            other_words += _other_words(token, indexing)
+        text = re.sub(_OTHER_TOKEN, " ", text)
+    ascii_words: list[str] = []
+    for token in _ASCII_TOKEN.findall(text):
+        ascii_words += _ascii_words(token)
+    return ascii_words + other_words
 
 
 def plain_words(text: str) -> list[str]:
-    """ASCII words and the parts of identifiers, without their concatenations."""
+    """Return the ASCII words and the parts of identifiers, without joining any."""
     return [part.lower() for part in _ASCII_PART.findall(text)]
+
+
+def query_words(text: str, *, fallback: bool = False) -> list[str]:
+    """Return one word for each term. With ``fallback``, function words count if they are all."""
+    all_words = words(text)
+    meant = [word for word in all_words if not is_stopword(word)]
+    if fallback and not meant:
+        meant = all_words
+    word_by_term = {term(word): word for word in meant}
+    return list(word_by_term.values())
+
+
+def content_terms(text: str) -> set[str]:
+    return {term(word) for word in words(text) if not is_stopword(word)}
+
+
+def share_within(part: set[str], whole: set[str]) -> float:
+    """Return the share of the terms in ``part`` that ``whole`` has too."""
+    if not part:
+        return 0.0
+    return len(part & whole) / len(part)
 
 
 def is_stopword(word: str) -> bool:
@@ -49,15 +82,16 @@ def is_stopword(word: str) -> bool:
 
 
 def term_counts(text: str) -> Counter[str]:
+    """Count the terms of a note. One in German gets each word's German stem too."""
     found = words(text, indexing=True)
     counts = Counter(map(term, found))
     if _is_german(found):
-        counts.update(map(german_term, filter(is_latin, found)))
+        counts.update(german_term(word) for word in found if is_latin(word))
     return counts
 
 
 def pieces(name: str) -> list[str]:
-    """The runs of four letters in a German or Russian term, as terms of their own.
+    """Return the runs of four letters in a German or Russian term, as terms of their own.
 
     They match a part of a compound, and a related word that the stemmer keeps apart.
     """
@@ -79,13 +113,13 @@ def with_pieces(counts: Mapping[str, float]) -> dict[str, float]:
 
 
 def letters_of(name: str) -> str:
-    """What the words that give this term nearly always have in them."""
+    """Return the letters that nearly every word with this term has in it."""
     letters = name.removeprefix(_GERMAN).removesuffix(_PIECE_MARK)
     return letters.removesuffix("i") or letters  # "retry" has the stem "retri"
 
 
 def language_of(name: str) -> str:
-    """Of a term of the index: de, ru, han, hangul and so on. Empty for English and the rest."""
+    """Name a term's language or script: de, ru, han and so on. Empty for English and the rest."""
     if name.startswith(_GERMAN):
         return "de"
     if is_cyrillic(name):
@@ -94,31 +128,42 @@ def language_of(name: str) -> str:
 
 
 def spellings(word: str) -> list[str]:
-    """The terms that a query word may be under. A short query does not show its language."""
-    return [term(word), german_term(word)] if is_latin(word) else [term(word)]
+    """Return the terms that a query word may be under. A short query does not show its language."""
+    if is_latin(word):
+        return [term(word), german_term(word)]
+    return [term(word)]
 
 
 @lru_cache(maxsize=200_000)
 def term(word: str) -> str:
-    if is_latin(word):
-        return _stem("english", word if word.isascii() else _without_accents(word))
-    return _stem("russian", word) if is_cyrillic(word) else word
+    if is_cyrillic(word):
+        return _stem("russian", word)
+    if not is_latin(word):
+        return word
+    if not word.isascii():
+        word = without_accents(word, "NFD")
+    return _stem("english", word)
 
 
 @lru_cache(maxsize=200_000)
 def _ascii_words(token: str) -> tuple[str, ...]:
     bare = token.rstrip("+#")
-    parts = [part.lower() for part in _ASCII_PART.findall(bare)]
+    if len(bare) == 1:  # with its signs, if it has any: C++, C#, F#
+        return (token.lower(),)
+    parts = plain_words(bare)
     if len(parts) > 1:
-        parts.append(("." if bare[0].isdigit() else "").join(parts))
-    if bare != token and len(bare) == 1:  # C++, C#, F#
-        parts = [token.lower()]
+        joiner = "." if bare[0].isdigit() else ""  # 1.10 is not 110
+        parts.append(joiner.join(parts))
     return tuple(part for part in parts if len(part) <= _LONGEST_WORD)
 
 
 def _has_other_letters(text: str) -> bool:
     """English notes have dashes and arrows at most, and the pattern for letters loads slowly."""
-    return any(not c.isascii() and unicodedata.category(c)[0] in "LMN" for c in set(text))
+    for character in set(text):
+        is_letter_mark_or_number = unicodedata.category(character)[0] in "LMN"
+        if is_letter_mark_or_number and not character.isascii():
+            return True
+    return False
 
 
 def _other_words(token: str, indexing: bool) -> list[str]:
@@ -129,25 +174,22 @@ def _other_words(token: str, indexing: bool) -> list[str]:
             found += _ascii_words(run)
         elif not script:
             found.append(run.casefold().replace("ё", "е")[:_LONGEST_WORD])
+        elif len(run) == 1:
+            found.append(run)
         else:
-            found += [a + b for a, b in pairwise(run)] or [run]
-            if indexing and len(run) > 1 and script in ("han", "hangul"):
-                found += run if script == "han" else run[0]
+            found += [first + second for first, second in pairwise(run)]
+            if indexing and script == "han":
+                found += list(run)
+            elif indexing and script == "hangul":
+                found.append(run[0])
     return found
 
 
 def script_of(letter: str) -> str:
-    """Empty for the scripts that put spaces between words."""
+    """Name the script of a letter. Empty for the scripts that put spaces between words."""
     if letter < "\u0e00":
         return ""
-    for name, first, last in (
-        ("han", "\u3400", "\u9fff"),
-        ("hangul", "\uac00", "\ud7af"),
-        ("hiragana", "\u3040", "\u309f"),
-        ("katakana", "\u30a0", "\u30ff"),
-        ("han", "\U00020000", "\U0003ffff"),
-        ("thai", "\u0e00", "\u0eff"),
-    ):
+    for name, first, last in _UNSPACED_SCRIPTS:
         if first <= letter <= last:
             return name
     return ""
@@ -162,17 +204,16 @@ def is_cyrillic(word: str) -> bool:
 
 
 def _is_german(found: list[str]) -> bool:
-    signs = sum(map(GERMAN_WORDS.__contains__, found))
-    return signs * 25 > len(found) or (len(found) < 50 and not {*"äöü"}.isdisjoint("".join(found)))
+    """One word in 25 is a German function word, or the text is short and has an umlaut."""
+    function_words = sum(word in GERMAN_WORDS for word in found)
+    if function_words * 25 > len(found):
+        return True
+    return len(found) < 50 and bool(re.search("[äöü]", "".join(found)))
 
 
 @lru_cache(maxsize=50_000)
 def german_term(word: str) -> str:
     return _GERMAN + _stem("german", word)
-
-
-def _without_accents(word: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
 
 
 def _stem(language: str, word: str) -> str:

@@ -1,0 +1,92 @@
+"""A memory as the index stores it."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vault_tool.memory.blobs import as_committed, blob_id
+from vault_tool.memory.cues import Cues
+
+
+class IndexedMemory(NamedTuple):
+    """All that the hook knows of a memory, since it parses no file of the vault.
+
+    After a change to these fields, raise `storage.VERSION`.
+    """
+
+    # As in `Memory`.
+    id: str
+    title: str
+    description: str | None
+    body: str
+    type: str
+    scope: str
+    tags: tuple[str, ...]
+    aliases: tuple[str, ...]
+    valid_from: datetime
+    valid_until: datetime | None
+    reason: str | None
+    privacy: str
+    source: str | None
+    path: str
+    approved: bool
+    frontmatter: dict[str, Any]
+    """Every field, also those that recall does not use, for `search` to make a `Memory` of."""
+
+    # From the rest of the vault.
+    blob_id: str | None
+    """Of the file that was indexed."""
+    is_retired: bool
+    became_false: bool
+    """For a retired import: whether it stopped being true, and did not only move."""
+    scopes: list[str]
+    """Every name of its project."""
+    muted_in: list[str]
+    nudge: float
+    """The factor that its grades give its score."""
+    cues: Cues
+    binds_everywhere: bool
+    """Whether the owner's approval, if it has one, counts in every project."""
+
+    # From its own text.
+    is_rule: bool
+    insists: bool
+    """Whether it asks to be heeded at all times."""
+    is_standing_rule: bool
+    """Whether it is for the whole conversation, and waits for no command or file."""
+
+    @property
+    def head(self) -> str:
+        """The title, the description and the tags, which count for more than the body."""
+        return "\n".join([self.title, self.description or "", *self.tags])
+
+    @property
+    def live(self) -> bool:
+        """Whether it is live if its expiry is left aside. ``is_live_at`` looks at that too."""
+        return not self.is_retired
+
+    def is_live_at(self, now: datetime) -> bool:
+        has_expired = self.valid_until is not None and self.valid_until <= now
+        return not self.is_retired and not has_expired
+
+    def was_true_at(self, moment: datetime) -> bool:
+        if self.valid_until is None:
+            return self.valid_from <= moment and not self.is_retired
+        return self.valid_from <= moment < self.valid_until
+
+    def matches_its_file(self, root: Path) -> bool:
+        """If not, the index is behind, and the memory may have been retired since."""
+        try:
+            data = (root / self.path).read_bytes()
+        except OSError:
+            return False
+        return self.blob_id in (blob_id(as_committed(data)), blob_id(data))
+
+    def to_plain(self) -> tuple[Any, ...]:
+        """Whoosh pickles what it stores, and a pickle of our classes would break if they moved."""
+        return (tuple(self.cues), {**self._asdict(), "cues": None})
+
+    @classmethod
+    def from_plain(cls, plain: tuple[Any, ...]) -> "IndexedMemory":
+        cues, fields = plain
+        return cls(**{**fields, "cues": Cues(*cues)})
