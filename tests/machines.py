@@ -78,8 +78,8 @@ class Machine:
         self.vault = Vault.init(self.root, remote=remote and str(remote))
         return self
 
-    def workspace(self):
-        return Workspace(open_vault_tree(self.root, system_clock), load_config())
+    def workspace(self, clock=system_clock):
+        return Workspace(open_vault_tree(self.root, clock), load_config())
 
     def spawn(self, command, *, stdin="", code=0, cwd=None, **env):
         done = subprocess.run(

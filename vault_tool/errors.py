@@ -28,3 +28,10 @@ def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+
+
+def reason_of(error: Exception) -> str:
+    """Say what went wrong. For a file, leave out the path, which the caller's message has."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error)

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from vault_tool.capture import receipts
+from vault_tool.capture.receipts import issue_receipt
 from vault_tool.errors import VaultError
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config, vault_path
@@ -269,7 +269,10 @@ class Vault:
         )
         for number, hit in enumerate(hits):
             if hit.memory.evidence:
-                hits[number] = replace(hit, receipt=receipts.issue(self.path, hit.memory.scope))
+                hits[number] = replace(
+                    hit,
+                    receipt=issue_receipt(self._tree.state, hit.memory.scope, self._tree.clock()),
+                )
         return Results(adapter, tuple(hits))
 
     def check(self) -> Sequence[Fault]:

@@ -63,5 +63,7 @@ def test_capture_keeps_only_what_the_user_typed(machine):
     for text in SENT_BY_A_CLIENT:
         machine.prompt(text, session_id="s")
     machine.prompt(f"{SENT_BY_A_CLIENT[2]}\nAlways use tabs.", session_id="s")
-    (name,) = evidence.conversations(machine.root)
-    assert [passage.text for passage in evidence.read(machine.root, name)] == ["Always use tabs."]
+    (name,) = evidence.conversations(machine.local_state)
+    assert [passage.text for passage in evidence.read(machine.local_state, name)] == [
+        "Always use tabs."
+    ]

@@ -118,7 +118,7 @@ def survives(text):
         read_handwritten(data)
     except ValueError:
         text = text.replace("\r", "")
-    memory = ForeignNote(text).memory("name", system_clock())
+    memory = ForeignNote(text).to_memory("name", system_clock(), system_clock())
     assert memory.title
     assert memory.body.strip() in text
     assert "\n".join(section.text for section in split_sections(text)) == text

@@ -2,12 +2,15 @@ import json
 import os
 import sys
 import time
+from datetime import timedelta
 
 import pytest
 
 from tests.machines import TOKEN
-from vault_tool.capture import evidence, receipts
+from vault_tool.capture import evidence
 from vault_tool.capture.pipeline import capture
+from vault_tool.capture.receipts import issue_receipt
+from vault_tool.machine.clock import system_clock
 
 # Written by a model for this test, as is everything below: a title, and the words that were said.
 REAL = [
@@ -67,7 +70,10 @@ def proposing(pairs):
 def run_with(machine, name, pairs, settings="capture_cooldown_minutes = 0", said=None):
     summarise_with(machine, proposing(pairs), settings)
     for text in ("Work on the checkout service billing code.", *(said or [q for _, q in pairs])):
-        evidence.append(machine.root, name, "user", "local/app", machine.home / "app", text)
+        passage = evidence.Passage(
+            time.time(), "user", "local/app", str(machine.home / "app"), text
+        )
+        evidence.append(machine.local_state, name, passage)
     return {c["title"]: c["gate"] for c in capture(machine.workspace()).candidates}
 
 
@@ -125,7 +131,7 @@ def test_nothing_is_kept_while_capture_is_off_or_the_project_excluded(machine):
     converse(machine, "We decided to use SQLite.")
     machine.configure('capture = true\nexclude = ["global"]')
     converse(machine, "We decided to use SQLite.")
-    assert not evidence.conversations(machine.root)
+    assert not evidence.conversations(machine.local_state)
 
 
 def test_the_fallback_keeps_one_recap_and_what_it_was_told_to_remember(machine, vault):
@@ -174,9 +180,11 @@ def test_evidence_opens_only_with_a_fresh_receipt_of_its_scope_and_expires(machi
     receipt = machine.json("search", "pnpm")["results"][0]["receipt"]
     passages = machine.json("evidence", "use-pnpm", "--receipt", receipt)["passages"]
     assert passages == [{"role": "user", "text": REAL[0][1]}]
-    foreign = receipts.issue(machine.root, "local/other")
-    monkeypatch.setattr(receipts, "VALID_FOR", -1)
-    for bad in ("", foreign, receipts.issue(machine.root, "local/app"), "9" + receipt):
+    foreign = issue_receipt(machine.local_state, "local/other", system_clock())
+    expired = issue_receipt(
+        machine.local_state, "local/app", system_clock() - timedelta(minutes=11)
+    )
+    for bad in ("", foreign, expired, "9" + receipt):
         assert (
             machine.json("evidence", "use-pnpm", "--receipt", bad, code=1)["error"]["code"]
             == "receipt"

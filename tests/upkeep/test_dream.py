@@ -16,7 +16,7 @@ def recaps(machine, days, **fields):
 
 
 def dream_on(machine, day, **options):
-    return dream(machine.workspace(), today=(START + timedelta(days=day)).date(), **options)
+    return dream(machine.workspace(lambda: START + timedelta(days=day)), **options)
 
 
 def test_half_a_year_of_daily_recaps_ends_with_few_live_and_none_lost(machine, vault):
@@ -35,7 +35,7 @@ def test_curated_and_sensitive_memories_are_left_alone_and_a_run_is_capped(machi
     recaps(machine, [0], type="project")
     recaps(machine, [1], privacy="sensitive")
     recaps(machine, range(2, 7))
-    report = dream_on(machine, 14, cap=3)
+    report = dream_on(machine, 14, limit=3)
     assert (report.read, report.eligible, report.capped) == (6, 5, 2)
     dream_on(machine, 14)
     assert sorted(memory.type for memory in vault.list()) == ["project", "recap", "reflection"]

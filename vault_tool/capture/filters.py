@@ -1,117 +1,154 @@
-"""The gates that a proposed fact has to pass. They hold whatever the summariser claims."""
+"""The filters that a proposed fact has to pass. They hold whatever the summariser claims.
 
-from collections.abc import Callable, Iterator
+Each raises `RejectedError`. `docs/upkeep.md` lists them by the names that it carries.
+"""
+
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from vault_tool.capture import wording
 from vault_tool.capture.evidence import USER, Passage
-from vault_tool.capture.wording import terms
+from vault_tool.machine.files import read_text
 from vault_tool.machine.projects import project_root
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
-from vault_tool.recall.similarity import negated_in, numbers_in
-from vault_tool.recall.text.terms import share_within
+from vault_tool.memory.tidy import one_line
+from vault_tool.recall.similarity import has_same_subject, negated_in, numbers_in, opening_terms
+from vault_tool.recall.text.terms import content_terms, share_within
 
 _SHORTEST_QUOTE = 12
-_SUPPORTED, _DOCUMENTED, _SAME_SUBJECT = 0.4, 0.8, 0.6
+# Shares of the terms in a fact's title.
+_LEAST_IN_ITS_QUOTE = 0.4
+_MOST_IN_THE_DOCS = 0.8
+_LONGEST_SINGLE_FACT = 600
 _DOCS = ("README*", "CLAUDE.md", "AGENTS.md", "CONTRIBUTING*", "docs/*.md")
+_MOST_DOCS = 50
 
 
-class Stopped(Exception):  # noqa: N818
-    """With the name of the gate, and why."""
+class RejectedError(Exception):
+    def __init__(self, filter_name: str, why: str) -> None:
+        super().__init__(filter_name, why)
+        self.filter_name = filter_name
+        self.why = why
 
 
 class Grounds(NamedTuple):
+    """Where a fact was said."""
+
     passage: Passage
     sentence: str
     """The whole of what the quote is from, since a clipped quote can say the opposite."""
 
 
-def grounds_for(fact: Memory, quote: str, passages: list[Passage]) -> Grounds:
-    """It is a real preference, decision or trap, and someone said it."""
+def require_grounds(fact: Memory, quote: str, passages: list[Passage]) -> Grounds:
+    """Someone really said it, and as a preference, a decision or a trap."""
+    grounds = _find_quote(quote, passages)
+    said = grounds.sentence
+    if not _states_something(grounds):
+        raise RejectedError("grounded", "the quote states no preference, decision or trap")
+    text = f"{fact.title} {fact.body}"
+    claimed = content_terms(fact.title)
+    invented_numbers = numbers_in(text) - numbers_in(grounds.passage.text)
+    if invented_numbers or share_within(claimed, content_terms(said)) < _LEAST_IN_ITS_QUOTE:
+        raise RejectedError("grounded", "the fact says more than its quote")
+    denied_in_quote, denied_in_fact = negated_in(said), negated_in(text)
+    adds_a_negation = denied_in_fact and not denied_in_quote
+    drops_a_negation = not denied_in_fact and share_within(denied_in_quote, claimed) > 0.5
+    if adds_a_negation or drops_a_negation:
+        raise RejectedError("grounded", "the fact and its quote differ in a negation")
+    return grounds
+
+
+def require_lasting(fact: Memory, grounds: Grounds) -> None:
+    passing = wording.PASSING.search(f"{fact.title}\n{grounds.sentence}")
+    if passing:
+        raise RejectedError("lasting", f"it is about the moment ({passing[0]})")
+
+
+def require_personal(grounds: Grounds) -> None:
+    if not wording.ABOUT_A_PERSON.search(grounds.sentence):
+        raise RejectedError("personal", "it is not about a person")
+
+
+def require_undocumented(fact: Memory, grounds: Grounds) -> None:
+    if wording.OF_THE_CODE.search(f"{fact.title}\n{grounds.sentence}"):
+        raise RejectedError("undocumented", "it describes the code")
+    claimed = content_terms(fact.title)
+    for name, sentence in _sentences_of_docs(project_root(Path(grounds.passage.cwd))):
+        if share_within(claimed, content_terms(sentence)) >= _MOST_IN_THE_DOCS:
+            raise RejectedError("undocumented", f"{name} says it")
+
+
+def require_new(fact: Memory, grounds: Grounds, nearby: Mapping[Memory, float | None]) -> list[str]:
+    """Reject a known fact. Return the id of its old version, if it is a changed one.
+
+    ``nearby`` has the memories that it may repeat, each with its cosine if there is a model.
+    """
+    for known, cosine in nearby.items():
+        is_same_scope = known.scope == fact.scope
+        is_namesake = is_same_scope and title_key(known.title) == title_key(fact.title)
+        if not is_namesake and not has_same_subject(fact.title, grounds.sentence, known, cosine):
+            continue
+        if not _is_a_change(fact, grounds, known):
+            raise RejectedError("new", f"{known.id} has it")
+        if known.approved:
+            raise RejectedError("new", f"it would retire {known.id}, which the owner approved")
+        # A long note holds more than this one fact, so it stays.
+        if is_namesake or (is_same_scope and len(known.body) < _LONGEST_SINGLE_FACT):
+            return [known.id]
+    return []
+
+
+def _find_quote(quote: str, passages: list[Passage]) -> Grounds:
     wanted = _plain(quote).rstrip(".")
-    sources = [p for p in passages if len(wanted) >= _SHORTEST_QUOTE and wanted in _plain(p.text)]
-    if not sources:
-        raise Stopped("grounded", "the quote is not in the evidence")
-    passage = min(sources, key=lambda source: source.role != USER)
-    parts = (
-        s
-        for s in wording.sentences(passage.text)
-        if wanted in _plain(s) or (len(s) >= _SHORTEST_QUOTE and _plain(s).rstrip(".") in wanted)
-    )
-    said = " ".join(parts)
+    with_it = [passage for passage in passages if wanted in _plain(passage.text)]
+    if len(wanted) < _SHORTEST_QUOTE or not with_it:
+        raise RejectedError("grounded", "the quote is not in the evidence")
+    by_the_user = [passage for passage in with_it if passage.role == USER]
+    passage = (by_the_user or with_it)[0]
+    around_it = []
+    for sentence in wording.sentences(passage.text):
+        is_within_quote = (
+            len(sentence) >= _SHORTEST_QUOTE and _plain(sentence).rstrip(".") in wanted
+        )
+        if wanted in _plain(sentence) or is_within_quote:
+            around_it.append(sentence)
+    return Grounds(passage, " ".join(around_it))
+
+
+def _states_something(grounds: Grounds) -> bool:
+    """The agent may report a trap, but only the user can state a preference or a decision."""
+    said = grounds.sentence
+    if said.endswith("?"):
+        return False
+    if wording.TRAP.search(said):
+        return True
     is_stated = (
         wording.STANCE.search(said)
         or wording.ABOUT_A_PERSON.search(said)
         or wording.EXPLICIT.match(said)
     )
-    if said.endswith("?") or not (
-        wording.TRAP.search(said) or (is_stated and passage.role == USER)
-    ):
-        raise Stopped("grounded", "the quote states no preference, decision or trap")
-    text = f"{fact.title} {fact.body}"
-    if share_within(terms(fact.title), terms(said)) < _SUPPORTED or numbers_in(text) - numbers_in(
-        passage.text
-    ):
-        raise Stopped("grounded", "the fact says more than its quote")
-    denied, claimed = negated_in(said), terms(fact.title)
-    if bool(denied) != bool(negated_in(text)) and (
-        not denied or share_within(denied, claimed) > 0.5
-    ):
-        raise Stopped("grounded", "the fact and its quote differ in a negation")
-    return Grounds(passage, said)
+    return bool(is_stated) and grounds.passage.role == USER
 
 
-def require_lasting(fact: Memory, grounds: Grounds) -> None:
-    if passing := wording.PASSING.search(f"{fact.title}\n{grounds.sentence}"):
-        raise Stopped("lasting", f"it is about the moment ({passing[0]})")
-
-
-def require_personal(fact: Memory, grounds: Grounds) -> None:
-    if not wording.ABOUT_A_PERSON.search(grounds.sentence):
-        raise Stopped("personal", "it is not about a person")
-
-
-def require_undocumented(fact: Memory, grounds: Grounds) -> None:
-    if wording.OF_THE_CODE.search(f"{fact.title}\n{grounds.sentence}"):
-        raise Stopped("undocumented", "it describes the code")
-    own = terms(fact.title)
-    for name, sentence in _documented(project_root(Path(grounds.passage.cwd))):
-        if share_within(own, sentence) >= _DOCUMENTED:
-            raise Stopped("undocumented", f"{name} says it")
-
-
-def replaced_by(
-    fact: Memory, grounds: Grounds, nearby: list[Memory], is_alike: Callable[[Memory], bool]
-) -> list[str]:
-    """Nothing, for a new fact; the old version, for a changed one. A known one is stopped."""
-    for known in nearby:
-        subject = terms(f"{known.title} {known.description or ''} {known.body[:300]}")
-        is_namesake = title_key(known.title) == title_key(fact.title) and known.scope == fact.scope
-        shared = (
-            share_within(terms(fact.title), subject),
-            share_within(terms(known.title), terms(grounds.sentence)),
-        )
-        if not (is_namesake or is_alike(known) or max(shared) >= _SAME_SUBJECT):
-            continue
-        has_new_number = numbers_in(fact.title) - numbers_in(f"{known.title} {known.body}")
-        has_new_word = not terms(fact.title) <= subject
-        is_change = has_new_number or (has_new_word and wording.CHANGE.search(grounds.sentence))
-        if not is_change:
-            raise Stopped("new", f"{known.id} has it")
-        if known.approved:
-            raise Stopped("new", f"it would retire {known.id}, which the owner approved")
-        if known.scope == fact.scope and (is_namesake or len(known.body) < 600):
-            return [known.id]  # a long note holds more than this one fact, so it stays
-    return []
+def _is_a_change(fact: Memory, grounds: Grounds, known: Memory) -> bool:
+    """It has a new number, or it has a new word and was said as a change."""
+    if numbers_in(fact.title) - numbers_in(f"{known.title} {known.body}"):
+        return True
+    new_terms = content_terms(fact.title) - opening_terms(known)
+    return bool(new_terms and wording.CHANGE.search(grounds.sentence))
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split())
+    return one_line(text.casefold().replace("’", "'"))
 
 
-def _documented(root: Path) -> Iterator[tuple[str, set[str]]]:
-    for file in [file for pattern in _DOCS for file in root.glob(pattern) if file.is_file()][:50]:
-        text = file.read_text(encoding="utf-8", errors="replace")[:100_000]
-        yield from ((file.name, terms(sentence)) for sentence in wording.sentences(text))
+def _sentences_of_docs(root: Path) -> Iterator[tuple[str, str]]:
+    """Yield each sentence of a checkout's docs, with the name of its file."""
+    files: list[Path] = []
+    for pattern in _DOCS:
+        files += filter(Path.is_file, root.glob(pattern))
+    for file in files[:_MOST_DOCS]:
+        for sentence in wording.sentences(read_text(file)[:100_000]):
+            yield file.name, sentence

@@ -1,18 +1,15 @@
-"""From evidence to one recap for each conversation, and rarely a lasting fact."""
+"""Makes one recap of each conversation's evidence, and rarely a lasting fact."""
 
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
 
-from vault_tool.capture import evidence, filters, summariser
-from vault_tool.capture.evidence import AGENT, END, RECALL, USER, Passage
-from vault_tool.capture.filters import Stopped
-from vault_tool.capture.wording import sentences, terms
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import load_config
+from vault_tool.capture import evidence, filters
+from vault_tool.capture.echoes import Echoes
+from vault_tool.capture.evidence import END, RECALL, USER, Passage
+from vault_tool.capture.filters import Grounds, RejectedError
+from vault_tool.capture.summaries import Summary, summarise
+from vault_tool.capture.summariser import Summariser
 from vault_tool.machine.files import read_json, write_json
 from vault_tool.machine.state import Lock
 from vault_tool.memory import schema
@@ -22,19 +19,19 @@ from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.tidy import one_line, tidy_body
-from vault_tool.memory.times import format_time, in_utc
+from vault_tool.memory.times import from_timestamp, parse_time
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.lookalikes import nearby
 from vault_tool.recall.reach import NO_PLACE
 from vault_tool.recall.semantic.availability import cosines_with
-from vault_tool.recall.text.terms import share_within
+from vault_tool.recall.text.terms import content_terms
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
-IDLE_AFTER = 1800
-"""Seconds of quiet after which a conversation counts as ended: terminals are left open."""
+_IDLE_AFTER = 1800
+"""Seconds of quiet after which a conversation counts as ended, since terminals are left open."""
 _FEWEST_TERMS = 4
-_ECHO, _ALIKE = 0.7, 0.75
+_MOST_CITATIONS = 20
 
 
 @dataclass
@@ -42,204 +39,204 @@ class Captured:
     adapter: str
     recaps: list[str] = field(default_factory=list)
     candidates: list[dict[str, Any]] = field(default_factory=list)
-    """Each with its `title`, and the `gate` that stopped it and why, or the `id` that it got."""
+    """Each has a `title`, and the `id` that it got. Else `gate` names the filter, and `why`."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
 
 
-def backlog(root: Path, *, ended_only: bool = False) -> Iterator[tuple[str, list[Passage]]]:
-    for name in evidence.conversations(root):
-        passages, state = evidence.read(root, name), read_json(_state_file(root, name))
-        if (
-            len(_spoken(passages)) > state.get("read", 0)
-            or 0 < state.get("retry", 0) <= time.time()
-        ):
-            has_ended = passages[-1].role == END or time.time() - passages[-1].time > IDLE_AFTER
-            if has_ended or not ended_only:
-                yield name, passages
+class Waiting(NamedTuple):
+    """A conversation that has more to capture."""
+
+    name: str
+    passages: list[Passage]
+
+    def has_ended(self, timestamp: float) -> bool:
+        last = self.passages[-1]
+        return last.role == END or timestamp - last.time > _IDLE_AFTER
+
+
+def waiting_conversations(space: Workspace) -> Iterator[Waiting]:
+    for name in evidence.conversations(space.state):
+        passages = evidence.read(space.state, name)
+        progress = read_json(evidence.progress_file(space.state, name))
+        has_more = _spoken_count(passages) > progress.get("read", 0)
+        is_retry_due = 0 < progress.get("retry", 0) <= space.now().timestamp()
+        if has_more or is_retry_due:
+            yield Waiting(name, passages)
 
 
 def capture(space: Workspace, *, dry_run: bool = False, ended_only: bool = False) -> Captured:
     """If the summariser fails, this raises, and what it had not reached waits for the next run."""
-    report = Captured(summariser.banner())
+    report = Captured(Summariser(space.config).banner())
     with space.state.locked(Lock.CAPTURE):
-        evidence.expire(space.root)
-        for name, passages in backlog(space.root, ended_only=ended_only):
-            _Conversation(space, name, passages, report, dry_run).capture()
+        evidence.expire(space.state, space.config.evidence_days)
+        for waiting in waiting_conversations(space):
+            if not ended_only or waiting.has_ended(space.now().timestamp()):
+                _Capture(space, waiting, report).run(dry_run)
     return report
 
 
-class _Conversation:
-    def __init__(
-        self, space: Workspace, name: str, passages: list[Passage], report: Captured, dry_run: bool
-    ) -> None:
-        self._space, self._name, self._report, self._dry_run = space, name, report, dry_run
-        self._config, self._passages = load_config(), passages
-        self._state = read_json(_state_file(space.root, name))
+class _Capture:
+    """One conversation, on its way into the vault."""
+
+    def __init__(self, space: Workspace, waiting: Waiting, report: Captured) -> None:
+        self._space = space
+        self._config = space.config
+        self._waiting = waiting
+        self._report = report
+        self._progress_file = evidence.progress_file(space.state, waiting.name)
+        self._quoted: set[str] = set(read_json(self._progress_file).get("quoted", ()))
+        """The sentences that facts have been made of, in this run or an earlier one."""
+        self._citations = self._usable_passages()
         self._kept: list[Memory] = []
-        self._quoted: set[str] = set(self._state.get("quoted", ()))
-        self._retry = 0.0
+        self._retry_at = 0.0
 
-    def capture(self) -> None:
-        usable = self._usable()
-        if len(terms(" ".join(p.text for p in usable if p.role == USER))) >= _FEWEST_TERMS:
-            summary = summariser.summarise([*usable])
+    def run(self, dry_run: bool) -> None:
+        typed = " ".join(passage.text for passage in self._citations if passage.role == USER)
+        if len(content_terms(typed)) >= _FEWEST_TERMS:
+            summary = summarise(Summariser(self._config), list(self._citations))
             self._space.index.refresh()
-            if self._dry_run:
-                self._store(Transaction(self._space.tree), summary, usable)
-            else:
-                with self._space.writing() as change:
-                    self._store(change, summary, usable)
-        if not self._dry_run:
-            state = {
-                "read": len(_spoken(self._passages)),
-                "retry": self._retry,
-                "quoted": [*self._quoted],
+            with self._space.writing(dry_run=dry_run) as change:
+                change.message = "Capture a conversation"
+                if summary.recap.strip() and not self._config.capture_personal:
+                    self._store_recap(change, summary)
+                for candidate in summary.candidates:
+                    self._consider(change, candidate)
+        if not dry_run:
+            progress = {
+                "read": _spoken_count(self._waiting.passages),
+                "retry": self._retry_at,
+                "quoted": list(self._quoted),
             }
-            write_json(_state_file(self._space.root, self._name), self._state | state)
+            write_json(self._progress_file, progress)
 
-    def _usable(self) -> dict[Passage, str]:
-        """With each one's citation, and without what is excluded, sensitive or only an echo."""
+    def _usable_passages(self) -> dict[Passage, str]:
+        """Return what the summariser may read, each with the citation of its original."""
         snapshot = self._space.snapshot()
-        memories = snapshot.contents.memories
-        recalled = {i for p in self._passages if p.role == RECALL for i in p.text.split()}
-        sensitive = {i for i, outline in memories.items() if outline.privacy == "sensitive"}
-        known = [*map(snapshot.memory, (recalled | sensitive) & memories.keys())]
-        texts = [(f"{m.title}\n{m.description or ''}\n{m.body}", m.id in sensitive) for m in known]
-        shapes = [(terms(text), [*map(terms, sentences(text))], hide) for text, hide in texts]
-
-        def is_echo(sentence: str, role: str) -> bool:
-            """Whether it is within a known text, or has a sentence of one within it."""
-            own = terms(sentence)
-            for whole, parts, is_sensitive in shapes:
-                if role == USER and not is_sensitive:  # a near repeat may be a correction
-                    is_held = own <= whole
-                else:
-                    quoted = (share_within(part, own) for part in parts if len(part) >= 2)
-                    is_held = max([share_within(own, whole), *quoted]) >= _ECHO
-                if is_held and own:
-                    return True
-            return False
-
+        recalled = set()
+        for passage in self._waiting.passages:
+            if passage.role == RECALL:
+                recalled.update(passage.text.split())
+        echoes = Echoes(snapshot, recalled, Audience.AGENT)
         usable = {}
-        for passage in _spoken(self._passages):
-            if not self._config.excludes(*snapshot.policy.names_of(passage.scope)):
-                own = (s for s in sentences(passage.text) if not is_echo(s, passage.role))
-                usable[passage._replace(text="\n".join(own))] = passage.citation(self._name)
+        for passage in self._waiting.passages:
+            is_excluded = self._config.excludes(*snapshot.policy.names_of(passage.scope))
+            if passage.is_spoken and not is_excluded:
+                usable[echoes.removed_from(passage)] = passage.citation(self._waiting.name)
         return usable
 
-    def _store(
-        self, change: Transaction, summary: summariser.Summary, usable: dict[Passage, str]
-    ) -> None:
-        change.message = "Capture a conversation"
-        if summary.recap.strip() and not self._config.capture_personal:
-            self._recap(change, summary, usable)
-        for candidate in summary.candidates:
-            title = candidate.get("title") if isinstance(candidate, dict) else candidate
-            outcome = {"title": redact(cut(str(title), 200)), "id": None, "gate": None, "why": None}
-            try:
-                outcome["id"] = self._fact(change, candidate, usable).id
-            except Stopped as stop:
-                outcome["gate"], outcome["why"] = stop.args
-            self._report.candidates.append(outcome)
-
-    def _recap(
-        self, change: Transaction, summary: summariser.Summary, usable: dict[Passage, str]
-    ) -> None:
-        first, last = next(iter(usable)), next(reversed(usable))
+    def _store_recap(self, change: Transaction, summary: Summary) -> None:
+        passages = list(self._citations)
+        scope, ended = passages[0].scope, passages[-1].time
+        citations = [self._citations[passage] for passage in passages if passage.scope == scope]
         recap = Memory(
             title=cut(redact(one_line(summary.title)), 100) or "Recap",
             body=redact(tidy_body(summary.recap)),
             type="recap",
-            scope=first.scope,
-            valid_from=in_utc(datetime.fromtimestamp(last.time, UTC)),
+            scope=scope,
+            valid_from=from_timestamp(ended),
             origin="capture",
-            source=f"recap:{self._name}",
-            evidence=tuple(c for p, c in usable.items() if p.scope == first.scope)[-20:],
+            source=f"recap:{self._waiting.name}",
+            evidence=tuple(citations[-_MOST_CITATIONS:]),
         )
         recap = with_derived_id(recap)
-        if recap.id in change.contents:
-            old = change.memory(recap.id) if change.contents.is_live(recap.id) else None
-            if old and not old.approved:
-                recap = replace(
-                    old,
-                    title=recap.title,
-                    body=recap.body,
-                    evidence=recap.evidence,
-                    valid_from=recap.valid_from,
-                )
-            elif (
-                recap.id in change.contents.successors
-            ):  # resumed after a dream took the first part
-                recap = with_derived_id(replace(recap, source=f"{recap.source}.{last.time:.0f}"))
-            else:
-                return  # the owner has approved, retired or forgotten it
+        if change.contents.is_live(recap.id) and not change.view.approvals.is_approved(recap.id):
+            recap = replace(  # the conversation was resumed
+                change.memory(recap.id),
+                title=recap.title,
+                body=recap.body,
+                evidence=recap.evidence,
+                valid_from=recap.valid_from,
+            )
+        elif recap.id in change.contents.successors:  # resumed after a dream took the first part
+            recap = with_derived_id(replace(recap, source=f"{recap.source}.{ended:.0f}"))
+        elif recap.id in change.contents:
+            return  # the owner has approved, retired or forgotten it
         if not change.fault_in(recap):
-            self._report.recaps.append(change.put(recap).id)
+            change.put(recap)
+            self._report.recaps.append(recap.id)
 
-    def _fact(self, change: Transaction, candidate: Any, usable: dict[Passage, str]) -> Memory:
-        for _, message in schema.problems("candidate", candidate):
-            raise Stopped("valid", message)
+    def _consider(self, change: Transaction, candidate: Any) -> None:
+        """Store a proposed fact if it passes, and report either way."""
+        title = candidate.get("title") if isinstance(candidate, dict) else candidate
+        outcome = {"title": redact(cut(str(title), 200)), "id": None, "gate": None, "why": None}
+        try:
+            outcome["id"] = self._store_fact(change, candidate).id
+        except RejectedError as rejection:
+            outcome["gate"] = rejection.filter_name
+            outcome["why"] = rejection.why
+        self._report.candidates.append(outcome)
+
+    def _store_fact(self, change: Transaction, candidate: Any) -> Memory:
+        try:
+            schema.require_valid("candidate", candidate)
+        except ValueError as error:
+            raise RejectedError("valid", str(error)) from None
         fact = Memory(
             title=one_line(candidate["title"]),
             body=tidy_body(candidate.get("body", "")),
             type="user" if self._config.capture_personal else candidate.get("type", "project"),
             scope="",
-            valid_from=system_clock(),
+            valid_from=change.now,
             origin="capture",
         )
-        grounds = filters.grounds_for(fact, candidate["quote"], [*usable])
-        fact = replace(fact, scope=grounds.passage.scope, evidence=(usable[grounds.passage],))
+        grounds = filters.require_grounds(fact, candidate["quote"], list(self._citations))
+        citation = self._citations[grounds.passage]
+        fact = with_derived_id(replace(fact, scope=grounds.passage.scope, evidence=(citation,)))
         filters.require_lasting(fact, grounds)
         filters.require_undocumented(fact, grounds)
         if self._config.capture_personal:
-            filters.require_personal(fact, grounds)
-        if grounds.sentence in self._quoted:
-            raise Stopped("new", "a fact has been made of that quote already")
-        known = [
-            *self._kept,
-            *self._space.index.read(
-                lambda r: nearby(r, fact, Asker(Audience.OWNER, NO_PLACE, change.now)), fresh=False
-            ),
-        ]
-        cosines = dict(zip(known, cosines_with(self._space.model, fact, known), strict=True))
-        replaces = filters.replaced_by(fact, grounds, known, lambda m: (cosines[m] or 0) >= _ALIKE)
-        if any(
-            change.view.approvals.is_approved(i) or not change.contents.is_live(i) for i in replaces
-        ):
-            raise Stopped("new", "what it would supersede is approved, or only just captured")
-        if (
-            any(map(change.contents.is_live, change.contents.heads(with_derived_id(fact).id)))
-            and not replaces
-        ):
-            raise Stopped("new", "a live memory has taken over from that title")
-        if fault := change.fault_in(with_derived_id(fact)):
-            raise Stopped("valid", fault.message)
+            filters.require_personal(grounds)
+        replaces = self._require_new(change, fact, grounds)
+        fault = change.fault_in(fact)
+        if fault:
+            raise RejectedError("valid", fault.message)
         self._require_room(change, is_correction=bool(replaces))
-        self._kept.append(fact := change.add(fact, replaces))
+        fact = change.add(fact, replaces)
+        self._kept.append(fact)
         self._quoted.add(grounds.sentence)
         return fact
 
+    def _require_new(self, change: Transaction, fact: Memory, grounds: Grounds) -> list[str]:
+        """Return the ids that the fact supersedes."""
+        if grounds.sentence in self._quoted:
+            raise RejectedError("new", "a fact has been made of that quote already")
+        owner = Asker(Audience.OWNER, NO_PLACE, change.now)
+        indexed = self._space.index.read(lambda reader: nearby(reader, fact, owner), fresh=False)
+        known = self._kept + indexed
+        cosines = dict(zip(known, cosines_with(self._space.model, fact, known), strict=True))
+        replaces = filters.require_new(fact, grounds, cosines)
+        for old_id in replaces:
+            if change.view.approvals.is_approved(old_id) or not change.contents.is_live(old_id):
+                why = "what it would supersede is approved, or only just captured"
+                raise RejectedError("new", why)
+        if not replaces and change.contents.live_among(change.contents.heads(fact.id)):
+            raise RejectedError("new", "a live memory has taken over from that title")
+        return replaces
+
     def _require_room(self, change: Transaction, *, is_correction: bool) -> None:
-        """Counted in the vault, so across conversations and machines.
+        """Apply the daily cap and the cooldown, which count across conversations and machines.
 
-        A correction never waits, since the stale fact would be served meanwhile.
+        A correction never waits for the cooldown, since the stale fact would be served meanwhile.
         """
-        memories = change.contents.memories.values()
-        times = [
-            m.valid_from for m in memories if m.origin == "capture" and LANE_OF[m.type] == CURATED
-        ]
-        today = format_time(system_clock())[:10]
-        if sum(when >= today for when in times) + len(self._kept) >= self._config.capture_daily_cap:
-            raise Stopped("cap", f"{self._config.capture_daily_cap} facts were captured today")
-        latest = min(time.time(), datetime.fromisoformat(max(times)).timestamp()) if times else 0
-        until = latest + 60 * self._config.capture_cooldown_minutes
-        if until > time.time() and not is_correction:
-            self._retry = until
-            raise Stopped("cooldown", f"it is tried again in {until - time.time():.0f} s")
+        captured_at = []
+        for outline in change.contents.memories.values():
+            if outline.origin == "capture" and LANE_OF[outline.type] == CURATED:
+                captured_at.append(parse_time(outline.valid_from))
+        cap = self._config.capture_daily_cap
+        today = [when for when in captured_at if when.date() >= change.now.date()]
+        if len(today) + len(self._kept) >= cap:
+            raise RejectedError("cap", f"{cap} facts were captured today")
+        if is_correction or not captured_at:
+            return
+        latest = min(change.now, max(captured_at))
+        ready_at = latest.timestamp() + 60 * self._config.capture_cooldown_minutes
+        seconds_left = ready_at - change.now.timestamp()
+        if seconds_left > 0:
+            self._retry_at = ready_at
+            raise RejectedError("cooldown", f"it is tried again in {seconds_left:.0f} s")
 
 
-def _spoken(passages: list[Passage]) -> list[Passage]:
-    return [passage for passage in passages if passage.role in (USER, AGENT)]
-
-
-def _state_file(root: Path, name: str) -> Path:
-    return evidence.folder_of(root) / f"{name}.json"
+def _spoken_count(passages: list[Passage]) -> int:
+    return sum(passage.is_spoken for passage in passages)

@@ -1,8 +1,9 @@
-"""How people word what is meant to last, and what is not. Mostly English."""
+"""How people word what is meant to last, and what is not. The patterns are mostly English."""
 
 import re
 
-from vault_tool.recall.text.terms import is_stopword, term, words
+from vault_tool.memory.tidy import without_repeats
+from vault_tool.recall.text.terms import content_terms
 
 EXPLICIT = re.compile(
     r"(?i)^(?:(?:please|and|also|oh),? )*(?:remember|keep in mind)(?: that\b|:)\s*(.+)"
@@ -44,37 +45,39 @@ CHANGE = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    """Without code blocks, which are pasted rather than said."""
+    """Split a text, without its code blocks, which are pasted rather than said."""
     prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n", text)
-    return [
-        s
-        for part in re.split(r"\n+|(?<=[.!?]) +|(?<=[。！？])", prose)
-        if (s := part.strip(" -*\t"))
-    ]
+    parts = re.split(r"\n+|(?<=[.!?]) +|(?<=[。！？])", prose)
+    stripped = [part.strip(" -*\t") for part in parts]
+    return [sentence for sentence in stripped if sentence]
 
 
-def terms(text: str) -> set[str]:
-    return {term(word) for word in words(text) if not is_stopword(word)}
+def is_decision_or_trap(sentence: str) -> bool:
+    return bool(STANCE.search(sentence) or TRAP.search(sentence))
 
 
 def pick_sentences(texts: list[list[str]], budget: int) -> list[list[str]]:
-    """From each list of sentences in turn, decisions and traps first, without repeats."""
-    queues = [sorted(t, key=lambda s: not (STANCE.search(s) or TRAP.search(s))) for t in texts]
-    turns = sorted(
-        (not (STANCE.search(s) or TRAP.search(s)), rank, n, s)
-        for n, queue in enumerate(queues)
-        for rank, s in enumerate(queue)
-    )
-    taken: list[set[str]] = []
-    chosen: set[tuple[int, str]] = set()
-    for *_, number, sentence in turns:
-        own = terms(sentence)
-        if (
-            len(own) >= 2
-            and len(sentence) + 3 <= budget
-            and not any(own <= other for other in taken)
-        ):
-            budget -= len(sentence) + 3
-            taken.append(own)
-            chosen.add((number, sentence))
-    return [[s for s in dict.fromkeys(text) if (n, s) in chosen] for n, text in enumerate(texts)]
+    """Cut several texts down to ``budget`` characters in all, without repeats.
+
+    Decisions and traps are picked first, and the texts take turns. Each keeps its own order.
+    """
+    queue = []
+    for number, text in enumerate(texts):
+        best_first = sorted(text, key=is_decision_or_trap, reverse=True)
+        for turn, sentence in enumerate(best_first):
+            is_ordinary = not is_decision_or_trap(sentence)
+            queue.append((is_ordinary, turn, number, sentence))
+    said: list[set[str]] = []
+    picked: list[set[str]] = [set() for _ in texts]
+    for _is_ordinary, _turn, number, sentence in sorted(queue):
+        terms = content_terms(sentence)
+        cost = len(sentence) + len("- \n")
+        is_repeat = any(terms <= earlier for earlier in said)
+        if len(terms) >= 2 and cost <= budget and not is_repeat:
+            budget -= cost
+            said.append(terms)
+            picked[number].add(sentence)
+    result = []
+    for text, own in zip(texts, picked, strict=True):
+        result.append([sentence for sentence in without_repeats(text) if sentence in own])
+    return result

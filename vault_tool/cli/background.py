@@ -12,6 +12,7 @@ from vault_tool.machine.background import is_job_enabled, recording_outcome, sec
 from vault_tool.machine.config import load_config
 from vault_tool.machine.conversations import drop_old_conversations
 from vault_tool.machine.state import Lock, StateFile
+from vault_tool.memory.audience import Audience
 from vault_tool.store.hand_edits import STILL_FOR
 from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream
@@ -56,24 +57,27 @@ def _upkeep(space: Workspace) -> bool:
     """True if it wrote something that has yet to sync."""
     config, before = load_config(), space.tree.head()
     with suppress(Exception), recording_outcome(space.state, "capture"):
-        evidence.expire(space.root)
+        evidence.expire(space.state, config.evidence_days)
         if config.capture:
             capture(space, ended_only=True)
-    with suppress(Exception):
-        cue_writer.write_in_background(space)
+    if cue_writer.is_due_in_background(space.state):
+        with suppress(Exception), recording_outcome(space.state, "cues"):
+            cue_writer.write_cues(space, unattended=True)
     if config.dream and seconds_since(space.state, "dream") > 24 * 3600:
         with suppress(Exception), recording_outcome(space.state, "dream"):
             dream(space)
     if config.notify and seconds_since(space.state, "digest") > 24 * 3600:
         with suppress(Exception), recording_outcome(space.state, "digest"):
-            curator.digest(space, _DIGEST_SIZE, curator.notify)
+            curator.digest(space, _DIGEST_SIZE, Audience.ONLOOKER)
     return space.tree.head() != before
 
 
 def _work(space: Workspace) -> bool:
     """Each step records its own failure, and stops no other. False if it is worth another try."""
     with suppress(Exception), recording_outcome(space.state, "import"):
-        catch_up(space, default=(space.state.path(StateFile.IMPORT_CLAUDE_NOTES)).exists())
+        catch_up(
+            space, with_usual_folder=(space.state.path(StateFile.IMPORT_CLAUDE_NOTES)).exists()
+        )
     try:
         is_finished = not space.sync().waiting
     except Exception as error:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.capture import summariser
+from vault_tool.capture.summariser import Summariser
 from vault_tool.cli.app import Call, Id, Reply, app, command, count, group
 from vault_tool.errors import VaultError
 from vault_tool.health.why import what_was_given
@@ -191,11 +191,12 @@ def mute(
 
 def offer_cues(call: Call, space: Workspace, *, ask: bool) -> dict[str, object]:
     """For `setup`. The model is the user's to spend, so without their yes it is not."""
-    notes = len(cue_writer.waiting(space.snapshot()))
-    calls = cue_writer.calls_for(notes)
-    if summariser.command() and cue_writer.consent(space.root) is None:
+    notes = cue_writer.cue_backlog(space).waiting
+    calls = cue_writer.cue_backlog(space).calls
+    if Summariser(space.config).command and cue_writer.background_consent(space.state) is None:
         offer = (
-            f"Cues bring a note at the right moment. Your summariser ({summariser.command()[0]}) "
+            f"Cues bring a note at the right moment. Your summariser "
+            f"({Summariser(space.config).command[0]}) "
             f"can write them in the background: {count(calls, 'call')} for {count(notes, 'note')} "
             "now, and more as notes change. Sensitive notes are never sent."
         )
@@ -203,11 +204,15 @@ def offer_cues(call: Call, space: Workspace, *, ask: bool) -> dict[str, object]:
             _allow(space, typer.confirm(f"{offer} Do that?"))
         else:
             call.tell(f"{offer} To allow it: vault-tool cues write --background")
-    return {"waiting": notes, "calls": calls, "background": bool(cue_writer.consent(space.root))}
+    return {
+        "waiting": notes,
+        "calls": calls,
+        "background": bool(cue_writer.background_consent(space.state)),
+    }
 
 
 def _allow(space: Workspace, allowed: bool) -> None:
-    cue_writer.save_consent(space.root, allowed)
+    cue_writer.save_background_consent(space.state, allowed)
     if allowed:
         space.request_job()
 

@@ -11,10 +11,13 @@ import typer
 
 from vault_tool.cli.app import Call, DryRun, Reply, app, command, count, group
 from vault_tool.importers import claude, jsonl, markdown, mcp_memory, skillmem
-from vault_tool.importers.notes import Found, Report
+from vault_tool.importers.notes import Found
 from vault_tool.importers.pipeline import import_notes
+from vault_tool.importers.pointer_index import pointer_index
+from vault_tool.importers.report import ImportReport
 from vault_tool.machine.files import write_file
 from vault_tool.machine.projects import scope_of
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.store.transaction import Transaction
 
@@ -56,9 +59,7 @@ def import_markdown(
 
     Example: `vault-tool import markdown ~/notes --scope global`
     """
-    found = markdown.find(
-        dir, call.space().state.folder, scope and checked_scope(scope), collection
-    )
+    found = markdown.find(dir, call.space().state, scope and checked_scope(scope), collection)
     return imported(call, found, dry_run)
 
 
@@ -94,7 +95,7 @@ def import_jsonl(call: Call, file: Path, dry_run: DryRun = False) -> Reply:
     """
     space = call.space()
     with nullcontext(Transaction(space.tree)) if dry_run else space.writing() as change:
-        report = jsonl.import_export(change, file)
+        report = jsonl.import_export(change, file, space.config)
     return _account(report, file, dry_run)
 
 
@@ -116,11 +117,11 @@ def export(
     space, scope = call.space(), scope and checked_scope(scope)
     answer: object
     if format == Layout.index:
-        answer = text = jsonl.pointer_index(
-            space.snapshot(), space.root, scope or scope_of(Path.cwd())
+        answer = text = pointer_index(
+            space.snapshot(), space.root, scope or scope_of(Path.cwd()), Audience.AGENT
         )
     else:
-        answer = records = [*jsonl.export(space.snapshot(), scope)]
+        answer = records = [*jsonl.export(space.snapshot(), scope, Audience.OWNER)]
         text = "".join(f"{json.dumps(record)}\n" for record in records)
     if not out:
         return Reply(answer, text.rstrip("\n"))
@@ -134,7 +135,7 @@ def imported(call: Call, found: Found, dry_run: bool = False) -> Reply:
     return _account(report, found.root, dry_run)
 
 
-def _account(report: Report, source: Path, dry_run: bool) -> Reply:
+def _account(report: ImportReport, source: Path, dry_run: bool) -> Reply:
     lines = [
         f"{'Would import' if dry_run else 'Imported'} from {source}: {report.added:,} added, "
         f"{report.updated:,} updated, {report.unchanged:,} unchanged, {report.retired:,} retired."

@@ -20,6 +20,7 @@ from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.notes import Found
 from vault_tool.machine.config import config_file, load_config, save_setting, vault_path
+from vault_tool.memory.audience import Audience
 from vault_tool.store.commits import identity
 from vault_tool.sync.remote import remote_url
 from vault_tool.upkeep.dedupe import find_groups
@@ -71,7 +72,7 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     steps["cues"] = offer_cues(call, space, ask=ask)
     with call.progress() as progress:
         space.embed(progress, fetch=True)
-        groups = find_groups(space, progress)
+        groups = find_groups(space, Audience.OWNER, progress)
     step("doctor", health := checked(space))
     steps["lookalikes"] = [group.to_json() for group in groups]
     more = f"\n\n{count(len(groups), 'group')} in all. To go through them: vault-tool dedupe"

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.capture import evidence, receipts
+from vault_tool.capture import evidence
 from vault_tool.capture.pipeline import capture
+from vault_tool.capture.receipts import require_receipt
 from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count
-from vault_tool.errors import VaultError
 from vault_tool.machine.background import recording_outcome
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.audience import Audience
@@ -22,8 +22,8 @@ from vault_tool.recall.lookalikes import supersede_command
 from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE
 from vault_tool.store import grades
 from vault_tool.upkeep import curator
-from vault_tool.upkeep.dedupe import Group, find_groups, retire_earlier
-from vault_tool.upkeep.dream import CAP, dream
+from vault_tool.upkeep.dedupe import Group, find_groups, retire_outdated
+from vault_tool.upkeep.dream import DREAM_LIMIT, dream
 
 PANEL = "Upkeep"
 _COLUMN = 46
@@ -37,7 +37,7 @@ def dedupe(call: Call, yes: Yes = False, dry_run: DryRun = False) -> Reply:
     """
     space = call.space()
     with call.progress() as progress:
-        groups = find_groups(space, progress)
+        groups = find_groups(space, Audience.OWNER, progress)
     if not call.as_json:
         call.tell(described(groups))
     outdated = sum(len(group.earlier) for group in groups if group.kind != DISAGREEMENT)
@@ -45,7 +45,8 @@ def dedupe(call: Call, yes: Yes = False, dry_run: DryRun = False) -> Reply:
     text = "To retire those marked `retire`: vault-tool dedupe --yes" if outdated else ""
     if outdated and not dry_run and (yes or call.can_ask):
         call.confirm(f"Retire {count(outdated, 'memory', 'memories')}?", yes)
-        retired = retire_earlier(space, groups)
+        with space.writing() as change:
+            retired = retire_outdated(change, groups)
         text = f"Retired {len(retired)}. `vault-tool restore ID` brings one back."
     return Reply({"groups": [group.to_json() for group in groups], "retired": retired}, text)
 
@@ -79,10 +80,10 @@ def evidence_(
     Example: `vault-tool evidence use-tabs --receipt RECEIPT`
     """
     memory = call.vault().show(id)
-    if not receipts.is_valid(call.root, memory.scope, receipt):
-        message = "evidence needs a receipt for this memory's project, from the last ten minutes"
-        raise VaultError("receipt", message, "search for the memory, and pass its --receipt")
-    passages = evidence.cited(call.root, memory.evidence, memory.scope)
+    space = call.space()
+    require_receipt(space.state, memory.scope, receipt, space.now())
+    evidence.expire(space.state, space.config.evidence_days)
+    passages = evidence.cited(space.state, memory.evidence, memory.scope)
     text = "\n\n".join(f"{passage.role}: {passage.text}" for passage in passages)
     answer = {"id": memory.id, "passages": [{"role": p.role, "text": p.text} for p in passages]}
     return Reply(answer, text or "Its evidence has expired, or is on another machine.")
@@ -91,7 +92,7 @@ def evidence_(
 @command(PANEL, "dream")
 def dream_(
     call: Call,
-    limit: Annotated[int, typer.Option(min=2, help="The most memories to condense.")] = CAP,
+    limit: Annotated[int, typer.Option(min=2, help="The most memories to condense.")] = DREAM_LIMIT,
     dry_run: DryRun = False,
 ) -> Reply:
     """Condense old recaps and observations into one reflection for each project and period.
@@ -100,7 +101,7 @@ def dream_(
     """
     space = call.space()
     with nullcontext() if dry_run else recording_outcome(space.state, "dream"):
-        report = dream(space, cap=limit, dry_run=dry_run)
+        report = dream(space, limit=limit, dry_run=dry_run)
     made = f"{'Would write' if dry_run else 'Wrote'} {count(len(report.reflections), 'reflection')}"
     text = f"Read {report.read}, eligible {report.eligible}, capped {report.capped}. {made}."
     return Reply(vars(report), text)
@@ -114,11 +115,10 @@ def digest(
 
     Example: `vault-tool digest`
     """
-    deliver = curator.notify if load_config().notify else lambda text: None
     space = call.space()
     with nullcontext() if dry_run else recording_outcome(space.state, "digest"):
-        picked = curator.digest(space, limit, None if dry_run else deliver)
-    text = curator.described(picked) if picked else "Nothing new needs your look."
+        picked = curator.digest(space, limit, Audience.ONLOOKER, dry_run=dry_run)
+    text = curator.digest_text(picked) if picked else "Nothing new needs your look."
     return Reply([memory.to_json() for memory in picked], text)
 
 

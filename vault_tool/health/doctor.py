@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from vault_tool.capture import summariser
-from vault_tool.capture.pipeline import backlog
+from vault_tool.capture.pipeline import waiting_conversations
+from vault_tool.capture.summariser import Summariser
 from vault_tool.clients import installing, registry
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import paraphrase_canary, send_canary
@@ -83,7 +83,9 @@ def _probes(space: Workspace) -> Iterator[_Probe]:
     yield _Probe("sync", partial(_sync, space), space.sync)
     yield _Probe("capture", partial(_capture, space))
     yield _Probe("evidence", partial(_evidence, space))
-    yield _Probe("cues", partial(_step, space, "cues", bool(cue_writer.consent(space.root))))
+    yield _Probe(
+        "cues", partial(_step, space, "cues", bool(cue_writer.background_consent(space.state)))
+    )
     yield _Probe("dream", partial(_step, space, "dream", load_config().dream))
     yield _Probe("digest", partial(_step, space, "digest", bool(load_config().notify)))
     yield _Probe("background", partial(_background, space))
@@ -132,7 +134,8 @@ def _files(space: Workspace) -> str:
 
 def _imports(space: Workspace) -> str:
     reports = catch_up(space, dry_run=True)
-    for root, report in reports.items():
+    for report in reports:
+        root = report.source
         if behind := report.added + report.updated + report.retired:
             message = (
                 f"{behind} of Claude Code's notes are new, changed or deleted since the import"
@@ -143,9 +146,7 @@ def _imports(space: Workspace) -> str:
                 f"{len(lost)} note(s) cannot be imported: {lost[0]['path']}: {lost[0]['reason']}"
             )
             raise VaultError("", message, "mend the source, then: vault-tool import claude")
-    return (
-        f"all {sum(r.unchanged for r in reports.values())} of Claude Code's notes are in the vault"
-    )
+    return f"all {sum(r.unchanged for r in reports)} of Claude Code's notes are in the vault"
 
 
 def _index(space: Workspace) -> str:
@@ -229,13 +230,13 @@ def _step(space: Workspace, step: str, is_on: bool) -> str:
 def _capture(space: Workspace) -> str:
     if not load_config().capture:
         return "off"
-    if (command := summariser.command()) and not shutil.which(command[0]):
+    if (command := Summariser(space.config).command) and not shutil.which(command[0]):
         raise VaultError("", f"the summariser {command[0]} is not found", "correct `summariser`")
-    return f"{summariser.banner()}; {_step(space, 'capture', True)}"
+    return f"{Summariser(space.config).banner()}; {_step(space, 'capture', True)}"
 
 
 def _evidence(space: Workspace) -> str:
-    waiting = [passages[-1].time for _, passages in backlog(space.root)]
+    waiting = [passages[-1].time for _, passages in waiting_conversations(space)]
     if load_config().capture and waiting and time.time() - min(waiting) > _TOO_LONG:
         raise VaultError(
             "", f"{len(waiting)} conversation(s) wait, some for days", "vault-tool capture"

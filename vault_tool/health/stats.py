@@ -7,6 +7,7 @@ from typing import Any
 from vault_tool.health.hook_log import read_runs
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.clock import system_clock
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress
 from vault_tool.memory.policy import Policy
 from vault_tool.memory.scope import GLOBAL
@@ -63,7 +64,7 @@ def stats(space: Workspace, days: int, progress: Progress) -> dict[str, Any]:
         "import_coverage": _import_coverage(space),
         "duplicates": sum(
             len(g.earlier)
-            for g in find_groups(space, progress, quick=True)
+            for g in find_groups(space, Audience.OWNER, progress, quick=True)
             if g.kind != DISAGREEMENT
         ),
     }
@@ -107,7 +108,7 @@ def _by_event(runs: list[dict[str, Any]]) -> dict[str, dict[str, int]]:
 
 def _import_coverage(space: Workspace) -> float | None:
     """Of the notes that are meant to be here, the share that is, in its latest version."""
-    reports = catch_up(space, dry_run=True).values()
+    reports = catch_up(space, dry_run=True)
     held = sum(report.unchanged for report in reports)
     lacking = sum(report.added + report.updated + len(report.failures()) for report in reports)
     return _share(held, held + lacking)

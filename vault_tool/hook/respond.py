@@ -72,7 +72,8 @@ def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
     name = Conversation(LocalState.of_vault(root), event.session).folder.name
     for role, text in said.items():
         if text and not config.excludes(scope):
-            evidence.append(root, name, role, scope, event.cwd, text)
+            passage = evidence.Passage(time.time(), role, scope, str(event.cwd), text)
+            evidence.append(LocalState.of_vault(root), name, passage)
 
 
 def _recall(root: Path, event: Event) -> "Recall":

@@ -1,22 +1,23 @@
-"""Importing what Claude Code has written since the last time."""
-
-from pathlib import Path
+"""Imports what Claude Code has written since the last time."""
 
 from vault_tool.importers import claude
-from vault_tool.importers.notes import Report
 from vault_tool.importers.pipeline import import_notes, imported_roots
+from vault_tool.importers.report import ImportReport
+from vault_tool.machine.claude_notes import claude_projects_dir
 from vault_tool.workspace import Workspace
 
 
 def catch_up(
-    space: Workspace, *, dry_run: bool = False, default: bool = True
-) -> dict[Path, Report]:
-    """From each folder that was imported before and, with ``default``, from the usual one."""
-    roots = {*imported_roots(space, "claude"), *([claude.default_root()] if default else [])}
-    outermost = [root for root in sorted(roots) if roots.isdisjoint(root.parents)]
-    return {
-        root: import_notes(
-            space, claude.find(None if root == claude.default_root() else root), dry_run=dry_run
-        )
-        for root in outermost
-    }
+    space: Workspace, *, dry_run: bool = False, with_usual_folder: bool = True
+) -> list[ImportReport]:
+    """Import again from each folder that was imported before, and from Claude Code's usual one."""
+    roots = set(imported_roots(space, "claude"))
+    if with_usual_folder:
+        roots.add(claude_projects_dir())
+    reports = []
+    for root in sorted(roots):
+        if not roots.isdisjoint(root.parents):  # it is read with the folder around it
+            continue
+        found = claude.find() if root == claude_projects_dir() else claude.find(root)
+        reports.append(import_notes(space, found, dry_run=dry_run))
+    return reports

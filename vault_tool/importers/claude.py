@@ -1,64 +1,88 @@
-"""Claude Code's auto-memory: ``projects/<project>/memory/``, one markdown file a note."""
+"""Finds Claude Code's auto-memory: one markdown file for each note, in `projects/*/memory/`."""
 
 import os
 import unicodedata
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from vault_tool.errors import VaultError
 from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.notes import Found, Note, saved_at
-from vault_tool.machine.claude_notes import claude_dir, scope_of_claude_project, shared_notes_folder
+from vault_tool.machine.claude_notes import (
+    SOURCE_PREFIX,
+    claude_projects_dir,
+    scope_of_claude_project,
+    shared_notes_folder,
+)
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 
 _TYPES = ("user", "feedback", "project", "reference")
 
 
-def default_root() -> Path:
-    return claude_dir() / "projects"
-
-
 def find(root: Path | None = None) -> Found:
     """``root`` is the projects folder, the folder above it, one project, or one memory folder."""
     if root and not root.is_dir():
-        fix = f"give Claude Code's projects folder, such as {default_root()}"
+        fix = f"give Claude Code's projects folder, such as {claude_projects_dir()}"
         raise VaultError("not_found", f"{root} is not a folder", fix)
-    found = Found("claude", Path(os.path.abspath(root or default_root())))
-    for folder, scope in _memory_folders(found.root):
+    found = Found("claude", Path(os.path.abspath(root or claude_projects_dir())))
+    for folder, scope in _folders_with_scopes(found.root):
         for file in found.files_under(folder):
             if file.name.lower() == "memory.md":
                 found.report.ignore(file, "an index of the other notes")
-            elif file.suffix.lower() != ".md" or file.name.startswith("."):
+                continue
+            if file.suffix.lower() != ".md" or file.name.startswith("."):
                 found.report.ignore(file, "not a markdown note")
-            elif text := found.read(file):
+                continue
+            text = found.read(file)
+            if text:
                 name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
-                note = Note(str(file), folder, scope, f"claude:{name}", text, partial(_read, file))
-                found.notes.append(note)
+                source = SOURCE_PREFIX + name
+                found.notes.append(
+                    Note(str(file), folder, scope, source, text, partial(_read, file))
+                )
     return found
 
 
-def _memory_folders(root: Path) -> list[tuple[Path, str]]:
-    patterns = ("*/memory", "projects/*/memory", "memory")
-    folders = next(filter(None, ([*filter(Path.is_dir, root.glob(p))] for p in patterns)), [])
-    if not folders and root.name == "memory":
-        folders = [root]
-    scoped = [(folder, scope_of_claude_project(folder.parent.name)) for folder in sorted(folders)]
-    if root == default_root():
-        if (shared := shared_notes_folder()) and shared.is_dir():
+def _folders_with_scopes(root: Path) -> list[tuple[Path, str]]:
+    folders = _memory_folders(root)
+    scoped = [(folder, scope_of_claude_project(folder.parent.name)) for folder in folders]
+    if root == claude_projects_dir():
+        shared = shared_notes_folder()
+        if shared and shared.is_dir():
             scoped.append((shared, GLOBAL))
-    elif not scoped and any(root.glob("*.md")):
+    elif not folders and any(root.glob("*.md")):  # a shared folder, given by its path
         scoped.append((root, GLOBAL))
     return scoped
 
 
-def _read(file: Path, text: str) -> Memory:
+def _memory_folders(root: Path) -> list[Path]:
+    for pattern in ("*/memory", "projects/*/memory", "memory"):
+        folders = sorted(path for path in root.glob(pattern) if path.is_dir())
+        if folders:
+            return folders
+    if root.name == "memory":
+        return [root]
+    return []
+
+
+def _read(file: Path, text: str, now: datetime) -> Memory:
     note = ForeignNote(text)
-    note.take(_is_memory, "node_type")
-    named_type = next((kind for kind in _TYPES if file.stem.startswith(kind)), "project")
-    return note.memory(unicodedata.normalize("NFC", file.stem), saved_at(file), named_type)
+    note.take(_drop_if_memory, "node_type")
+    name = unicodedata.normalize("NFC", file.stem)
+    return note.to_memory(name, saved_at(file, now), now, default_type=_type_in(name))
 
 
-def _is_memory(value: object) -> None:
+def _type_in(name: str) -> str:
+    """Claude Code often starts a file's name with the note's type."""
+    for note_type in _TYPES:
+        if name.startswith(note_type):
+            return note_type
+    return "project"
+
+
+def _drop_if_memory(value: object) -> None:
+    """`node_type: memory` says nothing, so it is not kept in `extra`."""
     if value != "memory":
         raise ValueError

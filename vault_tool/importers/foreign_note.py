@@ -1,12 +1,10 @@
-"""From foreign frontmatter to a memory. What has no field of ours is kept in ``extra``."""
+"""Makes a memory of another tool's note. What has no field of ours is kept in `extra`."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
-from vault_tool.machine.clock import system_clock
-from vault_tool.memory.audience import PRIVACY_LEVELS
+from vault_tool.memory.audience import DEFAULT_PRIVACY, PRIVACY_LEVELS, is_stricter
 from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key, read_note
 from vault_tool.memory.frontmatter import with_frontmatter
 from vault_tool.memory.lanes import CURATED, LANE_OF
@@ -22,48 +20,70 @@ class ForeignNote:
     """A note's frontmatter, from which known keys are taken one by one."""
 
     def __init__(self, text: str) -> None:
-        self.rest, body = read_note(text)
+        fields, body = read_note(text)
+        self.rest = fields
+        """The keys that have not been taken."""
         self.body = tidy_body(body)
 
     def take(self, convert: Callable[[Any], T], *names: str) -> T | None:
-        """The first of these keys, at the top or under `metadata`, that ``convert`` accepts."""
-        nested = (value for key, value in self.rest.items() if fold_key(key) == "metadata")
-        tables = [self.rest, *(table for table in nested if isinstance(table, dict))]
+        """Remove and return the first of these keys that has a value, converted.
+
+        ``convert`` raises ValueError for a value that it does not understand, which then stays.
+        """
         for name in names:
-            for table in tables:
-                for key in [key for key in table if fold_key(key) == name]:
-                    with suppress(ValueError):
-                        value = convert(table[key]) if table[key] else None
-                        del table[key]
-                        if value:
-                            return value
+            for table, key in self._places_of(name):
+                try:
+                    value = convert(table[key]) if table[key] else None
+                except ValueError:
+                    continue
+                del table[key]
+                if value:
+                    return value
         return None
 
-    def memory(
-        self, name: str, saved: datetime, default_type: str = "project", title: str | None = None
+    def to_memory(
+        self,
+        name: str,
+        saved: datetime,
+        now: datetime,
+        default_type: str = "project",
+        title: str | None = None,
     ) -> Memory:
         """``name`` is the file's, by which other notes link to this one."""
-        given = title or self.take(text, "name", "title")
-        title = one_line(given or "") or first_heading(self.body) or one_line(name) or "untitled"
+        given_title = title or self.take(to_text, "name", "title") or ""
+        title = one_line(given_title) or first_heading(self.body) or one_line(name) or "untitled"
         if len(title) > _LONGEST_TITLE:
-            self.rest["title"], title = title, title[: _LONGEST_TITLE - 1] + "…"
-        start = min(system_clock(), self.take(moment, "valid_from", "modified") or saved)
-        until = self.take(moment, "valid_until")
+            self.rest["title"] = title
+            title = title[: _LONGEST_TITLE - 1] + "…"
+        valid_from = min(now, self.take(_to_time, "valid_from", "modified") or saved)
+        valid_until = self.take(_to_time, "valid_until")
+        if valid_until:
+            valid_from = min(valid_from, valid_until)
+        names = tidy_list([name, *(self.take(to_words, "aliases") or ())])
         return Memory(
             title=title,
-            description=self.take(text, "description"),
-            type=self.take(_curated_type, "type") or default_type,
+            description=self.take(to_text, "description"),
+            type=self.take(_to_curated_type, "type") or default_type,
             scope="",
-            tags=self.take(words, "tags") or (),
-            aliases=tuple(
-                a for a in tidy_list([name, *(self.take(words, "aliases") or ())]) if a != title
-            ),
-            valid_from=min(start, until or start),
-            valid_until=until,
-            privacy=self.take(_privacy, "privacy") or "private",
+            tags=self.take(to_words, "tags") or (),
+            aliases=tuple(alias for alias in names if alias != title),
+            valid_from=valid_from,
+            valid_until=valid_until,
+            privacy=self.take(_to_privacy, "privacy") or DEFAULT_PRIVACY,
             extra={key: value for key, value in self.rest.items() if value != {}},
             body=self.body,
         )
+
+    def _places_of(self, name: str) -> list[tuple[dict[str, Any], str]]:
+        """Find a key in any spelling, at the top or under `metadata`, with the table it is in."""
+        tables = [self.rest]
+        for key, value in self.rest.items():
+            if fold_key(key) == "metadata" and isinstance(value, dict):
+                tables.append(value)
+        places = []
+        for table in tables:
+            places += [(table, key) for key in table if fold_key(key) == name]
+        return places
 
 
 def as_note(fields: Mapping[str, Any], body: str) -> str:
@@ -72,7 +92,7 @@ def as_note(fields: Mapping[str, Any], body: str) -> str:
     return with_frontmatter(filled, body)
 
 
-def text(value: Any) -> str:
+def to_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return f"[{', '.join(value)}]"  # `name: [draft]` was never meant as a list
     if not isinstance(value, str):
@@ -80,24 +100,26 @@ def text(value: Any) -> str:
     return value.strip()
 
 
-def words(value: Any) -> tuple[str, ...]:
+def to_words(value: Any) -> tuple[str, ...]:
     if not isinstance(value, str | list) or not all(isinstance(item, str) for item in value):
         raise ValueError
     return as_list(value)
 
 
-def moment(value: Any) -> datetime:
-    return parse_time(text(value))
+def _to_time(value: Any) -> datetime:
+    return parse_time(to_text(value))
 
 
-def _curated_type(value: Any) -> str:
-    if LANE_OF.get(kind := text(value).lower()) != CURATED:
+def _to_curated_type(value: Any) -> str:
+    note_type = to_text(value).lower()
+    if LANE_OF.get(note_type) != CURATED:
         raise ValueError
-    return kind
+    return note_type
 
 
-def _privacy(value: Any) -> str:
-    # A foreign `public` is not the owner's consent to publish.
-    if (level := text(value).lower()) not in PRIVACY_LEVELS[1:]:
+def _to_privacy(value: Any) -> str:
+    """Another tool's `public` is not the owner's consent to publish, so it is not taken."""
+    level = to_text(value).lower()
+    if level not in PRIVACY_LEVELS or is_stricter(DEFAULT_PRIVACY, level):
         raise ValueError
     return level

@@ -1,58 +1,55 @@
-"""What this machine last imported from each source: the base of the next three-way merge."""
+"""What this machine last imported from each source: the base of the next three-way merge.
 
-import sqlite3
+If the file is lost, the next change of a source is kept as a conflict. No text is lost.
+"""
+
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
-_TABLE = (
-    "CREATE TABLE IF NOT EXISTS seen (key PRIMARY KEY, importer, root, folder, id, digest, gone, "
-    "base)"
-)
+from vault_tool.machine.databases import Database
+from vault_tool.machine.state import LocalState, StateFile
+
+_TABLE = "seen (key PRIMARY KEY, importer, root, folder, id, digest, gone, base)"
 
 
 class ImportedSource(NamedTuple):
     key: str
+    """As in `Note`, and so is ``folder``."""
     importer: str
     root: str
     folder: str
     id: str
-    digest: str
-    gone: bool = False
+    """Of the memory that it went into."""
+    hash: str
+    is_gone: bool = False
     """The source was deleted, and this machine retired the memory for it."""
 
 
 class LastImported:
-    """If the file is lost, the next change of a source is kept as a conflict. No text is lost."""
+    def __init__(self, state: LocalState) -> None:
+        self._database = Database(state.path(StateFile.LAST_IMPORTED), [_TABLE], wait=60)
 
-    def __init__(self, state: Path) -> None:
-        file = state / "imports.sqlite"
-        self._db = sqlite3.connect(file, timeout=60)
-        try:
-            self._db.execute(_TABLE)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:
-            self._db.close()
-            file.unlink()
-            self._db = sqlite3.connect(file)
-            self._db.execute(_TABLE)
-
-    def all(self) -> dict[str, ImportedSource]:
-        rows = self._db.execute(f"SELECT {', '.join(ImportedSource._fields)} FROM seen")
-        return {row[0]: ImportedSource._make(row) for row in rows}
+    def sources(self) -> dict[str, ImportedSource]:
+        rows = self._database.rows("SELECT key, importer, root, folder, id, digest, gone FROM seen")
+        return {row[0]: ImportedSource(*row) for row in rows}
 
     def base(self, key: str) -> bytes | None:
-        row = self._db.execute("SELECT base FROM seen WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+        """Return the file that a source gave when it was last imported, before any merge."""
+        for (base,) in self._database.rows("SELECT base FROM seen WHERE key = ?", key):
+            return bytes(base) if base else None
+        return None
 
     def save(
-        self, sightings: Iterable[tuple[ImportedSource, bytes | None]], drop: Iterable[str]
+        self, sources: Iterable[tuple[ImportedSource, bytes | None]], dropped: Iterable[str]
     ) -> None:
-        with self._db:
-            self._db.executemany("DELETE FROM seen WHERE key = ?", ((key,) for key in drop))
-            rows = ((*sighting, base) for sighting, base in sightings)
-            self._db.executemany("INSERT OR REPLACE INTO seen VALUES (?,?,?,?,?,?,?,?)", rows)
+        """Store each source with its base, and delete those whose keys are ``dropped``."""
+        rows = [(*source, base) for source, base in sources]
+        self._database.write(
+            {
+                "DELETE FROM seen WHERE key = ?": [(key,) for key in dropped],
+                "INSERT OR REPLACE INTO seen VALUES (?,?,?,?,?,?,?,?)": rows,
+            }
+        )
 
     def close(self) -> None:
-        self._db.close()
+        self._database.close()

@@ -1,21 +1,21 @@
-"""Any folder of markdown: Obsidian, Basic Memory, Cursor rules, loopkit, CLAUDE.md, daily logs."""
+"""Finds the notes in any folder of markdown: Obsidian, Basic Memory, Cursor rules, daily logs."""
 
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from vault_tool.errors import VaultError
-from vault_tool.importers.foreign_note import ForeignNote, text, words
+from vault_tool.importers.foreign_note import ForeignNote, to_text, to_words
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.importers.sections import Section, split_sections
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.files import read_json, write_json
-from vault_tool.machine.projects import project_root, scope_of
+from vault_tool.machine.projects import is_in_checkout, scope_of
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.display import cut
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.foreign_frontmatter import read_note
@@ -28,103 +28,145 @@ from vault_tool.memory.times import parse_time
 _SUFFIXES = (".md", ".mdc", ".markdown")
 _INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
 _DAY = r"\d{4}-\d{2}-\d{2}"
+_INVALIDATED = rf"(?m)^> INVALIDATED (?P<day>{_DAY})\S*:\s*(?P<reason>\S.*)"  # as loopkit has it
 _LARGEST = 32 * MAX_FILE_BYTES
 
 
-def find(path: Path, state: Path, scope: str | None = None, collection: str | None = None) -> Found:
-    """``path`` is a folder or one file. ``state`` keeps the name that each folder was given."""
+def find(
+    path: Path, state: LocalState, scope: str | None = None, collection: str | None = None
+) -> Found:
+    """``path`` is a folder or one file. ``collection`` is its name on every machine."""
     root = Path(os.path.abspath(path))
     if not root.exists():
         raise VaultError("not_found", f"{path} does not exist", "give a folder of markdown notes")
     folder = root if root.is_dir() else root.parent
     collection = _collection_of(folder, state, collection)
-    is_in_checkout = (project_root(folder) / ".git").exists()
-    scope = scope or (
-        scope_of(folder) if is_in_checkout else normalise_scope(f"local/{collection}")
-    )
+    scope = scope or _default_scope(folder, collection)
     found = Found("markdown", root)
-    sources = {}
-    for file in found.files_under(root) if root.is_dir() else [root]:
-        if file.suffix.lower() not in _SUFFIXES or file.name.startswith("."):
-            found.report.ignore(file, "not a markdown note")
-        else:
-            name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
-            sources[file] = f"markdown:{collection}/{name}"
-    texts = {file: content for file in sources if (content := found.read(file, _LARGEST))}
-    ids: dict[str, str] = {}
-    for file, content in texts.items():
-        own = re.search(r"(?m)^id: *['\"]?([^'\"\n]+)", content[:2000])
-        names = (file.stem, own[1].strip()) if own else (file.stem,)
-        ids |= dict.fromkeys(names, derive_id(scope, "", source=sources[file]))
-    for file, content in texts.items():
-        whole = Note(str(file), folder, scope, sources[file], content, partial(_read, file, ids))
+    ids_by_name: dict[str, str] = {}  # for notes that supersede others; it is read only later
+    for file in _markdown_files(found):
+        text = found.read(file, _LARGEST)
+        if not text:
+            continue
+        name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
+        source = f"markdown:{collection}/{name}"
+        for own_name in _names_of(file, text):
+            ids_by_name[own_name] = derive_id(scope, "", source=source)
+        whole = Note(str(file), folder, scope, source, text, partial(_read, file, ids_by_name))
         found.notes += _split(file, whole)
     return found
 
 
-def _collection_of(folder: Path, state: Path, chosen: str | None) -> str:
-    """The folder's name, which is likely the same on another machine; more where that is taken."""
-    known = read_json(state / "collections.json")
-    taken = {name for path, name in known.items() if path != str(folder) and os.path.exists(path)}
-    names = ("-".join(folder.parts[-depth:]) for depth in range(1, len(folder.parts)))
-    name = chosen or known.get(str(folder)) or next((n for n in names if n not in taken), "notes")
-    write_json(state / "collections.json", known | {str(folder): name})
+def _collection_of(folder: Path, state: LocalState, chosen: str | None) -> str:
+    """Name a folder, and keep that name for its next import."""
+    known = state.read(StateFile.COLLECTIONS)
+    name = chosen or known.get(str(folder)) or _unused_name(folder, known)
+    state.write(StateFile.COLLECTIONS, known | {str(folder): name})
     return unicodedata.normalize("NFC", name)
 
 
-def _split(file: Path, whole: Note) -> Iterator[Note]:
-    is_many = file.name.lower() in _INSTRUCTIONS or re.fullmatch(_DAY, file.stem)
-    if not is_many and len(whole.text.encode()) < 0.9 * MAX_FILE_BYTES:
-        yield whole
-        return
-    body = read_note(whole.text)[1]
-    frontmatter = whole.text[: len(whole.text) - len(body)]
+def _unused_name(folder: Path, known: Mapping[str, str]) -> str:
+    """The folder's own name is likely the same on another machine. If taken, add its parents."""
+    taken = {name for path, name in known.items() if os.path.exists(path)}
+    for depth in range(1, len(folder.parts)):
+        name = "-".join(folder.parts[-depth:])
+        if name not in taken:
+            return name
+    return "notes"
+
+
+def _default_scope(folder: Path, collection: str) -> str:
+    if is_in_checkout(folder):
+        return scope_of(folder)
+    return normalise_scope(f"local/{collection}")
+
+
+def _markdown_files(found: Found) -> list[Path]:
+    files = found.files_under(found.root) if found.root.is_dir() else [found.root]
+    notes = []
+    for file in files:
+        if file.suffix.lower() in _SUFFIXES and not file.name.startswith("."):
+            notes.append(file)
+        else:
+            found.report.ignore(file, "not a markdown note")
+    return notes
+
+
+def _names_of(file: Path, text: str) -> list[str]:
+    """Return the names by which another note may say that it supersedes this one."""
+    own_id = re.search(r"(?m)^id: *['\"]?([^'\"\n]+)", text[:2000])
+    if own_id:
+        return [file.stem, own_id[1].strip()]
+    return [file.stem]
+
+
+def _split(file: Path, whole: Note) -> list[Note]:
+    """Make a note of each section of a file that holds many facts, or is too large for one."""
+    has_many_facts = file.name.lower() in _INSTRUCTIONS or re.fullmatch(_DAY, file.stem)
+    if not has_many_facts and len(whole.text.encode()) < 0.9 * MAX_FILE_BYTES:
+        return [whole]
+    _, body = read_note(whole.text)
+    frontmatter = whole.text.removesuffix(body)
+    notes = []
     for number, section in enumerate(split_sections(body)):
         anchor = f"#{section.name}" if section.name else ""
-        yield replace(
+        note = replace(
             whole,
             key=whole.key + anchor,
             source=whole.source + anchor,
             text=f"{frontmatter}\n{section.text}",
-            read=partial(_read_section, file, section, number == 0),
+            read=partial(_read_section, file, section, is_first=number == 0),
         )
+        notes.append(note)
+    return notes
 
 
-def _read(file: Path, ids: Mapping[str, str], content: str) -> Memory:
-    note = ForeignNote(content)
-    saved = saved_at(file)
-    for date in (re.match(_DAY, file.stem), re.match(_DAY, str(note.rest.get("created")))):
-        with suppress(ValueError):
-            saved = parse_time(date[0]) if date else saved
-    names = [
-        str(note.rest[key]) for key in ("id", "permalink") if isinstance(note.rest.get(key), str)
-    ]
-    replaced = note.take(partial(_known, ids), "supersedes") or ()
-    title = note.take(text, "title")
-    memory = note.memory(
-        file.stem, saved, "feedback" if file.suffix == ".mdc" else "project", title
-    )
-    memory = replace(memory, aliases=tidy_list([*memory.aliases, *names]), supersedes=replaced)
-    if ended := re.search(rf"(?m)^> INVALIDATED ({_DAY})\S*:\s*(\S.*)", memory.body):
-        with suppress(ValueError):
-            memory = closed(memory, min(system_clock(), parse_time(ended[1])), ended[2].strip())
+def _read(file: Path, ids_by_name: Mapping[str, str], text: str, now: datetime) -> Memory:
+    note = ForeignNote(text)
+    written = _day_in(str(note.rest.get("created"))) or _day_in(file.stem) or saved_at(file, now)
+    names = [note.rest[key] for key in ("id", "permalink") if isinstance(note.rest.get(key), str)]
+    supersedes = note.take(partial(_to_ids, ids_by_name), "supersedes") or ()
+    is_cursor_rule = file.suffix == ".mdc"
+    default_type = "feedback" if is_cursor_rule else "project"
+    memory = note.to_memory(file.stem, written, now, default_type, note.take(to_text, "title"))
+    memory = replace(memory, aliases=tidy_list([*memory.aliases, *names]), supersedes=supersedes)
+    invalidated = re.search(_INVALIDATED, memory.body)
+    if invalidated:
+        day = _day_in(invalidated["day"])
+        if day:
+            memory = closed(memory, min(now, day), invalidated["reason"].strip())
     return memory
 
 
-def _read_section(file: Path, section: Section, is_first: bool, content: str) -> Memory:
-    memory = _read(file, {}, content)
-    is_daily = re.fullmatch(_DAY, file.stem)
-    title = f"{file.stem}: {section.title}" if is_daily and section.title else section.title
-    aliases = (f"{file.stem}#{section.name}", *([file.stem] if is_first else []))
-    extra = dict(memory.extra) | (
-        {"title": own} if (own := read_note(content)[0].get("title")) else {}
-    )
-    return replace(memory, title=cut(title, 200) or file.name, aliases=aliases, extra=extra)
+def _read_section(
+    file: Path, section: Section, text: str, now: datetime, *, is_first: bool
+) -> Memory:
+    memory = _read(file, {}, text, now)
+    title = section.title
+    if title and re.fullmatch(_DAY, file.stem):
+        title = f"{file.stem}: {title}"
+    aliases = [f"{file.stem}#{section.name}"]
+    if is_first:  # a link to the whole file leads here
+        aliases.append(file.stem)
+    extra = dict(memory.extra)
+    file_fields, _ = read_note(text)
+    if file_fields.get("title"):
+        extra["title"] = file_fields["title"]
+    return replace(memory, title=cut(title, 200) or file.name, aliases=tuple(aliases), extra=extra)
 
 
-def _known(ids: Mapping[str, str], value: object) -> tuple[str, ...]:
-    """One that names a note that is not here stays among the foreign keys."""
-    names = [name.strip("[]").removesuffix(".md") for name in words(value)]
-    if not all(name in ids for name in names):
+def _day_in(text: str) -> datetime | None:
+    """Return the date that a text starts with."""
+    match = re.match(_DAY, text)
+    if match:
+        with suppress(ValueError):
+            return parse_time(match[0])
+    return None
+
+
+def _to_ids(ids_by_name: Mapping[str, str], value: object) -> tuple[str, ...]:
+    """Raises ValueError if it names a note that is not here, and so stays a foreign key."""
+    names = [name.strip("[]").removesuffix(".md") for name in to_words(value)]
+    if not all(name in ids_by_name for name in names):
         raise ValueError
-    return tuple(sorted({ids[name] for name in names}))
+    return tuple(sorted({ids_by_name[name] for name in names}))

@@ -1,8 +1,9 @@
-"""The MCP reference memory server's ``memory.jsonl``: one memory for each entity."""
+"""Reads the MCP reference memory server's `memory.jsonl`: one note for each entity."""
 
 import json
 import os
 from collections import defaultdict
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,48 +11,54 @@ from typing import Any
 from vault_tool.importers.foreign_note import ForeignNote, as_note
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.memory.record import Memory
-from vault_tool.memory.tidy import one_line
+from vault_tool.memory.tidy import one_line, without_repeats
 
 
 def find(path: Path, scope: str) -> Found:
     file = Path(os.path.abspath(path))
-    file = file / "memory.jsonl" if file.is_dir() else file
+    if file.is_dir():
+        file /= "memory.jsonl"
     found = Found("mcp-memory", file)
-    lines: dict[str, list[str]] = defaultdict(list)
-    kinds: dict[str, str] = {}
+    facts: dict[str, list[str]] = defaultdict(list)
+    entity_types: dict[str, str] = defaultdict(str)
     for place, record in found.json_lines(file):
         try:
-            name, items = _items(record)
+            name, items = _entity_and_facts(record)
         except (KeyError, TypeError, AttributeError):
-            found.report.skip(
-                place, "invalid", "it is not a relation, nor a name with a list of observations"
-            )
+            reason = "it is not a relation, nor a name with a list of observations"
+            found.report.skip(place, "invalid", reason)
             continue
-        lines[name] += items
-        kinds[name] = str(record.get("entityType") or kinds.get(name, ""))
-    for name, items in lines.items():
-        text = as_note(
-            {"title": name, "tags": [kinds[name]]},
-            "\n".join(f"- {i}" for i in dict.fromkeys(items)),
-        )
-        found.notes.append(
-            Note(f"{file}#{name}", file, scope, f"mcp-memory:{name}", text, partial(_read, file))
-        )
+        facts[name] += items
+        if record.get("entityType"):
+            entity_types[name] = str(record["entityType"])
+    for name, items in facts.items():
+        body = "\n".join(f"- {item}" for item in without_repeats(items))
+        text = as_note({"title": name, "tags": [entity_types[name]]}, body)
+        source = f"mcp-memory:{name}"
+        found.notes.append(Note(f"{file}#{name}", file, scope, source, text, partial(_read, file)))
     if found.report.skipped:  # an entity on a damaged line has not been deleted
         found.is_complete = False
     return found
 
 
-def _items(record: dict[str, Any]) -> tuple[str, list[str]]:
-    """Some clones leave `type` out, so the keys tell which it is."""
+def _entity_and_facts(record: dict[str, Any]) -> tuple[str, list[str]]:
+    """A line is a relation or an entity. Some servers leave `type` out, so we go by the keys."""
     if "relationType" in record:
-        name, items = record["from"], [f"{record['relationType']} [[{record['to']}]]"]
+        name = record["from"]
+        items = [f"{record['relationType']} [[{record['to']}]]"]
     else:
-        name, items = record["name"], record.get("observations") or []
+        name = record["name"]
+        items = record.get("observations") or []
     if not name.strip() or not isinstance(items, list):
         raise TypeError
-    return one_line(name), [item if isinstance(item, str) else json.dumps(item) for item in items]
+    return one_line(name), [_as_text(item) for item in items]
 
 
-def _read(file: Path, text: str) -> Memory:
-    return ForeignNote(text).memory("", saved_at(file), "reference")
+def _as_text(item: object) -> str:
+    if isinstance(item, str):
+        return item
+    return json.dumps(item)
+
+
+def _read(file: Path, text: str, now: datetime) -> Memory:
+    return ForeignNote(text).to_memory("", saved_at(file, now), now, default_type="reference")

@@ -1,23 +1,21 @@
-"""What an importer hands over, and the report that accounts for every file."""
+"""What an importer hands to the pipeline, and the reading of files that all importers share."""
 
-import hashlib
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from vault_tool.errors import VaultError
-from vault_tool.machine.clock import system_clock
+from vault_tool.errors import VaultError, reason_of
+from vault_tool.importers.report import ImportReport
 from vault_tool.memory.encoding import WESTERN, decode, encoding_of
-from vault_tool.memory.file_rules import MAX_FILE_BYTES, conflict_line
+from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.record import Memory
-from vault_tool.memory.secrets import redact
-from vault_tool.memory.times import in_utc
+from vault_tool.memory.times import from_timestamp
 
-_NOTE_FOLDERS = (".cursor", ".claude")
+_HIDDEN_FOLDERS_WITH_NOTES = (".cursor", ".claude")
 _LARGEST_LIST = 1024**3
 
 
@@ -29,122 +27,85 @@ class Note:
     """While this exists, a note that is missing from it has been deleted."""
     scope: str
     source: str
+    """Its name on every machine, which becomes the memory's `source`."""
     text: str
-    """The source as it is, for its digest."""
-    read: Callable[[str], Memory]
-    """Makes the memory from the text. It is called only for a note that has changed."""
+    """The note as it is. Its hash tells whether it has changed."""
+    read: Callable[[str, datetime], Memory]
+    """Makes the memory, given the text and the present time. It is called only after a change."""
 
 
-@dataclass
-class Report:
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    retired: int = 0
-    ignored: list[dict[str, str]] = field(default_factory=list)
-    """Files that are not notes."""
-    skipped: list[dict[str, str]] = field(default_factory=list)
-    """Notes that were left out. ``code`` is excluded, forgotten, empty, unreadable or invalid."""
-    guessed: list[dict[str, str]] = field(default_factory=list)
-    """Files that were not in Unicode, and the code page that they were read in."""
-    redacted: list[dict[str, str]] = field(default_factory=list)
-    conflicts: list[dict[str, str]] = field(default_factory=list)
-
-    def ignore(self, path: object, reason: str) -> None:
-        self.ignored.append({"path": str(path), "reason": reason})
-
-    def skip(self, path: object, code: str, reason: str) -> None:
-        self.skipped.append({"path": str(path), "code": code, "reason": reason})
-
-    def failures(self) -> list[dict[str, str]]:
-        """The notes that were meant to come in, and could not."""
-        return [entry for entry in self.skipped if entry["code"] in ("unreadable", "invalid")]
-
-    def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-
-@dataclass
 class Found:
-    """All that an importer found under ``root``."""
+    """All that an importer found under ``root``, which is a folder or a file."""
 
-    importer: str
-    root: Path
-    notes: list[Note] = field(default_factory=list)
-    report: Report = field(default_factory=Report)
-    is_complete: bool = True
-    """If not, a note's absence does not show that it was deleted."""
+    def __init__(self, importer: str, root: Path) -> None:
+        self.importer = importer
+        self.root = root
+        self.notes: list[Note] = []
+        self.report = ImportReport(root)
+        self.is_complete = True
+        """If not, a note's absence does not show that it was deleted."""
 
     def files_under(self, folder: Path) -> Iterator[Path]:
-        def failed(error: OSError) -> None:
+        """Walk a folder in sorted order, and report the folders that are left out."""
+
+        def report_failure(error: OSError) -> None:
             self.report.skip(error.filename, "unreadable", error.strerror or "it cannot be listed")
 
-        for parent, folders, names in os.walk(folder, onerror=failed):
-            for name in sorted(folders):
-                is_hidden = name.startswith(".") and name not in _NOTE_FOLDERS
-                if is_hidden or name == "node_modules" or Path(parent, name).is_symlink():
+        for parent, folder_names, file_names in os.walk(folder, onerror=report_failure):
+            folder_names.sort()
+            for name in list(folder_names):
+                if _holds_no_notes(Path(parent, name)):
                     self.report.ignore(Path(parent, name), "a hidden, linked or installed folder")
-                    folders.remove(name)
-            folders.sort()
-            yield from (Path(parent, name) for name in sorted(names))
+                    folder_names.remove(name)  # so that the walk does not enter it
+            for name in sorted(file_names):
+                yield Path(parent, name)
 
     def json_lines(self, file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each object, with its place."""
+        """Yield the place and the object of each line, and report the lines that hold none."""
         if not file.is_file():
             raise VaultError("not_found", f"{file} is not a file", "check the path")
-        for number, line in enumerate((self.read(file, _LARGEST_LIST) or "").split("\n"), 1):
+        text = self.read(file, _LARGEST_LIST) or ""
+        for number, line in enumerate(text.split("\n"), 1):
+            if not line.strip():
+                continue
             try:
-                if line.strip():
-                    yield f"{file}:{number}", {**json.loads(line)}
-            except (ValueError, TypeError, RecursionError):
+                value = json.loads(line)
+            except (ValueError, RecursionError):
+                value = None
+            if isinstance(value, dict):
+                yield f"{file}:{number}", value
+            else:
                 self.report.skip(f"{file}:{number}", "invalid", "it is not a JSON object")
 
     def read(self, file: Path, limit: int = 2 * MAX_FILE_BYTES) -> str | None:
-        """A file's text; or None, with the reason in the report."""
+        """Return a file's text, or None with the reason in the report."""
         try:
             if file.stat().st_size > limit:
                 self.report.skip(file, "invalid", f"it is over {limit // 1024} KiB; split it")
                 return None
             if not file.is_file():
                 raise ValueError("it is not a regular file")
-            text = decode(data := file.read_bytes())
-            if encoding_of(data) == WESTERN:
-                self.report.guessed.append({"path": str(file), "encoding": "Windows-1252"})
+            data = file.read_bytes()
+            text = decode(data)
         except (OSError, ValueError) as error:
-            self.report.skip(file, "unreadable", getattr(error, "strerror", None) or str(error))
+            self.report.skip(file, "unreadable", reason_of(error))
             return None
+        if encoding_of(data) == WESTERN:
+            self.report.guessed.append({"path": str(file), "encoding": "Windows-1252"})
         if not text.strip():
             self.report.skip(file, "empty", "it is empty")
             return None
         return text
 
 
-def source_hash(text: str) -> str:
-    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
-
-
-def saved_at(file: Path) -> datetime:
+def saved_at(file: Path, now: datetime) -> datetime:
+    """Return when a file was saved. A time that is unknown or in the future counts as now."""
     try:
-        return min(system_clock(), in_utc(datetime.fromtimestamp(file.stat().st_mtime, UTC)))
+        return min(now, from_timestamp(file.stat().st_mtime))
     except (OSError, ValueError, OverflowError):
-        return system_clock()
+        return now
 
 
-def made_safe(memory: Memory, allowed: Collection[str]) -> Memory:
-    """Without what the rules refuse and the owner cannot be asked about."""
-
-    def clean(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: clean(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return type(value)(map(clean, value))
-        return redact(value, allowed) if isinstance(value, str) else value
-
-    body = memory.body
-    if conflict_line(body):  # a note about merges; indented, the markers are plainly an example
-        marks = ("<<<<<<<", "=======", ">>>>>>>")
-        body = "\n".join(
-            f" {line}" if line.startswith(marks) else line for line in body.split("\n")
-        )
-    fields = {name: clean(getattr(memory, name)) for name in ("title", "description", "extra")}
-    return replace(memory, body=body, **fields)
+def _holds_no_notes(folder: Path) -> bool:
+    is_hidden = folder.name.startswith(".") and folder.name not in _HIDDEN_FOLDERS_WITH_NOTES
+    return is_hidden or folder.name == "node_modules" or folder.is_symlink()

@@ -1,4 +1,7 @@
-"""The path that every importer shares: follow the source, without trusting it over the vault."""
+"""What every importer does with its notes: keep up with the source, but never overrule the vault.
+
+`docs/importing.md` has a table of what each change to a source does.
+"""
 
 import os
 import sqlite3
@@ -7,18 +10,21 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from vault_tool.importers.drafts import draft_of, source_hash
 from vault_tool.importers.last_imported import ImportedSource, LastImported
-from vault_tool.importers.notes import Found, Note, Report, made_safe, source_hash
+from vault_tool.importers.notes import Found, Note
+from vault_tool.importers.report import ImportReport
 from vault_tool.importers.supersessions import link_supersessions
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import load_config
+from vault_tool.machine.config import Config
 from vault_tool.machine.state import Lock
 from vault_tool.memory.display import Progress, no_progress
-from vault_tool.memory.ids import derive_id
+from vault_tool.memory.ids import derive_id, slug_of_id
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import keep_beside, merge_memories, same_text
-from vault_tool.memory.record import Memory, with_derived_id
+from vault_tool.memory.record import Memory, closed, reopened
 from vault_tool.memory.secrets import redact
+from vault_tool.memory.threeway import Merged
+from vault_tool.memory.tidy import sorted_union, without_repeats
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
@@ -27,245 +33,297 @@ SOURCE_DELETED = "Its source was deleted."
 
 def import_notes(
     space: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
-) -> Report:
+) -> ImportReport:
     """Safe to repeat and to interrupt. The source is only ever read."""
-    with closing(LastImported(space.state.folder)) as seen:
+    with closing(LastImported(space.state)) as last:
         if dry_run:
-            _Import(Transaction(space.tree), found, seen).run(progress)
+            with space.writing(dry_run=True) as change:
+                _Import(change, found, last, space.config).run(progress)
             return found.report
         with space.state.locked(Lock.IMPORT):
             with space.writing() as change:
-                job = _Import(change, found, seen)
-                job.run(progress)
                 change.message = f"Import notes from {found.importer}"
+                run = _Import(change, found, last, space.config)
+                run.run(progress)
             with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
-                seen.save(job.sightings.values(), job.dropped)
+                last.save(run.to_save.values(), run.to_drop)
     return found.report
 
 
 def imported_roots(space: Workspace, importer: str) -> list[Path]:
-    with closing(LastImported(space.state.folder)) as seen:
-        roots = {Path(s.root) for s in seen.all().values() if s.importer == importer}
+    """Return the places that an importer has read before, and that still exist."""
+    with closing(LastImported(space.state)) as last:
+        sources = last.sources().values()
+    roots = {Path(source.root) for source in sources if source.importer == importer}
     return sorted(root for root in roots if root.exists())
 
 
-class _Skip(Exception):  # noqa: N818
-    """With a code and a reason."""
+class _SkipError(Exception):
+    """Leaves one note out, and lets the import go on."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(code, reason)
+        self.code = code
+        self.reason = reason
 
 
 class _Import:
-    def __init__(self, change: Transaction, found: Found, seen: LastImported) -> None:
-        self.sightings: dict[str, tuple[ImportedSource, bytes | None]] = {}
-        self.dropped: list[str] = []
-        self._change, self._contents, self._policy = change, change.contents, change.view.policy
-        self._found, self._report, self._seen = found, found.report, seen
-        self._config = load_config()
-        self._before = seen.all()
-        self._vanished = self._vanished_sources()
-        self._users = Counter(s.id for s in self._before.values() if not s.gone)
-        self._by_source: dict[str | None, list[str]] = defaultdict(list)
+    """One run, in one transaction."""
+
+    def __init__(
+        self, change: Transaction, found: Found, last: LastImported, config: Config
+    ) -> None:
+        self.to_save: dict[str, tuple[ImportedSource, bytes | None]] = {}
+        self.to_drop: list[str] = []
+        self._change = change
+        self._contents = change.contents
+        self._policy = change.view.policy
+        self._found = found
+        self._report = found.report
+        self._last = last
+        self._config = config
+        self._previous = last.sources()
+        self._vanished = _vanished_sources(found, self._previous)
+        self._sources_using = Counter(one.id for one in self._previous.values() if not one.is_gone)
+        """How many of this machine's sources go into each memory."""
+        self._added_ids: set[str] = set()
+        self._stated_supersessions: dict[str, tuple[str, ...]] = {}
+        self._ids_by_source: dict[str | None, list[str]] = defaultdict(list)
         for outline in self._contents.memories.values():
-            self._by_source[outline.source].append(outline.id)
-        self._supersessions: dict[str, tuple[str, ...]] = {}
-        self._added: set[str] = set()
-        self._forgotten = {
-            (tombstone.id[:-13], digest)
-            for tombstone in self._contents.tombstones.values()
-            for digest in tombstone.source_digests
-        }
+            self._ids_by_source[outline.source].append(outline.id)
+        self._forgotten_versions: set[tuple[str, str]] = set()
+        """The slug and the hash of each, which find it under any scope."""
+        for tombstone in self._contents.tombstones.values():
+            for version in tombstone.source_digests:
+                self._forgotten_versions.add((slug_of_id(tombstone.id), version))
 
     def run(self, progress: Progress) -> None:
         for done, note in enumerate(self._found.notes, 1):
             try:
-                self._follow(note)
-            except _Skip as skip:
-                self._report.skip(note.key, *skip.args)
+                self._import(note)
+            except _SkipError as skip:
+                self._report.skip(note.key, skip.code, skip.reason)
             progress("Reading notes", done, len(self._found.notes))
-        for sighting in self._vanished.values() if self._found.is_complete else ():
-            self._retire(sighting)
-        link_supersessions(self._change, self._supersessions)
+        if self._found.is_complete:
+            for source in self._vanished.values():
+                self._retire(source)
+        link_supersessions(self._change, self._stated_supersessions)
 
-    def _vanished_sources(self) -> dict[str, ImportedSource]:
-        """A note that is there but cannot be read has not vanished."""
-        found = self._found
-        present = {note.key for note in found.notes}
-        unread = tuple(skipped["path"] for skipped in found.report.skipped)
-        return {
-            key: sighting
-            for key, sighting in self._before.items()
-            if key not in present and not sighting.gone and not key.startswith(unread)
-            if sighting.importer == found.importer
-            if sighting.root == str(found.root) or Path(sighting.folder).is_relative_to(found.root)
-            if os.path.exists(sighting.folder)
-        }
-
-    def _follow(self, note: Note) -> None:
+    def _import(self, note: Note) -> None:
         scopes = self._policy.names_of(note.scope)
         if self._config.excludes(*scopes):
-            raise _Skip("excluded", f"the project {note.scope} is excluded")
-        if not note.key.isprintable() and note.key.encode(errors="replace").decode() != note.key:
-            raise _Skip("invalid", "its name is not valid Unicode; rename it")
+            raise _SkipError("excluded", f"the project {note.scope} is excluded")
+        if note.key.encode(errors="replace").decode() != note.key:
+            raise _SkipError("invalid", "its name is not valid Unicode; rename it")
         text = redact(note.text, self._policy.allowed_secrets)
-        digest, before = source_hash(text), self._before.get(note.key)
-        ids = [derive_id(scope, "", source=note.source) for scope in scopes]
-        if before and before.id in self._contents.tombstones:
-            ids.append(before.id)
-        if (ids[0][:-13], digest) in self._forgotten or self._contents.tombstones.keys() & ids:
-            raise _Skip("forgotten", "its memory was forgotten")
-        holder = self._holder(note, digest, ids)
-        if holder and before and before[4:] == (holder, digest, False):
+        version = source_hash(text)
+        previous = self._previous.get(note.key)
+        own_ids = [derive_id(scope, "", source=note.source) for scope in scopes]
+        if self._was_forgotten(own_ids, version, previous):
+            raise _SkipError("forgotten", "its memory was forgotten")
+        holder = self._memory_with_version(note, version, own_ids)
+        if previous and not previous.is_gone and (previous.id, previous.hash) == (holder, version):
             self._report.unchanged += 1
             return
-        draft = self._draft(note, text, digest)
-        replaces, draft = draft.supersedes, replace(draft, supersedes=())
+        draft = self._checked(draft_of(note, text, self._policy.allowed_secrets, self._change.now))
+        replaces = draft.supersedes
+        draft = replace(draft, supersedes=())  # they are linked once all notes are in
         if holder:
-            memory_id = self._already_held(note, holder, draft)
-        elif target := self._target(ids, before):
-            memory_id = self._update(note, self._change.memory(target), draft)
+            memory_id = self._accept_known_version(note, holder, draft)
         else:
-            memory_id = self._add(note, draft)
-        if not holder and replaces:
-            self._supersessions[memory_id] = replaces
-        if not holder and text != note.text:
-            self._report.redacted.append({"path": note.key, "id": memory_id})
-        found = self._found
-        sighting = ImportedSource(
-            note.key, found.importer, str(found.root), str(note.folder), memory_id, digest
-        )
-        self.sightings[note.key] = sighting, render(draft)
-        self._users.update({memory_id: 1})
-        if before and not before.gone:
-            self._users.subtract({before.id: 1})
+            memory_id = self._take_new_version(note, own_ids, draft)
+            if replaces:
+                self._stated_supersessions[memory_id] = replaces
+            if text != note.text:
+                self._report.redacted.append({"path": note.key, "id": memory_id})
+        self._note_imported(note, memory_id, version, draft)
 
-    def _holder(self, note: Note, digest: str, ids: list[str]) -> str | None:
-        """The memory that has had this version of the source already, under any scope."""
-        memories, before = self._contents.memories, self._before.get(note.key)
-        if before and before.digest == digest and before.id in memories:
-            return before.id
-        holders = [i for i in self._by_source[note.source] if digest in memories[i].source_digests]
-        own = self._target(ids, None)
-        if own and own in memories and own not in holders and self._contents.is_live(own):
+    def _was_forgotten(
+        self, own_ids: list[str], version: str, previous: ImportedSource | None
+    ) -> bool:
+        tombstones = self._contents.tombstones
+        if previous and previous.id in tombstones:
+            return True
+        if any(memory_id in tombstones for memory_id in own_ids):
+            return True
+        return (slug_of_id(own_ids[0]), version) in self._forgotten_versions
+
+    def _memory_with_version(self, note: Note, version: str, own_ids: list[str]) -> str | None:
+        """Find the memory that has had this version of the source already, under any scope."""
+        memories = self._contents.memories
+        previous = self._previous.get(note.key)
+        if previous and previous.hash == version and previous.id in memories:
+            return previous.id
+        namesakes = self._ids_by_source[note.source]
+        holders = [one for one in namesakes if version in memories[one].source_digests]
+        own = self._existing(own_ids)
+        if own and own not in holders and self._contents.is_live(own):
             # Another project's note of the same name says nothing about this project's memory.
-            holders = [i for i in holders if i in ids]
-        return min(
-            holders, key=lambda i: (not self._contents.is_live(i), i not in ids), default=None
-        )
+            holders = [one for one in holders if one in own_ids]
 
-    def _target(self, ids: list[str], before: ImportedSource | None) -> str | None:
-        """The memory to update. One under another scope counts if no other note here shares it."""
-        if before and self._users[before.id] <= 1:
-            ids = [*ids, before.id]
-        known = [i for i in ids if i in self._contents.memories or i in self._added]
-        return min(known, key=lambda i: not self._contents.is_live(i), default=None)
+        def preference(memory_id: str) -> tuple[bool, bool]:
+            return self._contents.is_live(memory_id), memory_id in own_ids
 
-    def _draft(self, note: Note, text: str, digest: str) -> Memory:
-        draft = replace(
-            made_safe(note.read(text), self._policy.allowed_secrets),
-            scope=note.scope,
-            origin="import",
-            source=note.source,
-            source_digests=(digest,),
-        )
-        return self._checked(with_derived_id(draft))
+        return max(holders, key=preference, default=None)
 
-    def _checked(self, memory: Memory) -> Memory:
-        """One note that breaks a rule must not stop the rest."""
-        if fault := self._change.fault_in(memory):
-            raise _Skip("invalid", fault.message)
-        return memory
+    def _existing(self, ids: list[str]) -> str | None:
+        """Return the first of these that is live, else the first that exists."""
+        known = [one for one in ids if one in self._contents.memories or one in self._added_ids]
+        return max(known, key=self._contents.is_live, default=None)
 
-    def _already_held(self, note: Note, holder: str, draft: Memory) -> str:
-        before, memory = self._before.get(note.key), self._change.memory(holder)
-        if before and before.gone and memory.reason == SOURCE_DELETED:
-            self._change.put(replace(memory, valid_until=None, reason=None))
+    def _accept_known_version(self, note: Note, holder: str, draft: Memory) -> str:
+        """Change no text, so that a stale copy never reverts a newer one. Return its id."""
+        previous = self._previous.get(note.key)
+        memory = self._change.memory(holder)
+        if _has_come_back(previous, memory):
+            self._change.put(reopened(memory))
             self._report.updated += 1
             return holder
         self._report.unchanged += 1
-        if not before and not memory.live and (renamed := self._renamed_from(note, draft)):
-            self._forget_source(renamed)  # back to an earlier name: the later memory stays live
-            return renamed.id
+        if not previous and not memory.live:
+            renamed = self._renamed_from(note, draft)
+            if renamed:  # it is back at an earlier name, and the later memory stays live
+                self._drop(renamed)
+                return renamed.id
         return holder
 
-    def _update(self, note: Note, current: Memory, draft: Memory) -> str:
-        before = self._before.get(note.key)
-        if before and before.gone and current.reason == SOURCE_DELETED:
-            current = replace(current, valid_until=None, reason=None, live=True)
-        base = self._seen.base(note.key) if before and current.live else None
-        merged, clean = self._merged(base, current, draft)
+    def _take_new_version(self, note: Note, own_ids: list[str], draft: Memory) -> str:
+        """Update the note's memory, or add one. Return its id."""
+        previous = self._previous.get(note.key)
+        ids = list(own_ids)
+        if previous and self._sources_using[previous.id] <= 1:
+            ids.append(previous.id)  # it may be under another scope, and no other note shares it
+        existing = self._existing(ids)
+        if existing:
+            self._update(note, self._change.memory(existing), draft)
+            return existing
+        self._add(note, draft)
+        return draft.id
+
+    def _update(self, note: Note, current: Memory, draft: Memory) -> None:
+        previous = self._previous.get(note.key)
+        if _has_come_back(previous, current):
+            current = replace(reopened(current), live=True)
+        base = None
+        if previous and current.live:
+            base = self._last.base(note.key)
+        merged, is_clean = _merge_versions(base, current, draft)
         self._change.put(self._checked(merged))
-        if not clean:
+        if not is_clean:
             self._keep_both(note, merged, draft)
         self._report.updated += 1
-        return current.id
 
-    def _merged(self, base: bytes | None, current: Memory, draft: Memory) -> tuple[Memory, bool]:
-        digests = tuple(sorted({*current.source_digests, *draft.source_digests}))
-        if not base:
-            return replace(current, source_digests=digests), same_text(current, draft)
-        old = replace(parse(base), valid_from=current.valid_from)
-        return merge_memories(old, current, replace(draft, valid_from=current.valid_from))
+    def _add(self, note: Note, draft: Memory) -> None:
+        renamed = self._renamed_from(note, draft)
+        if not renamed:
+            self._change.put(draft)
+        elif renamed.id in self._contents.tombstones:
+            raise _SkipError("forgotten", "it is a renamed note whose memory was forgotten")
+        else:
+            self._rename(note, renamed, draft)
+        self._added_ids.add(draft.id)
+        self._report.added += 1
+
+    def _rename(self, note: Note, renamed: ImportedSource, draft: Memory) -> None:
+        """The new memory keeps what was edited in the vault, and is retired if the old one was."""
+        old = self._change.memory(renamed.id)
+        merged, is_clean = _merge_versions(self._last.base(renamed.key), old, draft)
+        new = replace(
+            reopened(merged),
+            scope=draft.scope,
+            source=draft.source,
+            aliases=tuple(without_repeats(draft.aliases + old.aliases)),
+            valid_from=max(self._change.now, old.valid_from),
+        )
+        if old.live:
+            self._report.retired += 1
+        else:
+            new = closed(new, new.valid_from, old.reason or "It was superseded under its old name.")
+        new = self._change.add(new, [old.id])
+        if not is_clean:
+            self._keep_both(note, new, draft)
+        self._drop(renamed)
+
+    def _renamed_from(self, note: Note, draft: Memory) -> ImportedSource | None:
+        """Find a source that has left the same folder, and had the same text, body or title."""
+        for source in self._vanished.values():
+            if source.folder != str(note.folder) or source.id not in self._contents:
+                continue
+            if source.hash in draft.source_digests:
+                return source
+            base = self._last.base(source.key)
+            if base:
+                old = parse(base)
+                if old.title == draft.title or (old.body and old.body == draft.body):
+                    return source
+        return None
+
+    def _retire(self, source: ImportedSource) -> None:
+        """Retire the memory of a source that was deleted, unless another source has it too."""
+        if source.id in self._contents.tombstones:
+            return  # the source stays on record, so that a renamed copy of it stays out
+        self._sources_using[source.id] -= 1
+        if self._sources_using[source.id] > 0 or not self._contents.is_live(source.id):
+            self.to_drop.append(source.key)
+        elif not self._change.fault_in(self._change.memory(source.id)):
+            self._change.retire(source.id, SOURCE_DELETED)
+            self.to_save[source.key] = source._replace(is_gone=True), self._last.base(source.key)
+            self._report.retired += 1
+
+    def _checked(self, memory: Memory) -> Memory:
+        """One note that breaks a rule must not stop the rest."""
+        fault = self._change.fault_in(memory)
+        if fault:
+            raise _SkipError("invalid", fault.message)
+        return memory
 
     def _keep_both(self, note: Note, kept: Memory, draft: Memory) -> None:
         other = replace(draft, id=kept.id, scope=kept.scope, source=kept.source)
         self._change.changes |= keep_beside(kept, other)
         self._report.conflicts.append({"path": note.key, "id": kept.id})
 
-    def _add(self, note: Note, draft: Memory) -> str:
-        renamed = self._renamed_from(note, draft)
-        if renamed and renamed.id in self._contents.tombstones:
-            raise _Skip("forgotten", "it is a renamed note whose memory was forgotten")
-        if renamed:
-            self._rename(note, renamed, draft)
-        else:
-            self._change.put(draft)
-        self._added.add(draft.id)
-        self._report.added += 1
-        return draft.id
+    def _note_imported(self, note: Note, memory_id: str, version: str, draft: Memory) -> None:
+        importer, root = self._found.importer, str(self._found.root)
+        source = ImportedSource(note.key, importer, root, str(note.folder), memory_id, version)
+        self.to_save[note.key] = source, render(draft)
+        self._sources_using[memory_id] += 1
+        previous = self._previous.get(note.key)
+        if previous and not previous.is_gone:
+            self._sources_using[previous.id] -= 1
 
-    def _rename(self, note: Note, renamed: ImportedSource, draft: Memory) -> None:
-        """The new memory keeps what was edited in the vault, and is retired if the old one was."""
-        old = self._change.memory(renamed.id)
-        merged, clean = self._merged(self._seen.base(renamed.key), old, draft)
-        start = max(system_clock(), old.valid_from)
-        new = replace(
-            merged,
-            scope=draft.scope,
-            source=draft.source,
-            aliases=tuple(dict.fromkeys([*draft.aliases, *old.aliases])),
-            valid_from=start,
-            valid_until=None if old.live else start,
-            reason=None if old.live else old.reason or "It was superseded under its old name.",
+    def _drop(self, source: ImportedSource) -> None:
+        del self._vanished[source.key]
+        self.to_drop.append(source.key)
+        self._sources_using[source.id] -= 1
+
+
+def _vanished_sources(
+    found: Found, previous: dict[str, ImportedSource]
+) -> dict[str, ImportedSource]:
+    """Return the sources that were here at the last import, and have left a folder that stays."""
+    present = {note.key for note in found.notes}
+    unread = tuple(skipped["path"] for skipped in found.report.skipped)
+    vanished = {}
+    for key, source in previous.items():
+        if key in present or key.startswith(unread) or source.is_gone:
+            continue
+        is_under_root = source.root == str(found.root) or Path(source.folder).is_relative_to(
+            found.root
         )
-        new = self._change.add(new, [old.id])
-        if not clean:
-            self._keep_both(note, new, draft)
-        self._forget_source(renamed)
-        self._report.retired += old.live
+        if source.importer == found.importer and is_under_root and os.path.exists(source.folder):
+            vanished[key] = source
+    return vanished
 
-    def _renamed_from(self, note: Note, draft: Memory) -> ImportedSource | None:
-        for sighting in self._vanished.values():
-            if sighting.folder == str(note.folder) and sighting.id in self._contents:
-                old = parse(self._seen.base(sighting.key) or b"")
-                same_body = bool(old.body) and old.body == draft.body
-                if sighting.digest in draft.source_digests or same_body or old.title == draft.title:
-                    return sighting
-        return None
 
-    def _forget_source(self, sighting: ImportedSource) -> None:
-        del self._vanished[sighting.key]
-        self.dropped.append(sighting.key)
-        self._users.subtract({sighting.id: 1})
+def _has_come_back(previous: ImportedSource | None, memory: Memory) -> bool:
+    return previous is not None and previous.is_gone and memory.reason == SOURCE_DELETED
 
-    def _retire(self, sighting: ImportedSource) -> None:
-        if sighting.id in self._contents.tombstones:
-            return  # remembered, so that a renamed copy of it stays out
-        self._users.subtract({sighting.id: 1})
-        if self._users[sighting.id] > 0 or not self._contents.is_live(sighting.id):
-            self.dropped.append(sighting.key)
-        elif not self._change.fault_in(self._change.memory(sighting.id)):
-            self._change.retire(sighting.id, SOURCE_DELETED)
-            self.sightings[sighting.key] = (
-                sighting._replace(gone=True),
-                self._seen.base(sighting.key),
-            )
-            self._report.retired += 1
+
+def _merge_versions(base: bytes | None, current: Memory, draft: Memory) -> Merged[Memory]:
+    """Merge a changed source into its memory. With no base, the vault's text stays as it is."""
+    if not base:
+        versions = sorted_union(current.source_digests, draft.source_digests)
+        return Merged(replace(current, source_digests=versions), same_text(current, draft))
+    # To save a source again does not change when its fact became true.
+    old = replace(parse(base), valid_from=current.valid_from)
+    return merge_memories(old, current, replace(draft, valid_from=current.valid_from))

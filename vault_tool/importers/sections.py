@@ -1,46 +1,73 @@
-"""Splitting a file of many facts at its headings."""
+"""Splits a file of many facts at its headings."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_tool.memory.tidy import one_line
 
-_DEEPEST = 3
+_HEADING = re.compile(r"(#{1,3}) +(\S.*)")
+_FENCE = re.compile(r" *(```|~~~)")
 
 
 class Section(NamedTuple):
     name: str
     """Its heading, numbered if the file repeats it. Empty for what comes before the first."""
     title: str
-    """With the heading above it, if that is not the file's own."""
+    """Its heading after those above it, except the one that heads the whole file."""
+    text: str
+
+
+class _Heading(NamedTuple):
+    level: int
     text: str
 
 
 def split_sections(body: str) -> list[Section]:
     """Every line is in just one section. A heading with no text of its own goes with the next."""
-    found: list[tuple[list[str], list[str]]] = [([], [])]
-    above: dict[int, str] = {}
-    fence, has_text = "", False
-    for line in body.split("\n"):
-        heading = None if fence else re.match(rf"(#{{1,{_DEEPEST}}}) +(\S.*)", line)
-        if mark := re.match(r" *(```|~~~)", line):
-            fence = "" if fence == mark[1] else fence or mark[1]
-        if heading:
-            level = len(heading[1])
-            above = {n: name for n, name in above.items() if n < level} | {
-                level: one_line(heading[2])
-            }
-            if has_text:
-                found.append(([], []))
-            found[-1][0][:] = [name for n, name in above.items() if n > 1 or n == level]
-        has_text = not heading and (has_text or bool(line.strip()))
-        found[-1][1].append(line)
-    seen: Counter[str] = Counter()
+    times_seen: Counter[str] = Counter()
     sections = []
-    for names, lines in found:
-        name = names[-1] if names else ""
-        seen[name] += 1
-        numbered = name if seen[name] == 1 else f"{name} ({seen[name]})"
-        sections.append(Section(numbered, ": ".join(names), "\n".join(lines)))
+    for headings, lines in _stretches(body):
+        name = headings[-1].text if headings else ""
+        parents = [heading.text for heading in headings[:-1] if heading.level > 1]
+        title = ": ".join([*parents, name])
+        times_seen[name] += 1
+        if times_seen[name] > 1:
+            name = f"{name} ({times_seen[name]})"
+        sections.append(Section(name, title, "\n".join(lines)))
     return sections
+
+
+def _stretches(body: str) -> Iterator[tuple[list[_Heading], list[str]]]:
+    """Yield the lines of each section, with the headings that it is under, outermost first."""
+    headings: list[_Heading] = []
+    lines: list[str] = []
+    has_text = False
+    for line, heading in _lines_with_headings(body):
+        if heading:
+            if has_text:
+                yield headings, lines
+                lines, has_text = [], False
+            headings = [above for above in headings if above.level < heading.level]
+            headings.append(heading)
+        elif line.strip():
+            has_text = True
+        lines.append(line)
+    yield headings, lines
+
+
+def _lines_with_headings(body: str) -> Iterator[tuple[str, _Heading | None]]:
+    """Yield each line with the heading that it is. A `#` in a code block starts none."""
+    open_fence = ""
+    for line in body.split("\n"):
+        heading = _HEADING.match(line)
+        if heading and not open_fence:
+            yield line, _Heading(len(heading[1]), one_line(heading[2]))
+            continue
+        fence = _FENCE.match(line)
+        if fence and not open_fence:
+            open_fence = fence[1]
+        elif fence and fence[1] == open_fence:
+            open_fence = ""
+        yield line, None

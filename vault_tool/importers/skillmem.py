@@ -1,11 +1,11 @@
-"""skillmem's SQLite file, opened read-only."""
+"""Reads skillmem's SQLite file, without writing to it."""
 
 import json
 import os
 import sqlite3
 import sys
 from contextlib import closing, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,33 +15,49 @@ from vault_tool.importers.foreign_note import ForeignNote, as_note
 from vault_tool.importers.notes import Found, Note, saved_at
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL, normalise_scope
+from vault_tool.memory.times import from_timestamp
 
 
 def default_file() -> Path:
-    data = {
-        "darwin": Path.home() / "Library/Application Support",
-        "win32": os.environ.get("LOCALAPPDATA", ""),
-    }.get(sys.platform, os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-    home = os.environ.get("SKILLMEM_HOME") or Path(str(data), "skillmem")
-    return Path(os.environ.get("SKILLMEM_DB") or Path(home, "memory.db"))
+    if os.environ.get("SKILLMEM_DB"):
+        return Path(os.environ["SKILLMEM_DB"])
+    home = os.environ.get("SKILLMEM_HOME") or _data_dir() / "skillmem"
+    return Path(home, "memory.db")
 
 
 def find(path: Path | None = None) -> Found:
     file = Path(os.path.abspath(path or default_file()))
-    file = file / "memory.db" if file.is_dir() else file
+    if file.is_dir():
+        file /= "memory.db"
     found = Found("skillmem", file)
     for row in _rows(file):
         key = f"{file}#{row['slug']}"
         if row.get("deleted_at") or row.get("lifecycle") == "archived":
             found.report.ignore(key, "deleted or archived in skillmem")
-        elif (body := _body(found, row, key)) is not None:
-            fields = {"title": row.get("title"), "type": row.get("kind"), "tags": _tags(row)}
-            scope = (
-                normalise_scope(str(row["project"]).lstrip("./")) if row.get("project") else GLOBAL
-            )
-            source, read = f"skillmem:{row['slug']}", partial(_read, file, row)
-            found.notes.append(Note(key, file, scope, source, as_note(fields, body), read))
+            continue
+        body = _body(found, row, key)
+        if body is None:
+            continue
+        text = as_note(
+            {"title": row.get("title"), "type": row.get("kind"), "tags": _tags(row)}, body
+        )
+        source = f"skillmem:{row['slug']}"
+        found.notes.append(Note(key, file, _scope(row), source, text, partial(_read, file, row)))
     return found
+
+
+def _data_dir() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA", ""))
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+
+
+def _scope(row: dict[str, Any]) -> str:
+    if not row.get("project"):
+        return GLOBAL
+    return normalise_scope(str(row["project"]).lstrip("./"))
 
 
 def _rows(file: Path) -> list[dict[str, Any]]:
@@ -74,12 +90,13 @@ def _tags(row: dict[str, Any]) -> list[str]:
     return [str(row["tags"])]
 
 
-def _read(file: Path, row: dict[str, Any], text: str) -> Memory:
-    saved = saved_at(file)
-    with suppress(TypeError, ValueError, OverflowError, OSError):
-        saved = datetime.fromtimestamp(int(row.get("created_at") or ""), UTC)
-    # `note` is both the default kind and that of older recaps.
-    is_recap = row.get("kind") == "session" or (
-        row.get("kind") == "note" and row["slug"].startswith("session-")
-    )
-    return ForeignNote(text).memory(row["slug"], saved, "recap" if is_recap else "project")
+def _read(file: Path, row: dict[str, Any], text: str, now: datetime) -> Memory:
+    try:
+        written = from_timestamp(int(row.get("created_at") or ""))
+    except (TypeError, ValueError, OverflowError, OSError):
+        written = saved_at(file, now)
+    # `note` is both skillmem's default kind, and that of its older recaps.
+    is_older_recap = row.get("kind") == "note" and row["slug"].startswith("session-")
+    is_recap = row.get("kind") == "session" or is_older_recap
+    default_type = "recap" if is_recap else "project"
+    return ForeignNote(text).to_memory(row["slug"], written, now, default_type)

@@ -1,10 +1,10 @@
-"""Supersessions that a source states, made valid: sources often leave the old note open."""
+"""Makes the supersessions that a source states valid. Sources often leave the old note open."""
 
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from vault_tool.memory.layout import id_in_path
-from vault_tool.memory.record import as_successor, closed
+from vault_tool.memory.layout import id_in_path, kind_of
+from vault_tool.memory.record import Memory, as_successor, closed
 from vault_tool.store.transaction import Transaction
 
 
@@ -12,25 +12,28 @@ def link_supersessions(change: Transaction, stated: Mapping[str, tuple[str, ...]
     """``stated`` has, for each imported memory, the ids that it replaces."""
     if not stated:
         return
-    known = {
-        *change.contents.memories,
-        *(id_in_path(p) for p in change.changes if p.startswith("memories/")),
-    }
-    graph = {
-        new: {*olds} & known - {*change.contents.with_successors(new)}
-        for new, olds in stated.items()
-    }
+    known = set(change.contents.memories)
+    known.update(id_in_path(path) for path in change.changes if kind_of(path) == "memory")
+    graph = {}
+    for new_id, old_ids in stated.items():
+        would_make_a_ring = set(change.contents.with_successors(new_id))
+        graph[new_id] = known.intersection(old_ids) - would_make_a_ring
     for new_id in _oldest_first(graph):
-        olds = [change.memory(old) for old in sorted(graph.get(new_id, ()))]
-        new = as_successor(change.memory(new_id), olds)
-        # A memory that is superseded already cannot start later, which is what a link may ask.
-        if olds and (
-            new_id not in change.contents.successors
-            or new.valid_from == change.memory(new_id).valid_from
-        ):
-            change.put(closed(new, new.valid_until) if new.valid_until else new)
-            for old in olds:
-                change.put(closed(old, new.valid_from))
+        olds = [change.memory(old_id) for old_id in sorted(graph.get(new_id, ()))]
+        if olds:
+            _link(change, change.memory(new_id), olds)
+
+
+def _link(change: Transaction, memory: Memory, olds: list[Memory]) -> None:
+    linked = as_successor(memory, olds)
+    # The link may move its start later, which one that is itself superseded cannot allow.
+    if linked.valid_from != memory.valid_from and memory.id in change.contents.successors:
+        return
+    if linked.valid_until:
+        linked = closed(linked, linked.valid_until)  # so that it does not end before it starts
+    change.put(linked)
+    for old in olds:
+        change.put(closed(old, linked.valid_from))
 
 
 def _oldest_first(graph: dict[str, set[str]]) -> list[str]:

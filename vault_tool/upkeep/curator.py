@@ -1,68 +1,87 @@
-"""The digest: a few recent memories that are worth the owner's look, each shown once."""
+"""Picks the digest: a few recent memories that are worth the owner's look, each shown once."""
 
 import subprocess
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import config_file, load_config
-from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.config import config_file
 from vault_tool.machine.processes import detached
 from vault_tool.machine.state import Lock, StateFile
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut, harmless
-from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
+from vault_tool.memory.lanes import LANE_OF, OBSERVATIONS, RULE_TYPES
+from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import format_time
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.workspace import Workspace
 
 _RECENT = timedelta(days=14)
 
 
-def digest(space: Workspace, most: int, deliver: Callable[[str], object] | None) -> list[Memory]:
-    """Those that ``deliver`` has taken without an error never come again on this machine."""
-    file = space.state.path(StateFile.DIGESTED)
+DIGEST_SIZE = 5
+
+
+def digest(
+    space: Workspace, most: int, audience: Audience, *, dry_run: bool = False
+) -> list[Memory]:
+    """Pick the memories, and hand them to the user's `notify` command if there is one.
+
+    Unless that fails, or it is a dry run, they never come again on this machine.
+    """
     with space.state.locked(Lock.DIGEST):
-        snapshot, shown = space.snapshot(), read_json(file)
-        contents, since = snapshot.contents, format_time(system_clock() - _RECENT)
-        graded = {grade["id"] for grade in contents.records["grade"] if grade["by"] == "owner"}
-        unseen = [
-            outline
-            for outline in contents.memories.values()
-            if outline.valid_from >= since and contents.is_live(outline.id)
-            if LANE_OF[outline.type] != "observations" and outline.privacy != "sensitive"
-            if outline.id not in shown and outline.id not in graded and outline.origin != "owner"
-            if not snapshot.approvals.is_approved(outline.id)
-        ]
-        # What nobody asked for, rules, and changed facts can do the most harm unseen.
-        unseen.sort(
-            key=lambda m: (
-                (m.origin == "capture") + (m.type in RULE_TYPES) + bool(m.supersedes),
-                m.valid_from,
-            )
-        )
-        picked = [snapshot.memory(outline.id) for outline in unseen[::-1][:most]]
-        if picked and deliver:
-            deliver(described(picked))
-            write_json(file, shown | dict.fromkeys((memory.id for memory in picked), True))
+        snapshot = space.snapshot()
+        shown = space.state.read(StateFile.DIGESTED)
+        unseen = [one for one in _worth_a_look(snapshot, audience) if one.id not in shown]
+        best_first = sorted(unseen, key=_urgency)[::-1]
+        picked = snapshot.memories(outline.id for outline in best_first[:most])
+        if picked and not dry_run:
+            if space.config.notify:
+                _notify(space.config.notify, digest_text(picked))
+            for memory in picked:
+                shown[memory.id] = True
+            space.state.write(StateFile.DIGESTED, shown)
     return picked
 
 
-def described(memories: list[Memory]) -> str:
-    entries = (
-        f"{m.id} ({m.scope})\n  {m.title}\n  {cut(one_line(m.description or m.body), 200)}".rstrip()
-        for m in memories
-    )
-    return harmless(
-        "\n".join([*entries, "Say how they did: vault-tool grade ID worked|did-not-work"])
-    )
+def digest_text(memories: Iterable[Memory]) -> str:
+    lines = []
+    for memory in memories:
+        lines += [f"{memory.id} ({memory.scope})", f"  {memory.title}"]
+        summary = one_line(memory.description or memory.body)
+        if summary:
+            lines.append(f"  {cut(summary, 200)}")
+    lines.append("Say how they did: vault-tool grade ID worked|did-not-work")
+    return harmless("\n".join(lines))
 
 
-def notify(text: str) -> None:
+def _worth_a_look(snapshot: Snapshot, audience: Audience) -> Iterator[Outline]:
+    """Yield the recent memories that the owner has not written, approved or graded."""
+    since = format_time(snapshot.clock() - _RECENT)
+    grades = snapshot.contents.records["grade"]
+    graded = {grade["id"] for grade in grades if grade["by"] == "owner"}
+    for outline in snapshot.contents.live():
+        if outline.valid_from < since or LANE_OF[outline.type] == OBSERVATIONS:
+            continue
+        is_approved = snapshot.approvals.is_approved(outline.id)
+        is_known_to_owner = outline.origin == "owner" or is_approved or outline.id in graded
+        if audience.may_see(outline) and not is_known_to_owner:
+            yield outline
+
+
+def _urgency(outline: Outline) -> tuple[int, str]:
+    """What nobody asked for, a rule, and a changed fact can each do harm unseen."""
+    risks = [outline.origin == "capture", outline.type in RULE_TYPES, bool(outline.supersedes)]
+    return risks.count(True), outline.valid_from
+
+
+def _notify(command: Sequence[str], text: str) -> None:
     try:
-        options = {"capture_output": True, "check": True, "timeout": 60, **detached()}
-        subprocess.run(load_config().notify, input=text.encode(), **options)
+        subprocess.run(
+            command, input=text.encode(), capture_output=True, check=True, timeout=60, **detached()
+        )
     except (OSError, subprocess.SubprocessError) as error:
         fix = f"check `notify` in {config_file()}, then: vault-tool digest"
         raise VaultError("notify", f"the digest was not delivered: {error}", fix) from None

@@ -1,13 +1,14 @@
-"""Grouping near-duplicates, chains of progress updates, and facts that disagree."""
+"""Groups near-duplicates, chains of progress updates, and facts that disagree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vault_tool.errors import VaultError
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress
 from vault_tool.memory.lanes import CURATED, LANE_OF
 from vault_tool.memory.record import Memory
@@ -21,135 +22,185 @@ from vault_tool.recall.similarity import (
     differing_lines,
     relation,
 )
+from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
+
+if TYPE_CHECKING:
+    from vault_tool.recall.semantic.statement_vectors import StatementVectors
 
 _RARE_TERMS = 10
 _NEAREST = 5
+_LATEST_WITH_A_TERM = 50
 _QUICKLY_EMBEDDED = 100
-Pair = tuple[int, int]
+_Pair = tuple[int, int]
+"""The positions of an earlier and a later memory, in a list that has the oldest first."""
 
 
 @dataclass(frozen=True)
 class Group:
     kind: str
+    """duplicate, progress or disagreement. A disagreement is always a pair."""
     final: Memory
     earlier: tuple[Memory, ...]
 
+    @property
+    def outdated(self) -> tuple[Memory, ...]:
+        """Those that can be retired. Of two that disagree, nobody knows which."""
+        if self.kind == DISAGREEMENT:
+            return ()
+        return self.earlier
+
+    @property
+    def command(self) -> str:
+        """What makes the final memory of a pair supersede the earlier."""
+        return supersede_command(self.final, self.earlier[0])
+
     def differences(self) -> list[tuple[str, str]]:
-        """Of a disagreement, which is always a pair: the earlier's lines beside the final's."""
+        """Return the lines in which a pair differs: the earlier's beside the final's."""
         return differing_lines(Statement.of(self.earlier[0]), Statement.of(self.final))
 
     def to_json(self) -> dict[str, Any]:
         memories = [memory.to_json() for memory in (*self.earlier, self.final)]
         group = {"kind": self.kind, "memories": memories}
         if self.kind == DISAGREEMENT:
-            command = supersede_command(self.final, self.earlier[0])
-            return group | {"retire": [], "differences": self.differences(), "command": command}
+            return group | {
+                "retire": [],
+                "differences": self.differences(),
+                "command": self.command,
+            }
         return group | {"keep": self.final.id, "retire": [memory.id for memory in self.earlier]}
 
 
-def find_groups(space: Workspace, progress: Progress, *, quick: bool = False) -> list[Group]:
-    """Among the live curated memories. Each is compared with its group's final one directly.
+class _Link(NamedTuple):
+    earlier: int
+    kind: str
+
+
+def find_groups(
+    space: Workspace, audience: Audience, progress: Progress, *, quick: bool = False
+) -> list[Group]:
+    """Compare the live curated memories. Each is compared with its group's final one directly.
 
     If ``quick``, words alone decide where many memories would have to be embedded first.
     """
     snapshot = space.snapshot()
-    contents, project_of = snapshot.contents, snapshot.policy.project_of
-    ids = [
-        i
-        for i, m in contents.memories.items()
-        if LANE_OF[m.type] == CURATED and contents.is_live(i)
-    ]
-    memories = sorted(map(snapshot.memory, ids), key=_age)
-    statements = [*map(Statement.of, memories)]
-    cosine, near = _by_meaning(space, statements, progress, quick)
-    links: dict[int, list[tuple[int, str]]] = defaultdict(list)
-    for one, two in sorted({*near, *_by_rare_terms(statements), *_by_subject(statements)}):
-        kind = relation(statements[one], statements[two], cosine(one, two))
-        is_one_project = project_of(memories[one].scope) == project_of(memories[two].scope)
-        is_step = kind == PROGRESS and is_one_project and _share(statements[one]) < 1
-        if kind and (kind != PROGRESS or is_step):
-            links[two].append((one, kind))
-    return [*_groups(memories, links)]
-
-
-def retire_earlier(space: Workspace, groups: Sequence[Group]) -> list[str]:
-    """Never those that disagree, and none of a group that has changed since it was shown."""
-    retired = []
-    with space.writing() as change:
-        change.message = "Retire duplicates and outdated progress updates"
-        for group in groups:
-            members = (group.final, *group.earlier)
-            is_as_shown = all(
-                change.contents.is_live(m.id) and change.memory(m.id) == m for m in members
-            )
-            if not is_as_shown or group.kind == DISAGREEMENT:
+    memories = []
+    for outline in snapshot.contents.live():
+        if LANE_OF[outline.type] == CURATED and audience.may_see(outline):
+            memories.append(snapshot.memory(outline.id))
+    memories.sort(key=_oldest_first)
+    statements = [Statement.of(memory) for memory in memories]
+    projects = [snapshot.policy.project_of(memory.scope) for memory in memories]
+    vectors = _vectors_of(space, statements, progress, quick)
+    pairs = {*_pairs_by_rare_terms(statements), *_pairs_by_subject(statements)}
+    if vectors:
+        pairs.update(vectors.nearest_pairs())
+    links: dict[int, list[_Link]] = defaultdict(list)
+    for earlier, later in sorted(pairs):
+        cosine = vectors.cosine(earlier, later) if vectors else None
+        kind = relation(statements[earlier], statements[later], cosine)
+        if kind == PROGRESS:  # only an unfinished step of the same project is overtaken
+            is_unfinished = _share_done(statements[earlier]) < 1
+            if not is_unfinished or projects[earlier] != projects[later]:
                 continue
-            hand_on_cues(change, group.earlier, group.final)
-            what = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
-            for memory in group.earlier:
-                retired.append(change.retire(memory.id, f"{what} {group.final.id}.").id)
+        if kind:
+            links[later].append(_Link(earlier, kind))
+    return _grouped(memories, links)
+
+
+def retire_outdated(change: Transaction, groups: Sequence[Group]) -> list[str]:
+    """Return the ids that were retired. A group that has changed since it was shown is left."""
+    change.message = "Retire duplicates and outdated progress updates"
+    retired = []
+    for group in groups:
+        if not group.outdated or not _is_as_shown(change, group):
+            continue
+        hand_on_cues(change, group.outdated, group.final)
+        why = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
+        for memory in group.outdated:
+            change.retire(memory.id, f"{why} {group.final.id}.")
+            retired.append(memory.id)
     return retired
 
 
-def _age(memory: Memory) -> tuple[Any, ...]:
-    """Within a day, the further update is the later: imports share their times."""
-    return memory.valid_from.date(), _share(Statement.of(memory)), memory.valid_from, memory.id
+def _is_as_shown(change: Transaction, group: Group) -> bool:
+    for memory in (group.final, *group.earlier):
+        if not change.contents.is_live(memory.id) or change.memory(memory.id) != memory:
+            return False
+    return True
 
 
-def _share(statement: Statement) -> float:
-    return statement.progress[0] if statement.progress else 0.0
+def _oldest_first(memory: Memory) -> tuple[date, float, datetime, str]:
+    """Within a day, the update that is further on counts as later, since imports share times."""
+    return memory.valid_from.date(), _share_done(Statement.of(memory)), memory.valid_from, memory.id
 
 
-def _groups(memories: list[Memory], links: dict[int, list[tuple[int, str]]]) -> Iterator[Group]:
-    taken: set[int] = set()
+def _share_done(statement: Statement) -> float:
+    return statement.progress.share_done if statement.progress else 0.0
+
+
+def _grouped(memories: list[Memory], links: dict[int, list[_Link]]) -> list[Group]:
+    """Go from the newest memory back. One that is outdated in one group is in no other."""
+    groups = []
+    outdated: set[int] = set()
+
+    def linked(final: int, kind: str) -> list[int]:
+        of_that_kind = [link.earlier for link in links[final] if link.kind == kind]
+        return [earlier for earlier in of_that_kind if earlier not in outdated]
+
     for final in sorted(links, reverse=True):
-        for kind in () if final in taken else (PROGRESS, DUPLICATE):
-            if earlier := [n for n, k in links[final] if k == kind and n not in taken]:
-                taken.update(earlier)
-                yield Group(kind, memories[final], tuple(memories[n] for n in earlier))
-    for final in sorted(links.keys() - taken, reverse=True):
-        for earlier_one, kind in links[final]:
-            if kind == DISAGREEMENT and earlier_one not in taken:
-                yield Group(kind, memories[final], (memories[earlier_one],))
+        if final in outdated:
+            continue
+        for kind in (PROGRESS, DUPLICATE):
+            earlier = linked(final, kind)
+            if earlier:
+                outdated.update(earlier)
+                groups.append(Group(kind, memories[final], tuple(memories[at] for at in earlier)))
+    for final in sorted(links.keys() - outdated, reverse=True):
+        for at in linked(final, DISAGREEMENT):
+            groups.append(Group(DISAGREEMENT, memories[final], (memories[at],)))
+    return groups
 
 
-def _by_rare_terms(statements: Sequence[Statement]) -> Iterator[Pair]:
+def _pairs_by_rare_terms(statements: Sequence[Statement]) -> Iterator[_Pair]:
     """Texts that are much alike share their rarest words, so not every pair need be compared."""
-    frequency = Counter(term for statement in statements for term in statement.terms)
+    frequency: Counter[str] = Counter()
+    for statement in statements:
+        frequency.update(statement.terms)
     holders: dict[str, list[int]] = defaultdict(list)
-    for number, statement in enumerate(statements):
-        shared = sorted((frequency[term], term) for term in statement.terms if frequency[term] > 1)
-        rarest = [term for _, term in shared[:_RARE_TERMS]]
-        votes = Counter(other for term in rarest for other in holders[term][-50:])
-        best = votes.most_common()
-        yield from (
-            (o, number) for n, (o, v) in enumerate(best) if n < _NEAREST or v == len(rarest)
-        )
+    for later, statement in enumerate(statements):
+        shared = [term for term in statement.terms if frequency[term] > 1]
+        rarest = sorted(shared, key=lambda term: (frequency[term], term))[:_RARE_TERMS]
+        votes: Counter[int] = Counter()
         for term in rarest:
-            holders[term].append(number)
+            votes.update(holders[term][-_LATEST_WITH_A_TERM:])
+            holders[term].append(later)
+        for rank, (earlier, count) in enumerate(votes.most_common()):
+            if rank < _NEAREST or count == len(rarest):
+                yield earlier, later
 
 
-def _by_subject(statements: Sequence[Statement]) -> Iterator[Pair]:
+def _pairs_by_subject(statements: Sequence[Statement]) -> Iterator[_Pair]:
+    """Pair the progress updates whose subjects have a term in common."""
     updates = defaultdict(list)
-    for number, statement in enumerate(statements):
-        for term in statement.progress[1] if statement.progress else ():
-            updates[term].append(number)
-    for numbers in updates.values():
-        yield from combinations(numbers[-50:], 2)
+    for position, statement in enumerate(statements):
+        if statement.progress:
+            for term in statement.progress.subject:
+                updates[term].append(position)
+    for positions in updates.values():
+        yield from combinations(positions[-_LATEST_WITH_A_TERM:], 2)
 
 
-def _by_meaning(
+def _vectors_of(
     space: Workspace, statements: Sequence[Statement], progress: Progress, quick: bool
-) -> tuple[Callable[[int, int], float | None], list[Pair]]:
-    """The cosine of any pair, and each statement's nearest; nothing where there is no model."""
-    with suppress(VaultError):
-        space.model.files()
+) -> "StatementVectors | None":
+    """Return None where there is no model."""
+    texts = [statement.text for statement in statements]
+    most_new = _QUICKLY_EMBEDDED if quick else len(texts)
+    try:
+        space.model.files()  # the import below needs the extra
         from vault_tool.recall.semantic.statement_vectors import embed_statements
 
-        texts = [statement.text for statement in statements]
-        most_new = _QUICKLY_EMBEDDED if quick else len(texts)
-        vectors = embed_statements(space.state, space.model, texts, progress, most_new)
-        if vectors:
-            return vectors.cosine, list(vectors.nearest_pairs())
-    return lambda one, two: None, []
+        return embed_statements(space.state, space.model, texts, progress, most_new)
+    except VaultError:
+        return None

@@ -1,0 +1,50 @@
+"""Takes out of a conversation what only repeats a memory, before the summariser reads it."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from vault_tool.capture.evidence import USER, Passage
+from vault_tool.capture.wording import sentences
+from vault_tool.memory.audience import Audience
+from vault_tool.recall.text.terms import content_terms, share_within
+from vault_tool.store.snapshot import Snapshot
+
+_LEAST_OF_AN_ECHO = 0.7
+
+
+class _Known(NamedTuple):
+    terms: set[str]
+    sentences: list[set[str]]
+    """The terms of each sentence that has two or more."""
+    is_hidden: bool
+
+
+class Echoes:
+    """Knows the memories that were recalled, and those that the audience may not see."""
+
+    def __init__(self, snapshot: Snapshot, recalled: Collection[str], audience: Audience) -> None:
+        self._known = []
+        for outline in snapshot.contents.memories.values():
+            is_hidden = not audience.may_see(outline)
+            if is_hidden or outline.id in recalled:
+                memory = snapshot.memory(outline.id)
+                text = f"{memory.title}\n{memory.description or ''}\n{memory.body}"
+                parts = [terms for terms in map(content_terms, sentences(text)) if len(terms) >= 2]
+                self._known.append(_Known(content_terms(text), parts, is_hidden))
+
+    def removed_from(self, passage: Passage) -> Passage:
+        kept = [one for one in sentences(passage.text) if not self._is_echo(one, passage.role)]
+        return passage._replace(text="\n".join(kept))
+
+    def _is_echo(self, sentence: str, role: str) -> bool:
+        terms = content_terms(sentence)
+        return bool(terms) and any(_repeats(terms, known, role) for known in self._known)
+
+
+def _repeats(terms: set[str], known: _Known, role: str) -> bool:
+    """Whether a sentence is mostly within a known text, or holds most of one of its sentences."""
+    if role == USER and not known.is_hidden:  # a near repeat from the user may be a correction
+        return terms <= known.terms
+    if share_within(terms, known.terms) >= _LEAST_OF_AN_ECHO:
+        return True
+    return any(share_within(part, terms) >= _LEAST_OF_AN_ECHO for part in known.sentences)

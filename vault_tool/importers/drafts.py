@@ -1,0 +1,59 @@
+"""Turns a note into the memory that it would be, before the vault is asked what it already has."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from vault_tool.importers.notes import Note
+from vault_tool.memory.file_rules import conflict_line
+from vault_tool.memory.record import Memory, with_derived_id
+from vault_tool.memory.secrets import redact
+
+_CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
+
+
+def source_hash(text: str) -> str:
+    """Name one version of a source. A memory lists those that it has had, in `source_digests`."""
+    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
+
+
+def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datetime) -> Memory:
+    """``text`` is the note's, redacted. The draft has nothing that the rules would refuse."""
+    memory = note.read(text, now)
+    draft = replace(
+        memory,
+        # A secret can show only once the frontmatter's escapes have been read.
+        title=_redacted(memory.title, allowed_secrets),
+        description=_redacted(memory.description, allowed_secrets),
+        extra=_redacted(memory.extra, allowed_secrets),
+        body=_with_markers_indented(memory.body),
+        scope=note.scope,
+        origin="import",
+        source=note.source,
+        source_digests=(source_hash(text),),
+    )
+    return with_derived_id(draft)
+
+
+def _redacted(value: Any, allowed: Collection[str]) -> Any:
+    if isinstance(value, str):
+        return redact(value, allowed)
+    if isinstance(value, Mapping):
+        return {key: _redacted(item, allowed) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item, allowed) for item in value]
+    return value
+
+
+def _with_markers_indented(body: str) -> str:
+    """A note about merges may quote git's markers. Indented, they are plainly an example."""
+    if not conflict_line(body):
+        return body
+    lines = []
+    for line in body.split("\n"):
+        if line.startswith(_CONFLICT_MARKERS):
+            line = f" {line}"
+        lines.append(line)
+    return "\n".join(lines)
