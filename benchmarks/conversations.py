@@ -16,8 +16,11 @@ from benchmarks.harness import arguments
 from benchmarks.quality import cues_by_id, json_lines, load_cues, machine_with_model
 from tests.machines import Machine
 from vault_tool import Memory
-from vault_tool.clients.events import read_event
+from vault_tool.clients.registry import read_event
+from vault_tool.hook.request import Request
 from vault_tool.hook.respond import respond
+from vault_tool.machine.clock import system_clock
+from vault_tool.machine.config import load_config
 from vault_tool.memory.scope import encode_path
 from vault_tool.recall import tuning
 
@@ -102,7 +105,8 @@ class Project:
 
     def send(self, event: dict, session: str) -> tuple[str, bool]:
         fields = hook_fields(event) | {"session_id": session, "cwd": str(self.checkout)}
-        answer = respond(self.machine.root, read_event(json.dumps(fields).encode()))
+        client, event = read_event(json.dumps(fields).encode())
+        answer = respond(Request(self.machine.root, load_config(), client, event, system_clock()))
         said = (answer.output or {}).get("hookSpecificOutput", {})
         reason = said.get("permissionDecisionReason", "")
         return reason or said.get("additionalContext", ""), bool(reason)

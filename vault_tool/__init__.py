@@ -1,24 +1,31 @@
 """Memory for coding agents that people can read, diff and trust.
 
-The names in ``__all__`` are the public API. Every module below this package is private.
+Start with `Vault`. The names in ``__all__`` are the public API, and every module below this package
+is private. `docs/architecture.md` is the map of the code.
 """
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from vault_tool.errors import VaultError
+    from vault_tool.memory.audience import Audience
     from vault_tool.memory.record import Memory
     from vault_tool.vault import Vault
 
-__all__ = ["Memory", "Vault", "VaultError"]
+__all__ = ["Audience", "Memory", "Vault", "VaultError"]
 
-_HOMES = {"Memory": "memory.record", "Vault": "vault", "VaultError": "errors"}
+_MODULE_OF = {
+    "Audience": "vault_tool.memory.audience",
+    "Memory": "vault_tool.memory.record",
+    "Vault": "vault_tool.vault",
+    "VaultError": "vault_tool.errors",
+}
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, because the prompt hook starts through this package too.
-    if name not in _HOMES:
+    """Load a public name on first use, because the hook starts through this package too."""
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_MODULE_OF[name]), name)

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
 
 from vault_tool.machine import background
 from vault_tool.machine.background import recording_outcome
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import Config, load_config
+from vault_tool.machine.config import Config
 from vault_tool.machine.recent_writes import note_written
 from vault_tool.machine.state import WAIT_FOREVER, Lock
 from vault_tool.memory.display import Progress, no_progress
@@ -18,7 +16,7 @@ from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.semantic.availability import build_embeddings, search_banner
 from vault_tool.recall.semantic.model import Model
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import Transaction, current_snapshot, open_vault_tree, transaction
+from vault_tool.store.transaction import Transaction, current_snapshot, transaction
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync import exchange
 from vault_tool.sync.exchange import SyncReport
@@ -86,10 +84,6 @@ class Workspace:
 
         with self.state.locked(Lock.EMBED, WAIT_FOREVER):
             return self.index.read(build)
-
-
-def open_workspace(root: Path) -> Workspace:
-    return Workspace(open_vault_tree(root, system_clock), load_config())
 
 
 def _ids_written(change: Transaction) -> list[str]:

@@ -1,6 +1,6 @@
 import pytest
 
-from vault_tool.hook.user_text import typed
+from vault_tool.hook.user_text import typed_by_user
 from vault_tool.memory.scope import encode_path
 
 TEXT = "The staging database is reset every night, so seed data never survives until the morning."
@@ -74,7 +74,7 @@ def test_a_superseded_note_is_called_false_only_if_the_fact_changed(
     assert ("no longer true" in briefing()) == is_false
     vault.invalidate(moved.id, "It was switched off.")
     assert "'reset.md' was retired" in briefing()
-    assert typed(briefing()) == ""
+    assert typed_by_user(briefing()) == ""
 
 
 def test_a_duplicate_is_not_called_false(machine, native, briefing):

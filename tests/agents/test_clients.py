@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from tests.machines import PROJECT
-from vault_tool.clients import registry
 from vault_tool.clients.installing import IF_BROKEN, set_hooks
+from vault_tool.clients.registry import client_named
 
 OWN = {
     "model": "opus",
@@ -90,5 +90,5 @@ def test_other_clients_get_hooks_and_mcp_and_keep_their_settings(machine, client
 
 def test_the_plugin_hooks_the_same_events_as_install():
     expected = {}
-    set_hooks(expected, registry.client("claude"), "vault-tool hook --plugin" + IF_BROKEN)
+    set_hooks(expected, client_named("claude"), "vault-tool hook --plugin" + IF_BROKEN)
     assert json.loads((PROJECT / "hooks/hooks.json").read_text()) == expected

@@ -1,7 +1,7 @@
 import pytest
 
 from vault_tool.capture import evidence
-from vault_tool.hook.user_text import typed
+from vault_tool.hook.user_text import typed_by_user
 
 NOTIFICATION = (
     "<task-notification>\n<summary>The task tools are idle</summary>\n</task-notification>"
@@ -54,8 +54,10 @@ def test_a_question_beside_them_is_still_answered(machine, notes):
 
 
 def test_a_tag_that_is_talked_about_is_the_users_word():
-    assert typed("what is <system-reminder> for?") == "what is <system-reminder> for?"
-    assert typed(f"a <owner-rules> tag? {NOTIFICATION} and b") == "a <owner-rules> tag?\nand b"
+    assert typed_by_user("what is <system-reminder> for?") == "what is <system-reminder> for?"
+    assert (
+        typed_by_user(f"a <owner-rules> tag? {NOTIFICATION} and b") == "a <owner-rules> tag?\nand b"
+    )
 
 
 def test_capture_keeps_only_what_the_user_typed(machine):

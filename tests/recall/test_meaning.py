@@ -3,7 +3,6 @@ import sys
 import pytest
 
 from tests.machines import titles
-from vault_tool.health.doctor import doctor
 from vault_tool.machine.config import Config
 from vault_tool.recall.semantic import note_vectors
 from vault_tool.recall.semantic.model import Model
@@ -89,7 +88,7 @@ def test_damaged_embeddings_are_built_again(with_model, machine, vault):
 
 def test_doctor_notices_a_wrong_distance(with_model, machine, monkeypatch):
     def is_ok():
-        return next(c.ok for c in doctor(machine.workspace()) if c.name == "meaning")
+        return next(c.ok for c in machine.vault.doctor() if c.name == "meaning")
 
     assert is_ok()
     right = note_vectors.nearness

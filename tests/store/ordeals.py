@@ -16,9 +16,6 @@ from vault_tool import Vault
 _VICTIM = """
 import itertools, pathlib, random, sys
 from vault_tool import Vault
-from vault_tool.importers import claude
-from vault_tool.importers.pipeline import import_notes
-from vault_tool.workspace import open_workspace
 
 name, vault = sys.argv[1], Vault()
 random.seed(name)
@@ -28,8 +25,8 @@ for number in itertools.count():
     if job == "write":
         vault.remember(random.choice([text, name]), text)
     elif job == "import":
-        (claude.default_root() / f"-home-dev-app/memory/{text}.md").write_text(text)
-        import_notes(open_workspace(vault.path), claude.find())
+        pathlib.Path(f".claude/projects/-home-dev-app/memory/{text}.md").write_text(text)
+        vault.import_claude()
     else:
         getattr(vault, job)()
         continue

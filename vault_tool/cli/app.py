@@ -3,10 +3,10 @@
 import inspect
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -14,9 +14,9 @@ import typer
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import vault_path
-from vault_tool.memory.display import Progress, harmless
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.display import harmless
 from vault_tool.vault import Vault
-from vault_tool.workspace import Workspace, open_workspace
 
 VaultOption = Annotated[
     Path | None,
@@ -28,7 +28,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change;
 
 
 def _complete_id(context: typer.Context, incomplete: str) -> list[str]:
-    """From file names alone, to be quick."""
+    """Complete from file names alone, to be quick."""
     with suppress(VaultError):
         given = context.params.get("vault") or context.find_root().params.get("vault")
         names = (file.stem for file in vault_path(given).glob("memories/*/*.md"))
@@ -56,9 +56,12 @@ app = group("Memory for coding agents that people can read, diff and trust.")
 
 
 class Reply(NamedTuple):
+    """What a command prints: ``json`` with `--json`, and else ``text``."""
+
     json: Any
     text: str
     ok: bool = True
+    """If not, the exit code is 1."""
 
 
 @dataclass(frozen=True)
@@ -72,74 +75,50 @@ class Call:
     def root(self) -> Path:
         return vault_path(self.given_vault)
 
+    @cached_property
     def vault(self) -> Vault:
-        return Vault(self.root)
-
-    def space(self) -> Workspace:
-        return open_workspace(self.root)
+        return Vault(self.root, audience=Audience.OWNER)
 
     @property
     def can_ask(self) -> bool:
         return bool(sys.stdin and sys.stdin.isatty()) and not self.as_json
 
     def tell(self, text: str) -> None:
-        """Text on the way to the reply; with `--json` it goes to stderr."""
-        print(harmless(text), file=sys.stderr if self.as_json else sys.stdout, flush=True)
+        """Print text on the way to the reply. With `--json` it goes to stderr."""
+        stream = sys.stderr if self.as_json else sys.stdout
+        print(harmless(text), file=stream, flush=True)
 
     def confirm(self, question: str, yes: bool) -> None:
+        """Raise VaultError unless the user agrees, or has given `--yes`."""
         if yes:
             return
         if not self.can_ask:
             raise VaultError("unconfirmed", f"not confirmed: {question}", "run it again with --yes")
         if not typer.confirm(question):
-            raise VaultError(
-                "unconfirmed", "nothing was changed", "run it again when you are ready"
-            )
+            fix = "run it again when you are ready"
+            raise VaultError("unconfirmed", "nothing was changed", fix)
 
-    @contextmanager
-    def progress(self) -> Iterator[Progress]:
-        """Bars at a terminal, and a line for each quarter of a long job elsewhere."""
-        if not sys.stderr.isatty():
-            yield partial(_progress_line, set())
-            return
-        from rich.console import Console
-        from rich.progress import Progress as Bars
 
-        with Bars(console=Console(stderr=True), transient=True) as bars:
-            tasks: dict[str, Any] = {}
-
-            def show(what: str, done: int, total: int) -> None:
-                if what not in tasks:
-                    tasks[what] = bars.add_task(what)
-                bars.update(tasks[what], completed=done, total=total)
-
-            yield show
+Command = Callable[..., Reply | None]
 
 
 def command(
     panel: str | None, name: str, parent: typer.Typer = app, **settings: Any
-) -> Callable[[Callable[..., Reply | None]], Callable[..., Reply | None]]:
-    """Register a function that takes a ``Call`` first and returns a ``Reply``."""
+) -> Callable[[Command], Command]:
+    """Register a function that takes a ``Call`` first and returns a ``Reply``.
 
-    def register(function: Callable[..., Reply | None]) -> Callable[..., Reply | None]:
+    ``panel`` is its heading in `--help`. The function's other parameters are its own options.
+    """
+
+    def register(function: Command) -> Command:
         def run(context: typer.Context, vault: Path | None, as_json: bool, **given: Any) -> None:
-            reply = function(Call(vault or context.find_root().obj, as_json), **given)
-            if reply is None:
-                return
-            if as_json:
-                print(json.dumps(reply.json, indent=2))
-            elif reply.text:
-                print(harmless(reply.text))
-            if not reply.ok:
-                raise typer.Exit(1)
+            vault_before_the_command = context.find_root().obj
+            reply = function(Call(vault or vault_before_the_command, as_json), **given)
+            if reply is not None:
+                _print_reply(reply, as_json)
 
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        parameters = [
-            *list(inspect.signature(function).parameters.values())[1:],
-            inspect.Parameter("context", keyword, annotation=typer.Context),
-            inspect.Parameter("vault", keyword, default=None, annotation=VaultOption),
-            inspect.Parameter("as_json", keyword, default=False, annotation=JsonOption),
-        ]
+        # Typer finds a command's options in its signature, so ours is given the whole list.
+        parameters = _parameters_for_typer(function)
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         parent.command(name, help=inspect.getdoc(function), rich_help_panel=panel, **settings)(run)
@@ -149,10 +128,31 @@ def command(
 
 
 def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    """Write a number with its noun, as in `1 file` or `1,200 files`."""
+    if number == 1:
+        return f"1 {one}"
+    return f"{number:,} {many or one + 's'}"
 
 
-def _progress_line(shown: set[tuple[str, int]], what: str, done: int, total: int) -> None:
-    if total >= 200 and (quarter := done * 4 // total) and (what, quarter) not in shown:
-        shown.add((what, quarter))
-        print(f"{what}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+def count_memories(number: int) -> str:
+    return count(number, "memory", "memories")
+
+
+def _parameters_for_typer(function: Command) -> list[inspect.Parameter]:
+    _call, *own = inspect.signature(function).parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return [
+        *own,
+        inspect.Parameter("context", keyword, annotation=typer.Context),
+        inspect.Parameter("vault", keyword, default=None, annotation=VaultOption),
+        inspect.Parameter("as_json", keyword, default=False, annotation=JsonOption),
+    ]
+
+
+def _print_reply(reply: Reply, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(reply.json, indent=2))
+    elif reply.text:
+        print(harmless(reply.text))
+    if not reply.ok:
+        raise typer.Exit(1)

@@ -1,24 +1,16 @@
-"""The owner's approval."""
+"""The commands for the owner's approval."""
 
 import sys
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from vault_tool.approval import pairing
-from vault_tool.approval import review as reviews
-from vault_tool.approval import trust as receipts
-from vault_tool.approval.pairing import pairing_code
-from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count
+from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count_memories
 from vault_tool.errors import VaultError
-from vault_tool.memory.audience import Audience
-from vault_tool.memory.find import find_id
-from vault_tool.memory.record import Memory
-from vault_tool.memory.scope import checked_scope
-from vault_tool.memory.signatures import approval_hash, has_invisible_text, text_to_approve
-from vault_tool.store.snapshot import Snapshot
-from vault_tool.workspace import Workspace
+from vault_tool.vault import Vault
+from vault_tool.vault.results import Pending
 
 PANEL = "Approval"
 Project = Annotated[
@@ -33,21 +25,18 @@ def review(call: Call, project: Project = None) -> Reply:
 
     Example: `vault-tool review --project github.com/acme/app`
     """
-    space = call.space()
-    snapshot = space.snapshot()
-    waiting = _backlog(snapshot, project and checked_scope(project))
-    lapsed = snapshot.approvals.lapsed(Audience.OWNER)
+    found = call.vault.review(scope=project or None)
     if not call.can_ask:
-        entries = [m.to_json() | {"diff": reviews.pending(snapshot, m.id).diff} for m in waiting]
-        lines = [f"{name}, which you approved, was {fate}." for name, fate in lapsed.items()]
-        lines.append(f"{count(len(waiting), 'memory', 'memories')} to review, at a terminal.")
-        return Reply({"waiting": entries, "lapsed": lapsed}, "\n".join(lines))
-    for memory_id, fate in lapsed.items():
+        lines = [f"{name}, which you approved, was {fate}." for name, fate in found.lapsed.items()]
+        lines.append(f"{count_memories(len(found.waiting))} to review, at a terminal.")
+        return Reply(found.to_json(), "\n".join(lines))
+    for memory_id, fate in found.lapsed.items():
+        has_new_text_to_review = fate in ("changed", "superseded")
         question = f"{memory_id}, which you approved, was {fate}. Let that stand?"
-        if fate not in ("changed", "superseded") and typer.confirm(question):
-            withdraw(space, memory_id)
-    approved = _walk(call, snapshot, waiting)
-    return Reply(None, f"Approved {approved} of {len(waiting)}.")
+        if not has_new_text_to_review and typer.confirm(question):
+            call.vault.accept_lapse(memory_id)
+    approved = _ask_about_each(call, found.waiting)
+    return Reply(None, f"Approved {approved} of {len(found.waiting)}.")
 
 
 @command(PANEL, "trust")
@@ -61,29 +50,19 @@ def trust(
 
     Example: `vault-tool trust npm-is-aliased`
     """
-    if bool(ids) == bool(project):
-        raise VaultError("usage", "give ids, or --project", "vault-tool trust --help")
-    space = call.space()
-    snapshot = space.snapshot()
-    if project:
-        names = snapshot.policy.names_of(checked_scope(project))
-        if all(outline.scope not in names for outline in snapshot.contents.memories.values()):
-            raise VaultError("not_found", f"{project} has no memories", "vault-tool project list")
-        approved = _trust_together(call, snapshot, _backlog(snapshot, checked_scope(project)), yes)
-    else:
-        memories = [
-            snapshot.memory(find_id(snapshot.contents, prefix, Audience.OWNER))
-            for prefix in ids or ()
-        ]
-        if retired := [memory.id for memory in memories if not memory.live]:
-            raise VaultError(
-                "retired", f"{retired[0]} is retired", f"vault-tool restore {retired[0]}"
-            )
-        call.tell("\n\n".join(_shown(snapshot, memory) for memory in memories))
+    if ids and not project:
+        named = [call.vault.pending(prefix) for prefix in ids]
+        call.tell("\n\n".join(map(_text_to_read, named)))
         if call.can_ask:
             call.confirm("Approve this text?", yes)
-        approved = _approve(call, memories)
-    return Reply({"approved": approved}, f"Approved {count(len(approved), 'memory', 'memories')}.")
+        approved = _approve(call, named)
+    elif project and not ids:
+        if not call.vault.list(all=True, scope=project):
+            raise VaultError("not_found", f"{project} has no memories", "vault-tool project list")
+        approved = _approve_together(call, call.vault.review(scope=project).waiting, yes)
+    else:
+        raise VaultError("usage", "give ids, or --project", "vault-tool trust --help")
+    return Reply({"approved": approved}, f"Approved {count_memories(len(approved))}.")
 
 
 @command(PANEL, "untrust")
@@ -92,13 +71,7 @@ def untrust(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool untrust npm-is-aliased`
     """
-    with call.space().writing() as change:
-        memory_id = (
-            id
-            if id in change.view.approvals.standing
-            else find_id(change.contents, id, Audience.OWNER)
-        )
-        receipts.untrust(change, memory_id)
+    memory_id = call.vault.untrust(id)
     return Reply({"id": memory_id, "approved": False}, f"{memory_id} is not approved.")
 
 
@@ -114,100 +87,109 @@ def pair(
     Example: `vault-tool pair`
     """
     if not code:
+        own_code = Vault.pairing_code()
         text = "On the other machine, run `vault-tool pair -` and paste this. Keep it secret:"
-        return Reply({"code": pairing_code()}, f"{text}\n{pairing_code()}")
-    _join(call.space(), sys.stdin.readline() if code == "-" else code)
+        return Reply({"code": own_code}, f"{text}\n{own_code}")
+    if code == "-":
+        code = sys.stdin.readline()
+    call.vault.pair(code)
     return Reply({"paired": True}, "Paired. Approvals now hold on both machines, as they sync.")
 
 
-def withdraw(space: Workspace, memory_id: str) -> None:
-    """For what the owner ended in person, and need not be told about."""
-    with space.writing() as change:
-        if memory_id in change.view.approvals.standing:
-            receipts.untrust(change, memory_id)
-
-
 def offer_approval(call: Call) -> None:
-    """The part of `setup` that needs a terminal."""
-    space = call.space()
-    if space.snapshot().approvals.foreign:
-        question = (
-            "Another machine has approved memories. Paste the code of `vault-tool pair` there"
-        )
-        if code := typer.prompt(
-            f"{question} (Enter to skip)", "", hide_input=True, show_default=False
-        ):
-            try:
-                _join(space, code)
-            except VaultError as error:
-                call.tell(f"Not paired: {error.message}. Later: vault-tool pair")
-    snapshot = space.snapshot()
-    waiting = sorted(_backlog(snapshot), key=lambda memory: memory.scope)
+    """Offer pairing, and then each project's memories. This is part of `setup`."""
+    found = call.vault.review()
+    if found.unpaired:
+        _offer_pairing(call)
+        found = call.vault.review()
+    by_project = defaultdict(list)
+    for pending in found.waiting:
+        by_project[pending.memory.scope].append(pending)
     question = (
-        f"{len(waiting)} memories count as data until you approve them. Go through the projects?"
+        f"{len(found.waiting)} memories count as data until you approve them. "
+        "Go through the projects?"
     )
-    if waiting and typer.confirm(question):
-        for scope, group in groupby(waiting, key=lambda memory: memory.scope):
-            memories = list(group)
-            if typer.confirm(f"Read the {len(memories)} of {scope}?"):
-                _trust_together(call, snapshot, memories, yes=False)
+    if found.waiting and typer.confirm(question):
+        for scope in sorted(by_project):
+            if typer.confirm(f"Read the {len(by_project[scope])} of {scope}?"):
+                _approve_together(call, by_project[scope], yes=False)
     call.tell("Later: vault-tool review. To share approvals with another machine: vault-tool pair")
 
 
-def _join(space: Workspace, code: str) -> None:
-    with space.writing() as change:
-        pairing.pair(change, code)
-    space.index.refresh()
+def _offer_pairing(call: Call) -> None:
+    question = (
+        "Another machine has approved memories. Paste the code of `vault-tool pair` there "
+        "(Enter to skip)"
+    )
+    code = typer.prompt(question, "", hide_input=True, show_default=False)
+    if not code:
+        return
+    try:
+        call.vault.pair(code)
+    except VaultError as error:
+        call.tell(f"Not paired: {error.message}. Later: vault-tool pair")
 
 
-def _walk(call: Call, snapshot: Snapshot, waiting: list[Memory]) -> int:
-    approved, queue = 0, list(waiting)
+def _ask_about_each(call: Call, waiting: list[Pending]) -> int:
+    """Return how many were approved."""
+    approved = 0
+    queue = list(waiting)
     while queue:
-        memory = queue.pop(0)
-        call.tell(f"\n{'=' * 72}\n{_shown(snapshot, memory)}\n\n{len(queue) + 1} left: {_KEYS}")
-        while (key := typer.getchar().lower()) not in ("y", "n", "r", "a", "q"):
-            pass
+        call.tell(f"\n{'=' * 72}\n{_text_to_read(queue[0])}\n\n{len(queue)} left: {_KEYS}")
+        key = _read_key()
         if key == "q":
             break
+        if key == "a":
+            scope = queue[0].memory.scope
+            project = [pending for pending in queue if pending.memory.scope == scope]
+            queue = [pending for pending in queue if pending.memory.scope != scope]
+            approved += len(_approve_together(call, project, yes=False))
+            continue
+        pending = queue.pop(0)
         if key == "y":
-            approved += len(_approve(call, [memory]))
+            approved += len(_approve(call, [pending]))
         elif key == "r":
-            call.vault().invalidate(memory.id, "The owner retired it in a review.")
-        elif key == "a":
-            rest = [other for other in queue if other.scope == memory.scope]
-            approved += len(_trust_together(call, snapshot, [memory, *rest], yes=False))
-            queue = [other for other in queue if other.scope != memory.scope]
+            call.vault.invalidate(pending.memory.id, "The owner retired it in a review.")
     return approved
 
 
-def _trust_together(call: Call, snapshot: Snapshot, memories: list[Memory], yes: bool) -> list[str]:
-    plain = [memory for memory in memories if not has_invisible_text(memory)]
-    call.tell("\n\n".join(_shown(snapshot, memory) for memory in plain))
-    for memory in filter(has_invisible_text, memories):
-        call.tell(f"Left out {memory.id}: it has invisible characters, so approve it on its own.")
+def _read_key() -> str:
+    while True:
+        key = typer.getchar().lower()
+        if key in ("y", "n", "r", "a", "q"):
+            return key
+
+
+def _approve_together(call: Call, batch: list[Pending], yes: bool) -> Sequence[str]:
+    """Ask once for many. One with invisible characters is too easily missed among them."""
+    plain = [pending for pending in batch if not pending.has_invisible_text]
+    call.tell("\n\n".join(map(_text_to_read, plain)))
+    for pending in batch:
+        if pending.has_invisible_text:
+            why = "it has invisible characters, so approve it on its own"
+            call.tell(f"Left out {pending.memory.id}: {why}.")
     question = f"Approve these {len(plain)}?"
     if not call.can_ask:
         call.confirm(question, yes)
-    return _approve(call, plain) if plain and (yes or typer.confirm(question)) else []
+    if plain and (yes or typer.confirm(question)):
+        return _approve(call, plain)
+    return []
 
 
-def _approve(call: Call, memories: list[Memory]) -> list[str]:
-    with call.space().writing() as change:
-        approved = receipts.trust(change, {m.id: approval_hash(m) for m in memories})
-    for memory in (memory for memory in memories if memory.id not in approved):
-        call.tell(f"{memory.id} changed while you were reading, so it was not approved.")
+def _approve(call: Call, shown: list[Pending]) -> Sequence[str]:
+    approved = call.vault.trust(pending.memory for pending in shown)
+    for pending in shown:
+        if pending.memory.id not in approved:
+            call.tell(
+                f"{pending.memory.id} changed while you were reading, so it was not approved."
+            )
     return approved
 
 
-def _shown(snapshot: Snapshot, memory: Memory) -> str:
-    diff = reviews.pending(snapshot, memory.id).diff
-    warning = "\nIt has invisible characters, shown here as \\u escapes." * has_invisible_text(
-        memory
-    )
-    return (
-        text_to_approve(memory) + warning + (f"\n\nSince you approved it:\n{diff}" if diff else "")
-    )
-
-
-def _backlog(snapshot: Snapshot, scope: str | None = None) -> list[Memory]:
-    return [one.memory for one in reviews.review(snapshot, scope, Audience.OWNER).waiting]
+def _text_to_read(pending: Pending) -> str:
+    text = pending.text
+    if pending.has_invisible_text:
+        text += "\nIt has invisible characters, shown here as \\u escapes."
+    if pending.diff:
+        text += f"\n\nSince you approved it:\n{pending.diff}"
+    return text

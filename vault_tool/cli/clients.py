@@ -1,19 +1,17 @@
-"""Agent clients."""
+"""The commands that connect agent clients, and those that the clients run."""
 
 from typing import Annotated
 
 import typer
 
 from vault_tool.cli.app import Call, DryRun, Reply, command
-from vault_tool.clients import installing, registry
-from vault_tool.clients.settings_files import Edit
 from vault_tool.errors import VaultError
 from vault_tool.hook.main import run_hook
-from vault_tool.machine.state import StateFile
-from vault_tool.store import githooks
+from vault_tool.vault import Vault, for_cli
+from vault_tool.vault.results import Installation
 
 PANEL = "Agents"
-_CLIENT = typer.Argument(help=f"One of: {', '.join(registry.NAMES)}.")
+_CLIENT = typer.Argument(help=f"One of: {', '.join(for_cli.CLIENT_NAMES)}.")
 
 
 @command(PANEL, "install")
@@ -22,15 +20,13 @@ def install(call: Call, client: Annotated[str, _CLIENT], dry_run: DryRun = False
 
     Example: `vault-tool install claude`
     """
-    root = call.space().root
-    edits = (installing.plan if dry_run else installing.install)(client, root)
-    notes = [
-        f"{client} is connected, from its next conversation on.",
-        registry.client(client).note,
-    ]
-    if not installing.has_mcp():
-        notes.append('For the MCP tools: pip install ".[mcp]" in the clone, and run this again.')
-    return _edited(edits, dry_run, "\n".join(filter(None, notes)))
+    result = call.vault.install(client, dry_run=dry_run)
+    lines = [f"{client} is connected, from its next conversation on."]
+    if result.advice:
+        lines.append(result.advice)
+    if not for_cli.has_mcp_extra():
+        lines.append('For the MCP tools: pip install ".[mcp]" in the clone, and run this again.')
+    return _reply(result, lines)
 
 
 @command(PANEL, "uninstall")
@@ -44,25 +40,15 @@ def uninstall(
 
     Example: `vault-tool uninstall --all`
     """
-    if all == bool(client):
+    if (client and all) or not (client or all):
         raise VaultError("usage", "name one client, or give --all", "vault-tool uninstall --help")
-    names = [client] if client else registry.NAMES
-    edits = [edit for name in names for edit in installing.plan(name, None)]
-    if not dry_run:
-        for edit in edits:
-            edit.apply()
-        if (call.root / ".git").is_dir():  # the vault may be gone already
-            tree = call.space().tree
-            if "claude" in names:
-                (tree.state.path(StateFile.IMPORT_CLAUDE_NOTES)).unlink(missing_ok=True)
-            if all:
-                githooks.uninstall(tree)
-    done = (
-        "All clients are disconnected, and the git hooks removed."
-        if all
-        else f"{client} is disconnected."
-    )
-    return _edited(edits, dry_run, done)
+    result = Vault.uninstall(client, path=call.root, dry_run=dry_run)
+    if client:
+        return _reply(result, [f"{client} is disconnected."])
+    has_vault = (call.root / ".git").is_dir()
+    if has_vault and not dry_run:
+        call.vault.uninstall_git_hooks()
+    return _reply(result, ["All clients are disconnected, and the git hooks removed."])
 
 
 @command(PANEL, "hook")
@@ -80,22 +66,16 @@ def mcp(call: Call) -> None:
 
     Example: `vault-tool mcp`
     """
-    if not installing.has_mcp():
-        raise VaultError(
-            "no_extra", "the mcp extra is not installed", 'in the clone: pip install ".[mcp]"'
-        )
+    if not for_cli.has_mcp_extra():
+        fix = 'in the clone: pip install ".[mcp]"'
+        raise VaultError("no_extra", "the mcp extra is not installed", fix)
     from vault_tool.mcp.server import serve
 
     serve(call.root)
 
 
-def _edited(edits: list[Edit], dry_run: bool, done: str) -> Reply:
-    changed = [edit for edit in edits if edit.diff]
-    diff = "\n".join(edit.diff for edit in changed)
-    lines = (
-        [diff or "Nothing would change."]
-        if dry_run
-        else [*(f"Changed {e.path}" for e in changed), done]
-    )
-    answer = {"changed": [str(edit.path) for edit in changed], "dry_run": dry_run}
-    return Reply(answer | ({"diff": diff} if dry_run else {}), "\n".join(lines))
+def _reply(result: Installation, lines_when_done: list[str]) -> Reply:
+    if result.dry_run:
+        return Reply(result.to_json(), result.diff or "Nothing would change.")
+    lines = [f"Changed {path}" for path in result.changed]
+    return Reply(result.to_json(), "\n".join(lines + lines_when_done))

@@ -1,26 +1,18 @@
-"""When a memory arrives: its cues, why it came, and muting it."""
+"""The commands about when a memory arrives: its cues, why it came, and muting it."""
 
-import os
 import sys
-from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from vault_tool.capture.summariser import Summariser
-from vault_tool.cli.app import Call, Id, Reply, app, command, count, group
+from vault_tool.cli.app import Call, Id, Reply, app, command, count, count_memories, group
+from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
-from vault_tool.health.why import what_was_given
-from vault_tool.machine.background import recording_outcome
-from vault_tool.machine.projects import scope_of
-from vault_tool.memory.audience import Audience
-from vault_tool.memory.cues import KEYS, LISTS, stated_cues
+from vault_tool.memory.cues import Cues, stated_cues
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.find import find_id
-from vault_tool.recall.cues import editing as changes
-from vault_tool.upkeep import cue_writer
-from vault_tool.workspace import Workspace
+from vault_tool.memory.scope import GLOBAL
 
 PANEL = "Cues"
 Applies = Annotated[
@@ -56,7 +48,7 @@ def show(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool cues show never-push`
     """
-    return _described(call, id)
+    return _described(call, call.vault.cues(id))
 
 
 @command(None, "set", cues)
@@ -74,15 +66,11 @@ def set_(
     Example: `vault-tool cues set never-push --command "git push" --applies everywhere`
     """
     given = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
-    if bool(given) == reset:
-        raise VaultError("usage", "give either cues or --reset", "vault-tool cues set --help")
-    with call.space().writing() as change:
-        memory_id = find_id(change.contents, id, Audience.OWNER)
-        if reset:
-            changes.reset_cues(change, memory_id)
-        else:
-            changes.set_cues(change, memory_id, given)
-    return _described(call, memory_id)
+    if given and not reset:
+        return _described(call, call.vault.set_cues(id, **given))
+    if reset and not given:
+        return _described(call, call.vault.reset_cues(id))
+    raise VaultError("usage", "give either cues or --reset", "vault-tool cues set --help")
 
 
 @command(None, "load", cues)
@@ -93,16 +81,15 @@ def load(
 
     Example: `vault-tool cues load cues.jsonl`
     """
+    data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
     try:
-        text = decode(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
+        text = decode(data)
     except ValueError as error:
         raise VaultError("invalid", f"{file}: {error}", "save it as UTF-8") from None
-    with call.space().writing() as change:
-        loaded = changes.load_cues(change, text)
-    dropped = loaded.dropped
-    lines = [f"Loaded the cues of {count(len(loaded.ids), 'memory', 'memories')}."]
-    reply = {"loaded": len(loaded.ids), "dropped": dropped}
-    return Reply(reply, "\n".join([*lines, *_dropped_lines(dropped)]))
+    loaded = call.vault.load_cues(text)
+    lines = [f"Loaded the cues of {count_memories(len(loaded.ids))}."]
+    lines += _dropped_lines(loaded.dropped)
+    return Reply(loaded.to_json(), "\n".join(lines))
 
 
 @command(None, "write", cues)
@@ -122,17 +109,18 @@ def write(
 
     Example: `vault-tool cues write --limit 50`
     """
-    space = call.space()
     if background is not None:
-        _allow(space, background)
-        text = f"The background job {'will' if background else 'will not'} write cues here."
-        return Reply({"background": background}, text)
-    with recording_outcome(space.state, "cues"), call.progress() as progress:
-        report = cue_writer.write_cues(space, limit, progress)
+        call.vault.allow_background_cues(background)
+        will = "will" if background else "will not"
+        return Reply({"background": background}, f"The background job {will} write cues here.")
+    with showing_progress() as progress:
+        report = call.vault.write_cues(limit=limit, progress=progress)
     notes = count(len(report.written), "note")
     lines = [f"Wrote the cues of {notes} in {count(report.calls, 'call')}; {report.waiting} wait."]
-    lines += (f"The summariser gave nothing for {memory_id}" for memory_id in report.unanswered)
-    return Reply(asdict(report), "\n".join([*lines, *_dropped_lines(report.dropped)]))
+    for memory_id in report.unanswered:
+        lines.append(f"The summariser gave nothing for {memory_id}")
+    lines += _dropped_lines(report.dropped)
+    return Reply(report.to_json(), "\n".join(lines))
 
 
 @command(PANEL, "why")
@@ -146,22 +134,18 @@ def why(
 
     Example: `vault-tool why`
     """
-    running_in = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    name, given = what_was_given(call.space(), conversation, running_in)
-    lines = [f"Conversation {name}, in UTC:"] if given else ["It was given nothing."]
-    moment = None
-    for row in given:
-        event = "holding a command" if row["held"] else _EVENTS.get(row["event"], row["event"])
-        if row["subagent"]:
-            event += ", in a subagent"
-        if (row["time"], event) != moment:
-            moment = row["time"], event
-            lines.append(f"\n{row['time'][:19].replace('T', ' ')}  {event}")
-        lines.append(f"  {row['strength']:8} {row['id']}\n{'':11}{row['title']}")
-        lines.append(f"{'':11}{row['reason']}")
-    if given:
-        lines.append("\nTo stop one in this project: vault-tool mute ID")
-    return Reply({"conversation": name, "given": given}, "\n".join(lines))
+    record = call.vault.why(conversation)
+    if not record.given:
+        return Reply(record.to_json(), "It was given nothing.")
+    lines = [f"Conversation {record.conversation}, in UTC:"]
+    for moment, rows in groupby(record.given, key=_moment_of):
+        lines += ["", moment]
+        for row in rows:
+            lines.append(f"  {row['strength']:8} {row['id']}")
+            lines.append(f"           {row['title']}")
+            lines.append(f"           {row['reason']}")
+    lines += ["", "To stop one in this project: vault-tool mute ID"]
+    return Reply(record.to_json(), "\n".join(lines))
 
 
 @command(PANEL, "mute")
@@ -174,59 +158,62 @@ def mute(
 
     Example: `vault-tool mute staging-runs`
     """
-    scope = scope_of(Path.cwd())
-    with call.space().writing() as change:
-        memory_id = find_id(change.contents, id, Audience.OWNER)
-        (changes.unmute if undo else changes.mute)(change, memory_id, scope)
-        is_news = bool(change.changes)
-    where = "outside any project" if scope == "global" else f"in {scope}"
+    memory_id = call.vault.show(id).id
+    scope = call.vault.current_scope()
+    where = "outside any project" if scope == GLOBAL else f"in {scope}"
     if not undo:
+        call.vault.mute(memory_id)
         text = f"Muted {memory_id} {where}. To take that back: vault-tool mute {id} --undo"
-    elif is_news:
+    elif call.vault.unmute(memory_id):
         text = f"{memory_id} may arrive again {where}."
     else:
         text = f"{memory_id} was not muted {where}. Run this in the project where it is."
     return Reply({"id": memory_id, "scope": scope, "muted": not undo}, text)
 
 
-def offer_cues(call: Call, space: Workspace, *, ask: bool) -> dict[str, object]:
-    """For `setup`. The model is the user's to spend, so without their yes it is not."""
-    notes = cue_writer.cue_backlog(space).waiting
-    calls = cue_writer.cue_backlog(space).calls
-    if Summariser(space.config).command and cue_writer.background_consent(space.state) is None:
-        offer = (
-            f"Cues bring a note at the right moment. Your summariser "
-            f"({Summariser(space.config).command[0]}) "
-            f"can write them in the background: {count(calls, 'call')} for {count(notes, 'note')} "
-            "now, and more as notes change. Sensitive notes are never sent."
-        )
-        if ask:
-            _allow(space, typer.confirm(f"{offer} Do that?"))
-        else:
-            call.tell(f"{offer} To allow it: vault-tool cues write --background")
-    return {
-        "waiting": notes,
-        "calls": calls,
-        "background": bool(cue_writer.background_consent(space.state)),
+def offer_cues(call: Call, *, ask: bool) -> dict[str, Any]:
+    """This is part of `setup`. The model is the user's to spend, so without their yes it is not."""
+    backlog = call.vault.cue_backlog()
+    if not backlog.summariser or backlog.background is not None:
+        return backlog.to_json()
+    offer = (
+        f"Cues bring a note at the right moment. Your summariser ({backlog.summariser}) can write "
+        f"them in the background: {count(backlog.calls, 'call')} for "
+        f"{count(backlog.waiting, 'note')} now, and more as notes change. "
+        "Sensitive notes are never sent."
+    )
+    if ask:
+        call.vault.allow_background_cues(typer.confirm(f"{offer} Do that?"))
+    else:
+        call.tell(f"{offer} To allow it: vault-tool cues write --background")
+    return call.vault.cue_backlog().to_json()
+
+
+def _moment_of(row: dict[str, Any]) -> str:
+    event = _EVENTS.get(row["event"], row["event"])
+    if row["held"]:
+        event = "holding a command"
+    if row["subagent"]:
+        event += ", in a subagent"
+    time = row["time"].replace("T", " ").removesuffix("Z")
+    return f"{time}  {event}"
+
+
+def _described(call: Call, cues: Cues) -> Reply:
+    values_by_key = {
+        "applies": [cues.applies],
+        "prompts": cues.prompts,
+        "commands": cues.commands,
+        "paths": cues.paths,
     }
-
-
-def _allow(space: Workspace, allowed: bool) -> None:
-    cue_writer.save_background_consent(space.state, allowed)
-    if allowed:
-        space.request_job()
-
-
-def _described(call: Call, prefix: str) -> Reply:
-    cues = call.vault().cues(prefix)
-    muted = changes.muted_in(call.space().snapshot(), cues.id)
     lines = [cues.id]
-    for key in KEYS:
-        values = getattr(cues, key) if key in LISTS else [cues.applies]
-        lines.append(f"{key} (from the {cues.authors[key]}):{'' if values else ' none'}")
-        lines += (f"  {value}" for value in values)
-    lines += (f"muted in {scope}" for scope in muted)
-    return Reply(cues.to_json() | {"muted": muted}, "\n".join(lines))
+    for key, values in values_by_key.items():
+        heading = f"{key} (from the {cues.authors[key]}):"
+        lines.append(heading if values else f"{heading} none")
+        lines += [f"  {value}" for value in values]
+    muted_in = call.vault.muted_in(cues.id)
+    lines += [f"muted in {scope}" for scope in muted_in]
+    return Reply(cues.to_json() | {"muted": muted_in}, "\n".join(lines))
 
 
 def _dropped_lines(dropped: list[dict[str, str]]) -> list[str]:

@@ -19,25 +19,26 @@ _PROMPT = "why did npm test fail with command not found"
 class _Machine:
     def __init__(self, home: Path, tell: Callable[[str], None]) -> None:
         home.mkdir()
-        self.home, self.vault, self._tell = home, home / "memory-vault", tell
-        own = ("VAULT_TOOL_", "XDG_", "CLAUDE", "GIT_CONFIG", "PRE_COMMIT")
-        self._env = {k: v for k, v in clean_environment().items() if not k.startswith(own)}
-        self._env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
-        self._env |= {"VAULT_TOOL_BACKGROUND": "0"}
         (home / ".gitconfig").write_text("[user]\nname = demo\nemail = demo@example.com\n")
+        self.home = home
+        self.vault = home / "memory-vault"
+        self._tell = tell
+        self._env = _environment_with(home)
 
     def run(self, *words: str, cwd: Path | None = None, refused: bool = False) -> str:
-        self._tell(f"{self.home.name}$ {self._short(shlex.join(words))}")
+        """Run a command, and show it with its output. It must fail if it is to be ``refused``."""
         output = self.quietly(*words, cwd=cwd, refused=refused)
-        for line in self._short(output).splitlines():
-            self._tell(f"  {line}".rstrip())
+        self._show(f"{self.home.name}$ {self._short(shlex.join(words))}", self._short(output))
         return output
 
     def quietly(
         self, *words: str, cwd: Path | None = None, stdin: str = "", refused: bool = False
     ) -> str:
+        command = list(words)
+        if words[0] == "vault-tool":
+            command = own_command(*words[1:])
         done = subprocess.run(
-            own_command(*words[1:]) if words[0] == "vault-tool" else words,
+            command,
             cwd=cwd or self.home,
             env=self._env,
             input=stdin,
@@ -45,40 +46,50 @@ class _Machine:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
-        _expect(bool(done.returncode) == refused, f"{shlex.join(words)} said: {done.stdout}")
+        has_failed = done.returncode != 0
+        _expect(has_failed == refused, f"{shlex.join(words)} said: {done.stdout}")
         return done.stdout.strip()
 
     def prompt(self, text: str) -> str:
+        """Return what the hook adds to a prompt."""
         project = self.home / "another-project"
         project.mkdir(exist_ok=True)
-        event = {"hook_event_name": "UserPromptSubmit", "cwd": str(project), "prompt": text}
-        output = self.quietly("vault-tool", "hook", stdin=json.dumps(event))
-        context: str = (
-            json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
-        )
-        self._tell(f'{self.home.name}, in another project, the prompt "{text}" brings:')
-        for line in (context or "(nothing)").splitlines():
-            self._tell(f"  {line}")
+        answer = self._hook(hook_event_name="UserPromptSubmit", cwd=str(project), prompt=text)
+        context = answer.get("additionalContext", "")
+        heading = f'{self.home.name}, in another project, the prompt "{text}" brings:'
+        self._show(heading, context or "(nothing)")
         return context
 
     def agent_runs(self, command: str, project: Path) -> str:
-        """What the hook says before an agent's shell command. Empty if it lets the command pass."""
-        call = {"tool_name": "Bash", "tool_input": {"command": command}}
-        event = {"hook_event_name": "PreToolUse", "session_id": "demo", "cwd": str(project), **call}
-        output = self.quietly("vault-tool", "hook", stdin=json.dumps(event))
-        answer = json.loads(output)["hookSpecificOutput"] if output else {}
-        reason: str = answer.get("permissionDecisionReason", "")
-        self._tell(f"{self.home.name}, an agent tries: {command}")
-        for line in (reason or "(it runs)").splitlines():
-            self._tell(f"  {line}")
+        """Return why the hook holds an agent's shell command. Empty if it lets it pass."""
+        answer = self._hook(
+            hook_event_name="PreToolUse",
+            session_id="demo",
+            cwd=str(project),
+            tool_name="Bash",
+            tool_input={"command": command},
+        )
+        reason = answer.get("permissionDecisionReason", "")
+        self._show(f"{self.home.name}, an agent tries: {command}", reason or "(it runs)")
         return reason
+
+    def _hook(self, **event: object) -> dict[str, str]:
+        output = self.quietly("vault-tool", "hook", stdin=json.dumps(event))
+        if not output:
+            return {}
+        return dict(json.loads(output)["hookSpecificOutput"])
+
+    def _show(self, heading: str, text: str) -> None:
+        self._tell(heading)
+        for line in text.splitlines():
+            self._tell(f"  {line}".rstrip())
 
     def _short(self, text: str) -> str:
         return text.replace(str(self.home), "~").replace(str(self.home.parent) + os.sep, "")
 
 
 def run_demo(tell: Callable[[str], None]) -> list[str]:
-    """Returns the names of the scenes. Each one checks what it claims to show."""
+    """Play the scenes, and return their names. Each one checks what it claims to show."""
     if not shutil.which("git"):
         raise VaultError("no_git", "git was not found", "install git 2.34 or later")
     with tempfile.TemporaryDirectory(prefix="vault-demo-", ignore_cleanup_errors=True) as folder:
@@ -135,6 +146,18 @@ def _supersession(laptop: _Machine, desktop: _Machine) -> None:
     laptop.run("vault-tool", "sync")
     context = laptop.prompt(_PROMPT)
     _expect(title in context and "npq-hero" not in context, "the old fact was still served")
+
+
+def _environment_with(home: Path) -> dict[str, str]:
+    """Leave out all that could lead to the user's own vault, settings or clients."""
+    env = {}
+    for name, value in clean_environment().items():
+        if not name.startswith(("VAULT_TOOL_", "XDG_", "CLAUDE", "GIT_CONFIG", "PRE_COMMIT")):
+            env[name] = value
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        env[name] = str(home)
+    env["VAULT_TOOL_BACKGROUND"] = "0"
+    return env
 
 
 def _expect(holds: bool, otherwise: str) -> None:

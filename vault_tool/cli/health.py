@@ -1,22 +1,22 @@
-"""How the vault is doing."""
+"""The commands that say how the vault is doing."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, command, count
+from vault_tool.cli.app import Call, Reply, command, count, count_memories
+from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
-from vault_tool.health.doctor import Check, doctor
-from vault_tool.health.stats import stats
-from vault_tool.health.status import Status, status
 from vault_tool.memory.display import cut
-from vault_tool.workspace import Workspace
+from vault_tool.vault.results import Check, Status
 
 PANEL = "Health"
+_FAULTS_SHOWN = 10
 
 
 @command(PANEL, "status")
-def status_(
+def status(
     call: Call,
     line: Annotated[bool, typer.Option("--line", help="One line, for a prompt.")] = False,
 ) -> Reply:
@@ -24,12 +24,13 @@ def status_(
 
     Example: `vault-tool status --line`
     """
-    now = status(call.space())
-    return Reply(now.to_json(), _status_line(now) if line else _status_text(now))
+    current = call.vault.status()
+    text = _status_line(current) if line else _status_text(current)
+    return Reply(current.to_json(), text)
 
 
 @command(PANEL, "doctor")
-def doctor_(
+def doctor(
     call: Call,
     fix: Annotated[bool, typer.Option("--fix", help="Mend what is safe to mend.")] = False,
 ) -> Reply:
@@ -38,94 +39,104 @@ def doctor_(
     Example: `vault-tool doctor --fix`
     """
     try:
-        space = call.space()
-    except VaultError as error:
-        return _report([Check("vault", False, error.message, error.fix)])
-    return checked(space, fix)
+        checks = call.vault.doctor(fix=fix)
+    except VaultError as error:  # there is no vault, or the settings cannot be read
+        checks = [Check.failed("vault", error)]
+    return doctors_reply(checks)
 
 
 @command(PANEL, "stats")
-def stats_(
+def stats(
     call: Call, days: Annotated[int, typer.Option(min=1, max=36_500, help="The period.")] = 30
 ) -> Reply:
     """Show what the hook did on this machine, and whether your targets are met.
 
     Example: `vault-tool stats --days 7`
     """
-    with call.progress() as progress:
-        s = stats(call.space(), days, progress)
-    coverage = (
-        "nothing to import" if s["import_coverage"] is None else f"{s['import_coverage']:.1%}"
-    )
-    never = s["never_recalled"]
-    lines = [
-        f"In {count(days, 'day')}, the hook ran for {count(s['runs'], 'prompt')}: "
-        f"{s['injected']} injected, {s['silent']} silent, "
-        f"{s['failed']} failed, {s['timeout']} timed out",
-        f"latency: median {s['median_ms']} ms, 95th percentile {s['p95_ms']} ms"
-        if s["runs"]
-        else "",
-        *(_event_line(event, counts) for event, counts in s["by_event"].items()),
-        f"recalls: {s['recalls']}, {s['from_other_project']} from another project, "
-        f"{s['from_other_machine']} from another machine",
-        f"import coverage: {coverage}",
-        f"duplicates: {s['duplicates']}",
-        *(f"recalled {entry['count']} x: {entry['id']}" for entry in s["most_recalled"]),
-        f"never recalled: {len(never)} {cut(', '.join(never), 200)}",
-        *(
-            f"target {t['name']} = {t['target']}: {t['status']} ({t['value']})"
-            for t in s["targets"]
-        ),
-    ]
-    return Reply(s, "\n".join(filter(None, lines)))
+    with showing_progress() as progress:
+        figures = call.vault.stats(days=days, progress=progress)
+    return Reply(figures, "\n".join(_run_lines(figures) + _recall_lines(figures)))
 
 
-def _event_line(event: str, counts: dict[str, int]) -> str:
-    parts = [f"{number} {name}" for name, number in counts.items() if number]
-    return f"{event}: {', '.join(parts)}"
-
-
-def checked(space: Workspace, fix: bool = False) -> Reply:
-    return _report(doctor(space, fix=fix))
-
-
-def _report(checks: list[Check]) -> Reply:
+def doctors_reply(checks: Sequence[Check]) -> Reply:
     lines = []
     for check in checks:
+        mark = "ok" if check.ok else "FAIL"
         detail = check.detail.replace("\n", "\n      ")
-        lines.append(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {detail}")
+        lines.append(f"{mark:4}  {check.name}: {detail}")
         if check.fix:
             lines.append(f"      fix: {check.fix}")
     ok = all(check.ok for check in checks)
-    return Reply({"ok": ok, "checks": [check._asdict() for check in checks]}, "\n".join(lines), ok)
+    return Reply({"ok": ok, "checks": [check.to_json() for check in checks]}, "\n".join(lines), ok)
 
 
-def _status_line(now: Status) -> str:
-    counts = {
-        "unpushed": now.unpushed,
-        "in conflict": now.conflicts,
-        "invalid": len(now.invalid),
-        "to look at (vault-tool status)": len(now.warnings),
-    }
-    parts = [f"{number} {what}" for what, number in counts.items() if number]
-    return ", ".join([f"vault: {count(now.live, 'memory', 'memories')}", *parts])
-
-
-def _status_text(now: Status) -> str:
-    sync = f"{now.remote}, last {now.last_sync or 'never'}, {count(now.unpushed, 'commit')} to push"
-    background = "" if now.background else " (background is off)"
+def _run_lines(figures: dict[str, Any]) -> list[str]:
     lines = [
-        f"ADAPTER: {now.adapter}",
-        f"vault: {now.vault}",
-        f"memories: {now.live:,} live in {count(now.projects, 'project')}, "
-        f"{now.approved:,} approved, {now.retired:,} retired",
-        f"sync: {sync if now.remote else 'no remote'}{background}",
-        f"hook: last run: {now.last_hook_run or 'never'}",
+        f"In {count(figures['days'], 'day')}, the hook ran for {count(figures['runs'], 'prompt')}: "
+        f"{figures['injected']} injected, {figures['silent']} silent, "
+        f"{figures['failed']} failed, {figures['timeout']} timed out"
     ]
-    if now.uncommitted:
-        lines.append(f"hand edits: {count(now.uncommitted, 'file')} not committed")
-    if now.conflicts:
-        lines.append(f"conflicts: {now.conflicts} (vault-tool conflicts)")
-    if now.invalid:
-        lines += [f"invalid: {count(len(now.invalid), 'fault')}", *map(str, now.invalid[:10])]
-    return "\n".join([*lines, *(f"warning: {warning}" for warning in now.warnings)])
+    if figures["runs"]:
+        median, slowest = figures["median_ms"], figures["p95_ms"]
+        lines.append(f"latency: median {median} ms, 95th percentile {slowest} ms")
+    for event, counts in figures["by_event"].items():
+        parts = [f"{number} {name}" for name, number in counts.items() if number]
+        lines.append(f"{event}: {', '.join(parts)}")
+    return lines
+
+
+def _recall_lines(figures: dict[str, Any]) -> list[str]:
+    coverage = "nothing to import"
+    if figures["import_coverage"] is not None:
+        coverage = f"{figures['import_coverage']:.1%}"
+    lines = [
+        f"recalls: {figures['recalls']}, {figures['from_other_project']} from another project, "
+        f"{figures['from_other_machine']} from another machine",
+        f"import coverage: {coverage}",
+        f"duplicates: {figures['duplicates']}",
+    ]
+    for entry in figures["most_recalled"]:
+        lines.append(f"recalled {entry['count']} x: {entry['id']}")
+    never = figures["never_recalled"]
+    lines.append(f"never recalled: {len(never)} {cut(', '.join(never), 200)}")
+    for target in figures["targets"]:
+        lines.append("target {name} = {target}: {status} ({value})".format(**target))
+    return lines
+
+
+def _status_line(current: Status) -> str:
+    counts = {
+        "unpushed": current.unpushed,
+        "in conflict": current.conflicts,
+        "invalid": len(current.invalid),
+        "to look at (vault-tool status)": len(current.warnings),
+    }
+    parts = [f"vault: {count_memories(current.live)}"]
+    parts += [f"{number} {what}" for what, number in counts.items() if number]
+    return ", ".join(parts)
+
+
+def _status_text(current: Status) -> str:
+    sync = "no remote"
+    if current.remote:
+        to_push = count(current.unpushed, "commit")
+        sync = f"{current.remote}, last {current.last_sync or 'never'}, {to_push} to push"
+    if not current.background:
+        sync += " (background is off)"
+    lines = [
+        f"ADAPTER: {current.adapter}",
+        f"vault: {current.vault}",
+        f"memories: {current.live:,} live in {count(current.projects, 'project')}, "
+        f"{current.approved:,} approved, {current.retired:,} retired",
+        f"sync: {sync}",
+        f"hook: last run: {current.last_hook_run or 'never'}",
+    ]
+    if current.uncommitted:
+        lines.append(f"hand edits: {count(current.uncommitted, 'file')} not committed")
+    if current.conflicts:
+        lines.append(f"conflicts: {current.conflicts} (vault-tool conflicts)")
+    if current.invalid:
+        lines.append(f"invalid: {count(len(current.invalid), 'fault')}")
+        lines += map(str, current.invalid[:_FAULTS_SHOWN])
+    lines += [f"warning: {warning}" for warning in current.warnings]
+    return "\n".join(lines)

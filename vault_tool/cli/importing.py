@@ -1,8 +1,7 @@
-"""Bringing notes in, and taking them out."""
+"""The commands that bring notes in, and take them out."""
 
 import json
 from collections import Counter
-from contextlib import nullcontext
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -10,16 +9,9 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, DryRun, Reply, app, command, count, group
-from vault_tool.importers import claude, jsonl, markdown, mcp_memory, skillmem
-from vault_tool.importers.notes import Found
-from vault_tool.importers.pipeline import import_notes
-from vault_tool.importers.pointer_index import pointer_index
-from vault_tool.importers.report import ImportReport
+from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
-from vault_tool.machine.projects import scope_of
-from vault_tool.memory.audience import Audience
-from vault_tool.memory.scope import GLOBAL, checked_scope
-from vault_tool.store.transaction import Transaction
+from vault_tool.vault.results import ImportReport
 
 PANEL = "Import and export"
 importers = group("Bring in notes from elsewhere. Safe to repeat; the source is never changed.")
@@ -42,7 +34,9 @@ def import_claude(
 
     Example: `vault-tool import claude --dry-run`
     """
-    return imported(call, claude.find(dir), dry_run)
+    with showing_progress() as progress:
+        report = call.vault.import_claude(dir, dry_run=dry_run, progress=progress)
+    return import_reply(report, dry_run)
 
 
 @command(None, "markdown", importers)
@@ -59,8 +53,11 @@ def import_markdown(
 
     Example: `vault-tool import markdown ~/notes --scope global`
     """
-    found = markdown.find(dir, call.space().state, scope and checked_scope(scope), collection)
-    return imported(call, found, dry_run)
+    with showing_progress() as progress:
+        report = call.vault.import_markdown(
+            dir, scope=scope or None, collection=collection, dry_run=dry_run, progress=progress
+        )
+    return import_reply(report, dry_run)
 
 
 @command(None, "skillmem", importers)
@@ -73,7 +70,9 @@ def import_skillmem(
 
     Example: `vault-tool import skillmem`
     """
-    return imported(call, skillmem.find(file), dry_run)
+    with showing_progress() as progress:
+        report = call.vault.import_skillmem(file, dry_run=dry_run, progress=progress)
+    return import_reply(report, dry_run)
 
 
 @command(None, "mcp-memory", importers)
@@ -84,7 +83,9 @@ def import_mcp_memory(
 
     Example: `vault-tool import mcp-memory memory.jsonl`
     """
-    return imported(call, mcp_memory.find(file, checked_scope(scope or GLOBAL)), dry_run)
+    with showing_progress() as progress:
+        report = call.vault.import_mcp_memory(file, scope=scope, dry_run=dry_run, progress=progress)
+    return import_reply(report, dry_run)
 
 
 @command(None, "jsonl", importers)
@@ -93,10 +94,7 @@ def import_jsonl(call: Call, file: Path, dry_run: DryRun = False) -> Reply:
 
     Example: `vault-tool import jsonl vault.jsonl`
     """
-    space = call.space()
-    with nullcontext(Transaction(space.tree)) if dry_run else space.writing() as change:
-        report = jsonl.import_export(change, file, space.config)
-    return _account(report, file, dry_run)
+    return import_reply(call.vault.import_jsonl(file, dry_run=dry_run), dry_run)
 
 
 @command(PANEL, "export")
@@ -114,43 +112,42 @@ def export(
 
     Example: `vault-tool export --format index --out MEMORY.md`
     """
-    space, scope = call.space(), scope and checked_scope(scope)
-    answer: object
+    as_json: object
     if format == Layout.index:
-        answer = text = pointer_index(
-            space.snapshot(), space.root, scope or scope_of(Path.cwd()), Audience.AGENT
-        )
+        text = call.vault.export_index(scope=scope or None)
+        as_json = text
     else:
-        answer = records = [*jsonl.export(space.snapshot(), scope, Audience.OWNER)]
+        records = call.vault.export(scope=scope or None)
         text = "".join(f"{json.dumps(record)}\n" for record in records)
+        as_json = records
     if not out:
-        return Reply(answer, text.rstrip("\n"))
+        return Reply(as_json, text.rstrip("\n"))
     write_file(out, text.encode(), mode=0o600)
     return Reply({"out": str(out)}, f"Wrote {out}")
 
 
-def imported(call: Call, found: Found, dry_run: bool = False) -> Reply:
-    with call.progress() as progress:
-        report = import_notes(call.space(), found, dry_run=dry_run, progress=progress)
-    return _account(report, found.root, dry_run)
-
-
-def _account(report: ImportReport, source: Path, dry_run: bool) -> Reply:
+def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
+    verb = "Would import" if dry_run else "Imported"
     lines = [
-        f"{'Would import' if dry_run else 'Imported'} from {source}: {report.added:,} added, "
-        f"{report.updated:,} updated, {report.unchanged:,} unchanged, {report.retired:,} retired."
+        f"{verb} from {report.source}: {report.added:,} added, {report.updated:,} updated, "
+        f"{report.unchanged:,} unchanged, {report.retired:,} retired."
     ]
+    lines += _counted_by_reason("Ignored", report.ignored)
     excluded = [entry for entry in report.skipped if entry["code"] == "excluded"]
-    for verb, entries in (("Ignored", report.ignored), ("Skipped", excluded)):
-        for reason, files in Counter(entry["reason"] for entry in entries).items():
-            lines.append(f"{verb} {count(files, 'file')}: {reason}")
-    lines += [
-        f"Skipped {s['path']}: {s['reason']}" for s in report.skipped if s["code"] != "excluded"
-    ]
-    lines += [f"Redacted a secret in the copy of {entry['path']}" for entry in report.redacted]
-    lines += [f"Read {entry['path']} as {entry['encoding']}" for entry in report.guessed]
+    lines += _counted_by_reason("Skipped", excluded)
+    for entry in report.skipped:
+        if entry["code"] != "excluded":
+            lines.append(f"Skipped {entry['path']}: {entry['reason']}")
+    for entry in report.redacted:
+        lines.append(f"Redacted a secret in the copy of {entry['path']}")
+    for entry in report.guessed:
+        lines.append(f"Read {entry['path']} as {entry['encoding']}")
     if report.conflicts:
-        lines.append(
-            f"Kept both texts of {count(len(report.conflicts), 'note')}: vault-tool conflicts"
-        )
+        notes = count(len(report.conflicts), "note")
+        lines.append(f"Kept both texts of {notes}: vault-tool conflicts")
     return Reply(report.to_json(), "\n".join(lines))
+
+
+def _counted_by_reason(verb: str, entries: list[dict[str, str]]) -> list[str]:
+    reasons = Counter(entry["reason"] for entry in entries)
+    return [f"{verb} {count(files, 'file')}: {reason}" for reason, files in reasons.items()]

@@ -1,4 +1,4 @@
-"""Running a command, with the one handler for everything that can go wrong."""
+"""Runs a command, with the one handler for everything that can go wrong."""
 
 import io
 import json
@@ -72,37 +72,36 @@ def _options(
 
 
 def run(arguments: list[str]) -> int:
-    use_utf8()
+    """Return the exit code."""
+    _use_utf8()
     try:
         code = app(arguments, prog_name="vault-tool", standalone_mode=False)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except BrokenPipeError:  # as with `| head`; Python's last flush must not fail in turn
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except Exception as error:
-        if type(error).__name__ == "NoArgsIsHelpError":
+        if type(error).__name__ == "NoArgsIsHelpError":  # the help has been printed
             return 2
-        return report(error, "--json" in arguments)
+        return _report(_explained(error), as_json="--json" in arguments)
     return code or 0
 
 
-def use_utf8() -> None:
+def _use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def report(error: Exception, as_json: bool) -> int:
-    known = _explained(error)
+def _report(error: VaultError, *, as_json: bool) -> int:
     if as_json:
-        print(
-            json.dumps({"error": {"code": known.code, "message": known.message, "fix": known.fix}})
-        )
+        fields = {"code": error.code, "message": error.message, "fix": error.fix}
+        print(json.dumps({"error": fields}))
     else:
-        print(harmless(f"error: {known.message}\nfix: {known.fix}"), file=sys.stderr)
-    return 2 if known.code == "usage" else 1
+        print(harmless(f"error: {error.message}\nfix: {error.fix}"), file=sys.stderr)
+    return 2 if error.code == "usage" else 1
 
 
 def _explained(error: Exception) -> VaultError:

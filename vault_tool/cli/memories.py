@@ -1,4 +1,4 @@
-"""Writing and reading single memories."""
+"""The commands that write and read single memories."""
 
 import sys
 from pathlib import Path
@@ -7,21 +7,22 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, Id, Reply, command
-from vault_tool.cli.approval import withdraw
 from vault_tool.cli.cues import Applies, Commands, Paths, Prompts
 from vault_tool.cli.editor import edit_in_editor
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, reason_of
+from vault_tool.memory.audience import PRIVACY_LEVELS
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.markdown import render
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time
+from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, PROGRESS, Version
 
 PANEL = "Memories"
-_LIKENESS = {
-    "duplicate": "It repeats",
-    "progress": "It updates",
-    "disagreement": "It disagrees with",
+_HOW_IT_IS_ALIKE = {
+    DUPLICATE: "It repeats",
+    PROGRESS: "It updates",
+    DISAGREEMENT: "It disagrees with",
 }
 Body = Annotated[str | None, typer.Option(help="The text, as markdown.")]
 File = Annotated[Path | None, typer.Option(help="Read the text from a file; - is standard input.")]
@@ -31,7 +32,7 @@ Tags = Annotated[str | None, typer.Option(metavar="A,B", help="Tags, separated b
 Supersedes = Annotated[
     list[str] | None, typer.Option(metavar="ID", help="A memory that this one replaces.")
 ]
-Privacy = Annotated[str | None, typer.Option(help="private, public or sensitive.")]
+Privacy = Annotated[str | None, typer.Option(help=f"One of: {', '.join(PRIVACY_LEVELS)}.")]
 
 
 @command(PANEL, "remember")
@@ -61,8 +62,10 @@ def remember(
     Example: `vault-tool remember --title "Staging runs Postgres 16" --body "Since the move."`
     """
     is_piped = bool(sys.stdin) and not sys.stdin.isatty()
-    text = _text(body, file or (Path("-") if body is None and is_piped else None))
-    result = call.vault().remember(
+    if is_piped and body is None and file is None:
+        file = Path("-")
+    text = _given_text(body, file)
+    result = call.vault.remember(
         title,
         text or "",
         description=description,
@@ -78,13 +81,14 @@ def remember(
         paths=paths,
     )
     memory = result.memory
-    lines = [
-        f"{'Remembered' if result.created else 'Already remembered:'} {memory.id} ({memory.scope})"
-    ]
-    lines += [f"It supersedes {old}" for old in memory.supersedes if result.created]
+    if result.created:
+        lines = [f"Remembered {memory.id} ({memory.scope})"]
+        lines += [f"It supersedes {old}" for old in memory.supersedes]
+    else:
+        lines = [f"Already remembered: {memory.id} ({memory.scope})"]
     lines += [f"Dropped the cue {dropped}" for dropped in result.dropped]
     for alike in result.similar:
-        lines.append(f"{_LIKENESS[alike.kind]} {alike.memory.id}: {alike.memory.title}")
+        lines.append(f"{_HOW_IT_IS_ALIKE[alike.kind]} {alike.memory.id}: {alike.memory.title}")
         lines.append(f"  to supersede it: {alike.command}")
     return Reply(result.to_json(), "\n".join(lines))
 
@@ -95,9 +99,11 @@ def show(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool show staging-runs`
     """
-    memory = call.vault().show(id)
-    warning = "" if memory.live else "RETIRED: this is no longer true. See: vault-tool history\n"
-    return Reply(memory.to_json(), warning + render(memory).decode().rstrip())
+    memory = call.vault.show(id)
+    text = render(memory).decode().rstrip()
+    if not memory.live:
+        text = f"RETIRED: this is no longer true. See: vault-tool history\n{text}"
+    return Reply(memory.to_json(), text)
 
 
 @command(PANEL, "list")
@@ -110,8 +116,8 @@ def list_(
 
     Example: `vault-tool list --all`
     """
-    memories = call.vault().list(all=all, scope=scope)
-    text = "\n".join(f"{m.id}  {m.scope}  {m.title}{state_of(m)}" for m in memories)
+    memories = call.vault.list(all=all, scope=scope)
+    text = "\n".join(f"{one.id}  {one.scope}  {one.title}{retired_mark(one)}" for one in memories)
     return Reply([memory.to_json() for memory in memories], text or "There are no memories.")
 
 
@@ -132,23 +138,21 @@ def edit(
 
     Example: `vault-tool edit staging-runs --tags postgres,staging`
     """
-    if all(
-        given is None for given in (title, body, file, description, type, tags, privacy, supersedes)
-    ):
-        memory = edit_in_editor(call.space(), call.vault().show(id))
-        memory = call.vault().show(memory.id)
+    options = (title, body, file, description, type, tags, privacy, supersedes)
+    if all(option is None for option in options):
+        memory = edit_in_editor(call.vault, call.vault.show(id))
     else:
-        memory = call.vault().edit(
+        memory = call.vault.edit(
             id,
             title=title,
-            body=_text(body, file),
+            body=_given_text(body, file),
             description=description,
             type=type,
             tags=None if tags is None else tags.split(","),
             privacy=privacy,
             supersedes=supersedes or (),
         )
-    return Reply(memory.to_json(), f"Saved {memory.id}{state_of(memory)}")
+    return Reply(memory.to_json(), f"Saved {memory.id}{retired_mark(memory)}")
 
 
 @command(PANEL, "invalidate")
@@ -159,9 +163,9 @@ def invalidate(
 
     Example: `vault-tool invalidate staging-runs --reason "Staging was shut down."`
     """
-    memory = call.vault().invalidate(id, reason)
-    if call.can_ask:
-        withdraw(call.space(), memory.id)
+    memory = call.vault.invalidate(id, reason)
+    if call.can_ask:  # the owner did it in person, and need not be told of it later
+        call.vault.accept_lapse(memory.id)
     return Reply(memory.to_json(), f"Retired {memory.id}")
 
 
@@ -171,7 +175,7 @@ def restore(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool restore staging-runs`
     """
-    memory = call.vault().restore(id)
+    memory = call.vault.restore(id)
     return Reply(memory.to_json(), f"{memory.id} is live")
 
 
@@ -181,19 +185,10 @@ def history(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool history staging-runs`
     """
-    versions = call.vault().history(id)
+    versions = call.vault.history(id)
     lines = []
     for version in versions:
-        if memory := version.memory:
-            until = format_time(memory.valid_until) if memory.valid_until else "now"
-            lines.append(f"{memory.id}  {memory.title}{state_of(memory)}")
-            lines.append(f"  true from {format_time(memory.valid_from)} until {until}")
-        else:
-            lines.append(f"{version.id}  (forgotten)")
-        for c in version.commits:
-            lines.append(
-                f"  {c.commit[:8]} {c.time:%Y-%m-%d %H:%M} {c.machine or c.author}: {c.subject}"
-            )
+        lines += _version_lines(version)
     return Reply([version.to_json() for version in versions], "\n".join(lines))
 
 
@@ -203,40 +198,63 @@ def forget(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool forget staging-runs`
     """
-    vault = call.vault()
-    chain = vault.history(id)
-    memory = vault.forget(id)
-    if call.can_ask:
-        withdraw(call.space(), memory.id)
+    chain = call.vault.history(id)
+    memory = call.vault.forget(id)
+    if call.can_ask:  # the owner did it in person, and need not be told of it later
+        call.vault.accept_lapse(memory.id)
     kept = [version.id for version in chain if version.memory and version.id != memory.id]
     note = (
         "Git history still holds its text, here and on the remote. If it was a secret, change it."
     )
-    answer = {"id": memory.id, "forgotten": True, "note": note, "other_versions": kept}
+    lines = [f"Forgot {memory.id}", note]
     if kept:
-        note += f"\nOther versions of it are still in the vault: {', '.join(kept)}"
-    return Reply(answer, f"Forgot {memory.id}\n{note}")
+        lines.append(f"Other versions of it are still in the vault: {', '.join(kept)}")
+    answer = {"id": memory.id, "forgotten": True, "note": note, "other_versions": kept}
+    return Reply(answer, "\n".join(lines))
 
 
-def state_of(memory: Memory) -> str:
-    return "" if memory.live else f" (retired{f': {memory.reason}' if memory.reason else ''})"
+def retired_mark(memory: Memory) -> str:
+    """Return what to put after a memory's name. For a live one it is empty."""
+    if memory.live:
+        return ""
+    if memory.reason:
+        return f" (retired: {memory.reason})"
+    return " (retired)"
 
 
-def _text(body: str | None, file: Path | None) -> str | None:
+def _version_lines(version: Version) -> list[str]:
+    memory = version.memory
+    if memory is None:
+        return [f"{version.id}  (forgotten)"]
+    until = format_time(memory.valid_until) if memory.valid_until else "now"
+    lines = [
+        f"{memory.id}  {memory.title}{retired_mark(memory)}",
+        f"  true from {format_time(memory.valid_from)} until {until}",
+    ]
+    for commit in version.commits:
+        who = commit.machine or commit.author
+        lines.append(f"  {commit.commit[:8]} {commit.time:%Y-%m-%d %H:%M} {who}: {commit.subject}")
+    return lines
+
+
+def _given_text(body: str | None, file: Path | None) -> str | None:
     if file is None:
         return body
     if body is not None:
         raise VaultError("usage", "--body and --file were both given", "give one of them")
-    limit = 2 * MAX_FILE_BYTES  # UTF-16 takes twice the room
     try:
-        with open(0 if str(file) == "-" else file, "rb") as source:
-            data = source.read(limit + 1)
-        if len(data) > limit:
-            raise ValueError(
-                f"it is over {MAX_FILE_BYTES // 1024} KiB; split it into several notes"
-            )
-        return decode(data)
+        return _read_text(file)
     except (OSError, ValueError) as error:
         name = "standard input" if str(file) == "-" else file
-        why = getattr(error, "strerror", None) or error
-        raise VaultError("unreadable", f"cannot read {name}: {why}", "check the file") from None
+        message = f"cannot read {name}: {reason_of(error)}"
+        raise VaultError("unreadable", message, "check the file") from None
+
+
+def _read_text(file: Path) -> str:
+    limit = 2 * MAX_FILE_BYTES  # UTF-16 takes twice the room
+    standard_input = 0
+    with open(standard_input if str(file) == "-" else file, "rb") as source:
+        data = source.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"it is over {MAX_FILE_BYTES // 1024} KiB; split it into several notes")
+    return decode(data)

@@ -1,28 +1,24 @@
-"""Searching."""
+"""The commands that search the vault and the code."""
 
-import os
+from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, app, command, count, group
-from vault_tool.cli.memories import state_of
+from vault_tool.cli.app import Call, Reply, app, command, count, count_memories, group
+from vault_tool.cli.memories import retired_mark
+from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
-from vault_tool.machine.callers import find_callers
-from vault_tool.machine.config import cache_dir
-from vault_tool.machine.conversations import Conversation
-from vault_tool.machine.files import write_file
-from vault_tool.machine.state import LocalState
 from vault_tool.memory.display import cut, harmless
-from vault_tool.memory.ids import short_hash
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import parse_time
-from vault_tool.recall.search import Hit
+from vault_tool.vault import Vault, for_cli
+from vault_tool.vault.results import Hit
 
 PANEL = "Recall"
 _CONCISE_LINES = 30
+_WORDS_EXPLAINED = 8
 _TEXT_ONLY = {"ignore_unknown_options": True}  # `search --no-verify` is a query
 
 
@@ -58,18 +54,20 @@ def search(
 
     Example: `vault-tool search "npm test fails" --as-of 2026-08-01`
     """
-    try:
-        when = parse_time(as_of) if as_of else None
-    except ValueError as error:
-        raise VaultError("usage", f"--as-of: {error}", "write it as YYYY-MM-DD") from None
+    when = _parse_as_of(as_of) if as_of else None
     text = " ".join(query)
-    results = call.vault().search(
+    results = call.vault.search(
         text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag, explain=explain
     )
-    _open_the_gate(call)
-    lines = [line for hit in results.hits for line in (*_lines(hit, format), *_why(hit))]
-    lines = lines or [f"memory has nothing on {cut(one_line(text), 200)}"]
-    return Reply(results.to_json(), answered(call, results.adapter, lines, format))
+    for_cli.open_recall_gate(call.root)
+    lines = []
+    for hit in results.hits:
+        lines += _hit_lines(hit, format)
+        if hit.explain:
+            lines += [_score_line(hit.score, hit.explain), _hook_line(hit.explain["hook"])]
+    if not lines:
+        lines = [f"memory has nothing on {cut(one_line(text), 200)}"]
+    return Reply(results.to_json(), _under_the_banner(call, results.adapter, lines, format))
 
 
 @command(None, "callers", graph)
@@ -82,79 +80,15 @@ def graph_callers(
 
     Example: `vault-tool graph callers createRoleAssignment`
     """
-    adapter, found = find_callers(symbol, Path.cwd())
-    _open_the_gate(call)
-    lines = [f"{c.path}:{c.line}: {f'in {c.within}: ' if c.within else ''}{c.text}" for c in found]
-    text = answered(call, adapter, lines or [f"nothing calls {symbol}"], format)
-    return Reply({"adapter": adapter, "results": [caller._asdict() for caller in found]}, text)
-
-
-def _open_the_gate(call: Call) -> None:
-    """However the command was spelt, Claude Code says which conversation it is run in."""
-    if LocalState.of_vault(call.root).folder.is_dir():
-        Conversation(
-            LocalState.of_vault(call.root), os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-        ).note_search()
-
-
-def answered(call: Call, adapter: str, lines: list[str], format: Format) -> str:
-    """Under the banner. A concise answer names a file with what did not fit."""
-    lines = [f"ADAPTER: {adapter}", *lines]
-    if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
-        return "\n".join(lines)
-    shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]
-    file = _overflow_file(call.root, harmless("\n".join(rest)).encode() + b"\n")
-    return "\n".join([*shown, f"… {count(len(rest), 'more line')} in {file}"])
-
-
-def _overflow_file(root: Path, data: bytes) -> Path:
-    folder = (
-        LocalState.of_vault(root).folder
-        if LocalState.of_vault(root).folder.is_dir()
-        else cache_dir()
-    ) / "answers"
-    for old in sorted(folder.glob("*.txt"), key=lambda file: file.stat().st_mtime)[:-20]:
-        old.unlink(missing_ok=True)
-    write_file(file := folder / f"{short_hash(data)}.txt", data)
-    return file
-
-
-def _lines(hit: Hit, format: Format) -> list[str]:
-    memory = hit.memory
-    heading = f"{memory.id}  {memory.valid_from:%Y-%m-%d}  {memory.scope}{state_of(memory)}"
-    heading += f"  evidence receipt: {hit.receipt}" if hit.receipt else ""
-    if format == Format.concise:
-        return [
-            one_line(heading),
-            f"  {cut(memory.title, 100)}: {one_line(hit.passage)}".rstrip(": "),
-        ]
-    texts = (memory.title, memory.description or "", memory.body)
-    body = [f"  {line}".rstrip() for text in texts if text for line in text.split("\n")]
-    return ["", f"{one_line(heading)}  {hit.lane} {hit.score:.2f}", *body]
-
-
-def _why(hit: Hit) -> list[str]:
-    if not (why := hit.explain):
-        return []
-    words = ", ".join(
-        f"{match['word']}{'' if match['exact'] else '~' + match['term']} {match['points']:.1f}"
-        for match in sorted(why["words"], key=lambda match: -match["points"])[:8]
-    )
-    boost = f" x{why['project_boost']} for this project" if why["project_boost"] > 1 else ""
-    meaning = (
-        ""
-        if why["cosine"] is None
-        else f" + meaning {why['meaning']:.2f} (cosine {why['cosine']:.2f})"
-    )
-    meaning += "" if why["grades"] == 1 else f", x{why['grades']} for its grades"
-    hook = why["hook"]
-    reason = (
-        "not a candidate" if hook["margin"] is None else f"{hook['margin']:+.2f} from the floor"
-    )
-    return [
-        f"  {hit.score:.2f} = keywords {why['keywords']:.2f} ({words or 'none'}{boost}){meaning}",
-        f"  the hook would {'' if hook['injected'] else 'not '}inject it: {reason}",
-    ]
+    found = Vault.callers(symbol)
+    for_cli.open_recall_gate(call.root)
+    lines = []
+    for caller in found.results:
+        within = f"in {caller.within}: " if caller.within else ""
+        lines.append(f"{caller.path}:{caller.line}: {within}{caller.text}")
+    if not lines:
+        lines = [f"nothing calls {symbol}"]
+    return Reply(found.to_json(), _under_the_banner(call, found.adapter, lines, format))
 
 
 @command(PANEL, "reindex")
@@ -163,9 +97,69 @@ def reindex(call: Call) -> Reply:
 
     Example: `vault-tool reindex`
     """
-    space = call.space()
-    indexed = space.index.rebuild()
-    with call.progress() as progress:
-        adapter = space.embed(progress, fetch=True)
-    text = f"ADAPTER: {adapter}\nIndexed {count(indexed, 'memory', 'memories')}."
+    indexed = call.vault.reindex(embed=False)
+    with showing_progress() as progress:
+        adapter = call.vault.embed(progress=progress)
+    text = f"ADAPTER: {adapter}\nIndexed {count_memories(indexed)}."
     return Reply({"indexed": indexed, "adapter": adapter}, text)
+
+
+def _parse_as_of(text: str) -> datetime:
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        raise VaultError("usage", f"--as-of: {error}", "write it as YYYY-MM-DD") from None
+
+
+def _under_the_banner(call: Call, adapter: str, lines: list[str], format: Format) -> str:
+    """A concise answer that is too long ends by naming a file with the rest."""
+    lines = [f"ADAPTER: {adapter}", *lines]
+    if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
+        return "\n".join(lines)
+    shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]
+    file = for_cli.save_long_answer(call.root, harmless("\n".join(rest)) + "\n")
+    shown.append(f"… {count(len(rest), 'more line')} in {file}")
+    return "\n".join(shown)
+
+
+def _hit_lines(hit: Hit, format: Format) -> list[str]:
+    memory = hit.memory
+    heading = f"{memory.id} {memory.valid_from:%Y-%m-%d} {memory.scope}{retired_mark(memory)}"
+    if hit.receipt:
+        heading += f" evidence receipt: {hit.receipt}"
+    heading = one_line(heading)
+    if format == Format.concise:
+        summary = f"{cut(memory.title, 100)}: {one_line(hit.passage)}".rstrip(": ")
+        return [heading, f"  {summary}"]
+    lines = ["", f"{heading}  {hit.lane} {hit.score:.2f}"]
+    for text in (memory.title, memory.description, memory.body):
+        if text:
+            lines += [f"  {line}".rstrip() for line in text.split("\n")]
+    return lines
+
+
+def _score_line(score: float, parts: dict[str, Any]) -> str:
+    best_first = sorted(parts["words"], key=lambda match: match["points"], reverse=True)
+    words = ", ".join(map(_matched_word, best_first[:_WORDS_EXPLAINED])) or "none"
+    if parts["project_boost"] > 1:
+        words += f" x{parts['project_boost']} for this project"
+    line = f"  {score:.2f} = keywords {parts['keywords']:.2f} ({words})"
+    if parts["cosine"] is not None:
+        line += f" + meaning {parts['meaning']:.2f} (cosine {parts['cosine']:.2f})"
+    if parts["grades"] != 1:
+        line += f", x{parts['grades']} for its grades"
+    return line
+
+
+def _matched_word(match: dict[str, Any]) -> str:
+    word = match["word"]
+    if not match["exact"]:
+        word += f"~{match['term']}"
+    return f"{word} {match['points']:.1f}"
+
+
+def _hook_line(hook: dict[str, Any]) -> str:
+    would = "would" if hook["injected"] else "would not"
+    if hook["margin"] is None:
+        return f"  the hook {would} inject it: not a candidate"
+    return f"  the hook {would} inject it: {hook['margin']:+.2f} from the floor"

@@ -1,20 +1,13 @@
-"""The rules, and the git hooks that enforce them."""
+"""The commands for the rules, and for the git hooks that enforce them."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
-from vault_tool.errors import VaultError
-from vault_tool.memory.faults import Fault
-from vault_tool.store import githooks
-from vault_tool.store.autofix import repair_in_place
-from vault_tool.store.checks import range_faults, working_faults
-from vault_tool.store.worktree import WorkTree, vault_around
-from vault_tool.sync.secrets import allow_secret
-from vault_tool.workspace import Workspace, open_workspace
+from vault_tool.memory.audience import Audience
+from vault_tool.vault import Vault
 
 PANEL = "Rules"
 hooks = group("The git hooks that check commits, merges and pushes.")
@@ -36,24 +29,25 @@ def check(
 
     Example: `vault-tool check --fix`
     """
-    space = _space_here(call)
+    vault = _vault_here(call)
     if allow:
-        with space.writing() as change:
-            allow_secret(change, allow)
-    mended = repair_in_place(space.tree) if fix else []
-    if mended:
-        space.index.refresh()
-    faults = _committed_faults(space.tree, since) if since else working_faults(space.tree)
-    lines = [*(f"{mending.path} {mending.action}" for mending in mended), *map(str, faults)]
-    lines.append(f"{count(len(faults), 'fault')}." if faults else "The vault passes.")
-    if mended:
+        vault.allow_secret(allow)
+    repairs = vault.autofix() if fix else []
+    faults = vault.check(since=since)
+    lines = [f"{repair.path} {repair.action}" for repair in repairs]
+    if faults:
+        lines += map(str, faults)
+        lines.append(f"{count(len(faults), 'fault')}.")
+    else:
+        lines.append("The vault passes.")
+    if repairs:
         lines.append("Commit the mended files with git, or: vault-tool sync")
     answer = {
         "ok": not faults,
         "faults": [fault.to_json() for fault in faults],
-        "fixed": [{"path": mending.path, "action": mending.action} for mending in mended],
+        "fixed": [{"path": repair.path, "action": repair.action} for repair in repairs],
     }
-    return Reply(answer, "\n".join(lines), not faults)
+    return Reply(answer, "\n".join(lines), ok=not faults)
 
 
 @command(None, "install", hooks)
@@ -67,11 +61,7 @@ def install(
 
     Example: `vault-tool hooks install`
     """
-    if server:
-        where = githooks.install_on_server(server)
-    else:
-        githooks.install(tree := _space_here(call).tree)
-        where = tree.git_dir / "hooks"
+    where = Vault.install_server_hook(server) if server else _vault_here(call).install_git_hooks()
     return Reply({"installed": str(where)}, f"Installed {where}")
 
 
@@ -81,25 +71,17 @@ def accept(call: Call, yes: Yes = False) -> Reply:
 
     Example: `vault-tool hooks accept`
     """
-    tree = _space_here(call).tree
-    config = githooks.unaccepted_change(tree)
-    diff = config.diff if config else ""
-    if not config:
-        return Reply(
-            {"accepted": False, "diff": ""}, "This machine already runs the synced config."
-        )
-    call.tell(diff)
+    vault = _vault_here(call)
+    change = vault.unaccepted_hook_config()
+    if not change:
+        text = "This machine already runs the synced config."
+        return Reply({"accepted": False, "diff": ""}, text)
+    call.tell(change.diff)
     call.confirm("Run this config on every commit here?", yes)
-    githooks.accept_config(tree, config)
-    return Reply({"accepted": True, "diff": diff}, "Accepted.")
+    vault.accept_hook_config(change)
+    return Reply({"accepted": True, "diff": change.diff}, "Accepted.")
 
 
-def _space_here(call: Call) -> Workspace:
-    return open_workspace((not call.given_vault and vault_around(Path(os.getcwd()))) or call.root)
-
-
-def _committed_faults(tree: WorkTree, since: str) -> list[Fault]:
-    old = tree.git.commit_id(since)
-    if not old and since.strip("0"):  # forges give all zeros for a branch's first push
-        raise VaultError("usage", f"{since} is not a commit here", "fetch the whole history first")
-    return range_faults(tree, old, tree.git.run("rev-parse", "HEAD"))
+def _vault_here(call: Call) -> Vault:
+    """Open the vault that was given, else the one that we are in, else the usual one."""
+    return Vault(call.given_vault or Vault.around("."), audience=Audience.OWNER)

@@ -1,33 +1,27 @@
-"""Getting started."""
+"""The commands for getting started."""
 
 import os
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, Yes, command, count
+from vault_tool.cli.app import Call, Reply, Yes, command, count, count_memories
 from vault_tool.cli.approval import offer_approval
 from vault_tool.cli.cues import offer_cues
 from vault_tool.cli.demo import run_demo
-from vault_tool.cli.health import checked
-from vault_tool.cli.importing import imported
-from vault_tool.cli.syncing import synced
-from vault_tool.cli.upkeep import described
-from vault_tool.clients import installing, registry
+from vault_tool.cli.health import doctors_reply
+from vault_tool.cli.importing import import_reply
+from vault_tool.cli.progress import showing_progress
+from vault_tool.cli.syncing import sync_reply
+from vault_tool.cli.upkeep import groups_text
 from vault_tool.errors import VaultError
-from vault_tool.importers import claude
-from vault_tool.importers.notes import Found
-from vault_tool.machine.config import config_file, load_config, save_setting, vault_path
-from vault_tool.memory.audience import Audience
-from vault_tool.store.commits import identity
-from vault_tool.sync.remote import remote_url
-from vault_tool.upkeep.dedupe import find_groups
+from vault_tool.machine.config import Config, config_file, load_config, save_setting, vault_path
 from vault_tool.vault import Vault
 
 PANEL = "Start"
 Remote = Annotated[str | None, typer.Option(metavar="URL", help="A git remote to sync through.")]
+_GROUPS_SHOWN = 5
 
 
 @command(PANEL, "setup")
@@ -36,48 +30,48 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
 
     Example: `vault-tool setup --remote git@github.com:acme/memory.git`
     """
-    found, ask = claude.find(), call.can_ask and not yes
-    if found.notes and not (yes or ask):
+    ask = call.can_ask and not yes
+    projects = Vault.claude_projects()
+    if projects and not (yes or ask):
         message = "setup has to ask which projects to leave out, and has no terminal"
         raise VaultError("usage", message, "add --yes to take all that `exclude` allows")
-    _choose_projects(call, found, ask=ask)
+    _list_projects(call, projects)
+    if projects and ask:
+        _ask_what_to_exclude(call, sorted(projects))
     steps: dict[str, Any] = {}
 
-    def step(name: str, reply: Reply) -> None:
-        steps[name] = reply.json
+    def report(step: str, reply: Reply) -> None:
+        steps[step] = reply.json
         call.tell(reply.text)
 
-    step("init", _initialised(call.root, remote))
-    space = call.space()
-    steps["author"] = identity(space.tree)
+    report("init", _create_or_join(call.root, remote))
+    vault = call.vault
+    steps["author"] = vault.author()
     call.tell(f"Commits are made as {steps['author']} (git's user.name and user.email).")
-    step("import", imported(call, found))
-    steps["installed"] = []
-    for client in registry.found_clients():
-        try:
-            installing.install(client, space.root)
-        except VaultError as error:  # `doctor` repeats it, with its fix
-            call.tell(f"Could not connect {client}: {error.message}")
-        else:
-            steps["installed"].append(client)
-            call.tell(f"Connected {client}. {registry.client(client).note}".strip())
+    with showing_progress() as progress:
+        imported = vault.import_claude(progress=progress)
+    report("import", import_reply(imported))
+    steps["installed"] = _connect_clients(call)
     if ask:
         offer_approval(call)
         _offer_capture()
-    if remote_url(space.tree):
+    if vault.remote():
         try:
-            step("sync", synced(space.sync(test_push=True)))
+            report("sync", sync_reply(vault.sync(test_push=True)))
         except VaultError as error:
             call.tell(f"Could not sync: {error.message}")
-    steps["cues"] = offer_cues(call, space, ask=ask)
-    with call.progress() as progress:
-        space.embed(progress, fetch=True)
-        groups = find_groups(space, Audience.OWNER, progress)
-    step("doctor", health := checked(space))
+    steps["cues"] = offer_cues(call, ask=ask)
+    with showing_progress() as progress:
+        vault.embed(progress=progress)
+        groups = vault.dedupe(progress=progress)
+    health = doctors_reply(vault.doctor())
+    report("doctor", health)
     steps["lookalikes"] = [group.to_json() for group in groups]
-    more = f"\n\n{count(len(groups), 'group')} in all. To go through them: vault-tool dedupe"
-    text = f"\n{described(groups[:5])}{more if groups else ''}"
-    return Reply(steps | {"ok": health.ok}, text, health.ok)
+    steps["ok"] = health.ok
+    text = "\n" + groups_text(groups[:_GROUPS_SHOWN])
+    if groups:
+        text += f"\n\n{count(len(groups), 'group')} in all. To go through them: vault-tool dedupe"
+    return Reply(steps, text, health.ok)
 
 
 @command(PANEL, "init")
@@ -92,7 +86,7 @@ def init(
 
     Example: `vault-tool init ~/memory-vault`
     """
-    return _initialised(vault_path(path) if path else call.root, remote)
+    return _create_or_join(vault_path(path or call.given_vault), remote)
 
 
 @command(PANEL, "demo")
@@ -113,36 +107,55 @@ def _offer_capture() -> None:
         save_setting("capture", True)
 
 
-def _initialised(root: Path, remote: str | None) -> Reply:
+def _create_or_join(root: Path, remote: str | None) -> Reply:
     vault = Vault.init(root, remote=remote)
     usual = Path(load_config().vault).expanduser()
-    if root != usual and not usual.exists() and "VAULT_TOOL_VAULT" not in os.environ:
+    is_the_first_vault = not usual.exists() and "VAULT_TOOL_VAULT" not in os.environ
+    if is_the_first_vault and root != usual:
         save_setting("vault", str(root))
     memories = len(vault.list(all=True))
-    text = f"The vault at {root} is ready, with {count(memories, 'memory', 'memories')}."
+    text = f"The vault at {root} is ready, with {count_memories(memories)}."
     if vault_path() != root:
         text += f"\nCommands use {vault_path()}"
         text += f" unless you pass --vault or set `vault` in {config_file()}"
     return Reply({"vault": str(root), "memories": memories}, text)
 
 
-def _choose_projects(call: Call, found: Found, *, ask: bool) -> None:
+def _connect_clients(call: Call) -> list[str]:
+    """Return the names of those that were connected."""
+    connected = []
+    for client in Vault.clients():
+        try:
+            advice = call.vault.install(client).advice
+        except VaultError as error:  # `doctor` repeats it, with its fix
+            call.tell(f"Could not connect {client}: {error.message}")
+        else:
+            connected.append(client)
+            call.tell(f"Connected {client}. {advice}".strip())
+    return connected
+
+
+def _list_projects(call: Call, notes_by_scope: dict[str, int]) -> None:
     config = load_config()
-    sizes = Counter(note.scope for note in found.notes)
-    scopes = sorted(sizes)
-    call.tell(f"Claude Code has notes on {count(len(scopes), 'project')}{':' if scopes else '.'}")
-    for number, scope in enumerate(scopes, 1):
-        state = ", excluded" if config.excludes(scope) else ""
-        call.tell(f"{number:4}  {scope} ({count(sizes[scope], 'note')}{state})")
-    while ask and scopes:
-        question = (
-            "Leave out which? (numbers, or patterns like github.com/employer/*; Enter for none)"
-        )
+    ending = ":" if notes_by_scope else "."
+    call.tell(f"Claude Code has notes on {count(len(notes_by_scope), 'project')}{ending}")
+    for number, scope in enumerate(sorted(notes_by_scope), 1):
+        details = count(notes_by_scope[scope], "note")
+        if config.excludes(scope):
+            details += ", excluded"
+        call.tell(f"{number:4}  {scope} ({details})")
+
+
+def _ask_what_to_exclude(call: Call, scopes: list[str]) -> None:
+    """Ask again until every answer matches a project, since a typo would let one in."""
+    question = "Leave out which? (numbers, or patterns like github.com/employer/*; Enter for none)"
+    by_number = {str(number): scope for number, scope in enumerate(scopes, 1)}
+    while True:
         answers = typer.prompt(question, default="", show_default=False).replace(",", " ").split()
-        by_number = {str(number): scope for number, scope in enumerate(scopes, 1)}
         patterns = [by_number.get(answer, answer) for answer in answers]
-        idle = [p for p in patterns if not config._replace(exclude=(p,)).excludes(*scopes)]
-        if ask := bool(idle):
-            call.tell(f"No project matches {', '.join(idle)}.")
-        elif patterns:
-            save_setting("exclude", sorted({*config.exclude, *patterns}))
+        unmatched = [one for one in patterns if not Config(exclude=(one,)).excludes(*scopes)]
+        if not unmatched:
+            break
+        call.tell(f"No project matches {', '.join(unmatched)}.")
+    if patterns:
+        save_setting("exclude", sorted({*load_config().exclude, *patterns}))

@@ -1,6 +1,5 @@
-"""Between machines."""
+"""The commands that work between machines."""
 
-from collections import Counter
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,12 +7,7 @@ import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import load_config
-from vault_tool.memory.scope import checked_scope
-from vault_tool.sync.exchange import SyncReport
-from vault_tool.sync.project_names import merge_projects
-from vault_tool.sync.secrets import scrub, unpushed_secrets
-from vault_tool.sync.unfinished_pull import finish_merge
+from vault_tool.vault.results import SyncReport
 
 PANEL = "Sync"
 projects = group("See the projects, and join two names of one.")
@@ -42,23 +36,28 @@ def sync(
 
     Example: `vault-tool sync`
     """
-    space = call.space()
-    if scrub_secrets and (secrets := unpushed_secrets(space.tree)):
-        call.tell("\n".join(str(fault).partition("\n")[0] for fault in secrets))
+    secrets = call.vault.unpushed_secrets() if scrub_secrets else []
+    if secrets:
+        call.tell("\n".join(fault.summary for fault in secrets))
         call.confirm("Redact these, and squash the unpushed commits into one?", yes)
-        scrub(space.tree)
+        call.vault.scrub()
         call.tell("Scrubbed. This clone's reflog holds the old commits until git prunes them.")
-    return synced(space.sync(accept_rewrite=accept_rewrite))
+    return sync_reply(call.vault.sync(accept_rewrite=accept_rewrite))
 
 
-def synced(report: SyncReport) -> Reply:
-    moved = f"{count(report.pulled, 'file')} in, {count(report.pushed, 'file')} out"
-    lines = [f"Synced with {report.remote}: {moved}." if report.remote else "There is no remote."]
+def sync_reply(report: SyncReport) -> Reply:
+    if report.remote:
+        moved = f"{count(report.pulled, 'file')} in, {count(report.pushed, 'file')} out"
+        lines = [f"Synced with {report.remote}: {moved}."]
+    else:
+        lines = ["There is no remote."]
     if report.committed:
         lines.append(f"Committed hand edits to {count(len(report.committed), 'file')}.")
-    lines += [f"{path} is adopted once it has been still for a minute." for path in report.waiting]
+    for path in report.waiting:
+        lines.append(f"{path} is adopted once it has been still for a minute.")
     if report.invalid:
-        lines += ["These need mending, and were left as they are:", *map(str, report.invalid)]
+        lines.append("These need mending, and were left as they are:")
+        lines += map(str, report.invalid)
     if report.conflicts:
         lines.append(f"{count(report.conflicts, 'open conflict')}: vault-tool conflicts")
     return Reply(report.to_json(), "\n".join(lines))
@@ -70,14 +69,13 @@ def conflicts(call: Call) -> Reply:
 
     Example: `vault-tool conflicts`
     """
-    found = call.vault().conflicts()
-    texts = [
-        f"{c.id}\n{c.diff}\nSettle it: vault-tool resolve {c.path} --keep current|other|both\n"
-        for c in found
-    ]
-    return Reply(
-        [c.to_json() for c in found], "\n".join(texts).rstrip() or "There are no conflicts."
-    )
+    found = call.vault.conflicts()
+    paragraphs = []
+    for conflict in found:
+        how = f"Settle it: vault-tool resolve {conflict.path} --keep current|other|both"
+        paragraphs.append(f"{conflict.id}\n{conflict.diff}\n{how}")
+    text = "\n\n".join(paragraphs) or "There are no conflicts."
+    return Reply([conflict.to_json() for conflict in found], text)
 
 
 @command(PANEL, "resolve")
@@ -90,17 +88,14 @@ def resolve(
 
     Example: `vault-tool resolve staging-runs --keep other`
     """
-    space = call.space()
-    if finish_merge(space.tree):
-        space.index.refresh()
-        left = count(len(call.vault().conflicts()), "open conflict")
+    if call.vault.finish_merge():
+        left = count(len(call.vault.conflicts()), "open conflict")
         text = f"Finished the merge, with {left}. Next: vault-tool conflicts, vault-tool sync"
         return Reply({"merged": True, "resolved": []}, text)
     if not id:
-        raise VaultError(
-            "usage", "no merge is half done, and no id was given", "vault-tool conflicts"
-        )
-    settled = call.vault().resolve(id, keep=keep.value)
+        message = "no merge is half done, and no id was given"
+        raise VaultError("usage", message, "vault-tool conflicts")
+    settled = call.vault.resolve(id, keep=keep.value)
     text = f"Settled {settled[0].id}, keeping {keep.value}. Git history holds both versions."
     return Reply({"merged": False, "resolved": [conflict.path for conflict in settled]}, text)
 
@@ -111,19 +106,17 @@ def project_list(call: Call) -> Reply:
 
     Example: `vault-tool project list`
     """
-    snapshot = call.space().snapshot()
-    contents, policy, config = snapshot.contents, snapshot.policy, load_config()
-    sizes: Counter[str] = Counter()
-    for memory in contents.memories.values():
-        sizes[policy.project_of(memory.scope)] += contents.is_live(memory.id)
-    rows, lines = [], []
-    for scope, live in sorted(sizes.items()):
-        aliases = [name for name in policy.names_of(scope) if name != scope]
-        excluded = config.excludes(scope, *aliases)
-        rows.append({"scope": scope, "aliases": aliases, "live": live, "excluded": excluded})
-        notes = "".join(f"  = {alias}" for alias in aliases) + "  (excluded)" * excluded
-        lines.append(f"{live:6,}  {scope}{notes}")
-    return Reply(rows, "\n".join(lines) or "There are no projects.")
+    found = call.vault.projects()
+    lines = []
+    for project in found:
+        line = f"{project.live:6,}  {project.scope}"
+        for alias in project.aliases:
+            line += f"  = {alias}"
+        if project.excluded:
+            line += "  (excluded)"
+        lines.append(line)
+    text = "\n".join(lines) or "There are no projects."
+    return Reply([project.to_json() for project in found], text)
 
 
 @command(None, "merge", projects)
@@ -136,10 +129,9 @@ def project_merge(
 
     Example: `vault-tool project merge local/app github.com/acme/app`
     """
-    old, new = checked_scope(old), checked_scope(new)
-    with call.space().writing() as change:
-        retired = merge_projects(change, old, new).retired
-    text = f"{old} is now another name for {new}. Retired {count(len(retired), 'twin')}."
-    if any(path.startswith("conflicts/") for path in change.changes):
+    merged = call.vault.merge_projects(old, new)
+    twins = count(len(merged.retired), "twin")
+    text = f"{merged.alias} is now another name for {merged.scope}. Retired {twins}."
+    if merged.has_conflicts:
         text += "\nSome differed. The newer is live, and the other is in: vault-tool conflicts"
-    return Reply({"scope": new, "alias": old, "retired": retired}, text)
+    return Reply(merged.to_json(), text)

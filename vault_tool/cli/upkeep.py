@@ -1,32 +1,25 @@
-"""Keeping the vault small and true."""
+"""The commands that keep the vault small and true."""
 
-from contextlib import nullcontext
+from collections.abc import Sequence
 from itertools import zip_longest
 from textwrap import wrap
 from typing import Annotated
 
 import typer
 
-from vault_tool.capture import evidence
-from vault_tool.capture.pipeline import capture
-from vault_tool.capture.receipts import require_receipt
-from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count
-from vault_tool.machine.background import recording_outcome
+from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count, count_memories
+from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.config import config_file, load_config
-from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
-from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
-from vault_tool.recall.lookalikes import supersede_command
-from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE
-from vault_tool.store import grades
-from vault_tool.upkeep import curator
-from vault_tool.upkeep.dedupe import Group, find_groups, retire_outdated
-from vault_tool.upkeep.dream import DREAM_LIMIT, dream
+from vault_tool.vault import for_cli
+from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, Group
 
 PANEL = "Upkeep"
 _COLUMN = 46
+_DIFFERENCES_SHOWN = 6
+_LINES_IN_A_CELL = 8
 
 
 @command(PANEL, "dedupe")
@@ -35,130 +28,149 @@ def dedupe(call: Call, yes: Yes = False, dry_run: DryRun = False) -> Reply:
 
     Example: `vault-tool dedupe`
     """
-    space = call.space()
-    with call.progress() as progress:
-        groups = find_groups(space, Audience.OWNER, progress)
+    with showing_progress() as progress:
+        groups = call.vault.dedupe(progress=progress)
     if not call.as_json:
-        call.tell(described(groups))
-    outdated = sum(len(group.earlier) for group in groups if group.kind != DISAGREEMENT)
-    retired: list[str] = []
-    text = "To retire those marked `retire`: vault-tool dedupe --yes" if outdated else ""
-    if outdated and not dry_run and (yes or call.can_ask):
-        call.confirm(f"Retire {count(outdated, 'memory', 'memories')}?", yes)
-        with space.writing() as change:
-            retired = retire_outdated(change, groups)
+        call.tell(groups_text(groups))
+    outdated = sum(len(group.outdated) for group in groups)
+    retired: Sequence[str] = []
+    if not outdated:
+        text = ""
+    elif dry_run or not (yes or call.can_ask):
+        text = "To retire those marked `retire`: vault-tool dedupe --yes"
+    else:
+        call.confirm(f"Retire {count_memories(outdated)}?", yes)
+        retired = call.vault.retire_outdated(groups)
         text = f"Retired {len(retired)}. `vault-tool restore ID` brings one back."
     return Reply({"groups": [group.to_json() for group in groups], "retired": retired}, text)
 
 
 @command(PANEL, "capture")
-def capture_(call: Call, dry_run: DryRun = False) -> Reply:
-    """Turn waiting evidence into recaps and, rarely, facts. A dry run shows each gate's verdict.
+def capture(call: Call, dry_run: DryRun = False) -> Reply:
+    """Turn waiting evidence into recaps and, rarely, facts. A dry run shows what each filter did.
 
     Example: `vault-tool capture --dry-run`
     """
-    space = call.space()
-    with recording_outcome(space.state, "capture"):
-        report = capture(space, dry_run=dry_run)
+    report = call.vault.capture(dry_run=dry_run)
     verb = "Would keep" if dry_run else "Kept"
-    lines = [f"ADAPTER: {report.adapter}", *(f"{verb} the recap {name}" for name in report.recaps)]
-    for c in report.candidates:
-        lines.append(
-            f"{verb} {c['id']}" if c["id"] else f"Stopped at {c['gate']}: {c['title']}: {c['why']}"
-        )
+    lines = [f"{verb} the recap {memory_id}" for memory_id in report.recaps]
+    for candidate in report.candidates:
+        if candidate["id"]:
+            lines.append(f"{verb} {candidate['id']}")
+        else:
+            lines.append("Stopped at {gate}: {title}: {why}".format(**candidate))
     if not load_config().capture:
         lines.append(f"Capture is off. To turn it on, set `capture = true` in {config_file()}")
-    return Reply(vars(report), "\n".join(lines if lines[1:] else [*lines, "Nothing to capture."]))
+    text = "\n".join(lines) or "Nothing to capture."
+    return Reply(report.to_json(), f"ADAPTER: {report.adapter}\n{text}")
 
 
 @command(PANEL, "evidence")
-def evidence_(
+def evidence(
     call: Call, id: Id, receipt: Annotated[str, typer.Option(help="From a recent `search`.")] = ""
 ) -> Reply:
     """Show what was said that a captured memory rests on.
 
     Example: `vault-tool evidence use-tabs --receipt RECEIPT`
     """
-    memory = call.vault().show(id)
-    space = call.space()
-    require_receipt(space.state, memory.scope, receipt, space.now())
-    evidence.expire(space.state, space.config.evidence_days)
-    passages = evidence.cited(space.state, memory.evidence, memory.scope)
+    memory_id = call.vault.show(id).id
+    passages = call.vault.evidence(memory_id, receipt)
+    as_json = [{"role": passage.role, "text": passage.text} for passage in passages]
     text = "\n\n".join(f"{passage.role}: {passage.text}" for passage in passages)
-    answer = {"id": memory.id, "passages": [{"role": p.role, "text": p.text} for p in passages]}
-    return Reply(answer, text or "Its evidence has expired, or is on another machine.")
+    if not passages:
+        text = "Its evidence has expired, or is on another machine."
+    return Reply({"id": memory_id, "passages": as_json}, text)
 
 
 @command(PANEL, "dream")
-def dream_(
+def dream(
     call: Call,
-    limit: Annotated[int, typer.Option(min=2, help="The most memories to condense.")] = DREAM_LIMIT,
+    limit: Annotated[
+        int, typer.Option(min=2, help="The most memories to condense.")
+    ] = for_cli.DREAM_LIMIT,
     dry_run: DryRun = False,
 ) -> Reply:
     """Condense old recaps and observations into one reflection for each project and period.
 
     Example: `vault-tool dream --dry-run`
     """
-    space = call.space()
-    with nullcontext() if dry_run else recording_outcome(space.state, "dream"):
-        report = dream(space, limit=limit, dry_run=dry_run)
-    made = f"{'Would write' if dry_run else 'Wrote'} {count(len(report.reflections), 'reflection')}"
-    text = f"Read {report.read}, eligible {report.eligible}, capped {report.capped}. {made}."
-    return Reply(vars(report), text)
+    report = call.vault.dream(limit=limit, dry_run=dry_run)
+    verb = "Would write" if dry_run else "Wrote"
+    text = (
+        f"Read {report.read}, eligible {report.eligible}, capped {report.capped}. "
+        f"{verb} {count(len(report.reflections), 'reflection')}."
+    )
+    return Reply(report.to_json(), text)
 
 
 @command(PANEL, "digest")
 def digest(
-    call: Call, limit: Annotated[int, typer.Option(min=1)] = 5, dry_run: DryRun = False
+    call: Call,
+    limit: Annotated[int, typer.Option(min=1)] = for_cli.DIGEST_SIZE,
+    dry_run: DryRun = False,
 ) -> Reply:
     """Show a few recent memories that are worth your look, or hand them to your notify command.
 
     Example: `vault-tool digest`
     """
-    space = call.space()
-    with nullcontext() if dry_run else recording_outcome(space.state, "digest"):
-        picked = curator.digest(space, limit, Audience.ONLOOKER, dry_run=dry_run)
-    text = curator.digest_text(picked) if picked else "Nothing new needs your look."
+    picked = call.vault.digest(limit=limit, dry_run=dry_run)
+    text = for_cli.digest_text(picked) if picked else "Nothing new needs your look."
     return Reply([memory.to_json() for memory in picked], text)
 
 
 @command(PANEL, "grade")
 def grade(
-    call: Call, id: Id, verdict: Annotated[str, typer.Argument(metavar="worked|did-not-work")]
+    call: Call, id: Id, result: Annotated[str, typer.Argument(metavar="worked|did-not-work")]
 ) -> Reply:
     """Say whether a memory helped. It nudges the ranking by at most a tenth.
 
     Example: `vault-tool grade npm-is-aliased worked`
     """
-    with call.space().writing() as change:
-        memory_id = find_id(change.contents, id, Audience.OWNER)
-        grades.grade(change, memory_id, verdict, "owner")
-    return Reply({"id": memory_id, "grade": verdict}, f"Graded {memory_id}")
+    memory_id = call.vault.grade(id, result)
+    return Reply({"id": memory_id, "grade": result}, f"Graded {memory_id}")
 
 
-def described(groups: list[Group]) -> str:
-    return "\n\n".join(map(_described, groups)) or "No memories look alike."
+def groups_text(groups: Sequence[Group]) -> str:
+    paragraphs = []
+    for group in groups:
+        if group.kind == DISAGREEMENT:
+            paragraphs.append(_side_by_side(group))
+        else:
+            paragraphs.append(_retire_and_keep(group))
+    return "\n\n".join(paragraphs) or "No memories look alike."
 
 
-def _described(group: Group) -> str:
-    if group.kind != DISAGREEMENT:
-        lines = [f"  retire  {_summary(memory)}" for memory in group.earlier]
-        heading = "Duplicates:" if group.kind == DUPLICATE else "Progress updates:"
-        return "\n".join([heading, *lines, f"  keep    {_summary(group.final)}"])
-    (older,), newer = group.earlier, group.final
-    rows = [(older.id, newer.id), (older.title, newer.title), (older.scope, newer.scope)]
-    rows += [("-" * _COLUMN,) * 2, *group.differences()[:6]]
-    lines = [
-        f"  {left:{_COLUMN}} | {right}".rstrip()
-        for row in rows
-        for left, right in zip_longest(*map(_wrapped, row), fillvalue="")
+def _retire_and_keep(group: Group) -> str:
+    lines = ["Duplicates:" if group.kind == DUPLICATE else "Progress updates:"]
+    for memory in group.earlier:
+        lines.append(f"  retire  {_summary(memory)}")
+    lines.append(f"  keep    {_summary(group.final)}")
+    return "\n".join(lines)
+
+
+def _side_by_side(group: Group) -> str:
+    older, newer = group.earlier[0], group.final
+    rule = "-" * _COLUMN
+    rows = [
+        (older.id, newer.id),
+        (older.title, newer.title),
+        (older.scope, newer.scope),
+        (rule, rule),
     ]
-    fix = f"  If the right one replaces the left: {supersede_command(newer, older)}"
-    return "\n".join(["These disagree, so one may supersede the other:", *lines, fix])
+    rows += group.differences()[:_DIFFERENCES_SHOWN]
+    lines = ["These disagree, so one may supersede the other:"]
+    for left_cell, right_cell in rows:
+        for left, right in zip_longest(_wrapped(left_cell), _wrapped(right_cell), fillvalue=""):
+            lines.append(f"  {left:{_COLUMN}} | {right}".rstrip())
+    lines.append(f"  If the right one replaces the left: {group.command}")
+    return "\n".join(lines)
 
 
-def _wrapped(text: str) -> list[str]:
-    return [part for line in text.split("\n") for part in wrap(line, _COLUMN)][:8]
+def _wrapped(cell: str) -> list[str]:
+    lines = []
+    for line in cell.split("\n"):
+        lines += wrap(line, _COLUMN)
+    return lines[:_LINES_IN_A_CELL]
 
 
 def _summary(memory: Memory) -> str:

@@ -1,4 +1,4 @@
-"""The vault as a site."""
+"""The commands that show the vault as a site."""
 
 import tempfile
 from contextlib import suppress
@@ -8,8 +8,11 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, app, command, count, group
+from vault_tool.cli.app import Call, Reply, app, command, count_memories, group
+from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
+from vault_tool.memory.audience import Audience
+from vault_tool.vault import Vault
 
 wiki = group("Read the vault in a browser.")
 app.add_typer(wiki, name="wiki", rich_help_panel="Upkeep")
@@ -27,7 +30,7 @@ def build(
     Example: `vault-tool wiki build --out site --public`
     """
     shown = _build(call, out, public)
-    text = f"Wrote {count(shown, 'memory', 'memories')}. Open {out.resolve() / 'index.html'}"
+    text = f"Wrote {count_memories(shown)}. Open {out.resolve() / 'index.html'}"
     return Reply({"out": str(out.resolve()), "memories": shown}, text)
 
 
@@ -55,5 +58,6 @@ def _build(call: Call, out: Path, public: bool) -> int:
         raise VaultError("no_extra", "the wiki extra is not installed", 'pip install ".[wiki]"')
     from vault_tool.wiki import site
 
-    with call.progress() as progress:
-        return site.build(call.space(), out, progress, public=public)
+    audience = Audience.PUBLIC if public else Audience.ONLOOKER
+    with showing_progress() as progress:
+        return site.build(Vault(call.root, audience=audience), out, progress)

@@ -1,132 +1,83 @@
-"""What a client sends to the hook, and what the hook answers, in each client's dialect."""
+"""An event in the one form that the hook works with, whichever client sent it."""
 
-import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tool.memory.display import harmless
+from vault_tool.health.hook_log import CANARY, PROMPT_EVENT
 
-CANARY = "vault-tool-doctor-"
-"""How the session id of an event sent by `doctor` starts."""
+Payload = dict[str, Any]
+"""A JSON object that a client sends, or is answered with."""
 
-# Events go by Claude Code's names, which Codex shares.
-_GEMINI = {
-    "BeforeAgent": "UserPromptSubmit",
-    "AfterAgent": "Stop",
-    "BeforeTool": "PreToolUse",
-    "AfterTool": "PostToolUse",
-    "PreCompress": "PostCompact",
-}
-_CURSOR = {
-    "sessionStart": "SessionStart",
-    "sessionEnd": "SessionEnd",
-    "beforeSubmitPrompt": "UserPromptSubmit",
-    "preToolUse": "PreToolUse",
-    "postToolUse": "PostToolUse",
-    "preCompact": "PostCompact",
-    "afterAgentResponse": "Stop",
-}
-_TAKE_CONTEXT = {
-    "gemini": ("SessionStart", "UserPromptSubmit", "PostToolUse"),
-    "cursor": ("SessionStart", "PostToolUse"),
-}
+# Events go by Claude Code's names, which most clients share.
+SESSION_START = "SessionStart"
+SUBAGENT_START = "SubagentStart"
+PROMPT = PROMPT_EVENT
+BEFORE_TOOL = "PreToolUse"
+AFTER_TOOL = "PostToolUse"
+TOOL_FAILURE = "PostToolUseFailure"
+COMPACTION = "PostCompact"
+TURN_END = "Stop"
+SESSION_END = "SessionEnd"
 
 
 class Event(NamedTuple):
     name: str
-    dialect: str
-    """claude (Codex speaks it too), gemini or cursor."""
-    payload: dict[str, Any]
-
-    def text(self, *keys: str) -> str:
-        return first_text(self.payload, *keys)
-
-    @property
-    def session(self) -> str:
-        return self.text("conversation_id", "session_id")
-
-    @property
-    def cwd(self) -> Path:
-        roots = self.payload.get("workspace_roots")
-        root = roots[0] if roots and isinstance(roots, list) else "/"
-        return Path(self.text("cwd") or str(root))
-
-    @property
-    def tool_input(self) -> dict[str, Any]:
-        given = self.payload.get("tool_input")
-        return given if isinstance(given, dict) else {}
+    """One of the names above, or any other that the hook then ignores."""
+    sent_as: str
+    """The client's own name for it."""
+    session: str
+    subagent: str
+    cwd: Path
+    prompt: str
+    reply: str
+    """The agent's last message, at a turn's end."""
+    tool_name: str
+    tool_input: Payload
+    tool_result: Any
+    error: str
+    """What a failed tool said, in a client that has an event for a failure."""
+    has_lost_context: bool
+    """Whether the model may no longer have what it was given earlier."""
+    is_sender_certain: bool = True
+    """False if another client could have sent just the same."""
 
     @property
     def is_canary(self) -> bool:
         return self.session.startswith(CANARY)
 
-    @property
-    def is_from_claude_code(self) -> bool:
-        """Codex names a turn in these events, and the other clients have other names for them."""
-        is_telling = self.name in ("UserPromptSubmit", "Stop") and "turn_id" not in self.payload
-        return self.dialect == "claude" and (
-            is_telling or ".claude" in self.text("transcript_path")
-        )
 
-    @property
-    def may_be_claude_code(self) -> bool:
-        is_codex = "turn_id" in self.payload or "rollout-" in self.text("transcript_path")
-        return self.dialect == "claude" and not is_codex
+def usual_event(payload: Payload, renamed: Mapping[str, str] | None = None) -> Event:
+    """Read the keys that clients have in common. ``renamed`` maps a client's events to ours.
 
-    @property
-    def takes_context_with_prompts(self) -> bool:
-        return self._replace(name="UserPromptSubmit").takes_context
-
-    @property
-    def takes_context(self) -> bool:
-        return self.name in _TAKE_CONTEXT.get(self.dialect, [self.name])
-
-
-class Answer(NamedTuple):
-    outcome: str
-    """For the log: injected, silent, held, denied, ignored, failed or timeout."""
-    output: dict[str, Any] | None = None
-    facts: dict[str, Any] | None = None
-
-
-def read_event(data: bytes) -> Event | None:
-    """None for what is not an event. Unknown keys are ignored, since clients keep adding them."""
-    try:
-        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
-    except (ValueError, RecursionError):
-        return None
-    name = first_text(payload, "hook_event_name")[:40] if isinstance(payload, dict) else ""
-    if name in _CURSOR or (name and "cursor_version" in payload):
-        return Event(_CURSOR.get(name, name), "cursor", payload)
-    if name in _GEMINI:
-        return Event(_GEMINI[name], "gemini", payload)
-    return Event(name, "claude", payload) if name else None
+    Unknown keys are ignored, since clients keep adding them.
+    """
+    sent_as = text_in(payload, "hook_event_name")[:40]
+    name = (renamed or {}).get(sent_as, sent_as)
+    tool_input = payload.get("tool_input")
+    if not isinstance(tool_input, dict):
+        tool_input = {}
+    starts_afresh = name == SESSION_START and text_in(payload, "source") in ("compact", "clear")
+    return Event(
+        name=name,
+        sent_as=sent_as,
+        session=text_in(payload, "session_id"),
+        subagent=text_in(payload, "agent_id"),
+        cwd=Path(text_in(payload, "cwd") or "/"),
+        prompt=text_in(payload, "prompt"),
+        reply=text_in(payload, "last_assistant_message"),
+        tool_name=text_in(payload, "tool_name"),
+        tool_input=tool_input,
+        tool_result=payload.get("tool_response"),
+        error="" if payload.get("is_interrupt") else text_in(payload, "error"),
+        has_lost_context=name == COMPACTION or starts_afresh,
+    )
 
 
-def first_text(table: dict[str, Any], *keys: str) -> str:
-    return next((table[key] for key in keys if isinstance(table.get(key), str)), "")
-
-
-def say(event: Event, *, to_model: str = "", to_user: str = "") -> dict[str, Any]:
-    if event.dialect == "cursor":
-        return {"additional_context": to_model} if to_model else {}
-    output: dict[str, Any] = {"systemMessage": to_user} if to_user else {}
-    if to_model:
-        name = event.text("hook_event_name")
-        output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": to_model}
-    return output
-
-
-def deny(event: Event, reason: str, *, to_user: str = "") -> dict[str, Any]:
-    if event.dialect == "cursor":
-        told = {"user_message": to_user} if to_user else {}
-        return {"permission": "deny", "agent_message": reason, **told}
-    output = say(event, to_user=to_user)
-    if event.dialect == "gemini":
-        return output | {"decision": "deny", "reason": reason}
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return output | {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
-
-
-def to_owner(notices: list[str]) -> str:
-    return harmless("\n".join(f"vault-tool: {notice}" for notice in notices))
+def text_in(table: Payload, *keys: str) -> str:
+    """Return the value of the first of these keys that holds text. Else it is empty."""
+    for key in keys:
+        value = table.get(key)
+        if isinstance(value, str):
+            return value
+    return ""

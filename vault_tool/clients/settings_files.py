@@ -1,67 +1,70 @@
-"""Editing a client's settings file without disturbing what else is in it."""
+"""Edits a client's settings file, in JSON or TOML, without disturbing what else is in it."""
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import tomlkit
 
+from vault_tool.clients.hook_settings import Settings
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
 from vault_tool.memory.encoding import decode
 
-Settings = dict[str, Any]
 
-
-class Edit(NamedTuple):
+class SettingsEdit(NamedTuple):
     path: Path
     before: str
     after: str
 
     @property
     def diff(self) -> str:
-        sides = self.before.splitlines(), self.after.splitlines()
-        return "\n".join(unified_diff(*sides, str(self.path), str(self.path), lineterm="", n=1))
+        before, after = self.before.splitlines(), self.after.splitlines()
+        name = str(self.path)
+        return "\n".join(unified_diff(before, after, name, name, lineterm="", n=1))
 
     def apply(self) -> None:
-        if self.after != self.before:  # dotfile managers make these files links
-            write_file(
-                self.path.resolve(), self.after.encode(errors="backslashreplace"), mode=0o600
-            )
+        if self.after != self.before:
+            target = self.path.resolve()  # dotfile managers make these files links
+            write_file(target, self.after.encode(errors="backslashreplace"), mode=0o600)
 
 
 def read_settings(path: Path) -> tuple[str, Settings]:
+    """Return the file's text and what it says. A missing file is an empty one."""
+    settings: Any
     try:
         text = decode(path.read_bytes()) if path.exists() else ""
-        settings: Any = (
-            tomlkit.parse(text) if path.suffix == ".toml" else json.loads(text.strip() or "{}")
-        )
+        if path.suffix == ".toml":
+            settings = tomlkit.parse(text)
+        else:
+            settings = json.loads(text.strip() or "{}")
     except ValueError as error:
-        raise unreadable(path, f"it does not parse ({error})") from None
+        raise _left_alone(path, f"it does not parse ({error})") from None
     if not isinstance(settings, dict):
-        raise unreadable(path, "it is not a JSON object")
+        raise _left_alone(path, "it is not a JSON object")
     return text, settings
 
 
-def edit_settings(path: Path, *changes: Callable[[Settings], None]) -> Edit:
+def plan_edit(path: Path, changes: Iterable[Callable[[Settings], None]]) -> SettingsEdit:
+    """Work out the file's new text, and write nothing yet."""
     text, settings = read_settings(path)
-    original = json.dumps(settings, default=str)
+    as_it_was = json.dumps(settings, default=str)
     try:
         for change in changes:
             change(settings)
     except (AttributeError, TypeError):
-        raise unreadable(path, "a section of it does not have the documented shape") from None
-    if json.dumps(settings, default=str) == original:
-        return Edit(path, text, text)
+        raise _left_alone(path, "a section of it does not have the documented shape") from None
+    if json.dumps(settings, default=str) == as_it_was:
+        return SettingsEdit(path, text, text)
     if path.suffix == ".toml":
-        return Edit(path, text, tomlkit.dumps(settings))
-    indent = re.search(r"\n([ \t]+)", text)
-    after = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
-    return Edit(path, text, after + "\n")
+        return SettingsEdit(path, text, tomlkit.dumps(settings))
+    first_indent = re.search(r"\n([ \t]+)", text)
+    indent = first_indent[1] if first_indent else "  "
+    return SettingsEdit(path, text, json.dumps(settings, indent=indent, ensure_ascii=False) + "\n")
 
 
-def unreadable(path: Path, why: str) -> VaultError:
+def _left_alone(path: Path, why: str) -> VaultError:
     return VaultError("settings", f"{path} was left alone: {why}", "mend it, then run this again")

@@ -1,22 +1,33 @@
-"""What a tool call does, whichever client's tool it is."""
+"""Works out what a tool call does.
+
+A tool is known by its name, whichever client sends it, since not every event says whose it is.
+"""
 
 import json
 import re
+from functools import cached_property
 from typing import NamedTuple
 
-from vault_tool.clients.events import Event, first_text
+from vault_tool.clients import events
+from vault_tool.clients.events import Event, text_in
+from vault_tool.clients.registry import CLIENTS
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.cues.shell import from_powershell
 
-_SHELLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
-_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace")
-_OURS = (
+# Our command at the start of a shell command, under any of its spellings, and its option `--vault`.
+_OUR_COMMAND = (
     r"""(?m)(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:uv run\s+|\S*python\S*\s+(?:-P\s+)?-m\s+)?"""
     r"""\S*vault[-_]tool(?:\.exe)?["']?\s+(?:--vault[ =]\S+\s+)?"""
 )
+_OUR_SEARCH_COMMAND = _OUR_COMMAND + r"(?:search|recall|graph\s+callers)\s+(?!--help)\S"
+_OUR_SEARCH_TOOL = r"vault.tool_+search$|^MCP:search$"
+# `>`, `tee` or PowerShell's like, and then the file, quoted or not.
 _REDIRECT = (
     r"""(?:>>?\|?|\btee(?:\s+-\w+)*\s|\b(?:Out-File|Set-Content|Add-Content)(?:\s+-\w*Path)?\s)"""
     r"""\s*("[^"\n]+"|'[^'\n]+'|[^\s;&|<>()'"]+)"""
 )
+_FIRST_CD = r"\s*cd\s+([^\s;&]+)\s*(?:&&|;)"
+_FILE_IN_A_PATCH = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$"
 _FAILED = r"(?i)exit(?:ed with)?[ _]?code\W{0,3}[1-9]|command not found|Traceback \(most recent"
 
 
@@ -24,83 +35,101 @@ class Write(NamedTuple):
     path: str
     new: str
     old: str | None
-    """What the new text replaces; None if it replaces the whole file."""
+    """What the new text replaces. None if it replaces the whole file."""
 
 
-def command_of(event: Event) -> str:
-    return first_text(event.tool_input, "command") if event.text("tool_name") in _SHELLS else ""
+class ToolCall:
+    def __init__(self, event: Event) -> None:
+        self._event = event
+        self._name = event.tool_name
+        self._input = event.tool_input
+        self.is_edit = any(self._name in client.edit_tools for client in CLIENTS)
+        self.command = ""
+        """Empty unless the tool is a shell."""
+        if any(self._name in client.shell_tools for client in CLIENTS):
+            self.command = text_in(self._input, "command")
 
+    @property
+    def posix_command(self) -> str:
+        if self._name == "PowerShell":
+            return from_powershell(self.command)
+        return self.command
 
-def shell_line(event: Event) -> str:
-    """The command, in a POSIX shell's syntax."""
-    if event.text("tool_name") == "PowerShell":
-        return from_powershell(command_of(event))
-    return command_of(event)
-
-
-def files_of(event: Event) -> list[str]:
-    """Those that the call writes, or else the one that it reads."""
-    paths = [write.path for write in writes_of(event)] or [_path(event)]
-    return [path for path in dict.fromkeys(paths) if path]
-
-
-def is_edit(event: Event) -> bool:
-    return event.text("tool_name") in (*_EDITORS, "apply_patch")
-
-
-def is_ours(event: Event) -> bool:
-    return bool(re.search(_OURS, command_of(event)))
-
-
-def is_recall(event: Event) -> bool:
-    by_shell = re.search(
-        _OURS + r"(?:search|recall|graph\s+callers)\s+(?!--help)\S", command_of(event)
-    )
-    return bool(by_shell or re.search(r"vault.tool_+search$|^MCP:search$", event.text("tool_name")))
-
-
-def error_of(event: Event) -> str:
-    """Claude Code has an event for a failure. The others report it as any other result."""
-    if event.name == "PostToolUseFailure":
-        return "" if event.payload.get("is_interrupt") else event.text("error")
-    result = event.payload.get("tool_response", event.payload.get("tool_output"))
-    if not command_of(event) or (isinstance(result, dict) and "interrupted" in result):
-        return ""
-    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
-    return text.replace("\\n", "\n") if re.search(_FAILED, text) else ""
-
-
-def writes_of(event: Event) -> list[Write]:
-    given, tool = event.tool_input, event.text("tool_name")
-    if command := command_of(event):
-        folder = re.match(r"\s*cd\s+([^\s;&]+)\s*(?:&&|;)", command)
-        prefix = folder[1].strip("\"'") + "/" if folder else ""
-        targets = (target.strip("\"'") for target in re.findall(_REDIRECT, command))
-        paths = (t if t.startswith("/") else prefix + t for t in targets if t != "$null")
-        return [Write(path, command, "") for path in paths if not path.startswith("/dev/")]
-    if tool == "apply_patch":
-        parts = re.split(
-            r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$", first_text(given, "command")
-        )
-        return [
-            Write(path.strip(), *("\n".join(re.findall(f"(?m)^[{s}](.*)", patch)) for s in "+-"))
-            for path, patch in zip(parts[1::2], parts[2::2], strict=True)
-        ]
-    if tool not in _EDITORS:
+    @cached_property
+    def writes(self) -> list[Write]:
+        if self.command:
+            return _redirects(self.command)
+        if self._name == "apply_patch":
+            return _patched_files(text_in(self._input, "command"))
+        if self.is_edit:
+            return self._edits()
         return []
-    if "content" in given or "contents" in given:
-        return [Write(_path(event), first_text(given, "content", "contents"), None)]
-    edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
-    return [
-        Write(
-            _path(event),
-            first_text(edit, "new_string", "new_source"),
-            first_text(edit, "old_string"),
-        )
-        for edit in edits
-        if isinstance(edit, dict)
-    ]
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Those that the call writes, or else the one that it reads."""
+        paths = [write.path for write in self.writes] or [self._path()]
+        return [path for path in without_repeats(paths) if path]
+
+    def runs_our_command(self) -> bool:
+        return bool(re.search(_OUR_COMMAND, self.command))
+
+    def is_our_search(self) -> bool:
+        by_shell = re.search(_OUR_SEARCH_COMMAND, self.command)
+        return bool(by_shell or re.search(_OUR_SEARCH_TOOL, self._name))
+
+    def error(self) -> str:
+        """Return what it said if it failed. Most clients report that like any other result."""
+        if self._event.name == events.TOOL_FAILURE:
+            return self._event.error
+        result = self._event.tool_result
+        # Only Claude Code's results have this key, and it has an event of its own for a failure.
+        is_a_success = isinstance(result, dict) and "interrupted" in result
+        if not self.command or is_a_success:
+            return ""
+        if not isinstance(result, str):
+            result = json.dumps(result, ensure_ascii=False)
+        if not re.search(_FAILED, result):
+            return ""
+        return str(result).replace("\\n", "\n")
+
+    def _path(self) -> str:
+        return text_in(self._input, "file_path", "notebook_path", "path")
+
+    def _edits(self) -> list[Write]:
+        if "content" in self._input or "contents" in self._input:
+            return [Write(self._path(), text_in(self._input, "content", "contents"), old=None)]
+        edits = self._input.get("edits")
+        if not isinstance(edits, list):
+            edits = [self._input]
+        writes = []
+        for edit in edits:
+            if isinstance(edit, dict):
+                new = text_in(edit, "new_string", "new_source")
+                writes.append(Write(self._path(), new, text_in(edit, "old_string")))
+        return writes
 
 
-def _path(event: Event) -> str:
-    return first_text(event.tool_input, "file_path", "notebook_path", "path")
+def _redirects(command: str) -> list[Write]:
+    """What the command will print is unknown, so its own text stands in for what it writes."""
+    cd = re.match(_FIRST_CD, command)
+    writes = []
+    for target in re.findall(_REDIRECT, command):
+        path = target.strip("\"'")
+        if path == "$null":
+            continue
+        if cd and not path.startswith("/"):
+            path = cd[1].strip("\"'") + "/" + path
+        if not path.startswith("/dev/"):
+            writes.append(Write(path, new=command, old=""))
+    return writes
+
+
+def _patched_files(patch: str) -> list[Write]:
+    _, *paths_and_hunks = re.split(_FILE_IN_A_PATCH, patch)
+    writes = []
+    for path, hunks in zip(paths_and_hunks[::2], paths_and_hunks[1::2], strict=True):
+        added = "\n".join(re.findall(r"(?m)^\+(.*)", hunks))
+        removed = "\n".join(re.findall(r"(?m)^-(.*)", hunks))
+        writes.append(Write(path.strip(), added, removed))
+    return writes

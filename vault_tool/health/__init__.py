@@ -1,1 +1,5 @@
-"""Private. Telling a quiet vault from a broken one."""
+"""Tells a quiet vault from a broken one.
+
+`status.status` is the vault at a glance, `doctor.doctor` tests every part, `stats.stats` sums up
+the `hook_log`, and `why.what_was_given` shows what one conversation got.
+"""

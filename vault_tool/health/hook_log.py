@@ -1,37 +1,59 @@
-"""One line for each run of the hook: its outcome and time, never the prompt."""
+"""One line for each run of the hook: its outcome and its time, and never the prompt."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.state import LocalState
-from vault_tool.memory.times import format_time
+from vault_tool.machine.files import read_json_lines
+from vault_tool.machine.state import LocalState, StateFile
 
-_LOG, _OLDER = "hook.log", "hook.log.1"
-_ROTATE_AT = 8 * 1024 * 1024
+CANARY = "vault-tool-doctor-"
+"""How the session id starts of an event that `doctor` sends."""
+PROMPT_EVENT = "UserPromptSubmit"
+_LARGEST_LOG = 8 * 1024 * 1024
 
 
-def log_run(root: Path, outcome: str, seconds: float, facts: dict[str, Any]) -> None:
-    stamp = format_time(system_clock())
-    line = json.dumps({"time": stamp, "outcome": outcome, "ms": round(seconds * 1000), **facts})
-    state = LocalState.of_vault(root).folder
+class Run(NamedTuple):
+    time: str
+    outcome: str
+    """injected, silent, held, denied, ignored, failed or timeout."""
+    ms: int = 0
+    event: str = ""
+    """Empty if the run ended before it had read its event."""
+    canary: str = ""
+    """The session id, if `doctor` sent the event."""
+    error: str = ""
+    scope: str = ""
+    ids: Sequence[str] = ()
+    """The memories that it recalled."""
+    briefed: Sequence[str] = ()
+    """Those that it gave at a conversation's start."""
+
+    @property
+    def failure(self) -> str | None:
+        """Why it failed, if it did."""
+        if self.outcome in ("failed", "timeout"):
+            return self.error or "it ran out of time"
+        return None
+
+
+def log_run(state: LocalState, run: Run) -> None:
+    fields = {name: value for name, value in run._asdict().items() if value or name == "ms"}
     with suppress(OSError):
-        state.mkdir(exist_ok=True)
-        with open(state / _LOG, "ab") as log:
-            log.write(line.encode() + b"\n")
-            is_full = log.tell() > _ROTATE_AT
-        if is_full:
-            (state / _LOG).replace(state / _OLDER)
+        line = json.dumps(fields) + "\n"
+        state.append(StateFile.HOOK_LOG, line, older=StateFile.OLDER_HOOK_LOG, largest=_LARGEST_LOG)
 
 
-def read_runs(root: Path) -> list[dict[str, Any]]:
-    """Oldest first."""
+def read_runs(state: LocalState) -> list[Run]:
+    """Return the oldest first. Keys that another release has logged are passed over."""
     runs = []
-    for name in (_OLDER, _LOG):
-        with suppress(OSError):
-            for line in (LocalState.of_vault(root).folder / name).read_bytes().splitlines():
-                with suppress(ValueError):
-                    runs.append(json.loads(line))
-    return [run for run in runs if isinstance(run, dict) and {"time", "outcome"} <= run.keys()]
+    for log in (StateFile.OLDER_HOOK_LOG, StateFile.HOOK_LOG):
+        for row in read_json_lines(state.path(log)):
+            if isinstance(row, dict) and "time" in row and "outcome" in row:
+                runs.append(Run(**{name: row[name] for name in Run._fields if name in row}))
+    return runs
+
+
+def real_runs(state: LocalState) -> list[Run]:
+    return [run for run in read_runs(state) if not run.canary]

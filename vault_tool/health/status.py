@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vault_tool.health.hook_log import read_runs
+from vault_tool.health.hook_log import real_runs
 from vault_tool.machine.background import is_job_enabled, last_outcome, repeated_failure
-from vault_tool.machine.config import load_config
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
 from vault_tool.store import githooks
+from vault_tool.store.approvals import Approvals
 from vault_tool.store.checks import working_faults
 from vault_tool.store.transaction import is_mid_merge
 from vault_tool.sync.conflicts import list_conflicts
-from vault_tool.sync.remote import remote_url, unpushed_commit_times, without_credentials
+from vault_tool.sync.remote import (
+    remote_name,
+    unpushed_commit_times,
+)
 from vault_tool.workspace import Workspace
+
+_LAPSES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -39,44 +44,48 @@ class Status:
 
 
 def status(space: Workspace) -> Status:
+    """This is for the owner alone: its faults and warnings name any memory."""
     tree, snapshot = space.tree, space.snapshot()
-    contents, url = snapshot.contents, remote_url(tree)
-    live = [outline for outline in contents.memories.values() if contents.is_live(outline.id)]
-    runs = [run for run in read_runs(space.root) if "canary" not in run]
+    live = snapshot.contents.live()
+    approvals = snapshot.approvals
+    scopes = {outline.scope for outline in live}
+    runs = real_runs(space.state)
     return Status(
         adapter=space.search_banner(),
         vault=str(space.root),
         live=len(live),
-        retired=len(contents.memories) - len(live),
-        approved=sum(map(snapshot.approvals.is_approved, (outline.id for outline in live))),
-        projects=len({snapshot.policy.project_of(scope) for scope in {m.scope for m in live}}),
-        uncommitted=len(snapshot.differing(tree.at(tree.head()))),
-        unpushed=len(unpushed_commit_times(space.tree)),
+        retired=len(snapshot.contents.memories) - len(live),
+        approved=sum(approvals.is_approved(outline.id) for outline in live),
+        projects=len({snapshot.policy.project_of(scope) for scope in scopes}),
+        uncommitted=len(snapshot.differing(tree.committed())),
+        unpushed=len(unpushed_commit_times(tree)),
         conflicts=len(list_conflicts(snapshot, Audience.OWNER)),
         invalid=working_faults(tree),
-        remote=url and without_credentials(url),
+        remote=remote_name(tree),
         last_sync=last_outcome(space.state, "sync").succeeded,
-        last_hook_run=runs[-1]["time"] if runs else None,
-        background=is_job_enabled(load_config()),
-        warnings=_warnings(space),
+        last_hook_run=runs[-1].time if runs else None,
+        background=is_job_enabled(space.config),
+        warnings=_warnings(space, approvals),
     )
 
 
-def _warnings(space: Workspace) -> list[str]:
-    tree = space.tree
+def _warnings(space: Workspace, approvals: Approvals) -> list[str]:
     warnings = []
-    if failure := repeated_failure(space.state):
+    failure = repeated_failure(space.state)
+    sync_problem = last_outcome(space.state, "sync").problem
+    if failure:
         warnings.append(str(failure))
-    elif error := last_outcome(space.state, "sync").problem:
-        warnings.append(f"the last sync failed: {error.message}\nFix: {error.fix}")
-    if is_mid_merge(tree):
+    elif sync_problem:
+        warnings.append(f"the last sync failed: {sync_problem.message}\nFix: {sync_problem.fix}")
+    if is_mid_merge(space.tree):
         warnings.append("a git merge is unfinished. Fix: vault-tool resolve")
-    if problem := githooks.problem(tree):
-        warnings.append(f"{problem}. Fix: vault-tool hooks install")
-    if githooks.unaccepted_change(tree):
+    hooks_problem = githooks.problem(space.tree)
+    if hooks_problem:
+        warnings.append(f"{hooks_problem}. Fix: vault-tool hooks install")
+    if githooks.unaccepted_change(space.tree):
         warnings.append("the synced pre-commit config changed. Review it: vault-tool hooks accept")
-    approvals = space.snapshot().approvals
-    for memory_id, fate in [*approvals.lapsed(Audience.OWNER).items()][:10]:
+    lapsed = list(approvals.lapsed(Audience.OWNER).items())
+    for memory_id, fate in lapsed[:_LAPSES_SHOWN]:
         warnings.append(f"{memory_id}, which you approved, was {fate}. See: vault-tool review")
     if approvals.foreign and not approvals.valid:
         warnings.append(

@@ -1,34 +1,44 @@
 """What a conversation was given, from the hook's own record."""
 
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.conversations import Conversation, given_in, last_conversation
-from vault_tool.machine.state import LocalState
+from vault_tool.memory.audience import Audience
 from vault_tool.workspace import Workspace
 
 
-def what_was_given(
-    space: Workspace, session: str | None, running_in: str = ""
-) -> tuple[str | None, list[dict[str, Any]]]:
-    """The id of a conversation, where it is known, and one row for each memory that it got.
+@dataclass(frozen=True)
+class ConversationRecord:
+    conversation: str | None
+    """The client's session id, where it is known."""
+    given: list[dict[str, Any]]
+    """A row for each memory that it got, oldest first."""
 
-    Without ``session``, it is the conversation that the command is ``running_in``, else the last.
-    """
-    folder = Conversation(LocalState.of_vault(space.root), session or running_in).folder
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def what_was_given(
+    space: Workspace, session: str | None, running_in: str, audience: Audience
+) -> ConversationRecord:
+    """Without ``session``, take the conversation that we are ``running_in``, else the last one."""
+    folder = Conversation(space.state, session or running_in).folder
     if not folder.is_dir():
         if session:
             fix = "give the client's whole session id, or leave it out for the last conversation"
             raise VaultError("not_found", f"this machine has no conversation {session}", fix)
         folder = last_conversation(space.state) or folder
     snapshot = space.snapshot()
-    given = []
-    for row in given_in(folder):
+    rows = given_in(folder)
+    for row in rows:
         session = row.pop("conversation")
         outline = snapshot.contents.memories.get(row["id"])
-        if outline and outline.privacy != "sensitive":
-            given.append(row | {"title": snapshot.memory(outline.id).title})
-        else:  # an agent can run this, and an id spells out its title
-            withheld = {"id": f"…{row['id'][-4:]}", "title": "(withheld)"}
-            given.append(row | withheld | {"reason": "it is sensitive now, or was forgotten"})
-    return session, given
+        if outline and audience.may_see(outline):
+            row["title"] = snapshot.memory(outline.id).title
+        else:  # an id spells out its title
+            row["id"] = f"…{row['id'][-4:]}"
+            row["title"] = "(withheld)"
+            row["reason"] = "it is sensitive now, or was forgotten"
+    return ConversationRecord(session, rows)

@@ -2,129 +2,146 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
+from vault_tool.clients import events
 from vault_tool.hook.delivery import Budget, Item, Message, fitted, unseen
 from vault_tool.hook.recall import Recall
-from vault_tool.machine.claude_notes import loaded_memory_md, notes_folders
+from vault_tool.machine.claude_notes import SOURCE_PREFIX, notes_folders
 from vault_tool.machine.conversations import TEXT
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
-from vault_tool.memory.lanes import CURATED
+from vault_tool.memory.lanes import CURATED, OBSERVATIONS, REFLECTIONS
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.choosing import Choice
 from vault_tool.recall.index.listings import FROM_CLAUDE, IN_SCOPE, STANDING_RULES, newest_memories
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader, retired_field
 
 _CHARACTERS = 4000
-_FEW_RULES = 1500
+_ROOM_FOR_OTHER_RULES = 1500
 """The characters that rules may take which nobody has approved and which do not insist."""
-_MOST_NAMED, _MOST_FACTS, _MOST_RECAPS, _MOST_STALE = 3, 8, 2, 3
-_WHOLE_RECAP = 1200
-_LOOKED_AT = 100
+_MOST_NAMED = 3
+_MOST_FACTS = 8
+_MOST_RECAPS = 2
+_MOST_WARNINGS = 3
+_LONGEST_WHOLE_RECAP = 1200
+_MOST_LOADED = 100
 _MORE_RULES = "There are more approved rules; each arrives with a prompt that concerns it."
 
 
 def briefing(recall: Recall) -> Message:
     if not recall.conversation.is_first_time("briefing"):
         return Message([])
-    return recall.hand_over(recall.read(lambda reader: _Briefing(recall, reader).message()))
+    message = recall.read(lambda reader: _Briefing(recall, reader).message())
+    return recall.hand_over(message)
 
 
 class _Briefing:
     def __init__(self, recall: Recall, reader: Reader) -> None:
-        self._recall, self._reader, self._place = recall, reader, recall.place
+        self._recall = recall
+        self._reader = reader
+        self._place = recall.place
+        self._client = recall.request.client
+        self._cwd = recall.request.event.cwd
 
     def message(self) -> Message:
-        chosen = {choice.memory.id: choice for choice in (*self._rules(), *self._recaps())}
-        named = _MOST_NAMED
-        if not self._recall.event.takes_context_with_prompts:
-            named += _MOST_FACTS
-            chosen |= {fact.memory.id: fact for fact in self._facts(without=set(chosen))}
-        notes = list(islice(self._stale_native_notes(), _MOST_STALE))
-        room = _CHARACTERS - len("\n".join([*notes, _MORE_RULES, ""]))
+        chosen = {choice.memory.id: choice for choice in self._rules() + self._recaps()}
+        most_lines = _MOST_NAMED
+        if not self._client.takes_context(events.PROMPT):
+            most_lines += _MOST_FACTS
+            for fact in self._facts(without=chosen):
+                chosen[fact.memory.id] = fact
+        remarks = list(islice(self._warnings(), _MOST_WARNINGS))
+        room = _CHARACTERS - len("\n".join([*remarks, _MORE_RULES, ""]))
+        budget = Budget(
+            room, whole_rule=sys.maxsize, whole_fact=_LONGEST_WHOLE_RECAP, lines=most_lines
+        )
         choices = unseen(list(chosen.values()), self._recall.conversation)
-        budget = Budget(room, whole_rule=sys.maxsize, whole_fact=_WHOLE_RECAP, lines=named)
-        items = fitted(choices, self._place, budget).items
+        message = fitted(choices, self._place, budget)
         # Even a line could cut a rule before its exception, so an approved one waits instead.
-        waiting = [item for item in items if item.strength != TEXT and self._is_approved(item)]
-        if waiting:
-            notes.append(_MORE_RULES)
-        return Message([item for item in Message(items).shown if item not in waiting], notes)
+        if any(map(self._is_cut_short_and_approved, message.items)):
+            remarks.append(_MORE_RULES)
+        items = [item for item in message.shown if not self._is_cut_short_and_approved(item)]
+        return Message(items, remarks)
 
-    def _is_approved(self, item: Item) -> bool:
-        return item.choice.with_text and self._place.is_bound_by(item.choice.memory)
+    def _is_cut_short_and_approved(self, item: Item) -> bool:
+        is_cut_short = item.choice.with_text and item.strength != TEXT
+        return is_cut_short and self._place.is_bound_by(item.choice.memory)
 
     def _rules(self) -> list[Choice]:
-        """The owner's, those that insist, and the others only where they are few."""
+        """Choose the owner's, those that insist, and the others only where they are few."""
         approved, insisting, others = [], [], []
-        native = (
-            loaded_memory_md(self._recall.event.cwd)
-            if self._recall.event.may_be_claude_code
-            else ""
-        )
-        for stored in self._on(CURATED, STANDING_RULES, self._place.scope, GLOBAL):
-            if self._place.is_bound_by(stored):
-                approved.append(_whole(stored, "a standing rule that you approved"))
-            elif _is_listed_in(native, stored):
+        already_loaded = self._client.already_loaded(self._cwd)
+        for memory in self._listed(CURATED, STANDING_RULES, self._place.scope, GLOBAL):
+            is_from_here = self._place.scope in memory.scopes or GLOBAL in memory.scopes
+            if self._place.is_bound_by(memory):
+                approved.append(_whole(memory, "a standing rule that you approved"))
+            elif not is_from_here or _is_named_in(already_loaded, memory):
                 continue
-            elif stored.insists and self._is_own(stored):
-                insisting.append(_whole(stored, "a standing rule, by its own word"))
-            elif self._is_own(stored):
-                others.append(_whole(stored, "one of the few rules that wait for no command"))
-        size = sum(len(frame.whole(choice.memory, is_owners=False).text) for choice in others)
-        if size > _FEW_RULES:
-            # To pick among many would be to guess, so they wait for a prompt.
-            is_few = len(others) <= _MOST_NAMED
-            others = [choice._replace(with_text=False) for choice in others if is_few]
-        return [*approved, *insisting, *others]
+            elif memory.insists:
+                insisting.append(_whole(memory, "a standing rule, by its own word"))
+            else:
+                others.append(_whole(memory, "one of the few rules that wait for no command"))
+        return approved + insisting + _if_few(others)
 
     def _recaps(self) -> list[Choice]:
-        recaps = list(islice(self._on("observations", IN_SCOPE, self._place.scope), _MOST_RECAPS))
-        recaps = recaps or list(islice(self._on("reflections", IN_SCOPE, self._place.scope), 1))
-        return [
-            Choice(stored, True, "where the last conversations here ended") for stored in recaps
-        ]
+        scope = self._place.scope
+        recaps = list(islice(self._listed(OBSERVATIONS, IN_SCOPE, scope), _MOST_RECAPS))
+        if not recaps:
+            recaps = list(islice(self._listed(REFLECTIONS, IN_SCOPE, scope), 1))
+        return [_whole(recap, "where the last conversations here ended") for recap in recaps]
 
-    def _facts(self, without: set[str]) -> list[Choice]:
-        """For a client that can be told nothing with a prompt, and would never hear of them."""
-        facts = (s for s in self._on(CURATED, IN_SCOPE, self._place.scope) if s.id not in without)
+    def _facts(self, without: Container[str]) -> list[Choice]:
+        """Name the newest, for a client that takes nothing with a prompt and would never hear."""
+        listed = self._listed(CURATED, IN_SCOPE, self._place.scope)
+        facts = islice((memory for memory in listed if memory.id not in without), _MOST_FACTS)
         reason = "this client takes no notes with a prompt"
-        return [Choice(stored, False, reason) for stored in islice(facts, _MOST_FACTS)]
+        return [Choice(fact, with_text=False, reason=reason) for fact in facts]
 
-    def _is_own(self, stored: IndexedMemory) -> bool:
-        return not {self._place.scope, GLOBAL}.isdisjoint(stored.scopes)
+    def _listed(self, lane: str, listing: str, *scopes: str) -> Iterator[IndexedMemory]:
+        for scope in without_repeats(scopes):
+            for memory in newest_memories(self._reader, lane, listing, scope, _MOST_LOADED):
+                if self._recall.asker.may_be_offered(memory) and self._recall.is_current(memory):
+                    yield memory
 
-    def _on(self, lane: str, kind: str, *scopes: str) -> Iterator[IndexedMemory]:
-        for scope in dict.fromkeys(scopes):
-            for stored in newest_memories(self._reader, lane, kind, scope, _LOOKED_AT):
-                if self._recall.asker.may_be_offered(stored) and self._recall.is_current(stored):
-                    yield stored
-
-    def _stale_native_notes(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[str]:
         """Claude Code loads its own notes, and does not know that one was retired here."""
-        for folder, is_shared in notes_folders(self._recall.event.cwd):
-            scope = GLOBAL if is_shared else self._place.scope
-            retired = newest_memories(
-                self._reader, retired_field(CURATED), FROM_CLAUDE, scope, _LOOKED_AT
-            )
-            for stored in islice(retired, _LOOKED_AT):
-                name = (stored.source or "").removeprefix("claude:")
-                is_shown = self._recall.asker.audience.may_see(stored) and (folder / name).is_file()
-                if is_shown and stored.became_false:
+        field = retired_field(CURATED)
+        for folder in notes_folders(self._cwd):
+            scope = GLOBAL if folder.is_shared else self._place.scope
+            for memory in newest_memories(self._reader, field, FROM_CLAUDE, scope, _MOST_LOADED):
+                name = (memory.source or "").removeprefix(SOURCE_PREFIX)
+                is_misleading = memory.became_false and (folder.path / name).is_file()
+                if is_misleading and self._recall.asker.audience.may_see(memory):
+                    day = memory.valid_until.date() if memory.valid_until else ""
                     yield (
                         f"The auto-memory file {cut(frame.defused(name), 80)!r} was retired in the "
-                        f"vault on {str(stored.valid_until or '')[:10]}, so it is no longer true."
+                        f"vault on {day}, so it is no longer true."
                     )
 
 
-def _whole(stored: IndexedMemory, reason: str) -> Choice:
-    return Choice(stored, True, reason)
+def _whole(memory: IndexedMemory, reason: str) -> Choice:
+    return Choice(memory, with_text=True, reason=reason)
 
 
-def _is_listed_in(memory_md: str, memory: IndexedMemory) -> bool:
-    kind, _, name = (memory.source or "").partition(":")
-    is_linked = kind == "claude" and re.search(rf"(?<![\w-]){re.escape(name)}", memory_md)
-    return bool(is_linked) or memory.id in memory_md
+def _if_few(rules: list[Choice]) -> list[Choice]:
+    """Give short rules whole and a few long ones as lines. To pick among many would be to guess."""
+    size = sum(len(frame.whole(rule.memory, is_owners=False).text) for rule in rules)
+    if size <= _ROOM_FOR_OTHER_RULES:
+        return rules
+    if len(rules) <= _MOST_NAMED:
+        return [rule._replace(with_text=False) for rule in rules]
+    return []
+
+
+def _is_named_in(memory_md: str, memory: IndexedMemory) -> bool:
+    """Whether it lists the file that the memory came from, or its id as our export does."""
+    if memory.id in memory_md:
+        return True
+    if not memory.source or not memory.source.startswith(SOURCE_PREFIX):
+        return False
+    file_name = memory.source.removeprefix(SOURCE_PREFIX)
+    return bool(re.search(rf"(?<![\w-]){re.escape(file_name)}", memory_md))

@@ -11,15 +11,19 @@ from vault_tool.recall.choosing import Choice
 from vault_tool.recall.reach import Place
 from vault_tool.recall.text.passages import best_passage
 
-_EXCERPT, _SMALLEST_EXCERPT = 700, 400
+_EXCERPT = 700
+_SMALLEST_EXCERPT = 400
 _MOST_BYTES = 8_500  # past 10,000, Claude Code and Codex show only the start of a message
 _SHRINK = 0.8
+_TITLES_ANNOUNCED = 3
 
 
 class Budget(NamedTuple):
+    """How much a message may hold. All but ``lines`` count characters."""
+
     characters: int
     whole_rule: int
-    """A rule of up to so many characters arrives whole or as a line, and is never cut."""
+    """A rule of up to this length arrives whole or as a line, and is never cut."""
     whole_fact: int = _EXCERPT
     excerpt_of_a_rule: int = _EXCERPT
     lines: int = 3
@@ -31,17 +35,18 @@ FOR_A_COMMAND = Budget(characters=7500, whole_rule=2000, excerpt_of_a_rule=1500,
 class Item(NamedTuple):
     choice: Choice
     strength: str
+    """TEXT, LINE or LEFT_OUT."""
     entry: Entry
 
     @property
     def id(self) -> str:
-        return str(self.choice.memory.id)
+        return self.choice.memory.id
 
 
 class Message(NamedTuple):
     items: list[Item]
-    notes: Sequence[str] = ()
-    """The tool's own remarks. They go inside the frame, so that no client returns them as typed."""
+    remarks: Sequence[str] = ()
+    """The tool's own words. They go inside the frame, so that no client returns them as typed."""
     is_frame_known: bool = False
 
     @property
@@ -49,87 +54,112 @@ class Message(NamedTuple):
         return [item for item in self.items if item.strength != LEFT_OUT]
 
     @property
+    def shown_ids(self) -> list[str]:
+        return [item.id for item in self.shown]
+
+    @property
     def text(self) -> str:
         entries = [item.entry for item in self.shown]
-        entries += (Entry(f"{note}\n") for note in self.notes)
+        entries += [Entry(f"{remark}\n") for remark in self.remarks]
         return frame.framed(entries, is_known=self.is_frame_known)
 
     def announcement(self) -> str:
-        """One line for the user."""
+        """Return one line for the user."""
         titles = [cut(item.choice.memory.title, 60) for item in self.shown]
-        more = f" and {len(titles) - 3} more" if len(titles) > 3 else ""
-        return f"recalled {'; '.join(titles[:3])}{more} (vault-tool why)"
+        named = "; ".join(titles[:_TITLES_ANNOUNCED])
+        if len(titles) > _TITLES_ANNOUNCED:
+            named += f" and {len(titles) - _TITLES_ANNOUNCED} more"
+        return f"recalled {named} (vault-tool why)"
 
 
 def fitted(choices: Sequence[Choice], place: Place, budget: Budget) -> Message:
-    """In the order given. What does not fit gets a line, and past the lines is left out."""
+    """Keep their order. What does not fit gets a line, and past the last line it is left out."""
     message = Message(_items(choices, place, budget))
-    if len(message.text.encode(errors="replace")) > _MOST_BYTES:
-        return fitted(choices, place, budget._replace(characters=int(budget.characters * _SHRINK)))
+    while len(message.text.encode(errors="replace")) > _MOST_BYTES:  # as in scripts of wide letters
+        budget = budget._replace(characters=int(budget.characters * _SHRINK))
+        message = Message(_items(choices, place, budget))
     return message
 
 
 def left_out(choice: Choice) -> Item:
-    """The agent is not shown it, but `why` lists it."""
+    """Make an item that the agent is not shown, but that `why` lists."""
     return Item(choice, LEFT_OUT, Entry(""))
 
 
 def unseen(choices: Sequence[Choice], conversation: Conversation) -> list[Choice]:
-    """A memory that was only named may still come with its text."""
+    """Drop what the conversation has. A memory that was only named may still come with its text."""
     fresh = []
     for choice in choices:
-        repeats = (TEXT,) if choice.with_text else (TEXT, LINE)
-        if not any(conversation.was_given(choice.memory.id, strength) for strength in repeats):
+        if conversation.was_given(choice.memory.id, TEXT):
+            continue
+        if choice.with_text or not conversation.was_given(choice.memory.id, LINE):
             fresh.append(choice)
     return fresh
 
 
-def handed_over(message: Message, conversation: Conversation, event: str, *, held: bool) -> Message:
-    """Note what the message gives, for `why`.
+def handed_over(
+    message: Message, conversation: Conversation, event_name: str, *, held: bool
+) -> Message:
+    """Note that the conversation now has these memories.
 
-    What another hook has just given is taken out, unless the call is ``held`` for it.
+    One that another hook has just given is taken out, unless the call is ``held`` for it.
     """
-    items = [item for item in message.items if conversation.give(item.id, item.strength) or held]
-    conversation.log(
-        event, [Given(item.id, item.strength, item.choice.reason) for item in items], held=held
-    )
+    items = []
+    for item in message.items:
+        is_first = conversation.give(item.id, item.strength)
+        if is_first or held:
+            items.append(item)
+    given = [Given(item.id, item.strength, item.choice.reason) for item in items]
+    conversation.log(event_name, given, held=held)
     message = message._replace(items=items)
     has_data = any(not item.entry.is_owners for item in message.shown)
     return message._replace(is_frame_known=has_data and not conversation.is_first_time("frame"))
 
 
 def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
-    kinds = {False, *(place.is_bound_by(choice.memory) for choice in choices)}
-    room = budget.characters - len(frame.framed([Entry("", kind) for kind in kinds]))
-    items, lines = [], 0
+    has_owners = any(place.is_bound_by(choice.memory) for choice in choices)
+    room = budget.characters - frame.size_of_frames(with_owners=has_owners)
+    lines_left = budget.lines
+    items = []
     for position, choice in enumerate(choices):
-        later = choices[position + 1 :][: budget.lines]
-        kept_for_lines = sum(len(frame.line(other.memory).text) for other in later)
-        entry = _text(choice, place, budget, room - kept_for_lines) if choice.with_text else None
-        item = Item(choice, TEXT, entry) if entry else Item(choice, LINE, frame.line(choice.memory))
-        if item.strength == LINE:
-            lines += 1
-            if lines > budget.lines or len(item.entry.text) > room:
-                item = left_out(choice)
+        text = None
+        if choice.with_text:
+            later = choices[position + 1 : position + 1 + budget.lines]
+            kept_for_later_lines = sum(len(frame.line(other.memory).text) for other in later)
+            text = _text(choice, place, budget, room - kept_for_later_lines)
+        if text:
+            item = Item(choice, TEXT, text)
+        else:
+            line = frame.line(choice.memory)
+            fits = lines_left > 0 and len(line.text) <= room
+            item = Item(choice, LINE, line) if fits else left_out(choice)
+            lines_left -= 1
         room -= len(item.entry.text)
         items.append(item)
     return items
 
 
 def _text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | None:
-    """None if there is no room for it."""
-    stored, is_owners = choice.memory, place.is_bound_by(choice.memory)
-    is_rule = stored.is_rule or is_owners
-    longest_whole = budget.whole_rule if is_rule else budget.whole_fact
-    if len(stored.body) <= (room if is_owners else longest_whole):
-        entry = frame.whole(stored, is_owners=is_owners)
+    """Return the whole memory or an excerpt of it, or None if there is room for neither."""
+    memory = choice.memory
+    is_owners = place.is_bound_by(memory)
+    is_rule = memory.is_rule or is_owners
+    if is_owners:
+        longest_whole = room
+    elif is_rule:
+        longest_whole = budget.whole_rule
+    else:
+        longest_whole = budget.whole_fact
+    if len(memory.body) <= longest_whole:
+        entry = frame.whole(memory, is_owners=is_owners)
         if len(entry.text) <= room:
             return entry
-    if room < _SMALLEST_EXCERPT or (is_rule and len(stored.body) <= budget.whole_rule):
+    must_not_be_cut = is_rule and len(memory.body) <= budget.whole_rule
+    if must_not_be_cut or room < _SMALLEST_EXCERPT:
         return None
 
-    def passage(body: str, size: int) -> str:
+    def pick_passage(body: str, size: int) -> str:
         return best_passage(body, choice.worth, size)
 
     size = budget.excerpt_of_a_rule if is_rule else _EXCERPT
-    return frame.excerpt(stored, passage, min(room, size))
+    return frame.excerpt(memory, pick_passage, min(room, size))

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from vault_tool.clients.tools import Write
 from vault_tool.errors import VaultError
+from vault_tool.machine.files import read_text
 from vault_tool.machine.projects import project_root
+from vault_tool.memory.display import first_line
 from vault_tool.memory.encoding import decode
 
-FILE = ".vault-tool.toml"
-OUTAGE = "VAULT_TOOL_OUTAGE"
-PATHS = ("*/migrations/*", "*/migration/*", "*/db/migrate/*", "*/alembic/versions/*")
-PATTERNS = (
+_GATE_FILE = ".vault-tool.toml"
+_MIGRATIONS = ("*/migrations/*", "*/migration/*", "*/db/migrate/*", "*/alembic/versions/*")
+_CONSTRAINTS = (
     r"\bUNIQUE\b|(?i:\bunique\s+(?:index|key)\b)",
     r"(?i)\bprimary\s+key\b",
     r"\bCHECK\s*\(",
@@ -24,62 +25,74 @@ _PROSE = (".md", ".mdx", ".rst", ".txt", ".log")
 
 
 class Gate(NamedTuple):
+    """A project's root, and the keys of its `[gate]` table."""
+
     root: Path
-    paths: tuple[str, ...] = PATHS
-    patterns: tuple[str, ...] = PATTERNS
+    paths: tuple[str, ...] = _MIGRATIONS
+    patterns: tuple[str, ...] = _CONSTRAINTS
     outage: bool = False
 
     def objection(self, write: Write, cwd: Path) -> str | None:
-        """What about this write needs a recall first, if anything."""
+        """Say what about this write needs a recall first, if anything does."""
         file = Path(os.path.normpath(cwd / write.path.replace("\\", "/")))
-        name = (
-            (file.relative_to(self.root) if file.is_relative_to(self.root) else file)
-            .as_posix()
-            .lower()
-        )
-        globs = [glob.lower().replace("**/", "*/") for glob in self.paths]
-        if any(fnmatchcase(path, glob) for glob in globs for path in (name, f"/{name}")):
+        if self._is_migration(file):
             return "is a migration"
-        if not (file.is_relative_to(self.root) or file.is_relative_to(cwd)):
-            return None
-        if self.outage or os.environ.get(OUTAGE) == "1" or file.suffix in _PROSE:
+        is_the_projects = file.is_relative_to(self.root) or file.is_relative_to(cwd)
+        is_outage = self.outage or os.environ.get("VAULT_TOOL_OUTAGE") == "1"
+        if not is_the_projects or is_outage or file.suffix in _PROSE:
             return None
         old = write.old
         if old is None:
-            old = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+            old = read_text(file) if file.is_file() else ""
+        constraint = self._new_constraint(old, write.new)
+        if constraint:
+            return f"adds a constraint ({constraint.strip('( ')[:40]})"
+        return None
+
+    def _is_migration(self, file: Path) -> bool:
+        if file.is_relative_to(self.root):
+            file = file.relative_to(self.root)
+        name = file.as_posix().lower()
+        for glob in self.paths:
+            pattern = glob.lower().replace("**/", "*/")  # here a `*` crosses folders
+            if fnmatchcase(name, pattern) or fnmatchcase(f"/{name}", pattern):
+                return True
+        return False
+
+    def _new_constraint(self, old: str, new: str) -> str | None:
+        """Return the first match of a pattern on a line that the old text does not have."""
+        old_lines = {line.strip() for line in old.split("\n")}
         for pattern in self.patterns:
-            before = {line.strip() for line in old.split("\n")}
-            for match in re.finditer(pattern, write.new):
-                start = write.new.rfind("\n", 0, match.start()) + 1
-                if write.new[start:].partition("\n")[0].strip() not in before:
-                    return f"adds a constraint ({match[0].strip('( ')[:40]})"
+            for match in re.finditer(pattern, new):
+                line_start = new.rfind("\n", 0, match.start()) + 1
+                if first_line(new[line_start:]).strip() not in old_lines:
+                    return match[0]
         return None
 
 
 def gate_for(cwd: Path) -> Gate | None:
-    """None, and so passive, unless the project's file has a ``[gate]`` table."""
+    """Return None, so that nothing is stopped, unless the project's file has a `[gate]` table."""
     for folder in (cwd, *cwd.parents, project_root(cwd)):
-        if os.path.isfile(folder / FILE):
-            return _read(folder)
+        if os.path.isfile(folder / _GATE_FILE):
+            try:
+                return _read(folder)
+            except (ValueError, TypeError, re.error) as error:
+                message = f"the gate is off, since {folder / _GATE_FILE} is wrong: {error}"
+                fix = "correct it: [gate] takes `paths`, `patterns` and `outage`"
+                raise VaultError("config", message, fix) from None
     return None
 
 
 def _read(folder: Path) -> Gate | None:
-    import tomllib
+    import tomllib  # slow to import, and most projects have no gate
 
-    try:
-        table = tomllib.loads(decode((folder / FILE).read_bytes())).get("gate")
-        if table is None:
-            return None
-        gate = Gate(folder, **table)
-        for listed in (gate.paths, gate.patterns):
-            if isinstance(listed, str) or not all(isinstance(item, str) for item in listed):
-                raise ValueError("`paths` and `patterns` must be lists of text")
-        for pattern in gate.patterns if "patterns" in table else ():
-            re.compile(pattern)
-    except (ValueError, TypeError, re.error) as error:
-        fix = "correct it: [gate] takes `paths`, `patterns` and `outage`"
-        raise VaultError(
-            "config", f"the gate is off, since {folder / FILE} is wrong: {error}", fix
-        ) from None
+    table = tomllib.loads(decode((folder / _GATE_FILE).read_bytes())).get("gate")
+    if table is None:
+        return None
+    gate = Gate(folder, **table)
+    for listed in (gate.paths, gate.patterns):
+        if isinstance(listed, str) or not all(isinstance(item, str) for item in listed):
+            raise ValueError("`paths` and `patterns` must be lists of text")
+    for pattern in table.get("patterns", []):
+        re.compile(pattern)
     return gate

@@ -6,98 +6,116 @@ import os
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from itertools import pairwise
 
-from vault_tool.clients.events import Answer, read_event
-from vault_tool.health.hook_log import log_run
-from vault_tool.machine.claude_notes import claude_dir
-from vault_tool.machine.config import vault_path
-from vault_tool.machine.files import read_json
+from vault_tool.clients.claude import is_hooked_without_the_plugin
+from vault_tool.clients.events import Event
+from vault_tool.clients.registry import read_event
+from vault_tool.health.hook_log import Run, log_run
+from vault_tool.hook.request import IGNORED, Answer, Request
+from vault_tool.machine.clock import system_clock
+from vault_tool.machine.config import load_config, vault_path
+from vault_tool.machine.error_log import describe, log_error
 from vault_tool.machine.processes import SUMMARISING
-from vault_tool.recall.index.whoosh_stand_ins import import_whoosh_quickly
+from vault_tool.machine.state import LocalState
+from vault_tool.memory.times import format_time
 
 DEADLINE = 3.0
 DEADLINE_TO_WRITE = 25.0
-"""For the steps of approval in chat. The installed hooks allow 30 s."""
+"""For the few steps that write to the vault. The installed hooks allow 30 s."""
 _LONGEST_EVENT = 32 * 1024 * 1024
+_STDIN, _STDOUT = 0, 1
 
 
 def run_hook(arguments: list[str]) -> int:
     gc.disable()  # the process is short, and collecting during the imports takes a tenth of it
-    run = _Run()
-    threading.Thread(target=run.watch, daemon=True).start()
+    run = _HookRun()
+    threading.Thread(target=run.give_up_at_the_deadline, daemon=True).start()
     try:
         answer = run.answer(arguments)
-    except Exception as error:  # never fail a prompt; `doctor` reads the log
-        answer = Answer("failed", facts={"error": _describe(error)})
+    except Exception as error:  # never fail a prompt; `doctor` reads the logs
+        answer = run.failure(error)
     run.finish(answer)
-    gc.freeze()
+    gc.freeze()  # which spares the last collection, at exit
     return 0
 
 
-class _Run:
+class _HookRun:
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._deadline = DEADLINE
         self._finishing = threading.Lock()
-        self._root: Path | None = None
-        self._facts: dict[str, Any] = {}
+        self._state: LocalState | None = None
+        self._event: Event | None = None
 
     def answer(self, arguments: list[str]) -> Answer:
-        self._root = vault_path(_option(arguments, "--vault"))
-        with open(0, "rb", closefd=False) as stdin:
-            event = read_event(stdin.read(_LONGEST_EVENT))
-        from vault_tool.hook.respond import approval_code, respond
+        given = _vault_option(arguments)
+        if given:  # known before the settings are read, so that a fault in them can be logged
+            self._state = LocalState.of_vault(vault_path(given))
+        config = load_config()
+        root = vault_path(given, config)
+        self._state = LocalState.of_vault(root)
+        with open(_STDIN, "rb", closefd=False) as stdin:
+            received = read_event(stdin.read(_LONGEST_EVENT))
+        if received is None or SUMMARISING in os.environ:
+            return IGNORED
+        if "--plugin" in arguments and is_hooked_without_the_plugin():
+            return IGNORED
+        client, self._event = received
+        request = Request(root, config, client, self._event, system_clock(), self._allow_more_time)
+        from vault_tool.hook.respond import respond  # here, so that a failure to load it is logged
 
-        if (
-            event is None
-            or SUMMARISING in os.environ
-            or ("--plugin" in arguments and _is_installed_too())
-        ):
-            return Answer("ignored")
-        self._facts = {
-            "event": event.name,
-            **({"canary": event.session} if event.is_canary else {}),
-        }
-        if event.name == "Stop" or approval_code(event):
-            self._deadline = DEADLINE_TO_WRITE
-        else:
-            import_whoosh_quickly()
-        return respond(self._root, event)
+        return respond(request)
+
+    def failure(self, error: Exception) -> Answer:
+        if self._state:
+            event_name = self._event.name if self._event else "no event"
+            log_error(self._state, f"hook, {event_name}", error)
+        return Answer("failed", error=describe(error))
 
     def finish(self, answer: Answer) -> bool:
-        """Only the first caller speaks, so the deadline cannot cut the output in half."""
+        """Print and log. Only the first caller does, so the deadline never cuts it short."""
         if not self._finishing.acquire(blocking=False):
             return False
-        with suppress(OSError), open(1, "wb", closefd=False) as stdout:
-            if answer.output:
+        if answer.output:
+            with suppress(OSError), open(_STDOUT, "wb", closefd=False) as stdout:
                 stdout.write(json.dumps(answer.output).encode() + b"\n")
-        if self._root:
-            seconds = time.monotonic() - self._started
-            log_run(self._root, answer.outcome, seconds, self._facts | (answer.facts or {}))
+        if self._state:
+            log_run(self._state, self._log_entry(answer))
         return True
 
-    def watch(self) -> None:
-        while (left := self._started + self._deadline - time.monotonic()) > 0:
-            time.sleep(left)
+    def give_up_at_the_deadline(self) -> None:
+        while self._seconds_left() > 0:  # the deadline may have moved while we slept
+            time.sleep(max(0, self._seconds_left()))
         if self.finish(Answer("timeout")):
             os._exit(0)
 
+    def _allow_more_time(self) -> None:
+        self._deadline = DEADLINE_TO_WRITE
 
-def _option(arguments: list[str], name: str) -> str | None:
-    words = [
-        part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
-    ]
-    return words[words.index(name) + 1] if name in words[:-1] else None
+    def _seconds_left(self) -> float:
+        return self._started + self._deadline - time.monotonic()
+
+    def _log_entry(self, answer: Answer) -> Run:
+        entry = Run(
+            time=format_time(system_clock()),
+            outcome=answer.outcome,
+            ms=round((time.monotonic() - self._started) * 1000),
+            error=answer.error,
+            scope=answer.scope,
+            ids=answer.ids,
+            briefed=answer.briefed,
+        )
+        if self._event:
+            canary = self._event.session if self._event.is_canary else ""
+            entry = entry._replace(event=self._event.name, canary=canary)
+        return entry
 
 
-def _is_installed_too() -> bool:
-    """Claude Code would run both the plugin's hook and that of `install`."""
-    return "vault_tool hook" in json.dumps(read_json(claude_dir() / "settings.json").get("hooks"))
-
-
-def _describe(error: Exception) -> str:
-    """The message of an unknown error could quote the prompt, which is never logged."""
-    known = isinstance(error, OSError | ImportError) or hasattr(error, "fix")
-    return f"{type(error).__name__}: {error}" if known else type(error).__name__
+def _vault_option(arguments: list[str]) -> str | None:
+    for argument, following in pairwise([*arguments, ""]):
+        if argument == "--vault":
+            return following
+        if argument.startswith("--vault="):
+            return argument.removeprefix("--vault=")
+    return None

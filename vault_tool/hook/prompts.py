@@ -1,10 +1,10 @@
-"""Recall by words: for a prompt, for a failed command's error, and for the gate."""
+"""Recalls by words: for a prompt, for a failed command's error, and for the recall gate."""
 
 import re
 
-from vault_tool.clients.events import Answer
 from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, fitted, unseen
 from vault_tool.hook.recall import Recall
+from vault_tool.hook.request import SILENT, Answer
 from vault_tool.machine.projects import checkout_root
 from vault_tool.memory.lanes import CURATED
 from vault_tool.recall import tuning
@@ -13,55 +13,62 @@ from vault_tool.recall.cues.actions import commands_ordered_by
 from vault_tool.recall.cues.commands import commands_in
 from vault_tool.recall.governing import governing_commands, most_pressing_first
 from vault_tool.recall.index.storage import Reader
-from vault_tool.recall.relevance import candidates
+from vault_tool.recall.relevance import Candidate, candidates
 
-_PROMPT = Budget(characters=2400, whole_rule=1500)
-_FAILURE = Budget(characters=1400, whole_rule=1000)
-_GATE = Budget(characters=1800, whole_rule=600)
-_LENIENCE = 2.5
+_FOR_A_PROMPT = Budget(characters=2400, whole_rule=1500)
+_FOR_A_FAILURE = Budget(characters=1400, whole_rule=1000)
+_FOR_THE_GATE = Budget(characters=1800, whole_rule=600)
+_LOWEST_MARGIN_FOR_THE_GATE = -2.5
 
 
-def on_prompt(recall: Recall, prompt: str) -> Answer:
+def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
     def read(reader: Reader) -> tuple[list[Choice], list[Choice]]:
         by_words = for_prompt(reader, prompt, recall.asker, recall.is_current)
         return _rules_for_orders(recall, reader, prompt), by_words
 
-    # Those already in the conversation keep their places, or lesser ones would trickle in.
-    rules, matches = (unseen(choices, recall.conversation) for choices in recall.read(read))
-    taken = {rule.memory.id for rule in rules}
-    matches = [match for match in matches if match.memory.id not in taken]
-    matches = _within_patience(recall, matches[: max(0, MOST_FOR_A_PROMPT - len(rules))])
-    return recall.inject(fitted(rules + matches, recall.place, FOR_A_COMMAND if rules else _PROMPT))
+    # What the conversation has is dropped only after choosing, or lesser ones would trickle in.
+    rules, matches = recall.read(read)
+    rules = unseen(rules, recall.conversation)
+    matches = unseen(matches, recall.conversation)
+    rule_ids = {rule.memory.id for rule in rules}
+    matches = [match for match in matches if match.memory.id not in rule_ids]
+    places_left = max(0, MOST_FOR_A_PROMPT - len(rules))
+    matches = _with_few_doubtful(recall, matches[:places_left])
+    budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
+    return recall.inject(fitted(rules + matches, recall.place, budget))
 
 
-def on_failure(recall: Recall, command: str, error: str) -> Answer:
-    """The exit code and the checkout's own path are in most errors, and say nothing."""
+def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
+    # The exit code and the checkout's own path are in most errors, and say nothing.
     error = re.sub(r"(?im)^\W*exit code:? \d+", "", error).strip()
     if not error:
-        return Answer("silent")
-    text = f"{command}\n{error}".replace(str(checkout_root(recall.event.cwd)), " ")
+        return SILENT
+    checkout = checkout_root(recall.request.event.cwd)
+    text = f"{command}\n{error}".replace(str(checkout), " ")
     chosen = recall.read(lambda reader: for_error(reader, text, recall.asker, recall.is_current))
-    return recall.inject(fitted(unseen(chosen, recall.conversation), recall.place, _FAILURE))
+    return recall.inject(fitted(unseen(chosen, recall.conversation), recall.place, _FOR_A_FAILURE))
 
 
-def nearest(recall: Recall, text: str) -> str:
-    """With a lower floor, since an agent that the gate has stopped needs whatever there is."""
-    found = recall.read(
-        lambda reader: candidates(reader, CURATED, text, recall.asker, recall.is_current)
-    )
-    near = [choice_of(one, with_text=True) for one in found if one.margin >= -_LENIENCE]
-    return fitted(near[:MOST_FOR_A_PROMPT], recall.place, _GATE).text
+def nearest_memories(recall: Recall, text: str) -> str:
+    """Use a lower floor, since an agent that the gate has stopped needs whatever there is."""
+
+    def read(reader: Reader) -> list[Candidate]:
+        return candidates(reader, CURATED, text, recall.asker, recall.is_current)
+
+    near = [one for one in recall.read(read) if one.margin >= _LOWEST_MARGIN_FOR_THE_GATE]
+    choices = [choice_of(one, with_text=True) for one in near[:MOST_FOR_A_PROMPT]]
+    return fitted(choices, recall.place, _FOR_THE_GATE).text
 
 
 def _rules_for_orders(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:
-    """For "commit and push": the rules of those commands, which then need not be held."""
+    """For "commit and push", choose the rules of those commands, which then need not be held."""
     commands = commands_in("\n".join(commands_ordered_by(prompt)))
     found = most_pressing_first(governing_commands(reader, commands, recall.asker))
     own = [one for one in found if not one.is_visitor and recall.is_current(one.memory)]
     return [one.choice(with_text=True) for one in own]
 
 
-def _within_patience(recall: Recall, choices: list[Choice]) -> list[Choice]:
+def _with_few_doubtful(recall: Recall, choices: list[Choice]) -> list[Choice]:
     """Doubtful lines are mostly wrong, so a conversation gets them only so many times."""
     sure = [choice for choice in choices if not choice.is_doubtful]
     has_doubtful = len(sure) < len(choices)

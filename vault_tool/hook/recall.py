@@ -1,95 +1,101 @@
-"""Recall for the hook: local file reads and nothing else."""
+"""What the handlers that recall have in common: reading the index, and handing a message over."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from vault_tool.clients.events import Answer, Event, say, to_owner
 from vault_tool.errors import VaultError
 from vault_tool.hook.delivery import Message, handed_over
-from vault_tool.machine.background import request_job
-from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import load_config
-from vault_tool.machine.conversations import Conversation
-from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.hook.request import SILENT, Answer, Request, for_the_user
+from vault_tool.machine.state import StateFile
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.encoding import decode
+from vault_tool.memory.policy import POLICY_FILE, read_switch
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.index.record import IndexedMemory
-from vault_tool.recall.index.storage import IndexDamagedError, Reader, index_exists, read_index
+from vault_tool.recall.index.storage import (
+    IndexDamagedError,
+    Reader,
+    index_exists,
+    index_folder,
+    read_index,
+)
 from vault_tool.recall.reach import Place
 
 T = TypeVar("T")
+_QUICKLY_INDEXED = 2000  # memories, which leaves room within the deadline for a slow machine
 
 
 class Recall:
-    """What the handlers of one event share: its conversation, its place and the index."""
-
-    def __init__(self, root: Path, event: Event) -> None:
-        self.root, self.event = root, event
-        self.conversation = Conversation(
-            LocalState.of_vault(root), event.session, event.text("agent_id")
-        )
-        self.asker = Asker(Audience.AGENT, Place.of(event.cwd), system_clock())
-        self.is_current = partial(_is_current, root)
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.conversation = request.conversation
+        self.asker = Asker(Audience.AGENT, Place.of(request.event.cwd), request.now)
 
     @property
     def place(self) -> Place:
         return self.asker.place
 
     def read(self, read: Callable[[Reader], T]) -> T:
-        state = LocalState.of_vault(self.root)
+        """Call ``read`` with the index. If it is damaged, ask for the job and raise VaultError."""
 
         def read_here(reader: Reader) -> T:
             self.asker = self.asker.given_the_index(reader)
             return read(reader)
 
+        state = self.request.state
         try:
             return read_index(state, read_here)
         except IndexDamagedError as error:
             if index_exists(state):
                 state.touch(StateFile.INDEX_IS_DAMAGED)
-            request_job(self.root, load_config())
-            message = f"the index is missing or damaged ({error})"
-            raise VaultError("index", message, "vault-tool reindex") from error
+            self.request.request_job()
+            if not self._is_quick_upgrade():
+                message = f"the index is missing or damaged ({error})"
+                raise VaultError("index", message, "vault-tool reindex") from error
+        from vault_tool.hook.slow_steps import build_index
+
+        build_index(self.request)
+        return read_index(state, read_here)
+
+    def is_current(self, memory: IndexedMemory) -> bool:
+        """Whether its file is as it was indexed. If not, the job is asked to catch up."""
+        if memory.matches_its_file(self.request.root):
+            return True
+        self.request.request_job()
+        return False
 
     def hand_over(self, message: Message, *, held: bool = False) -> Message:
-        if self.event.is_canary:
+        if self.request.event.is_canary:
             return message
-        return handed_over(message, self.conversation, self.event.name, held=held)
+        return handed_over(message, self.conversation, self.request.event.name, held=held)
 
     def inject(self, message: Message) -> Answer:
         message = self.hand_over(message)
         if not message.shown:
-            return Answer("silent")
-        output = say(self.event, to_model=message.text, to_user=self.announcement(message))
-        return Answer("injected", output, self.facts(message))
+            return SILENT
+        to_user = for_the_user(self.announcement(message))
+        output = self.request.say(to_model=message.text, to_user=to_user)
+        return Answer("injected", output, scope=self.place.scope, ids=message.shown_ids)
 
-    def facts(self, message: Message) -> dict[str, object]:
-        """For the hook's log."""
-        return {"ids": [item.id for item in message.shown], "scope": self.place.scope}
+    def announcement(self, message: Message) -> list[str]:
+        """Return the notice that tells the user what was recalled, if they have asked for one."""
+        if message.shown and self.is_switched_on("announce"):
+            return [message.announcement()]
+        return []
 
-    def announcement(self, message: Message) -> str:
-        if message.shown and self.setting("announce", default=False):
-            return to_owner([message.announcement()])
-        return ""
+    def is_switched_on(self, name: Literal["hold", "announce"]) -> bool:
+        try:
+            policy = (self.request.root / POLICY_FILE).read_bytes()
+        except OSError:
+            policy = b""
+        return read_switch(policy, name)
 
-    def setting(self, name: str, *, default: bool) -> bool:
-        """From `vault.toml`, without the validator, which is too slow to load here."""
-        with suppress(OSError, ValueError):
-            text = decode((self.root / "vault.toml").read_bytes())
-            if name in text:
-                import tomllib
+    def _is_quick_upgrade(self) -> bool:
+        """Whether the only index is another release's, and ours can be built while a prompt waits.
 
-                value = tomllib.loads(text).get(name)
-                return value if isinstance(value, bool) else default
-        return default
-
-
-def _is_current(root: Path, stored: IndexedMemory) -> bool:
-    if stored.matches_its_file(root):
-        return True
-    request_job(root, load_config())
-    return False
+        This happens once, and spares the first prompt after an upgrade from getting nothing.
+        """
+        state = self.request.state
+        folders = state.all_paths(StateFile.INDEX)
+        if not folders or index_folder(state) in folders:
+            return False
+        return len(list(self.request.root.glob("memories/*/*.md"))) <= _QUICKLY_INDEXED

@@ -1,4 +1,8 @@
-"""What the hook does for each event. Imports are late, so an event pays only for what it uses."""
+"""Passes each event to its handler.
+
+A handler imports what it needs only when it runs, so that an event with nothing to recall never
+pays for Whoosh.
+"""
 
 import re
 import time
@@ -6,173 +10,193 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_tool.clients import tools
-from vault_tool.clients.events import Answer, Event, deny, say, to_owner
+from vault_tool.clients import events
+from vault_tool.clients.events import Event
+from vault_tool.clients.tools import ToolCall, Write
 from vault_tool.errors import VaultError
-from vault_tool.hook.user_text import typed
-from vault_tool.machine.background import repeated_failure, request_job
+from vault_tool.hook.request import IGNORED, SILENT, Answer, Request, for_the_user
+from vault_tool.hook.user_text import typed_by_user
+from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.claude_notes import sources_changed_since
-from vault_tool.machine.config import load_config
-from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.error_log import log_error
 from vault_tool.machine.files import age
 from vault_tool.machine.lapse_notices import take_untold_lapses
 from vault_tool.machine.projects import scope_of
 from vault_tool.machine.recent_writes import written_since
-from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.machine.state import StateFile
+from vault_tool.recall.index.whoosh_stand_ins import import_whoosh_quickly
 
 if TYPE_CHECKING:
     from vault_tool.hook.recall import Recall
 
 _SYNC_EVERY = 300.0
-_SILENT = Answer("silent")
+_LAPSES_TOLD_AT_ONCE = 5
 
 
-def respond(root: Path, event: Event) -> Answer:
-    if not (root / ".git").is_dir():
-        warning = f"vault-tool: there is no vault at {root}. Run: vault-tool setup"
-        return Answer("failed", say(event, to_user=warning if event.name == "SessionStart" else ""))
-    if (
-        not event.is_canary
-        and event.is_from_claude_code
-        and not (LocalState.of_vault(root).path(StateFile.IMPORT_CLAUDE_NOTES)).exists()
-    ):
-        LocalState.of_vault(root).touch(StateFile.IMPORT_CLAUDE_NOTES)
-    handler = _HANDLERS.get(event.name)
-    answer = Answer("ignored")
+def respond(request: Request) -> Answer:
+    event = request.event
+    if not (request.root / ".git").is_dir():
+        return _no_vault(request)
+    handler = _HANDLERS.get(event.name, _ignore)
+    if event.is_canary:
+        return handler(request)
+    has_written_notes = request.client.keeps_claude_notes and event.is_sender_certain
+    if has_written_notes and not request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
+        request.state.touch(StateFile.IMPORT_CLAUDE_NOTES)  # the plugin connects with no `install`
+    if event.has_lost_context:
+        request.conversation.lose_context()
+    answer = IGNORED
     try:
-        answer = handler(root, event) if handler else answer
+        answer = handler(request)
     finally:  # these go on even when recall is down
-        if not event.is_canary:
+        if request.config.capture and event.session:
             with suppress(OSError):
-                _keep_evidence(root, event, answer)
-            if _job_is_due(root, event):
-                request_job(root, load_config())
+                _keep_evidence(request, answer)
+        if _is_job_due(request):
+            request.request_job()
     return answer
 
 
-def approval_code(event: Event) -> str | None:
-    match = re.fullmatch(r"(?i)\s*approve\s+([a-z0-9]{6})\s*", event.text("prompt"))
-    return match[1] if match and event.name == "UserPromptSubmit" else None
+def _no_vault(request: Request) -> Answer:
+    if request.event.name != events.SESSION_START:
+        return Answer("failed")
+    notice = f"there is no vault at {request.root}. Run: vault-tool setup"
+    return Answer("failed", request.say(to_user=for_the_user([notice])))
 
 
-def _keep_evidence(root: Path, event: Event, answer: Answer) -> None:
-    if not (config := load_config()).capture or not event.session:
-        return
-    from vault_tool.capture import evidence
-
-    facts, scope = answer.facts or {}, scope_of(event.cwd)
-    said = {}
-    if event.name == "UserPromptSubmit" and not approval_code(event):
-        said[evidence.USER] = typed(event.text("prompt"))
-    said[evidence.RECALL] = " ".join([*facts.get("ids", ()), *facts.get("briefed", ())])
-    if event.name == "Stop":
-        said[evidence.AGENT] = event.text("last_assistant_message", "prompt_response", "text")
-    if event.name == "SessionEnd":
-        said[evidence.END] = " "
-    name = Conversation(LocalState.of_vault(root), event.session).folder.name
-    for role, text in said.items():
-        if text and not config.excludes(scope):
-            passage = evidence.Passage(time.time(), role, scope, str(event.cwd), text)
-            evidence.append(LocalState.of_vault(root), name, passage)
+def _ignore(request: Request) -> Answer:
+    return IGNORED
 
 
-def _recall(root: Path, event: Event) -> "Recall":
-    from vault_tool.hook.recall import Recall
-
-    return Recall(root, event)
+def _stay_silent(request: Request) -> Answer:
+    return SILENT
 
 
-def _on_call(root: Path, event: Event, *, may_hold: bool) -> Answer:
-    if not tools.command_of(event) and not tools.files_of(event):
-        return _SILENT
-    from vault_tool.hook.tool_calls import on_call
+def _on_prompt(request: Request) -> Answer:
+    if not request.event.is_canary:
+        request.conversation.start_turn()
+    code = _approval_code(request.event)
+    if code:
+        from vault_tool.hook.slow_steps import approve_by_code
 
-    return on_call(_recall(root, event), may_hold=may_hold)
+        answer = approve_by_code(request, code)
+        if answer:
+            return answer
+    prompt = typed_by_user(request.event.prompt)
+    if not prompt or not request.takes_context:
+        return SILENT
+    recall = _recall(request)
+    from vault_tool.hook.prompts import recall_for_prompt
 
-
-def _prompt(root: Path, event: Event) -> Answer:
-    conversation = Conversation(LocalState.of_vault(root), event.session)
-    if not event.is_canary:
-        conversation.start_turn()
-    if code := approval_code(event):
-        from vault_tool.hook.chat_approval import accept
-
-        if result := accept(root, conversation, code):
-            told = f"The user's reply approved these memories: {', '.join(result[0]) or 'none'}."
-            return Answer("silent", say(event, to_model=told, to_user=result[1]))
-    prompt = typed(event.text("prompt"))
-    if not prompt or not event.takes_context:
-        return _SILENT
-    from vault_tool.hook.prompts import on_prompt
-
-    return on_prompt(_recall(root, event), prompt)
+    return recall_for_prompt(recall, prompt)
 
 
-def _start(root: Path, event: Event) -> Answer:
+def _on_start(request: Request) -> Answer:
+    notices = []
+    if request.event.name == events.SESSION_START:
+        failure = repeated_failure(request.state)
+        if failure:
+            notices.append(str(failure))
+        notices += _lapse_notices(request)
+    recall = _recall(request)
     from vault_tool.hook.briefing import briefing
 
-    notices = []
-    if event.name == "SessionStart":
-        if event.text("source") in ("compact", "clear"):
-            _compacted(root, event)
-        notices = [
-            *map(str, filter(None, [repeated_failure(LocalState.of_vault(root))])),
-            *_lapses(root, event),
-        ]
-    recall = _recall(root, event)
     try:
         message = briefing(recall)
     except VaultError as error:
+        log_error(request.state, f"hook, {request.event.name}", error)
         notices.append(f"{error.message}. Fix: {error.fix}")
-        return Answer("silent", say(event, to_user=to_owner(notices)))
-    to_user = f"{to_owner(notices)}\n{recall.announcement(message)}".strip()
-    output = say(event, to_model=message.text, to_user=to_user)
-    briefed = [item.id for item in message.shown]
-    return Answer("injected" if message.text else "silent", output, {"briefed": briefed})
+        return Answer("silent", request.say(to_user=for_the_user(notices)))
+    notices += recall.announcement(message)
+    output = request.say(to_model=message.text, to_user=for_the_user(notices))
+    return Answer("injected" if message.text else "silent", output, briefed=message.shown_ids)
 
 
-def _stop(root: Path, event: Event) -> Answer:
-    conversation = Conversation(LocalState.of_vault(root), event.session)
-    started = conversation.turn_started()
-    native = (
-        sources_changed_since(event.cwd, started)
-        if (LocalState.of_vault(root).path(StateFile.IMPORT_CLAUDE_NOTES)).exists()
-        else []
-    )
-    offered = ""
-    if (
-        event.session
-        and event.dialect == "claude"
-        and (native or written_since(LocalState.of_vault(root), started))
-    ):
-        from vault_tool.hook.chat_approval import offer
+def _on_turn_end(request: Request) -> Answer:
+    """Offer the turn's new rules for approval, and tell of approvals that have lapsed."""
+    offer = ""
+    if request.event.session and request.client.can_offer_approval:
+        started = request.conversation.turn_started()
+        sources = []
+        if request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
+            sources = sources_changed_since(request.event.cwd, started)
+        if sources or written_since(request.state, started):
+            from vault_tool.hook.slow_steps import offer_approval
 
-        offered = offer(root, conversation, native)
-    message = "\n".join(filter(None, [to_owner(_lapses(root, event)), offered]))
-    return Answer("silent", say(event, to_user=message))
+            offer = offer_approval(request, sources)
+    message = f"{for_the_user(_lapse_notices(request))}\n{offer}".strip("\n")
+    return Answer("silent", request.say(to_user=message))
 
 
-def _before_tool(root: Path, event: Event) -> Answer:
-    writes = tools.writes_of(event)
-    if writes and not Conversation(LocalState.of_vault(root), event.session).has_searched():
-        from vault_tool.hook.gate import gate_for
-
-        try:
-            gate = gate_for(event.cwd)
-        except VaultError as error:
-            return Answer("failed", say(event, to_user=to_owner([f"{error.message}; {error.fix}"])))
-        for write in writes if gate else ():
-            if gate and (objection := gate.objection(write, event.cwd)):
-                return Answer("denied", deny(event, _denial(root, event, write, objection)))
-    return _on_call(root, event, may_hold=True)
+def _before_tool(request: Request) -> Answer:
+    call = ToolCall(request.event)
+    if call.writes and not request.conversation.has_searched():
+        denial = _apply_gate(request, call.writes)
+        if denial:
+            return denial
+    return _recall_for_call(request, call, may_hold=True)
 
 
-def _denial(root: Path, event: Event, write: tools.Write, objection: str) -> str:
-    known = "Memory could not be read."
-    with suppress(Exception):  # the gate holds even when recall is down
-        from vault_tool.hook.prompts import nearest
+def _after_tool(request: Request) -> Answer:
+    call = ToolCall(request.event)
+    error = call.error()
+    if error and request.takes_context:
+        recall = _recall(request)
+        from vault_tool.hook.prompts import recall_for_failure
 
-        known = nearest(_recall(root, event), f"{Path(write.path).stem}\n{write.new}")
+        command = "" if call.runs_our_command() else call.command[:200]
+        return recall_for_failure(recall, command, error)
+    if not error and request.event.name == events.AFTER_TOOL and call.is_our_search():
+        request.conversation.note_search()
+        return SILENT
+    if not request.client.takes_context(events.BEFORE_TOOL):
+        return _recall_for_call(request, call, may_hold=False)
+    return SILENT
+
+
+def _recall(request: Request) -> "Recall":
+    import_whoosh_quickly()
+    from vault_tool.hook.recall import Recall
+
+    return Recall(request)
+
+
+def _recall_for_call(request: Request, call: ToolCall, *, may_hold: bool) -> Answer:
+    if not call.command and not call.files:
+        return SILENT
+    recall = _recall(request)
+    from vault_tool.hook.tool_calls import recall_for_call
+
+    return recall_for_call(recall, call, may_hold=may_hold)
+
+
+def _apply_gate(request: Request, writes: list[Write]) -> Answer | None:
+    """Return the answer if the recall gate stops the call, or if its settings are wrong."""
+    from vault_tool.hook.gate import gate_for
+
+    try:
+        gate = gate_for(request.event.cwd)
+    except VaultError as error:
+        notice = f"{error.message}; {error.fix}"
+        return Answer("failed", request.say(to_user=for_the_user([notice])))
+    if not gate:
+        return None
+    for write in writes:
+        objection = gate.objection(write, request.event.cwd)
+        if objection:
+            return Answer("denied", request.deny(_gates_reason(request, write, objection)))
+    return None
+
+
+def _gates_reason(request: Request, write: Write, objection: str) -> str:
+    try:
+        recall = _recall(request)
+        from vault_tool.hook.prompts import nearest_memories
+
+        known = nearest_memories(recall, f"{Path(write.path).stem}\n{write.new}")
+    except Exception as error:  # the gate holds even when recall is down
+        log_error(request.state, f"hook, {request.event.name}", error)
+        known = "Memory could not be read."
     return (
         f"vault-tool's recall gate: this write {objection}, and nothing has been recalled in this "
         'conversation yet. First run `vault-tool search "<the table and what you assume>"` (or the '
@@ -181,52 +205,64 @@ def _denial(root: Path, event: Event, write: tools.Write, objection: str) -> str
     )
 
 
-def _after_tool(root: Path, event: Event) -> Answer:
-    error = tools.error_of(event)
-    if tools.is_recall(event) and event.name == "PostToolUse" and not error:
-        Conversation(LocalState.of_vault(root), event.session).note_search()
-    elif error and event.takes_context:
-        from vault_tool.hook.prompts import on_failure
-
-        command = "" if tools.is_ours(event) else tools.command_of(event)[:200]
-        return on_failure(_recall(root, event), command, error)
-    elif event.dialect != "claude":  # these clients take no context before a call
-        return _on_call(root, event, may_hold=False)
-    return _SILENT
+def _approval_code(event: Event) -> str | None:
+    match = re.fullmatch(r"(?i)\s*approve\s+([a-z0-9]{6})\s*", event.prompt)
+    return match[1] if match else None
 
 
-def _compacted(root: Path, event: Event) -> Answer:
-    # Gemini sends its event before every request, whether or not it goes on to compress. Going by
-    # that would hold a command again at each try.
-    if event.dialect != "gemini" or event.text("trigger") == "manual":
-        Conversation(LocalState.of_vault(root), event.session).lose_context()
-    return _SILENT
+def _lapse_notices(request: Request) -> list[str]:
+    if not request.client.shows_messages:
+        return []
+    lapses = list(take_untold_lapses(request.state).items())[:_LAPSES_TOLD_AT_ONCE]
+    notices = [f"{name}, which you approved, was {fate}." for name, fate in lapses]
+    if notices:
+        notices.append("For these and any others: vault-tool review")
+    return notices
 
 
-def _lapses(root: Path, event: Event) -> list[str]:
-    fates = {} if event.dialect == "cursor" else take_untold_lapses(LocalState.of_vault(root))
-    lines = [f"{name}, which you approved, was {fate}." for name, fate in [*fates.items()][:5]]
-    return [*lines, "For these and any others: vault-tool review"] if lines else []
+def _keep_evidence(request: Request, answer: Answer) -> None:
+    from vault_tool.capture import evidence
+
+    event = request.event
+    scope = scope_of(event.cwd)
+    if request.config.excludes(scope):
+        return
+    said = {}
+    if event.name == events.PROMPT and not _approval_code(event):
+        said[evidence.USER] = typed_by_user(event.prompt)
+    said[evidence.RECALL] = " ".join([*answer.ids, *answer.briefed])
+    if event.name == events.TURN_END:
+        said[evidence.AGENT] = event.reply
+    if event.name == events.SESSION_END:
+        said[evidence.END] = " "
+    for role, text in said.items():
+        if text:
+            passage = evidence.Passage(request.now.timestamp(), role, scope, str(event.cwd), text)
+            evidence.append(request.state, request.conversation.folder.name, passage)
 
 
-def _job_is_due(root: Path, event: Event) -> bool:
-    if event.name in ("SessionStart", "SessionEnd"):
+def _is_job_due(request: Request) -> bool:
+    event = request.event
+    if event.name in (events.SESSION_START, events.SESSION_END):
         return True
-    if event.name not in ("Stop", "UserPromptSubmit"):
+    if event.name not in (events.TURN_END, events.PROMPT):
         return False
-    since = age(LocalState.of_vault(root).path(StateFile.JOB_STARTED))
-    if abs(since) > _SYNC_EVERY:
+    seconds_since_job = age(request.state.path(StateFile.JOB_STARTED))
+    if abs(seconds_since_job) > _SYNC_EVERY:
         return True
-    return event.name == "Stop" and bool(sources_changed_since(event.cwd, time.time() - since - 1))
+    just_before_the_job = time.time() - seconds_since_job - 1
+    return event.name == events.TURN_END and bool(
+        sources_changed_since(event.cwd, just_before_the_job)
+    )
 
 
 _HANDLERS = {
-    "UserPromptSubmit": _prompt,
-    "SessionStart": _start,
-    "SubagentStart": _start,
-    "Stop": _stop,
-    "PreToolUse": _before_tool,
-    "PostToolUse": _after_tool,
-    "PostToolUseFailure": _after_tool,
-    "PostCompact": _compacted,
+    events.SESSION_START: _on_start,
+    events.SUBAGENT_START: _on_start,
+    events.PROMPT: _on_prompt,
+    events.BEFORE_TOOL: _before_tool,
+    events.AFTER_TOOL: _after_tool,
+    events.TOOL_FAILURE: _after_tool,
+    events.COMPACTION: _stay_silent,
+    events.TURN_END: _on_turn_end,
 }

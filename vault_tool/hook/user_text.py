@@ -1,6 +1,7 @@
 """Tells what the user typed from what a client sends in the user's name."""
 
 import re
+from collections.abc import Iterator
 
 _TAGS = (
     "task-notification|system-reminder|teammate-message|cross-session-message|agent-message"
@@ -21,26 +22,36 @@ _LAST_LINES_OF_A_CONTINUATION = (
 )
 
 
-def typed(prompt: str) -> str:
-    """Without notifications, reminders, teammates' messages, summaries and our own frames."""
+def typed_by_user(prompt: str) -> str:
+    """Cut out notifications, reminders, teammates' messages, summaries and our own frames."""
     if prompt.lstrip().startswith(_CONTINUATION):
         endings = list(re.finditer(_LAST_LINES_OF_A_CONTINUATION, prompt))
-        prompt = prompt[endings[-1].end() :] if endings else ""
+        if not endings:
+            return ""
+        prompt = prompt[endings[-1].end() :]
     prompt = re.sub(_CAVEAT, "", prompt)
-    kept = []
-    position = searched_to = 0
-    has_tags = "<" in prompt or "&lt;" in prompt  # most have none, and the pattern loads slowly
-    while has_tags and (opening := re.compile(_OPENS).search(prompt, searched_to)):
+    parts = [_before_a_preamble(part).strip() for part in _outside_tags(prompt)]
+    return "\n".join(part for part in parts if part)
+
+
+def _outside_tags(prompt: str) -> Iterator[str]:
+    """Yield the text between the blocks that a client's tags enclose."""
+    if "<" not in prompt and "&lt;" not in prompt:  # most have none, and the pattern loads slowly
+        yield prompt
+        return
+    start = 0
+    for opening in re.finditer(_OPENS, prompt):
+        if opening.start() < start:  # it is inside the last block
+            continue
         closing = re.compile(rf"(?:<|&lt;)/{opening[1]}(?:>|&gt;)").search(prompt, opening.end())
+        before_on_its_line = prompt[: opening.start()].rpartition("\n")[2]
         if closing:
-            kept.append(_before_a_preamble(prompt[position : opening.start()]))
-            position = searched_to = closing.end()
-        elif prompt[: opening.start()].rpartition("\n")[2].strip():
-            searched_to = opening.end()  # in a sentence, it is only being talked about
-        else:
-            prompt = prompt[: opening.start()]
-    kept.append(_before_a_preamble(prompt[position:]))
-    return "\n".join(part.strip() for part in kept if part.strip())
+            yield prompt[start : opening.start()]
+            start = closing.end()
+        elif not before_on_its_line.strip():  # within a sentence, it is only being talked about
+            yield prompt[start : opening.start()]
+            return
+    yield prompt[start:]
 
 
 def _before_a_preamble(text: str) -> str:

@@ -1,6 +1,6 @@
 """What every importer does with its notes: keep up with the source, but never overrule the vault.
 
-`docs/importing.md` has a table of what each change to a source does.
+`docs/importing.md` says what each change to a source does.
 """
 
 import os

@@ -1,1 +1,4 @@
-"""Serves the vault over MCP."""
+"""Offers the vault to agents as MCP tools.
+
+`server.serve` runs the server, and `tools.Tools` has one method for each tool.
+"""

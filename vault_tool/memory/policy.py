@@ -1,9 +1,8 @@
 """``vault.toml``: the format version and the policy that every machine shares."""
 
-import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
 
 from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode
@@ -12,12 +11,11 @@ POLICY_FILE = "vault.toml"
 FORMAT = 1
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(NamedTuple):
     format: int = FORMAT
     allowed_secrets: frozenset[str] = frozenset()
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    targets: Mapping[str, float] = field(default_factory=dict)
+    aliases: Mapping[str, str] = {}
+    targets: Mapping[str, float] = {}
     hold: bool = True
     announce: bool = False
     languages: tuple[str, ...] = ()
@@ -41,7 +39,7 @@ class Policy:
 
 def read_policy(data: bytes) -> Policy:
     """Raises ValueError if it is invalid. Of a newer format, only the number may be understood."""
-    table: dict[str, Any] = tomllib.loads(decode(data))
+    table = _parse(decode(data))
     if table == {"format": FORMAT}:  # as `init` writes it: no need to load the validator
         return Policy()
     try:
@@ -50,12 +48,24 @@ def read_policy(data: bytes) -> Policy:
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
             return Policy(format=table["format"])
         raise
-    return Policy(
-        format=table["format"],
-        allowed_secrets=frozenset(table.get("allowed_secrets", ())),
-        aliases=table.get("aliases", {}),
-        targets=table.get("targets", {}),
-        hold=table.get("hold", True),
-        announce=table.get("announce", False),
-        languages=tuple(table.get("languages", ())),
-    )
+    known = {key: value for key, value in table.items() if key in Policy._fields}
+    known["allowed_secrets"] = frozenset(table.get("allowed_secrets", ()))
+    known["languages"] = tuple(table.get("languages", ()))
+    return Policy(**known)
+
+
+def read_switch(data: bytes, name: Literal["hold", "announce"]) -> bool:
+    """Read one setting for the hook, without the validator, which is too slow to load there."""
+    with suppress(ValueError):
+        text = decode(data)
+        if name in text:
+            value = _parse(text).get(name)
+            if isinstance(value, bool):
+                return value
+    return bool(Policy._field_defaults[name])
+
+
+def _parse(text: str) -> dict[str, Any]:
+    import tomllib  # slow to import, and the hook seldom needs it
+
+    return tomllib.loads(text)

@@ -34,7 +34,7 @@ class SyncReport:
     committed: list[str] = field(default_factory=list)
     """Files whose hand edits were committed."""
     waiting: list[str] = field(default_factory=list)
-    """Files that a later sync will mend and commit, once they have been still for a minute."""
+    """Files that a later sync will repair and commit, once they have been still for a minute."""
     invalid: list[Fault] = field(default_factory=list)
     pulled: int = 0
     """Files that the merge changed here."""

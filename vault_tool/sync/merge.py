@@ -1,7 +1,7 @@
 """Merges two states of a vault. The result does not depend on which side is ours.
 
 First each file is merged by itself. Then a few passes put right what only shows across files.
-`docs/sync.md` has a table of the outcomes.
+`docs/sync.md` lists the outcomes.
 """
 
 from dataclasses import replace

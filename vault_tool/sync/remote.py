@@ -74,6 +74,14 @@ def remote_url(tree: WorkTree) -> str | None:
     return tree.git.try_run("config", "remote.origin.url")
 
 
+def remote_name(tree: WorkTree) -> str | None:
+    """Return the remote's address as it may be shown."""
+    url = remote_url(tree)
+    if not url:
+        return None
+    return without_credentials(url)
+
+
 def without_credentials(text: str) -> str:
     return re.sub(r"(https?://)[^/@\s]+@", r"\1", text)
 

@@ -1,1 +1,4 @@
-"""Private. The vault as a static site."""
+"""Shows a vault as a static site.
+
+`site.build` writes it from the `templates`, and `server.server_for` serves it to this machine.
+"""

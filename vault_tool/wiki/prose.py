@@ -1,4 +1,4 @@
-"""A note's markdown as HTML in which nothing runs and nothing is fetched."""
+"""Turns a note's markdown into HTML in which nothing runs and nothing is fetched."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,21 +20,27 @@ def to_html(text: str, link: Link) -> str:
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
+    """A rule for markdown-it. When ``silent``, it only asks whether a link starts here."""
     match = WIKILINK.match(state.src, state.pos, state.posMax)
-    if match and not silent:
+    if not match:
+        return False
+    if not silent:
+        target, label = match[1], escape(match[2] or match[1])
+        page = state.env["link"](target)
         token = state.push("html_inline", "", 0)
-        label, page = escape(match[2] or match[1]), state.env["link"](match[1])
-        token.content = (
-            f'<a href="{page}">{label}</a>' if page else f'<span class="dangling">{label}</span>'
-        )
-    state.pos = match.end() if match else state.pos
-    return bool(match)
+        if page:
+            token.content = f'<a href="{page}">{label}</a>'
+        else:
+            token.content = f'<span class="dangling">{label}</span>'
+    state.pos = match.end()
+    return True
 
 
-def _image(_: Any, tokens: Sequence[Token], number: int, *rest: Any) -> str:
-    """An image would be a request to wherever the note's author chose."""
-    token = tokens[number]
-    return f'<a href="{escape(str(token.attrs["src"]))}">[image: {escape(token.content)}]</a>'
+def _image(_renderer: Any, tokens: Sequence[Token], position: int, *_rest: Any) -> str:
+    """Show a link instead, since an image would be a request to wherever its author chose."""
+    token = tokens[position]
+    address = escape(str(token.attrs["src"]))
+    return f'<a href="{address}">[image: {escape(token.content)}]</a>'
 
 
 class _Markdown(MarkdownIt):

@@ -1,4 +1,4 @@
-"""Serving a built site to this machine alone."""
+"""Serves a built site to this machine alone."""
 
 from functools import partial
 from http import HTTPStatus
@@ -24,6 +24,5 @@ def server_for(folder: Path, port: int) -> ThreadingHTTPServer:
     try:
         return ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
     except OSError as error:
-        raise VaultError(
-            "port", f"port {port}: {error.strerror}", "choose another with --port"
-        ) from None
+        message = f"port {port}: {error.strerror}"
+        raise VaultError("port", message, "choose another with --port") from None

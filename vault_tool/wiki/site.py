@@ -1,116 +1,81 @@
-"""Building the site. No page's cost depends on the vault's size, so a build takes linear time."""
+"""Builds the site. No page's cost depends on the vault's size, so a build takes linear time."""
 
 import json
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vault_tool.errors import VaultError
-from vault_tool.health.stats import OUTCOMES, stats
-from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, cut
 from vault_tool.memory.ids import short_hash, slug
 from vault_tool.memory.links import WIKILINK
 from vault_tool.memory.record import Memory
-from vault_tool.memory.tidy import one_line
-from vault_tool.sync.conflicts import list_conflicts
+from vault_tool.memory.tidy import one_line, without_repeats
+from vault_tool.vault import Vault
+from vault_tool.vault.for_wiki import PROMPT_OUTCOMES, SiteContent
 from vault_tool.wiki.prose import to_html
-from vault_tool.wiki.visible import Visible
-from vault_tool.workspace import Workspace
 
 _MARK = ".vault-tool-wiki"
-_TIMELINE = 20
-_DAYS = 30
+_FOLDERS = ("m", "p", "t")
+"""For the pages of memories, of projects and of tags."""
+_OWNERS_PAGES = ("health.html", "conflicts.html")
 
 
-def build(space: Workspace, out: Path, progress: Progress, *, public: bool = False) -> int:
-    """Returns how many memories it shows."""
-    site = _Site(space, public)
+def build(vault: Vault, out: Path, progress: Progress) -> int:
+    """Write what the vault's audience may see, and return how many memories that is."""
+    site = _Site(vault)
     _clear(out)
     shutil.copytree(Path(__file__).with_name("static"), out / "static", dirs_exist_ok=True)
-    for name in ("m", "p", "t"):
-        (out / name).mkdir(exist_ok=True)
+    for folder in _FOLDERS:
+        (out / folder).mkdir(exist_ok=True)
     for done, memory in enumerate(site.memories.values(), 1):
-        (out / page_of(memory.id)).write_text(site.memory_page(memory), encoding="utf-8")
+        (out / _memory_page(memory.id)).write_text(site.page_of(memory), encoding="utf-8")
         progress("Writing pages", done, len(site.memories))
     for name, text in site.other_pages(progress):
         (out / name).write_text(text, encoding="utf-8")
     return len(site.memories)
 
 
-def page_of(memory_id: str) -> str:
-    return f"m/{memory_id}.html"
-
-
-def _list_page(folder: str) -> Callable[[str], str]:
-    return lambda name: f"{folder}/{slug(name)}-{short_hash(name.encode())[:6]}.html"
-
-
-def _summary(memory: Memory) -> str:
-    return cut(one_line(memory.description or memory.body[:400]), 180)
-
-
-def _clear(out: Path) -> None:
-    """A page of an earlier build may be of a memory that has since become private."""
-    if (
-        out.exists()
-        and any(not f.name.startswith(".") for f in out.iterdir())
-        and not (out / _MARK).exists()
-    ):
-        raise VaultError(
-            "not_empty", f"{out} holds files that are not a wiki", "choose another folder"
-        )
-    for name in ("m", "p", "t", "static"):
-        shutil.rmtree(out / name, ignore_errors=True)
-    for name in ("health.html", "conflicts.html"):
-        (out / name).unlink(missing_ok=True)
-    out.mkdir(parents=True, exist_ok=True)
-    (out / _MARK).touch()
-
-
 class _Site:
-    def __init__(self, space: Workspace, public: bool) -> None:
-        self._space, self._public, self._snapshot = space, public, space.snapshot()
-        everything = [*map(self._snapshot.memory, self._snapshot.contents.memories)]
-        self._visible = Visible(
-            sorted(everything, key=lambda m: (m.valid_from, m.id))[::-1], public=public
-        )
-        self.memories = self._visible.memories
-        self._backlinks = self._grouped(
-            lambda m: (self._visible.resolve(link[0], m.scope) for link in WIKILINK.findall(m.body))
-        )
-        self._conflicts = [
-            (self.memories[c.current_id or c.id], self._visible.scrub(c.diff, ""))
-            for c in ([] if public else list_conflicts(self._snapshot, Audience.OWNER))
-            if (c.current_id or c.id) in self.memories and c.id in self.memories
-            if "\nprivacy: sensitive\n" not in c.other
-        ]
-        self._in_conflict = {memory.id for memory, _ in self._conflicts}
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._content = SiteContent(vault)
+        self.memories = self._content.memories
+        self._by_project: dict[str, list[Memory]] = defaultdict(list)
+        self._by_tag: dict[str, list[Memory]] = defaultdict(list)
+        self._backlinks: dict[str, list[Memory]] = defaultdict(list)
+        for memory in self.memories.values():
+            self._by_project[self._content.project_of(memory.scope)].append(memory)
+            for tag in set(memory.tags) - {""}:
+                self._by_tag[tag].append(memory)
+            for linked_id in self._linked_ids(memory):
+                self._backlinks[linked_id].append(memory)
+        conflicts = self._content.conflicts()
+        self._ids_in_conflict = {conflict.memory.id for conflict in conflicts}
         self._templates = Environment(
             loader=PackageLoader("vault_tool.wiki"),
             autoescape=True,
             undefined=StrictUndefined,
             auto_reload=False,
         )
-        self._project_of = (lambda scope: scope) if public else self._snapshot.policy.project_of
-        self._templates.globals |= {"public": public, "conflicts": self._conflicts}
+        self._templates.globals |= {"public": self._content.is_public, "conflicts": conflicts}
         self._templates.filters |= {
-            "page": page_of,
-            "project": self._project_of,
-            "project_page": _list_page("p"),
-            "tag_page": _list_page("t"),
+            "page": _memory_page,
+            "project": self._content.project_of,
+            "project_page": _project_page,
+            "tag_page": _tag_page,
             "summary": _summary,
         }
 
-    def memory_page(self, memory: Memory) -> str:
+    def page_of(self, memory: Memory) -> str:
         def link(target: str) -> str | None:
-            return (found := self._visible.resolve(target, memory.scope)) and f"{found}.html"
+            linked_id = self._content.link_target(target, memory.scope)
+            return f"{linked_id}.html" if linked_id else None
 
         return self._render(
             "memory.html",
@@ -118,75 +83,94 @@ class _Site:
             title=memory.title,
             memory=memory,
             body=to_html(memory.body, link),
-            timeline=self._timeline(memory),
-            backlinks=[
-                other for other in self._backlinks.get(memory.id, ()) if other.id != memory.id
-            ],
-            in_conflict=memory.id in self._in_conflict,
+            timeline=self._content.timeline(memory),
+            backlinks=self._backlinks.get(memory.id, []),
+            in_conflict=memory.id in self._ids_in_conflict,
         )
 
     def other_pages(self, progress: Progress) -> Iterator[tuple[str, str]]:
-        projects = self._grouped(lambda memory: [self._project_of(memory.scope)])
-        tags = self._grouped(lambda memory: memory.tags)
-        for groups, folder in ((projects, "p"), (tags, "t")):
-            for name, members in groups.items():
-                yield (
-                    _list_page(folder)(name),
-                    self._render("list.html", root="../", title=name, memories=members),
-                )
+        """Yield the path and the text of each."""
+        projects = dict(sorted(self._by_project.items()))
+        tags = dict(sorted(self._by_tag.items()))
+        for name, members in projects.items():
+            yield _project_page(name), self._list_page(name, members)
+        for name, members in tags.items():
+            yield _tag_page(name), self._list_page(name, members)
         live = [memory for memory in self.memories.values() if memory.live]
-        yield (
-            "index.html",
-            self._render(
-                "index.html", title="Memory vault", live=live, projects=projects, tags=tags
-            ),
+        front_page = self._render(
+            "index.html", title="Memory vault", live=live, projects=projects, tags=tags
         )
+        yield "index.html", front_page
         yield "search.html", self._render("search.html", title="Search")
-        yield "static/notes.js", f"const NOTES = {json.dumps([*map(self._searchable, live)])};\n"
-        if not self._public:
+        searchable = [_searchable(memory) for memory in live]
+        yield "static/notes.js", f"const NOTES = {json.dumps(searchable)};\n"
+        if not self._content.is_public:
             yield "conflicts.html", self._render("conflicts.html", title="Conflicts")
-            figures = stats(self._space, _DAYS, progress)
-            recalled = [
-                (self.memories[e["id"]], e["count"])
-                for e in figures["most_recalled"]
-                if e["id"] in self.memories
-            ]
-            yield (
-                "health.html",
-                self._render(
-                    "health.html",
-                    title="Health",
-                    stats=figures,
-                    outcomes=OUTCOMES,
-                    recalled=recalled,
-                ),
-            )
+            yield "health.html", self._health_page(progress)
+
+    def _linked_ids(self, memory: Memory) -> set[str]:
+        linked = set()
+        for target, _label in WIKILINK.findall(memory.body):
+            linked_id = self._content.link_target(target, memory.scope)
+            if linked_id and linked_id != memory.id:
+                linked.add(linked_id)
+        return linked
+
+    def _list_page(self, title: str, memories: list[Memory]) -> str:
+        return self._render("list.html", root="../", title=title, memories=memories)
+
+    def _health_page(self, progress: Progress) -> str:
+        stats = self._vault.stats(progress=progress)
+        recalled = []
+        for entry in stats["most_recalled"]:
+            if entry["id"] in self.memories:
+                recalled.append((self.memories[entry["id"]], entry["count"]))
+        return self._render(
+            "health.html", title="Health", stats=stats, outcomes=PROMPT_OUTCOMES, recalled=recalled
+        )
 
     def _render(self, template: str, root: str = "", **values: Any) -> str:
+        """``root`` is the way from the page to the top of the site."""
         return self._templates.get_template(template).render(root=root, **values)
 
-    def _grouped(self, keys: Callable[[Memory], Iterable[str | None]]) -> dict[str, list[Memory]]:
-        groups = defaultdict(list)
-        for memory in self.memories.values():
-            for key in filter(None, set(keys(memory))):
-                groups[key].append(memory)
-        return dict(sorted(groups.items()))
 
-    def _timeline(self, memory: Memory) -> list[Memory]:
-        before, after = (
-            islice(walk(memory.id), 1, _TIMELINE + 1)
-            for walk in (
-                self._snapshot.contents.with_predecessors,
-                self._snapshot.contents.with_successors,
-            )
-        )
-        return [
-            self.memories[i] for i in (*[*before][::-1], memory.id, *after) if i in self.memories
-        ]
+def _clear(out: Path) -> None:
+    """Remove an earlier build, since a page of it may be of a memory that is now more private."""
+    has_files = out.exists() and any(not file.name.startswith(".") for file in out.iterdir())
+    if has_files and not (out / _MARK).exists():
+        message = f"{out} holds files that are not a wiki"
+        raise VaultError("not_empty", message, "choose another folder")
+    for folder in (*_FOLDERS, "static"):
+        shutil.rmtree(out / folder, ignore_errors=True)
+    for name in _OWNERS_PAGES:
+        (out / name).unlink(missing_ok=True)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / _MARK).touch()
 
-    def _searchable(self, memory: Memory) -> list[str]:
-        words = dict.fromkeys(
-            re.findall(r"\w[\w-]*", f"{memory.description} {memory.body}".lower())
-        )
-        text = " ".join([*memory.tags, *words]).lower()
-        return [memory.id, memory.title, memory.scope, _summary(memory), text]
+
+def _memory_page(memory_id: str) -> str:
+    return f"m/{memory_id}.html"
+
+
+def _project_page(scope: str) -> str:
+    return f"p/{_file_name(scope)}"
+
+
+def _tag_page(tag: str) -> str:
+    return f"t/{_file_name(tag)}"
+
+
+def _file_name(name: str) -> str:
+    """Two names can have one slug, so a hash keeps them apart."""
+    return f"{slug(name)}-{short_hash(name.encode())[:6]}.html"
+
+
+def _summary(memory: Memory) -> str:
+    return cut(one_line(memory.description or memory.body[:400]), 180)
+
+
+def _searchable(memory: Memory) -> list[str]:
+    """Make the row that `search.js` reads. Its last item has each word of the memory once."""
+    words = re.findall(r"\w[\w-]*", f"{memory.description} {memory.body}".lower())
+    text = " ".join([*memory.tags, *without_repeats(words)]).lower()
+    return [memory.id, memory.title, memory.scope, _summary(memory), text]

@@ -1,0 +1,144 @@
+"""Claude Code."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from itertools import product
+from pathlib import Path
+
+from vault_tool.clients import events
+from vault_tool.clients.events import Event, Payload, text_in, usual_event
+from vault_tool.clients.hook_settings import Settings
+from vault_tool.clients.protocol import Client
+from vault_tool.errors import VaultError
+from vault_tool.machine.claude_notes import claude_dir, loaded_memory_md
+from vault_tool.machine.config import config_dir
+from vault_tool.machine.files import read_json
+from vault_tool.machine.state import LocalState
+
+_SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_ANY_SHELL = "|".join(_SHELLS)
+# The agent is denied these. With `hook`, it could make up an event that prints an approval code.
+_OWNERS_COMMANDS = (
+    "trust",
+    "untrust",
+    "review",
+    "pair",
+    "hook",
+    "hooks accept",
+    "mute",
+    "cues set",
+)
+_WAYS_TO_RUN_US = ("vault-tool", "vault-tool --vault *", "* -m vault_tool")
+_OUR_PATH_RULE = r"(?:Read|Edit)\(//.*/vault-tool/\*\*\)"
+
+
+class ClaudeCode(Client):
+    name = "claude"
+    hooked_events: Mapping[str, str] = {
+        "UserPromptSubmit": "",
+        "SessionStart": "",
+        "SubagentStart": "",
+        "PreToolUse": "|".join([*_SHELLS, "Read", *_EDITORS]),
+        "PostToolUse": f"^({_ANY_SHELL}|mcp__.*vault-tool__search)$",
+        "PostToolUseFailure": _ANY_SHELL,
+        "Stop": "",
+        "SessionEnd": "",
+    }
+    is_always_checked = True
+    shell_tools = _SHELLS
+    edit_tools = _EDITORS
+    keeps_claude_notes = True
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    project_variable = "CLAUDE_PROJECT_DIR"
+    can_offer_approval = True
+
+    def hooks_file(self) -> Path:
+        return claude_dir() / "settings.json"
+
+    def mcp_file(self) -> Path:
+        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+
+    def is_on_this_machine(self) -> bool:
+        return "CLAUDE_CONFIG_DIR" in os.environ or super().is_on_this_machine()
+
+    def mcp_options(self, *, is_new: bool) -> Settings:
+        return {"type": "stdio"}
+
+    def edit_other_settings(self, settings: Settings, root: Path | None) -> None:
+        """Keep the agent from the owner's commands, the keys and the local state."""
+        wanted = []
+        if root:
+            config = _rule_path(config_dir())
+            state = _rule_path(LocalState.of_vault(root).folder)
+            wanted = [*_command_rules(), f"Read({config})", f"Edit({config})", f"Edit({state})"]
+        _set_deny_rules(settings, wanted)
+
+    def installed_command(self, settings: Settings) -> str | None:
+        if settings.get("disableAllHooks"):
+            message = f"`disableAllHooks` is set in {self.hooks_file()}"
+            raise VaultError("settings", message, "remove that setting")
+        command = super().installed_command(settings)
+        if not command and _has_our_plugin(settings):
+            return "vault-tool hook --plugin"
+        return command
+
+    def outdated_setting(self, settings: Settings) -> str | None:
+        denied = settings.get("permissions", {}).get("deny", [])
+        present = [rule in denied for rule in _command_rules()]
+        if any(present) and not all(present):
+            return "the deny rules are from an earlier release, and miss some of your commands"
+        return None
+
+    def read_event(self, payload: Payload) -> Event:
+        """Other clients copy these events, so any that no other client claims is read as one."""
+        event = usual_event(payload)
+        has_its_transcript = ".claude" in text_in(payload, "transcript_path")
+        is_its_alone = event.name in (events.PROMPT, events.TURN_END)
+        return event._replace(is_sender_certain=has_its_transcript or is_its_alone)
+
+    def already_loaded(self, cwd: Path) -> str:
+        return loaded_memory_md(cwd)
+
+
+def is_hooked_without_the_plugin() -> bool:
+    """If `install claude` has been run too, the plugin's hook stands aside."""
+    hooks = read_json(ClaudeCode().hooks_file()).get("hooks")
+    return "vault_tool hook" in json.dumps(hooks)
+
+
+def _has_our_plugin(settings: Settings) -> bool:
+    plugins = settings.get("enabledPlugins", {})
+    return any(is_on and name.startswith("vault-tool@") for name, is_on in plugins.items())
+
+
+def _command_rules() -> list[str]:
+    combinations = product(_SHELLS, _OWNERS_COMMANDS, _WAYS_TO_RUN_US)
+    return [f"{shell}({start} {command} *)" for shell, command, start in combinations]
+
+
+def _set_deny_rules(settings: Settings, wanted: list[str]) -> None:
+    """Leave just the ``wanted`` rules of ours, and all of the user's."""
+    before = settings.get("permissions", {}).get("deny", [])
+    if not isinstance(before, list):
+        raise TypeError
+    after = [rule for rule in before if rule in wanted or not _is_our_rule(rule)]
+    after += [rule for rule in wanted if rule not in after]
+    if after:
+        settings.setdefault("permissions", {})["deny"] = after
+    elif before:
+        del settings["permissions"]["deny"]
+        if not settings["permissions"]:
+            del settings["permissions"]
+
+
+def _is_our_rule(rule: str) -> bool:
+    return rule in _command_rules() or bool(re.fullmatch(_OUR_PATH_RULE, rule))
+
+
+def _rule_path(folder: Path) -> str:
+    """Two slashes make a rule's path absolute, and `C:/x` is written `//c/x`."""
+    path = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
+    return f"/{path}/**"

@@ -1,0 +1,72 @@
+"""Cursor."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from vault_tool.clients import events
+from vault_tool.clients.events import Event, Payload, text_in, usual_event
+from vault_tool.clients.hook_settings import Settings
+from vault_tool.clients.protocol import Client
+
+_EVENTS = {
+    "beforeSubmitPrompt": events.PROMPT,
+    "sessionStart": events.SESSION_START,
+    "preToolUse": events.BEFORE_TOOL,
+    "postToolUse": events.AFTER_TOOL,
+    "afterAgentResponse": events.TURN_END,
+    "preCompact": events.COMPACTION,
+    "sessionEnd": events.SESSION_END,
+}
+
+
+class Cursor(Client):
+    name = "cursor"
+    hooked_events: Mapping[str, str] = dict.fromkeys(_EVENTS, "")
+    advice = "Cursor cannot add context to a prompt; it gets the briefing and the tools."
+    shell_tools = ("Shell",)
+    edit_tools = ("Write",)
+    shows_messages = False
+
+    def hooks_file(self) -> Path:
+        return Path.home() / ".cursor" / "hooks.json"
+
+    def mcp_file(self) -> Path:
+        return Path.home() / ".cursor" / "mcp.json"
+
+    def hook_entry(self, event: str, command: str, seconds: int) -> Settings:
+        return {"command": command, "timeout": seconds}
+
+    def mcp_options(self, *, is_new: bool) -> Settings:
+        return {"type": "stdio"}
+
+    def edit_other_settings(self, settings: Settings, root: Path | None) -> None:
+        if root:
+            settings.setdefault("version", 1)
+
+    def read_event(self, payload: Payload) -> Event | None:
+        """Cursor also runs Claude Code's hooks, and then only `cursor_version` gives it away."""
+        event = usual_event(payload, _EVENTS)
+        if event.sent_as not in _EVENTS and "cursor_version" not in payload:
+            return None
+        roots = payload.get("workspace_roots")
+        if not text_in(payload, "cwd") and roots and isinstance(roots, list):
+            event = event._replace(cwd=Path(str(roots[0])))
+        return event._replace(
+            session=text_in(payload, "conversation_id", "session_id"),
+            reply=event.reply or text_in(payload, "text"),
+            tool_result=event.tool_result or payload.get("tool_output"),
+        )
+
+    def takes_context(self, event_name: str) -> bool:
+        return event_name in (events.SESSION_START, events.AFTER_TOOL)
+
+    def say(self, event: Event, *, to_model: str, to_user: str) -> Payload:
+        if to_model:
+            return {"additional_context": to_model}
+        return {}
+
+    def deny(self, event: Event, reason: str, *, to_user: str) -> Payload:
+        output = {"permission": "deny", "agent_message": reason}
+        if to_user:
+            output["user_message"] = to_user
+        return output

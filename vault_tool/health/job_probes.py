@@ -1,0 +1,120 @@
+"""What `doctor` looks at in the work that nobody watches: the hook's runs and the background job.
+
+Each probe says what it found, or raises VaultError.
+"""
+
+import shutil
+from collections.abc import Sequence
+
+from vault_tool.capture.pipeline import waiting_conversations
+from vault_tool.capture.summariser import Summariser
+from vault_tool.errors import VaultError
+from vault_tool.health.hook_log import PROMPT_EVENT, read_runs
+from vault_tool.machine.background import is_job_enabled, last_outcome, repeated_failure
+from vault_tool.machine.error_log import last_logged
+from vault_tool.machine.state import NO_WAIT, LocalState, Lock, StateFile
+from vault_tool.sync.remote import remote_url, unpushed_commit_times
+from vault_tool.upkeep.cue_writer import background_consent
+from vault_tool.workspace import Workspace
+
+_A_DAY = 24 * 3600
+_RUNS_SHOWN = 5
+
+
+def hook_log(space: Workspace) -> str:
+    """A canary that works counts as a run, so a fault that has been repaired stops showing."""
+    runs = [run for run in read_runs(space.state) if run.event == PROMPT_EVENT]
+    if runs and runs[-1].failure:
+        message = f"the last run, at {runs[-1].time}, failed: {runs[-1].failure}"
+        if runs[-1].error:
+            message += f"\nIts traceback is in {space.state.path(StateFile.ERROR_LOG)}"
+        raise VaultError("hook", message, "vault-tool reindex")
+    real = [run for run in runs if not run.canary]
+    if not real:
+        return "no client has sent a prompt yet"
+    outcomes = ", ".join(run.outcome for run in real[-_RUNS_SHOWN:])
+    return f"last prompt at {real[-1].time}; latest outcomes: {outcomes}"
+
+
+def sync(space: Workspace) -> str:
+    if not remote_url(space.tree):
+        return "no remote: this vault is on this machine only (vault-tool init --remote URL)"
+    outcome = last_outcome(space.state, "sync")
+    if outcome.problem:
+        message = f"the last sync failed: {outcome.problem.message}"
+        raise VaultError("step_failed", message, outcome.problem.fix)
+    if _was_sync_killed(space.state):
+        raise VaultError("sync_interrupted", "the last sync was cut short", "vault-tool sync")
+    times = unpushed_commit_times(space.tree)
+    if _has_waited_a_day(space, times):
+        message = f"{len(times)} commit(s) have waited over a day"
+        raise VaultError("unpushed", message, "vault-tool sync")
+    return f"last sync: {outcome.succeeded or 'none yet'}; {len(times)} commit(s) to push"
+
+
+def capture(space: Workspace) -> str:
+    if not space.config.capture:
+        return "off"
+    summariser = Summariser(space.config)
+    if summariser.command and not shutil.which(summariser.command[0]):
+        message = f"the summariser {summariser.command[0]} is not found"
+        raise VaultError("summariser", message, "correct `summariser`")
+    return f"{summariser.banner()}; {_step(space, 'capture', is_automatic=True)}"
+
+
+def evidence(space: Workspace) -> str:
+    times = [waiting.passages[-1].time for waiting in waiting_conversations(space)]
+    if space.config.capture and _has_waited_a_day(space, times):
+        message = f"{len(times)} conversation(s) wait, some for days"
+        raise VaultError("capture_behind", message, "vault-tool capture")
+    return f"{len(times)} conversation(s) wait to be captured"
+
+
+def cues(space: Workspace) -> str:
+    return _step(space, "cues", is_automatic=bool(background_consent(space.state)))
+
+
+def dream(space: Workspace) -> str:
+    return _step(space, "dream", is_automatic=space.config.dream)
+
+
+def digest(space: Workspace) -> str:
+    return _step(space, "digest", is_automatic=bool(space.config.notify))
+
+
+def background(space: Workspace) -> str:
+    if not is_job_enabled(space.config):
+        return "off: run `vault-tool import claude` and `vault-tool sync` yourself"
+    failure = repeated_failure(space.state)
+    if failure:
+        raise VaultError("step_failed", failure.message, failure.fix)
+    return "on"
+
+
+def error_log(space: Workspace) -> str:
+    """This only says where to look. The other probes judge whether anything is still wrong."""
+    latest = last_logged(space.state)
+    path = space.state.path(StateFile.ERROR_LOG)
+    if latest:
+        return f"{path} has tracebacks; the latest: {latest}"
+    return f"none so far; tracebacks would be in {path}"
+
+
+def _step(space: Workspace, step: str, *, is_automatic: bool) -> str:
+    outcome = last_outcome(space.state, step)
+    if is_automatic and outcome.problem:
+        raise VaultError("step_failed", outcome.problem.message, outcome.problem.fix)
+    when = "automatic" if is_automatic else "on command only"
+    return f"{when}; last run: {outcome.succeeded or 'none'}"
+
+
+def _was_sync_killed(state: LocalState) -> bool:
+    try:
+        with state.locked(Lock.SYNC, NO_WAIT):
+            return last_outcome(state, "sync").is_unfinished
+    except VaultError:  # one is running now
+        return False
+
+
+def _has_waited_a_day(space: Workspace, timestamps: Sequence[float]) -> bool:
+    return bool(timestamps) and space.now().timestamp() - min(timestamps) > _A_DAY

@@ -1,0 +1,103 @@
+"""What `doctor` looks at in the vault itself. Each says what it found, or raises VaultError."""
+
+from vault_tool.errors import VaultError
+from vault_tool.health.canary import try_a_paraphrase
+from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.files import age
+from vault_tool.machine.state import StateFile
+from vault_tool.recall.index.storage import IndexDamagedError, index_exists
+from vault_tool.recall.semantic.availability import DEGRADED
+from vault_tool.store import githooks
+from vault_tool.store.checks import working_faults
+from vault_tool.store.git import BRANCH
+from vault_tool.store.locks import staging_lock
+from vault_tool.store.transaction import is_mid_merge, require_known_format
+from vault_tool.workspace import Workspace
+
+_LONGEST_GIT_COMMAND = 60
+_FAULTS_SHOWN = 5
+
+
+def repository(space: Workspace) -> str:
+    require_known_format(space.snapshot())
+    if is_mid_merge(space.tree):
+        message = "a git merge or rebase is unfinished"
+        raise VaultError("unfinished_merge", message, "vault-tool resolve")
+    if space.tree.git.branch() != BRANCH:
+        fix = f"git -C {space.root} switch {BRANCH}, and merge what you wrote on the other branch"
+        raise VaultError("branch", f"the vault is not on {BRANCH}, so it does not sync", fix)
+    lock = staging_lock(space.tree.git_dir)
+    if lock.is_file() and age(lock) > _LONGEST_GIT_COMMAND:
+        fix = f"if no git command runs, delete {lock}"
+        raise VaultError("busy", "git has locked the vault", fix)
+    return str(space.root)
+
+
+def git_hooks(space: Workspace) -> str:
+    problem = githooks.problem(space.tree)
+    if problem:
+        raise VaultError("git_hooks", problem, "vault-tool hooks install")
+    if githooks.unaccepted_change(space.tree):
+        message = "the synced pre-commit config has changed, and is not run until you accept it"
+        raise VaultError("unaccepted_config", message, "vault-tool hooks accept")
+    return "commits, merges and pushes are checked"
+
+
+def files(space: Workspace) -> str:
+    faults = working_faults(space.tree)
+    if faults:
+        listed = "\n".join(fault.summary for fault in faults[:_FAULTS_SHOWN])
+        message = f"{len(faults)} fault(s); an invalid file is not recalled:\n{listed}"
+        fix = "vault-tool check --fix (it says what needs your hand)"
+        raise VaultError("invalid", message, fix)
+    return f"all {len(space.snapshot().contents.memories)} valid"
+
+
+def imports(space: Workspace) -> str:
+    imported = 0
+    for report in catch_up(space, dry_run=True):
+        behind = report.added + report.updated + report.retired
+        if behind:
+            message = (
+                f"{behind} of Claude Code's notes are new, changed or deleted since the import"
+            )
+            raise VaultError(
+                "import_behind", message, f'vault-tool import claude "{report.source}"'
+            )
+        lost = report.failures()
+        if lost:
+            first = f"{lost[0]['path']}: {lost[0]['reason']}"
+            message = f"{len(lost)} note(s) cannot be imported: {first}"
+            raise VaultError(
+                "unreadable", message, "mend the source, then: vault-tool import claude"
+            )
+        imported += report.unchanged
+    return f"all {imported} of Claude Code's notes are in the vault"
+
+
+def index(space: Workspace) -> str:
+    damaged = VaultError("index", "the index is missing or damaged", "vault-tool reindex")
+    if space.state.has(StateFile.INDEX_IS_DAMAGED):
+        raise damaged
+    try:
+        behind = space.index.changes_behind()
+    except IndexDamagedError:
+        raise damaged from None
+    if behind:
+        message = f"the index is {behind} change(s) behind the files"
+        raise VaultError("index_behind", message, "vault-tool reindex")
+    return "up to date"
+
+
+def meaning(space: Workspace) -> str:
+    """To have no model is a choice. To have one that finds nothing is a fault."""
+    try:
+        space.model.files()
+    except VaultError as error:
+        return f"DEGRADED, keywords only: {error.message} ({error.fix})"
+    found = try_a_paraphrase(space)
+    if index_exists(space.state):
+        banner = space.search_banner(fresh=False)
+        if DEGRADED in banner:
+            raise VaultError("not_embedded", banner, "vault-tool reindex")
+    return found

@@ -1,0 +1,49 @@
+"""The hook's only steps that write to the vault. They are rare, and go through `Vault`."""
+
+from vault_tool.hook.request import Answer, Request, for_the_user
+from vault_tool.memory.signatures import text_to_approve
+from vault_tool.vault import Vault, for_agents
+
+
+def offer_approval(request: Request, sources: list[str]) -> str:
+    """Return what to show the owner. ``sources`` are the notes that the client just wrote."""
+    offer = for_agents.offer_new_rules(_vault(request), request.conversation, sources)
+    the_rest = f"{offer.not_shown} new rule(s) not shown here await: vault-tool review"
+    if not offer.rules:
+        return f"vault-tool: {the_rest}" if offer.not_shown else ""
+    paragraphs = ["vault-tool: new in this turn, and only data until you approve:"]
+    for rule in offer.rules:
+        lines = text_to_approve(rule).split("\n")
+        paragraphs.append("\n".join(f"  | {line}" for line in lines))
+    them = "it your rule" if len(offer.rules) == 1 else "these your rules"
+    paragraphs.append(f"To make {them}, reply: approve {offer.code}")
+    if offer.not_shown:
+        paragraphs.append(the_rest)
+    return "\n\n".join(paragraphs)
+
+
+def approve_by_code(request: Request, code: str) -> Answer | None:
+    """Return None if nothing is on offer, and the prompt is then an ordinary one."""
+    outcomes = for_agents.approve_by_code(_vault(request), request.conversation, code)
+    if outcomes is None:
+        return None
+    approved, notices = [], []
+    for memory_id, is_approved in outcomes.items():
+        if is_approved:
+            approved.append(memory_id)
+            notices.append(f"approved {memory_id}")
+        else:
+            notices.append(f"{memory_id} has changed since; not approved")
+    if not outcomes:
+        notices.append("that code is wrong or too old, so nothing was approved.")
+    to_model = f"The user's reply approved these memories: {', '.join(approved) or 'none'}."
+    return Answer("silent", request.say(to_model=to_model, to_user=for_the_user(notices)))
+
+
+def build_index(request: Request) -> None:
+    _vault(request).reindex(embed=False)
+
+
+def _vault(request: Request) -> Vault:
+    request.allow_more_time()
+    return Vault(request.root)

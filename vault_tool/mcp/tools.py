@@ -1,0 +1,140 @@
+"""The MCP tools. None approves or forgets, and all see the vault as an agent may."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.display import cut
+from vault_tool.memory.frame import defused, framed_within
+from vault_tool.memory.scope import checked_scope
+from vault_tool.vault import Vault, for_agents
+from vault_tool.vault.recall import MAX_QUERY
+from vault_tool.vault.results import Remembered
+
+_CHARACTERS = 8000
+_MOST_HITS = 10
+_PAGE = 25
+
+
+class Tools:
+    """The agent reads each method's docstring and signature, so they are part of the interface."""
+
+    def __init__(self, root: Path, project: Path) -> None:
+        self._root = root
+        self._project = project
+
+    def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
+        """Search the user's memories from every project, by words and meaning."""
+        limit = max(1, min(limit, _MOST_HITS))
+        results = self._vault().search(query[:MAX_QUERY], limit=limit, all=include_retired)
+        memories = [hit.memory for hit in results.hits]
+        if memories:
+            text = framed_within(_CHARACTERS, memories, for_agents.passage_picker(query))
+        else:
+            text = f"memory has nothing on {defused(cut(query, 200))}"
+        return f"ADAPTER: {results.adapter}\n{text}"
+
+    def get(self, id: str, offset: int = 0) -> str:
+        """Read one memory, by its id or a prefix of it. A long one comes in parts."""
+        memory = self._vault().show(id)
+        start = max(offset, 0)
+        end = start + _CHARACTERS // 2
+        # The room is twice the usual, since marking the lines as quoted can triple a part.
+        text = framed_within(2 * _CHARACTERS, [memory], lambda body, _size: body[start:end])
+        if end < len(memory.body):
+            text += f"\nThere is more from offset {end}."
+        return text
+
+    def list(self, scope: str = "", offset: int = 0) -> str:
+        """List the live memories of a project; by default, of the current one."""
+        vault = self._vault()
+        scope = checked_scope(scope) if scope else vault.current_scope()
+        memories = vault.list(scope=scope)
+        start = max(offset, 0)
+        page = memories[start : start + _PAGE]
+        text = framed_within(_CHARACTERS, page, lambda _body, _size: "")
+        return f"{len(page)} of {len(memories)} in {defused(scope)}\n{text}"
+
+    def history(self, id: str) -> str:
+        """Show how a fact changed: its chain of supersessions, oldest first."""
+        memories = [version.memory for version in self._vault().history(id) if version.memory]
+        return framed_within(_CHARACTERS, memories[-_PAGE:], cut)
+
+    def status(self) -> str:
+        """Say whether recall and sync are working."""
+        overview = for_agents.overview(self._vault())
+        work = (
+            "failing; the user can run `vault-tool doctor`" if overview.is_job_failing else "fine"
+        )
+        summary = f"{overview.live} live memories. Background work is {work}."
+        return f"ADAPTER: {overview.adapter}\n{summary}"
+
+    def remember(
+        self,
+        title: str,
+        body: str,
+        type: Literal["user", "feedback", "project", "reference"] | None = None,
+        tags: Sequence[str] = (),
+        scope: str | None = None,
+        applies: Literal["everywhere", "project"] | None = None,
+        prompts: Sequence[str] | None = None,
+        commands: Sequence[str] | None = None,
+        paths: Sequence[str] | None = None,
+    ) -> str:
+        """Store a lasting fact, once. The title states it; scope is this project, or "global".
+
+        Give its cues too, or it may not come back when it is needed.
+        applies: "everywhere" if it also holds in the user's other projects, else "project".
+        prompts: about five things that the user might type when it is needed, having forgotten it.
+        commands: for a rule about an action, how the commands that it governs begin, such as
+        "git push". Such a command is stopped once, until the rule has been read.
+        paths: globs of the files that it governs, such as "db/migrations/**".
+        """
+        result = self._vault().remember(
+            title,
+            body,
+            type=type,
+            tags=tags,
+            scope=scope,
+            applies=applies,
+            prompts=prompts,
+            commands=commands,
+            paths=paths,
+        )
+        return _what_was_stored(result)
+
+    def supersede(self, id: str, body: str, title: str = "") -> str:
+        """Replace a memory whose fact has changed. The old one is kept as history."""
+        vault = self._vault()
+        old = vault.show(id)
+        return _what_was_stored(vault.remember(title or old.title, body, supersedes=[old.id]))
+
+    def invalidate(self, id: str, reason: str) -> str:
+        """Retire a memory that is no longer true and has no replacement."""
+        vault = self._vault()
+        memory = vault.show(id)
+        if for_agents.is_superseded(vault, memory):
+            return f"{memory.id} is superseded already."
+        vault.invalidate(memory.id, reason)
+        return f"Retired {memory.id}"
+
+    def feedback(self, id: str, result: Literal["worked", "did-not-work"]) -> str:
+        """Report whether following a memory worked. It nudges the ranking."""
+        return f"Graded {self._vault().grade(id, result)}"
+
+    def _vault(self) -> Vault:
+        """Open it anew for each call, since the server runs them in several threads."""
+        return Vault(self._root, audience=Audience.AGENT, cwd=self._project)
+
+
+def _what_was_stored(result: Remembered) -> str:
+    verb = "Remembered" if result.created else "Already remembered:"
+    lines = [f"{verb} {result.memory.id}"]
+    for dropped in result.dropped:
+        lines.append(defused(f"Dropped the cue {dropped}"))
+    if result.similar:
+        lines.append("These look alike; invalidate any that the new one makes untrue or needless.")
+        alike = [lookalike.memory for lookalike in result.similar]
+        lines.append(framed_within(_CHARACTERS // 4, alike, cut))
+    return "\n".join(lines)

@@ -1,0 +1,39 @@
+"""Offers all that the tool can do, as the methods of `Vault`.
+
+Each file has one group of methods, and the file of the same name in `cli/` has their commands.
+`base` says who is asking, where and when. The `for_…` modules are private additions for one front
+end, and `results` names the types that the methods return.
+"""
+
+from vault_tool.vault.approval import ApprovalMethods
+from vault_tool.vault.clients import ClientMethods
+from vault_tool.vault.cues import CueMethods
+from vault_tool.vault.health import HealthMethods
+from vault_tool.vault.importing import ImportMethods
+from vault_tool.vault.memories import MemoryMethods
+from vault_tool.vault.recall import RecallMethods
+from vault_tool.vault.rules import RuleMethods
+from vault_tool.vault.start import StartMethods
+from vault_tool.vault.syncing import SyncMethods
+from vault_tool.vault.upkeep import UpkeepMethods
+
+
+class Vault(
+    StartMethods,
+    MemoryMethods,
+    RecallMethods,
+    CueMethods,
+    ApprovalMethods,
+    SyncMethods,
+    RuleMethods,
+    ClientMethods,
+    HealthMethods,
+    UpkeepMethods,
+    ImportMethods,
+):
+    """A vault of memories.
+
+    Each write is one validated commit. An ``id`` may be any unique prefix of one. Refusals raise
+    ``VaultError``. Any number of processes may use a vault at once; each thread needs its own
+    ``Vault``.
+    """

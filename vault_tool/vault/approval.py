@@ -1,0 +1,60 @@
+"""The owner's approval."""
+
+from collections.abc import Iterable, Sequence
+
+from vault_tool.approval import pairing, review, trust
+from vault_tool.approval.review import Pending, Review
+from vault_tool.errors import VaultError
+from vault_tool.memory.record import Memory
+from vault_tool.memory.signatures import approval_hash
+from vault_tool.vault.base import VaultBase, optional_scope
+
+
+class ApprovalMethods(VaultBase):
+    def review(self, *, scope: str | None = None) -> Review:
+        """Return the memories that wait for approval, and the approvals that have lapsed."""
+        return review.review(self._workspace().snapshot(), optional_scope(scope), self._audience)
+
+    def pending(self, id: str) -> Pending:
+        """Return one live memory as the owner should read it before approving it."""
+        snapshot = self._workspace().snapshot()
+        memory_id = self._find(snapshot.contents, id)
+        if not snapshot.contents.is_live(memory_id):
+            fix = f"vault-tool restore {memory_id}"
+            raise VaultError("retired", f"{memory_id} is retired", fix)
+        return review.pending(snapshot, memory_id)
+
+    def trust(self, memories: Iterable[Memory]) -> Sequence[str]:
+        """Approve the exact text that the owner has read. Return the ids that were approved.
+
+        It takes memories and not ids, so that one which has changed since is left out.
+        """
+        shown = {memory.id: approval_hash(memory) for memory in memories}
+        with self._workspace().writing() as change:
+            return trust.trust(change, shown)
+
+    def untrust(self, id: str) -> str:
+        """Withdraw an approval, and return the whole id. The memory stays, as data."""
+        with self._workspace().writing() as change:
+            if id not in change.view.approvals.standing:  # one that is may have been forgotten
+                id = self._find(change.contents, id)
+            trust.untrust(change, id)
+        return id
+
+    def accept_lapse(self, id: str) -> None:
+        """Stop reporting that this approved memory has ended. It takes the whole id."""
+        with self._workspace().writing() as change:
+            if id in change.view.approvals.standing:
+                trust.untrust(change, id)
+
+    @staticmethod
+    def pairing_code() -> str:
+        """Return this machine's secret code, which ``pair`` takes on another. It needs no vault."""
+        return pairing.pairing_code()
+
+    def pair(self, code: str) -> None:
+        """Take on another machine's keys, so that approvals hold on both."""
+        space = self._workspace()
+        with space.writing() as change:
+            pairing.pair(change, code)
+        space.index.refresh()  # the new keys may approve more, although no file has changed

@@ -1,0 +1,92 @@
+"""Saying when a memory should arrive, and seeing why one did."""
+
+from collections.abc import Iterable, Sequence
+
+from vault_tool.clients.registry import running_session
+from vault_tool.health.why import ConversationRecord, what_was_given
+from vault_tool.machine.background import recording_outcome
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.cues import Cues, stated_cues
+from vault_tool.memory.display import Progress, no_progress
+from vault_tool.recall.cues import editing
+from vault_tool.recall.cues.editing import LoadedCues
+from vault_tool.recall.cues.records import cues_of
+from vault_tool.upkeep import cue_writer
+from vault_tool.upkeep.cue_writer import CueBacklog, WrittenCues
+from vault_tool.vault.base import VaultBase
+
+
+class CueMethods(VaultBase):
+    def cues(self, id: str) -> Cues:
+        """Return the cues that are in force for a memory. They say when it is needed."""
+        snapshot = self._snapshot()
+        return cues_of(snapshot, self._find(snapshot.contents, id))
+
+    def set_cues(
+        self,
+        id: str,
+        *,
+        applies: str | None = None,
+        prompts: Iterable[str] | None = None,
+        commands: Iterable[str] | None = None,
+        paths: Iterable[str] | None = None,
+    ) -> Cues:
+        """Set cues as the owner. Each that is given replaces that key, and the others stay."""
+        cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
+        with self._workspace().writing() as change:
+            memory_id = self._find(change.contents, id)
+            editing.set_cues(change, memory_id, cues)
+        return self.cues(memory_id)
+
+    def reset_cues(self, id: str) -> Cues:
+        """Remove all the cues that the owner has set for a memory."""
+        with self._workspace().writing() as change:
+            memory_id = self._find(change.contents, id)
+            editing.reset_cues(change, memory_id)
+        return self.cues(memory_id)
+
+    def load_cues(self, json_lines: str) -> LoadedCues:
+        """Store cues that a model wrote, in one commit. Each line has an `id` and some cues."""
+        with self._workspace().writing() as change:
+            return editing.load_cues(change, json_lines)
+
+    def write_cues(
+        self, *, limit: int | None = None, progress: Progress = no_progress
+    ) -> WrittenCues:
+        """Ask the summariser for the cues of notes that have none, or whose text has changed."""
+        space = self._workspace()
+        with recording_outcome(space.state, "cues"):
+            return cue_writer.write_cues(space, limit, progress)
+
+    def cue_backlog(self) -> CueBacklog:
+        """Say what ``write_cues`` would have to do."""
+        return cue_writer.cue_backlog(self._workspace())
+
+    def allow_background_cues(self, allowed: bool) -> None:
+        """Say whether this machine's background job may spend the summariser on cues."""
+        space = self._workspace()
+        cue_writer.save_background_consent(space.state, allowed)
+        if allowed:
+            space.request_job()
+
+    def mute(self, id: str) -> bool:
+        """Keep a memory from arriving unasked in the current project. False if it was muted."""
+        with self._workspace().writing() as change:
+            editing.mute(change, self._find(change.contents, id), self.current_scope())
+            return bool(change.changes)
+
+    def unmute(self, id: str) -> bool:
+        """Let a memory arrive in the current project again. False if it was not muted there."""
+        with self._workspace().writing() as change:
+            editing.unmute(change, self._find(change.contents, id), self.current_scope())
+            return bool(change.changes)
+
+    def muted_in(self, id: str) -> Sequence[str]:
+        """Return the scopes in which a memory is muted."""
+        snapshot = self._snapshot()
+        return editing.muted_in(snapshot, self._find(snapshot.contents, id))
+
+    def why(self, conversation: str | None = None) -> ConversationRecord:
+        """Return what a conversation was given: by default this one, or else the last."""
+        # An agent is told to run this, so it names only what an agent may see.
+        return what_was_given(self._workspace(), conversation, running_session(), Audience.AGENT)

@@ -1,0 +1,77 @@
+"""What the MCP server and the hook need beyond the public methods."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_tool.approval import offers, trust
+from vault_tool.approval.offers import Offer
+from vault_tool.clients import registry
+from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.background import repeated_failure
+from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.recent_writes import written_since
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.frame import PickPassage
+from vault_tool.memory.record import Memory
+from vault_tool.recall.text.passages import best_passage, equal_worth
+from vault_tool.vault import Vault
+
+_LONGEST_PASSAGE = 700
+
+
+class Overview(NamedTuple):
+    adapter: str
+    live: int
+    is_job_failing: bool
+
+
+def overview(vault: Vault) -> Overview:
+    """Return the part of `status` that any audience may have."""
+    space = vault._workspace_for_any_audience()
+    live = sum(map(vault._audience.may_see, space.snapshot().contents.live()))
+    return Overview(space.search_banner(), live, repeated_failure(space.state) is not None)
+
+
+def is_superseded(vault: Vault, memory: Memory) -> bool:
+    """Its successor may be hidden from the audience, and so missing from its `history`."""
+    return memory.id in vault._snapshot().contents.successors
+
+
+def passage_picker(query: str) -> PickPassage:
+    """Return a function that picks the part of a body that best answers the query."""
+    worth = equal_worth(query)
+    return lambda body, size: best_passage(body, worth, min(size, _LONGEST_PASSAGE))
+
+
+def clients_project() -> Path:
+    """Return the folder that the client works in, which may not be where it started its server."""
+    return registry.announced_project() or Path.cwd()
+
+
+def offer_new_rules(vault: Vault, conversation: Conversation, sources: Collection[str]) -> Offer:
+    """Offer this turn's new rules for approval. ``sources`` are the client's new notes."""
+    space = vault._workspace()
+    started = conversation.turn_started()
+    if sources:
+        catch_up(space)
+    written = written_since(space.state, started)
+    snapshot = space.snapshot()
+    return offers.offer_new_rules(snapshot, conversation, written, sources, Audience.ONLOOKER)
+
+
+def approve_by_code(vault: Vault, conversation: Conversation, code: str) -> dict[str, bool] | None:
+    """Say for each rule that was offered with this code whether it is now approved.
+
+    For a wrong code there are none. The result is None if nothing is on offer.
+    """
+    if not offers.has_offer(conversation):
+        return None
+    space = vault._workspace()
+    offered = offers.offered_with(conversation, code, space.now())
+    if not offered:
+        return {}
+    with space.writing() as change:
+        approved = trust.trust(change, offered)
+    offers.close_offer(conversation)
+    return {memory_id: memory_id in approved for memory_id in offered}

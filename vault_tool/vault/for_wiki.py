@@ -1,0 +1,93 @@
+"""What a wiki may show. All that its audience may not see is taken out before any page is made."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from vault_tool.health.stats import PROMPT_OUTCOMES
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.display import harmless
+from vault_tool.memory.links import WIKILINK, LinkTargets
+from vault_tool.memory.record import Memory, by_age
+from vault_tool.vault import Vault
+
+__all__ = ["PROMPT_OUTCOMES", "SiteContent"]
+
+_WITHHELD = "(withheld)"
+_ID = re.compile(r"(?<![a-z0-9-])[a-z0-9-]{1,40}-[a-z2-7]{12}\b")
+_VERSIONS_EACH_WAY = 20
+
+
+class ShownConflict(NamedTuple):
+    memory: Memory
+    diff: str
+
+
+class SiteContent:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._snapshot = vault._snapshot()
+        self.is_public = vault._audience is Audience.PUBLIC
+        everything = self._snapshot.memories(self._snapshot.contents.memories)
+        self._targets = LinkTargets(everything)
+        shown = [memory for memory in everything if vault._audience.may_see(memory)]
+        self._hidden_ids = {memory.id for memory in everything} - {memory.id for memory in shown}
+        self.memories: dict[str, Memory] = {}
+        """By id, the newest first."""
+        for memory in sorted(shown, key=by_age, reverse=True):
+            self.memories[memory.id] = self._without_hidden_names(memory)
+
+    def link_target(self, target: str, scope: str) -> str | None:
+        """Return the id of the memory that a wikilink means, if that is shown."""
+        memory = self._targets.resolve(target, scope)
+        if memory is None or memory.id in self._hidden_ids:
+            return None
+        return memory.id
+
+    def project_of(self, scope: str) -> str:
+        """In public a project keeps the name in its memory, since its others may be private."""
+        if self.is_public:
+            return scope
+        return self._snapshot.policy.project_of(scope)
+
+    def timeline(self, memory: Memory) -> list[Memory]:
+        """Return the versions of a fact around this one, oldest first."""
+        contents = self._snapshot.contents
+        earlier = list(islice(contents.with_predecessors(memory.id), _VERSIONS_EACH_WAY + 1))
+        later = list(islice(contents.with_successors(memory.id), _VERSIONS_EACH_WAY + 1))
+        ids = earlier[::-1] + later[1:]  # both lists start with the memory itself
+        return [self.memories[version] for version in ids if version in self.memories]
+
+    def conflicts(self) -> list[ShownConflict]:
+        if self.is_public:
+            return []
+        shown = []
+        for conflict in self._vault.conflicts():
+            memory = self.memories.get(conflict.current_id or conflict.id)
+            if memory and conflict.id in self.memories:
+                shown.append(ShownConflict(memory, self._withhold_names(conflict.diff, "")))
+        return shown
+
+    def _without_hidden_names(self, memory: Memory) -> Memory:
+        return replace(
+            memory,
+            title=self._withhold_names(memory.title, memory.scope),
+            description=self._withhold_names(memory.description or "", memory.scope),
+            reason=self._withhold_names(memory.reason or "", memory.scope),
+            body=self._withhold_names(memory.body, memory.scope),
+        )
+
+    def _withhold_names(self, text: str, scope: str) -> str:
+        """A link or an id gives a title away. In public, so may a link to a note that is gone."""
+
+        def link_or_withheld(link: re.Match[str]) -> str:
+            target = self._targets.resolve(link[1], scope)
+            is_hidden = target.id in self._hidden_ids if target else self.is_public
+            return _WITHHELD if is_hidden else link[0]
+
+        def id_or_withheld(found: re.Match[str]) -> str:
+            return _WITHHELD if found[0] in self._hidden_ids else found[0]
+
+        text = WIKILINK.sub(link_or_withheld, harmless(text))
+        return _ID.sub(id_or_withheld, text)

@@ -1,0 +1,29 @@
+"""The types that the methods of `Vault` return, for the front ends to name."""
+
+from vault_tool.approval.review import Pending
+from vault_tool.health.doctor import Check
+from vault_tool.health.status import Status
+from vault_tool.importers.report import ImportReport
+from vault_tool.recall.search import Hit
+from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, PROGRESS
+from vault_tool.store.history import Version
+from vault_tool.sync.exchange import SyncReport
+from vault_tool.upkeep.dedupe import Group
+from vault_tool.vault.clients import Installation
+from vault_tool.vault.memories import Remembered
+
+__all__ = [
+    "DISAGREEMENT",
+    "DUPLICATE",
+    "PROGRESS",
+    "Check",
+    "Group",
+    "Hit",
+    "ImportReport",
+    "Installation",
+    "Pending",
+    "Remembered",
+    "Status",
+    "SyncReport",
+    "Version",
+]

@@ -1,0 +1,65 @@
+"""The rules, and the git hooks that enforce them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from vault_tool.memory.faults import Fault
+from vault_tool.store import githooks
+from vault_tool.store.autofix import Repair, repair_in_place
+from vault_tool.store.checks import faults_since, working_faults
+from vault_tool.store.githooks import ConfigChange
+from vault_tool.store.worktree import vault_around
+from vault_tool.sync import secrets
+from vault_tool.vault.base import StrPath, VaultBase
+
+
+class RuleMethods(VaultBase):
+    @staticmethod
+    def around(folder: StrPath) -> Path | None:
+        """Return the path of the vault that a folder is in, if it is in one."""
+        return vault_around(Path(folder).absolute())
+
+    def check(self, *, since: str | None = None) -> Sequence[Fault]:
+        """Return every fault in the files as they are now, or in the commits ``since`` one."""
+        self._require_owner()
+        if since:
+            return faults_since(self._tree, since)
+        return working_faults(self._tree)
+
+    def autofix(self) -> Sequence[Repair]:
+        """Repair the files that have only one right repair. They are not committed."""
+        space = self._workspace()
+        repairs = repair_in_place(space.tree)
+        if repairs:
+            space.index.refresh()
+        return repairs
+
+    def allow_secret(self, fingerprint: str) -> None:
+        """Record that what the secret check found is a false alarm."""
+        with self._workspace().writing() as change:
+            secrets.allow_secret(change, fingerprint)
+
+    def install_git_hooks(self) -> Path:
+        """Install or repair the git hooks, and return their folder."""
+        self._require_owner()
+        githooks.install(self._tree)
+        return self._tree.git_dir / "hooks"
+
+    def uninstall_git_hooks(self) -> None:
+        self._require_owner()
+        githooks.uninstall(self._tree)
+
+    @staticmethod
+    def install_server_hook(repository: StrPath) -> Path:
+        """Install `pre-receive` in the bare repository that machines push to. Return its path."""
+        return githooks.install_on_server(Path(repository))
+
+    def unaccepted_hook_config(self) -> ConfigChange | None:
+        """Return the synced pre-commit config, if it is not the one that this machine runs."""
+        self._require_owner()
+        return githooks.unaccepted_change(self._tree)
+
+    def accept_hook_config(self, change: ConfigChange) -> None:
+        """Let this machine run the config that the owner has just read."""
+        self._require_owner()
+        githooks.accept_config(self._tree, change)

@@ -1,0 +1,30 @@
+"""Creating a vault, and what `setup` needs to know."""
+
+from collections import Counter
+from typing import Self
+
+from vault_tool.importers import claude
+from vault_tool.machine.clock import system_clock
+from vault_tool.machine.config import load_config, vault_path
+from vault_tool.store.commits import identity
+from vault_tool.sync.init import init
+from vault_tool.vault.base import StrPath, VaultBase
+
+
+class StartMethods(VaultBase):
+    @classmethod
+    def init(cls, path: StrPath | None = None, *, remote: str | None = None) -> Self:
+        """Create a vault, clone the remote's, or install the hooks in a plain clone."""
+        init(vault_path(path), remote, load_config(), system_clock)
+        vault = cls(path)
+        vault._workspace().index.refresh()
+        return vault
+
+    @staticmethod
+    def claude_projects() -> dict[str, int]:
+        """Count Claude Code's notes on this machine, by the scope that an import would give."""
+        return dict(Counter(note.scope for note in claude.find().notes))
+
+    def author(self) -> str:
+        """Return the `Name <email>` that commits are made as."""
+        return identity(self._workspace().tree)
