@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from benchmarks.harness import arguments, stopwatch, throwaway
-from tests.store.model import ThreeClones
+from tests.sync.model import ThreeClones
 
 
 def main() -> None:

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.machines import sync_all
+
+pytestmark = pytest.mark.quick
 
 
 def test_stats_count_what_the_hook_did_and_judge_the_targets(pair):

@@ -6,6 +6,9 @@ from tests.machines import TOKEN, sync_all
 from vault_tool.importers import claude
 from vault_tool.importers.pipeline import import_notes
 
+pytestmark = pytest.mark.quick
+
+
 NOTE = (
     "---\nname: Role\ndescription: Who: PR #5\nmetadata:\n  type: user\n---\none\n\ntwo\n\nthree\n"
 )

@@ -2,6 +2,9 @@ import pytest
 
 from vault_tool.memory.links import LinkTargets
 
+pytestmark = pytest.mark.quick
+
+
 GUIDE = "Intro.\n# Guide\n## Build\nRun make.\n```sh\n# not a heading\n```\n"
 GUIDE += "## Test\n### Notes\na\n## Build\nb"
 

@@ -7,6 +7,8 @@ from vault_tool.machine.processes import detached
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.scope import encode_path
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     "url",

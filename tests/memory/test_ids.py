@@ -6,6 +6,9 @@ from hypothesis import strategies as st
 
 from vault_tool.memory.ids import derive_id, memory_path, project_folder
 
+pytestmark = pytest.mark.quick
+
+
 # Frozen: a change to any of these would orphan every vault.
 VECTORS = [
     ("global", "npm is aliased to npq-hero", (), None, "npm-is-aliased-to-npq-hero-ikc6csghwgcm"),

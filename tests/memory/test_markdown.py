@@ -11,6 +11,9 @@ from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.tidy import tidy_body
 
+pytestmark = pytest.mark.quick
+
+
 TRICKY = ["no", "1.10", "12:30", "a: b", "PR #5", "C:\\new\\t", "plan A:\nb", "2026-02-30", "~"]
 text = st.one_of(st.text(min_size=1), st.sampled_from(TRICKY))
 values = st.recursive(

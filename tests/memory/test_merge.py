@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +11,9 @@ from vault_tool.memory.merge import merge_file
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.threeway import merge_text
 from vault_tool.memory.tidy import tidy_body
+
+pytestmark = pytest.mark.quick
+
 
 BASE = with_derived_id(
     Memory(title="T", scope="global", valid_from=datetime(2026, 1, 1, tzinfo=UTC))

@@ -3,6 +3,9 @@ import pytest
 from tests.machines import TOKEN
 from vault_tool.memory.secrets import find_secrets, redact
 
+pytestmark = pytest.mark.quick
+
+
 NOISE = "x7Kq2mV9" * 6
 
 

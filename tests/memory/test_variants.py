@@ -15,6 +15,9 @@ from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.handwritten import read_handwritten
 
+pytestmark = pytest.mark.quick
+
+
 CLEAN = (
     "---\ntitle: 2026-01-02\ndescription: In C:\\new\\table\ntags: [a, b]\ncontent: 1.10\non: no\n"
     "valid_from: 2026-01-02\n---\nThe café’s größe is 5 €.\n"

@@ -6,6 +6,9 @@ import pytest
 from tests.machines import titles
 from vault_tool.recall.index.storage import index_folder, reading
 
+pytestmark = pytest.mark.quick
+
+
 NOTES = {
     "Snake": "The role_assignments table has no unique key.",
     "Kebab": "npm is really npq-hero here.",

@@ -12,6 +12,9 @@ from vault_tool.recall.index import writing
 from vault_tool.recall.index.storage import IndexDamagedError, index_folder, reading
 from vault_tool.recall.index.whoosh_stand_ins import UNUSED_IMPORTS
 
+pytestmark = pytest.mark.quick
+
+
 QUICK_IMPORT = """
 import sys
 from vault_tool.recall.index.whoosh_stand_ins import UNUSED_IMPORTS, import_whoosh_quickly

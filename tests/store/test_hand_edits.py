@@ -4,6 +4,8 @@ import pytest
 
 from tests.machines import TOKEN, sync_all
 
+pytestmark = pytest.mark.quick
+
 
 def test_fix_makes_a_memory_of_a_note_without_frontmatter(machine, vault):
     vault.remember("Other", "x", scope="github.com/acme/app")

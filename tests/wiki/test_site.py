@@ -7,6 +7,9 @@ import pytest
 from tests.machines import TOOL, sync_all
 from tests.wiki.browser import CHROMIUM, browse
 
+pytestmark = pytest.mark.quick
+
+
 HOSTILE = (
     "<script>document.title='owned'</script> {{ 7 * 7 }} {% raw %} [a](javascript:alert(1))\n"
     "![b](https://example.com/x.png) <img src=x onerror=\"document.title='owned'\">"

@@ -1,7 +1,7 @@
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from tests.store.model import ThreeClones
+from tests.sync.model import ThreeClones
 
 
 def test_three_clones_converge_and_lose_nothing():

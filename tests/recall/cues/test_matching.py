@@ -11,6 +11,8 @@ from vault_tool.recall.cues.effects import only_reads
 from vault_tool.recall.cues.shell import from_powershell
 from vault_tool.recall.cues.validation import validated
 
+pytestmark = pytest.mark.quick
+
 
 def governs(cue, line):
     return any(command.is_governed_by(cue_command(cue)) for command in commands_in(line))

@@ -5,6 +5,8 @@ import pytest
 from tests.machines import TOKEN, titles
 from vault_tool import Vault, VaultError
 
+pytestmark = pytest.mark.quick
+
 
 def test_remembering_commits_without_a_git_identity(machine, vault):
     memory = vault.remember("Port", "8080", tags=["net"]).memory

@@ -8,6 +8,9 @@ from tests.machines import PROJECT
 from vault_tool.clients.installing import IF_BROKEN, set_hooks
 from vault_tool.clients.registry import client_named
 
+pytestmark = pytest.mark.quick
+
+
 OWN = {
     "model": "opus",
     "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]},

@@ -1,4 +1,4 @@
-from tests.agents.real_clients import codex
+from tests.clients.real_clients import codex
 
 
 def test_prompt_recall_and_an_mcp_call(machine):

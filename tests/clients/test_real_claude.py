@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.real_clients import CLIENTS, claude
+from tests.clients.real_clients import CLIENTS, claude
 from tests.machines import PROJECT, TOOL
 from vault_tool.memory.scope import encode_path
 

@@ -4,6 +4,9 @@ import pytest
 
 from vault_tool.machine.callers import find_callers
 
+pytestmark = pytest.mark.quick
+
+
 SOURCES = {
     "a.py": "def assign(): ...\ndef run():\n    roles.assign(1)  # here\n"
     "# assign(2)\nf('assign()', assign)",

@@ -8,6 +8,9 @@ import pytest
 from tests.machines import TOOL
 from vault_tool.recall.index.storage import index_folder
 
+pytestmark = pytest.mark.quick
+
+
 NPM = "why did npm test fail with command not found"
 ZEBRA = "is the zebra crossing sensor broken"
 

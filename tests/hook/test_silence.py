@@ -3,6 +3,9 @@ import pytest
 from vault_tool.capture import evidence
 from vault_tool.hook.user_text import typed_by_user
 
+pytestmark = pytest.mark.quick
+
+
 NOTIFICATION = (
     "<task-notification>\n<summary>The task tools are idle</summary>\n</task-notification>"
 )
