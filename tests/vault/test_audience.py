@@ -1,0 +1,99 @@
+"""Every way out of `Vault` either refuses an audience, or keeps to what it may see."""
+
+import inspect
+import json
+
+import pytest
+
+from tests.machines import PROJECT
+from vault_tool import Audience, Vault, VaultError
+from vault_tool.memory.audience import PRIVACY_LEVELS
+
+pytestmark = pytest.mark.quick
+
+NEED_NO_OPEN_VAULT = {
+    *("init", "around", "callers", "claude_projects", "clients"),
+    *("install_server_hook", "pairing_code", "uninstall"),
+}
+OPEN_TO_EVERY_AUDIENCE = {
+    "conflicts": lambda vault, id: vault.conflicts(),
+    "cues": lambda vault, id: vault.cues(id),
+    "current_scope": lambda vault, id: vault.current_scope(),
+    "export": lambda vault, id: vault.export(),
+    "export_index": lambda vault, id: vault.export_index(scope="global"),
+    "grade": lambda vault, id: vault.grade(id, "worked"),
+    "history": lambda vault, id: vault.history(id),
+    "list": lambda vault, id: vault.list(all=True),
+    "muted_in": lambda vault, id: vault.muted_in(id),
+    "search": lambda vault, id: vault.search("harbour office door", all=True, explain=True),
+    "show": lambda vault, id: vault.show(id),
+    "stats": lambda vault, id: vault.stats(),
+    "remember": lambda vault, id: vault.remember("The harbour office door", scope="global"),
+    "invalidate": lambda vault, id: vault.invalidate(id, "no longer true"),
+}
+METHODS = {name for name, _ in inspect.getmembers(Vault, callable) if not name.startswith("_")}
+
+
+def outcome(call, *arguments):
+    """All that a caller gets to read, be it a result or an error."""
+    try:
+        return repr(call(*arguments))
+    except VaultError as error:
+        return f"{error.code} {error.message} {error.fix}"
+
+
+@pytest.mark.parametrize(
+    ("audience", "seen"),
+    [
+        (Audience.OWNER, {"public", "private", "sensitive"}),
+        (Audience.AGENT, {"public", "private"}),
+        (Audience.ONLOOKER, {"public", "private"}),
+        (Audience.PUBLIC, {"public"}),
+    ],
+)
+def test_an_audience_gets_the_levels_that_it_may_see_and_no_others(machine, audience, seen):
+    ids = []
+    for level in PRIVACY_LEVELS:
+        written = machine.vault.remember(
+            f"Harbour office door {level}mark",
+            f"The code is {level}mark.",
+            scope="global",
+            privacy=level,
+            commands=[f"open {level}mark"],
+        )
+        ids.append(written.memory.id)
+    vault = Vault(machine.root, audience=audience)
+    everything = ""
+    for name, call in OPEN_TO_EVERY_AUDIENCE.items():
+        for asked_for in ("harbour", *ids):
+            # An error may repeat the id that the caller gave.
+            answer = outcome(call, vault, asked_for).replace(asked_for, "")
+            assert "owner_only" not in answer, name
+            for level in set(PRIVACY_LEVELS) - seen:
+                assert f"{level}mark" not in answer, name
+            everything += answer
+    assert all(f"The code is {level}mark" in everything for level in seen)
+
+
+def test_every_other_method_is_for_the_owner_alone(machine):
+    """A new method fails here until it is listed above, or refuses."""
+    vault = Vault(machine.root, audience=Audience.AGENT)
+    before = machine.tree()
+    for name in METHODS - NEED_NO_OPEN_VAULT - set(OPEN_TO_EVERY_AUDIENCE):
+        method = getattr(vault, name)
+        arguments = []
+        for parameter in inspect.signature(method).parameters.values():
+            if parameter.default is parameter.empty:
+                arguments.append([] if parameter.name == "memories" else "claude")
+        assert outcome(method, *arguments).startswith("owner_only"), name
+    assert machine.tree() == before
+
+
+def test_the_methods_without_an_audience_have_no_vault_to_read():
+    for name in NEED_NO_OPEN_VAULT:
+        assert isinstance(inspect.getattr_static(Vault, name), staticmethod | classmethod), name
+
+
+def test_the_schema_has_the_same_levels_of_privacy():
+    schema = json.loads((PROJECT / "schemas/memory.schema.json").read_text())
+    assert set(schema["properties"]["privacy"]["enum"]) == set(PRIVACY_LEVELS)
