@@ -88,3 +88,33 @@ def test_an_upgraded_machine_is_whole_after_doctor_fix(old):
     old.run("doctor", "--fix")
     assert "Bash(vault-tool cues set *)" in old.settings.read_text()
     assert old.shell("git push", old.home).held
+
+
+def test_what_the_release_installed_works_after_an_upgrade_with_no_other_step(old, tmp_path):
+    old.run("remember", "--title", "Staging runs Postgres 16", "--body", "Production is on 14.")
+    for client in ("claude", "codex", "cursor", "gemini"):
+        old.run("install", client)
+    (paths,) = tmp_path.glob("venv/**/released.pth")
+    paths.write_text(paths.read_text().replace(str(tmp_path / "released"), str(PROJECT)))
+    old.run("why")  # which the release does not have
+
+    question = {"prompt": "which postgres does staging run", "cwd": str(old.home)}
+    for file, event, fields in (
+        (".claude/settings.json", "UserPromptSubmit", {"session_id": "a"}),
+        (".codex/hooks.json", "UserPromptSubmit", {"session_id": "b", "turn_id": "1"}),
+        (".gemini/settings.json", "BeforeAgent", {"session_id": "c"}),
+        (".cursor/hooks.json", "sessionStart", {"conversation_id": "d", "cursor_version": "2"}),
+    ):
+        (entry,) = json.loads((old.home / file).read_text())["hooks"][event]
+        command = entry.get("command") or entry["hooks"][0]["command"]
+        stdin = json.dumps({"hook_event_name": event} | question | fields)
+        assert "Staging runs Postgres 16" in old.spawn(command, stdin=stdin).stdout, file
+
+    server = json.loads((old.home / ".claude/.claude.json").read_text())["mcpServers"]["vault-tool"]
+    assert old.spawn([server["command"], *server["args"]]).stdout == ""
+
+    old.write("memories/global/bad.md", "---\ntitle: No id\n---\n")
+    assert "schema" in old.commit(code=1).text
+    old.run("check", "--fix")
+    old.commit()
+    old.git("push", "origin", "main")
