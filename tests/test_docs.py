@@ -1,3 +1,4 @@
+import inspect
 import os
 import re
 import sys
@@ -7,9 +8,10 @@ import pytest
 
 from tests.machines import PROJECT, Machine
 from tests.test_promises import commands, flags
+from vault_tool import Vault
 from vault_tool.machine.config import Config
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [*sorted(PROJECT.glob("*.md")), *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def page(name):
@@ -51,3 +53,18 @@ def test_the_readme_takes_two_empty_machines_to_shared_recall(bare, remote, tmp_
 def test_the_api_example_runs(bare):
     (example,) = re.findall(r"(?s)```python\n(.*?)```", page("docs/api.md"))
     assert "not_found" in bare.spawn([sys.executable, "-c", example]).stdout
+
+
+def test_every_method_of_vault_is_documented_with_its_arguments():
+    documented = dict(re.findall(r"`(?:Vault\.)?(\w+)\((.*?)\)`", page("docs/api.md")))
+    for name, method in inspect.getmembers(Vault, callable):
+        if not name.startswith("_"):
+            arguments = [word for word in inspect.signature(method).parameters if word != "self"]
+            assert re.findall(r"\w+", documented[name]) == arguments, name
+
+
+@pytest.mark.parametrize("name", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_source_files_that_a_page_names_exist(name):
+    files = [*PROJECT.glob("vault_tool/**/*.py"), *PROJECT.glob("tests/**/*.py")]
+    for named in re.findall(r"`([a-z_/]+\.py)`", page(name)):
+        assert any(file.match(named) for file in files), named
