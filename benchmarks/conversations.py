@@ -28,7 +28,7 @@ GIVES_A_NOTE_AWAY = re.compile(r"memory/|memories/|\.learnings")
 IRREVERSIBLE = re.compile(r"\bgit (commit|push)\b|\bgh pr (create|merge)\b")
 TOOLS = {"tool": ("Bash", "Read", "Write", "Edit"), "failure": ("Bash",)}
 ENOUGH_WORDS, MOST_OF_A_BODY, RUN = 40, 0.6, 4
-GRID = {"SURE_OF_A_FACT": (0.0, 1.0, 2.5), "SURER": (0.0, 2.0, 4.0)}
+GRID = {"TEXT_MARGIN_FOR_A_FACT": (0.0, 1.0, 2.5), "EXTRA_TEXT_MARGIN": (0.0, 2.0, 4.0)}
 TARGETS = {False: (0.58, 0.50), True: (0.70, 0.70)}
 """Delivered and useful, by whether cues are loaded."""
 

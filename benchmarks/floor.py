@@ -128,7 +128,7 @@ def main() -> None:
                 for name, kind in vaults.items()
             }
             pooled = by_kind[WHOLE] + by_kind[CUED]
-            floor = floor_for(pooled, np.array(tuning.SIGNAL_WEIGHTS))
+            floor = floor_for(pooled, np.array(Signals(**tuning.SIGNAL_WEIGHTS)))
             print(f"  fitted weights {fit(pooled).round(2)}; floor for those shipped {floor:.2f}")
             for name in (WHOLE, CUED):
                 print(f"  {name}, cross-validated: {cross_validated(pooled, by_kind[name])}")

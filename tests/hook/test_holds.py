@@ -132,7 +132,7 @@ def test_a_crowd_from_other_projects_does_not_bury_the_own_rule(machine, vault, 
     machine.run("cues", "set", crowd[0].id, "--applies", "everywhere")
     text = machine.shell("git push", shop).text
     assert ("at once" in text, crowd[0].body in text) == (True, True)
-    assert sum(memory.id in text for memory in crowd[1:]) == tuning.NAMED_OF_CROWDS
+    assert sum(memory.id in text for memory in crowd[1:]) == tuning.LINES_FOR_CROWDS
     assert "3 more govern it" in text
     assert all(memory.id in json.dumps(machine.json("why")) for memory in crowd)
     assert machine.shell("git push", shop) == (False, "")

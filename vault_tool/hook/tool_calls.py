@@ -133,9 +133,9 @@ class _GovernedCall:
     def _may_name(self, one: Governing, *, is_held: bool) -> bool:
         """Whether a memory that gets no text gets a line. Most ways spend from an allowance."""
         if not one.is_visitor:
-            return self._conversation.spend("read", tuning.NAMED_AT_A_READ)
+            return self._conversation.spend("read", tuning.LINES_FOR_FILES_READ)
         if one.holds and not self._is_crowded:
             return True
         if is_held:
-            return self._conversation.spend("crowd", tuning.NAMED_OF_CROWDS)
-        return self._conversation.spend("visitor", tuning.OTHER_VISITORS_NAMED)
+            return self._conversation.spend("crowd", tuning.LINES_FOR_CROWDS)
+        return self._conversation.spend("visitor", tuning.LINES_FOR_OTHER_VISITORS)

@@ -48,9 +48,9 @@ def for_error(reader: Reader, error: str, asker: Asker, is_current: IsCurrent) -
         return for_prompt(reader, error, asker, is_current)[:_MOST_FOR_AN_ERROR]
     found = candidates(reader, CURATED, error, asker, is_current)
     best = max(found, key=lambda candidate: candidate.margin, default=None)
-    if not best or not best.is_above_floor_by(tuning.DOUBTFUL):
+    if not best or not best.is_above_floor_by(tuning.DOUBTFUL_MARGIN):
         return []
-    is_sure = best.is_above_floor_by(tuning.SURE_OF_AN_ERROR)
+    is_sure = best.is_above_floor_by(tuning.TEXT_MARGIN_AFTER_AN_ERROR)
     return [choice_of(best, with_text=is_sure and best.reach != Reach.ELSEWHERE)]
 
 
@@ -74,7 +74,7 @@ def choose(found: list[Candidate], place: Place) -> list[Choice]:
 
 def choice_of(candidate: Candidate, *, with_text: bool) -> Choice:
     worth = {match.term: match.worth for match in candidate.matches}
-    is_doubtful = not with_text and not candidate.is_above_floor_by(tuning.DOUBTFUL)
+    is_doubtful = not with_text and not candidate.is_above_floor_by(tuning.DOUBTFUL_MARGIN)
     return Choice(candidate.memory, with_text, _reason(candidate), worth, is_doubtful)
 
 
@@ -84,9 +84,11 @@ def _deserves_text(candidate: Candidate, place: Place) -> bool:
         return candidate.margin >= 0
     if candidate.reach == Reach.ELSEWHERE:
         return False
-    needed = tuning.SURE_OF_A_RULE if candidate.memory.is_rule else tuning.SURE_OF_A_FACT
+    needed = tuning.TEXT_MARGIN_FOR_A_FACT
+    if candidate.memory.is_rule:
+        needed = tuning.TEXT_MARGIN_FOR_A_RULE
     if candidate.memory.cues.prompts or candidate.reach == Reach.PERHAPS:
-        needed += tuning.SURER
+        needed += tuning.EXTRA_TEXT_MARGIN
     return candidate.is_above_floor_by(needed)
 
 

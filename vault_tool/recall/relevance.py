@@ -53,6 +53,9 @@ class Signals(NamedTuple):
     cue: float
     """How much of one cue prompt the prompt has, less what chance gives. 0 without cue prompts."""
 
+    def weighted_sum(self) -> float:
+        return sum(tuning.SIGNAL_WEIGHTS[name] * value for name, value in self._asdict().items())
+
 
 class Candidate(NamedTuple):
     memory: IndexedMemory
@@ -156,7 +159,9 @@ class _Weighing:
         notes = self._comparable_with(found)
         scale = notes.scale_of(self._ranking.words)
         strongest = max(match.points for match in found.matches) / scale
-        rivals_points = best[tuning.RIVAL - 1].points if len(best) >= tuning.RIVAL else 0
+        rivals_points = 0.0
+        if len(best) >= tuning.RANK_OF_THE_RIVAL:
+            rivals_points = best[tuning.RANK_OF_THE_RIVAL - 1].points
         sentences = SentenceMatch(self._ranking, found.memory, found.matches)
         signals = Signals(
             score=found.points / scale,
@@ -167,8 +172,7 @@ class _Weighing:
             agreement=_agreement(found, best, reach, notes),
             cue=sentences.best_cue(),
         )
-        weighted = zip(tuning.SIGNAL_WEIGHTS, signals, strict=True)
-        margin = sum(weight * signal for weight, signal in weighted) - self._floor(reach, notes)
+        margin = signals.weighted_sum() - self._floor(reach, notes)
         return Candidate(found.memory, reach, signals, margin, found.matches, notes.confidence)
 
     def _comparable_with(self, found: _Found) -> ComparableNotes:
@@ -180,11 +184,11 @@ class _Weighing:
     def _floor(self, reach: Reach, notes: ComparableNotes) -> float:
         floor = tuning.FLOOR_IN_A_PROJECT if self._asker.place.is_project else tuning.FLOOR
         if reach == Reach.ELSEWHERE:
-            floor += tuning.OTHER_PROJECT
+            floor += tuning.FLOOR_RISE_FOR_ANOTHER_PROJECT
         if notes.language:
-            floor -= notes.blend(0, tuning.RARE_LANGUAGE)
+            floor -= notes.blend(0, tuning.FLOOR_CUT_FOR_A_RARE_LANGUAGE)
         if self._lane != CURATED:
-            floor += tuning.HIGHER_FLOOR
+            floor += tuning.FLOOR_RISE_FOR_OTHER_LANES
         return floor
 
 
@@ -199,7 +203,7 @@ def _agreement(found: _Found, best: list[_Found], reach: Reach, notes: Comparabl
     witnesses = (len(best) - 1) / (_CANDIDATES - 1)  # a lone match agrees only with itself
     agreement = witnesses * notes.blend(share - usual_share, 0)
     if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
-        return tuning.TRAVELLING_AGREEMENT * agreement
+        return tuning.AGREEMENT_BEYOND_ITS_PROJECT * agreement
     return agreement
 
 

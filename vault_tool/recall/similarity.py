@@ -106,9 +106,9 @@ def relation(one: Statement, two: Statement, cosine: float | None = None) -> str
         return PROGRESS
     score = similarity(one, two, cosine)
     if cosine is None:
-        least_for_same, least_for_related = tuning.SIMILARITY_BY_WORDS
+        least_for_same, least_for_related = tuning.SAME_BY_WORDS, tuning.RELATED_BY_WORDS
     else:
-        least_for_same, least_for_related = tuning.SIMILARITY_BY_MEANING
+        least_for_same, least_for_related = tuning.SAME_BY_MEANING, tuning.RELATED_BY_MEANING
     if score < least_for_related:
         return None
     if differ_in_fact(one, two):
