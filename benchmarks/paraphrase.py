@@ -26,7 +26,7 @@ def main() -> None:
     agree = [not differ_in_fact(*pair) for pair in pairs]
     with machine_with_model():
         left, right = (
-            load_embedder(MODEL.files()).whole([row[side] for row in rows]) for side in (0, 1)
+            load_embedder(MODEL.files()).embed_texts([row[side] for row in rows]) for side in (0, 1)
         )
     for name, cosines in {"words": [None] * len(rows), "meaning": (left * right).sum(1)}.items():
         scores = [similarity(*pair, cosine) for pair, cosine in zip(pairs, cosines, strict=True)]

@@ -30,7 +30,7 @@ def main() -> None:
     peer.install()
     with machine_with_model() as machine:
         machine.init().run("import", "claude", data / "real-notes/projects")
-        vault, space = machine.vault, machine.workspace()
+        vault, workspace = machine.vault, machine.workspace()
         memories = vault.list()
         paths = {memory.id: path_of(memory) for memory in memories}
         cues = cues_by_id(data, memories)
@@ -68,14 +68,14 @@ def main() -> None:
 
         judge("the peer's hook", asked, theirs)
 
-        with space.writing() as change:
+        with workspace.writing() as change:
             for title, body in drawn_texts(data, 8_000, paragraphs=2):
                 recap = Memory(
                     title=title, body=body, type="recap", scope="global", valid_from=system_clock()
                 )
                 if not change.fault_in(recap := with_derived_id(recap)):
                     change.put(recap)
-        space.index.read(lambda reader: note_vectors.learn_words(reader, MODEL, no_progress))
+        workspace.index.read(lambda reader: note_vectors.learn_words(reader, MODEL, no_progress))
         judge(f"with cues and {len(change.changes):,} recaps", asked, partial(ours, nowhere))
 
 

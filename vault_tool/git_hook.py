@@ -12,7 +12,7 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
-from vault_tool.memory.display import harmless
+from vault_tool.memory.display import escape_invisible
 from vault_tool.memory.faults import Fault
 from vault_tool.store import enforcement, githooks
 from vault_tool.store.enforcement import ALREADY_CHECKED, RefUpdate
@@ -37,7 +37,7 @@ def run_git_hook(arguments: list[str]) -> int:
         print(f"vault-tool: {error.message}\nfix: {error.fix}", file=sys.stderr)
         return 0 if step in githooks.REINDEXING_HOOKS else 1
     for fault in faults:
-        sys.stderr.buffer.write(harmless(f"{fault}\n").encode())
+        sys.stderr.buffer.write(escape_invisible(f"{fault}\n").encode())
     return 1 if faults else 0
 
 
@@ -89,7 +89,7 @@ def _reindex(step: str, root: Path) -> None:
     is_rebasing = any(git_dir.glob("rebase-*"))
     if step != "post-rewrite" and (is_rebasing or not git_dir.is_dir()):
         return
-    space = Workspace(open_vault_tree(root, system_clock), load_config())
-    space.index.refresh()
+    workspace = Workspace(open_vault_tree(root, system_clock), load_config())
+    workspace.index.refresh()
     if step != "post-checkout":
-        space.request_job()
+        workspace.request_job()

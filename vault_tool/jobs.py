@@ -44,82 +44,82 @@ def run_job(state: LocalState, open_workspace: OpenWorkspace) -> None:
         raise
 
 
-def _one_round(space: Workspace) -> tuple[int | None, bool]:
+def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
     """Return the mark of this round's start, and whether it left nothing to try again."""
-    with space.state.locked(Lock.JOB):
-        space.state.remove(StateFile.JOB_DUE)
-        space.state.touch(StateFile.JOB_STARTED)
-        started = _latest_start(space.state)
-        is_finished = _import_and_sync(space)
+    with workspace.state.locked(Lock.JOB):
+        workspace.state.remove(StateFile.JOB_DUE)
+        workspace.state.touch(StateFile.JOB_STARTED)
+        started = _latest_start(workspace.state)
+        is_finished = _import_and_sync(workspace)
     # Upkeep can take minutes, so it runs outside the lock, where it holds up no other job's sync.
-    head_before = space.tree.head()
-    _upkeep(space)
-    if space.tree.head() != head_before:
-        with space.state.locked(Lock.JOB):
-            is_finished = _import_and_sync(space)
-    with _step(space, "embed"):
-        space.embed()
+    head_before = workspace.tree.head()
+    _upkeep(workspace)
+    if workspace.tree.head() != head_before:
+        with workspace.state.locked(Lock.JOB):
+            is_finished = _import_and_sync(workspace)
+    with _step(workspace, "embed"):
+        workspace.embed()
     return started, is_finished
 
 
-def _import_and_sync(space: Workspace) -> bool:
+def _import_and_sync(workspace: Workspace) -> bool:
     """Return False if the sync is worth another try."""
-    with _step(space, "import"):
-        catch_up(space, with_usual_folder=space.state.has(StateFile.IMPORT_CLAUDE_NOTES))
+    with _step(workspace, "import"):
+        catch_up(workspace, with_usual_folder=workspace.state.has(StateFile.IMPORT_CLAUDE_NOTES))
     try:
-        is_finished = not space.sync().waiting  # it records its own outcome
+        is_finished = not workspace.sync().waiting  # it records its own outcome
     except Exception as error:
-        log_error(space.state, "job, sync", error)
+        log_error(workspace.state, "job, sync", error)
         may_pass = isinstance(error, VaultError) and error.code in _FAILURES_THAT_MAY_PASS
         is_finished = not may_pass
-    with _step(space, "index"):
-        space.index.refresh(tidy=True)
-        drop_old_conversations(space.state)
-        space.tree.git.pack_if_due()
+    with _step(workspace, "index"):
+        workspace.index.refresh(merge_segments=True)
+        drop_old_conversations(workspace.state)
+        workspace.tree.git.pack_if_due()
     return is_finished
 
 
-def _upkeep(space: Workspace) -> None:
-    config, state = space.config, space.state
-    with _step(space, "capture"):
+def _upkeep(workspace: Workspace) -> None:
+    config, state = workspace.config, workspace.state
+    with _step(workspace, "capture"):
         evidence.expire(state, config.evidence_days)
         if config.capture:
-            capture(space, ended_only=True)
+            capture(workspace, ended_only=True)
     if cue_writer.is_due_in_background(state):
-        with _step(space, "cues"):
-            _write_cues(space)
+        with _step(workspace, "cues"):
+            _write_cues(workspace)
     if config.dream and seconds_since(state, "dream") > _A_DAY:
-        with _step(space, "dream"):
-            dream(space)
+        with _step(workspace, "dream"):
+            dream(workspace)
     if config.notify and seconds_since(state, "digest") > _A_DAY:
-        with _step(space, "digest"):
-            curator.digest(space, curator.DIGEST_SIZE, Audience.ONLOOKER)
+        with _step(workspace, "digest"):
+            curator.digest(workspace, curator.DIGEST_SIZE, Audience.ONLOOKER)
 
 
-def _write_cues(space: Workspace) -> None:
+def _write_cues(workspace: Workspace) -> None:
     try:
-        cue_writer.write_cues(space, unattended=True)
+        cue_writer.write_cues(workspace, unattended=True)
     except VaultError as error:
         if error.code != "busy":  # if it is, an earlier job or the owner is at it already
             raise
 
 
 @contextmanager
-def _step(space: Workspace, name: str) -> Iterator[None]:
+def _step(workspace: Workspace, name: str) -> Iterator[None]:
     """Record how a step ends. Its failure is logged, and stops no other step."""
     try:
-        with recording_outcome(space.state, name):
+        with recording_outcome(workspace.state, name):
             yield
     except Exception as error:
-        log_error(space.state, f"job, {name}", error)
+        log_error(workspace.state, f"job, {name}", error)
 
 
 def _sleep_while_wanted(seconds: float, started: int | None, open_workspace: OpenWorkspace) -> bool:
     """Return False early if a later job takes over, the vault goes, or the job is switched off."""
     for _ in range(int(seconds)):
         time.sleep(1)
-        space = open_workspace()
-        if _latest_start(space.state) != started or not is_job_enabled(space.config):
+        workspace = open_workspace()
+        if _latest_start(workspace.state) != started or not is_job_enabled(workspace.config):
             return False
     return True
 

@@ -16,7 +16,7 @@ from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.semantic.availability import build_embeddings, search_banner
 from vault_tool.recall.semantic.model import Model
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import Transaction, current_snapshot, transaction
+from vault_tool.store.transaction import Transaction, current_snapshot, open_transaction
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync import exchange
 from vault_tool.sync.exchange import SyncReport
@@ -51,11 +51,11 @@ class Workspace:
         if dry_run:
             yield Transaction(self.tree)
             return
-        with transaction(self.tree) as change:
-            yield change
+        with open_transaction(self.tree) as transaction:
+            yield transaction
             with suppress(OSError):
-                note_written(self.state, _ids_written(change))
-        if change.changes:
+                note_written(self.state, _ids_written(transaction))
+        if transaction.changes:
             self.request_job()
             with suppress(OSError):  # the write is safe, and the next command indexes it
                 self.index.refresh()
@@ -86,6 +86,6 @@ class Workspace:
             return self.index.read(build)
 
 
-def _ids_written(change: Transaction) -> list[str]:
-    written = [path for path, data in change.changes.items() if data]
+def _ids_written(transaction: Transaction) -> list[str]:
+    written = [path for path, data in transaction.changes.items() if data]
     return [id_in_path(path) for path in written if kind_of(path) == "memory"]

@@ -44,14 +44,14 @@ def test_embedding_is_cached_by_content_and_resumes(with_model, machine, vault, 
             if len(totals) == 1:
                 raise KeyboardInterrupt
 
-    space = machine.workspace()
+    workspace = machine.workspace()
     with pytest.raises(KeyboardInterrupt):
-        space.embed(progress)
-    space.embed(progress)
+        workspace.embed(progress)
+    workspace.embed(progress)
     vault.invalidate("note-1-", "its text is the same, so nothing is embedded again")
     vault.edit("note-2-", body="Changed.")
-    space.index.rebuild()
-    assert "available" in space.embed(progress)
+    workspace.index.rebuild()
+    assert "available" in workspace.embed(progress)
     assert totals == [70, 38, 38, 1]
 
 

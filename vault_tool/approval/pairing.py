@@ -23,15 +23,15 @@ def pairing_code() -> str:
     return _PREFIX + letters.rstrip("=").lower()
 
 
-def pair(change: Transaction, code: str) -> None:
+def pair(transaction: Transaction, code: str) -> None:
     """Take on another machine's keys, and sign with them what only this machine can verify."""
     keys = _keys_in(code)
     their_key_ids = {key_id(key) for key in keys}
-    for record in change.view.approvals.valid:
+    for record in transaction.view.approvals.valid:
         if record["key"] not in their_key_ids:
-            change.changes |= record_file("approvals", signed(keys[0], record))
-    change.changes |= cue_records.signed_again(change.contents, keys)
-    change.message = "Pair with another machine"
+            transaction.changes |= record_file("approvals", signed(keys[0], record))
+    transaction.changes |= cue_records.signed_again(transaction.contents, keys)
+    transaction.message = "Pair with another machine"
     add_keys(keys)
 
 

@@ -9,40 +9,42 @@ from vault_tool.memory.times import format_time
 from vault_tool.store.transaction import Transaction
 
 
-def trust(change: Transaction, shown: Mapping[str, str]) -> list[str]:
+def trust(transaction: Transaction, shown: Mapping[str, str]) -> list[str]:
     """Approve each memory that is still as the owner saw it, and return their ids.
 
     ``shown`` has, by id, the `approval_hash` of the text that the owner was shown.
     """
-    contents = change.contents
+    contents = transaction.contents
     signing_key()  # on a new machine, make the key before the approvals are read with it
     approved = []
     for memory_id in contents.live_among(shown):
         if contents.memories[memory_id].approval_hash != shown[memory_id]:
             continue
         approved.append(memory_id)
-        if not change.view.approvals.is_approved(memory_id):
+        if not transaction.view.approvals.is_approved(memory_id):
             path = contents.paths[memory_id]
-            change.changes[path] = change.view.read(path)  # it may be an uncommitted edit
-            _add_record(change, "trust", memory_id, shown[memory_id], change.view.oid(path) or "")
-    change.message = f"Approve {approved[0]}" if len(approved) == 1 else "Approve memories"
+            transaction.changes[path] = transaction.view.read(path)  # it may be an uncommitted edit
+            _add_record(
+                transaction, "trust", memory_id, shown[memory_id], transaction.view.oid(path) or ""
+            )
+    transaction.message = f"Approve {approved[0]}" if len(approved) == 1 else "Approve memories"
     return approved
 
 
-def untrust(change: Transaction, memory_id: str) -> None:
-    _add_record(change, "untrust", memory_id)
-    change.message = f"Withdraw the approval of {memory_id}"
+def untrust(transaction: Transaction, memory_id: str) -> None:
+    _add_record(transaction, "untrust", memory_id)
+    transaction.message = f"Withdraw the approval of {memory_id}"
 
 
 def _add_record(
-    change: Transaction, action: str, memory_id: str, covered: str = "", blob: str = ""
+    transaction: Transaction, action: str, memory_id: str, covered: str = "", blob: str = ""
 ) -> None:
     fields = {
         "action": action,
         "id": memory_id,
         "digest": covered,
         "blob": blob,
-        "sequence": change.view.approvals.next_sequence(memory_id),
-        "time": format_time(change.now),
+        "sequence": transaction.view.approvals.next_sequence(memory_id),
+        "time": format_time(transaction.now),
     }
-    change.changes |= record_file("approvals", signed(signing_key(), fields))
+    transaction.changes |= record_file("approvals", signed(signing_key(), fields))

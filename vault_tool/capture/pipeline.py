@@ -56,36 +56,36 @@ class Waiting(NamedTuple):
         return last.role == END or timestamp - last.time > _IDLE_AFTER
 
 
-def waiting_conversations(space: Workspace) -> Iterator[Waiting]:
-    for name in evidence.conversations(space.state):
-        passages = evidence.read(space.state, name)
-        progress = read_json(evidence.progress_file(space.state, name))
+def waiting_conversations(workspace: Workspace) -> Iterator[Waiting]:
+    for name in evidence.conversations(workspace.state):
+        passages = evidence.read(workspace.state, name)
+        progress = read_json(evidence.progress_file(workspace.state, name))
         has_more = _spoken_count(passages) > progress.get("read", 0)
-        is_retry_due = 0 < progress.get("retry", 0) <= space.now().timestamp()
+        is_retry_due = 0 < progress.get("retry", 0) <= workspace.now().timestamp()
         if has_more or is_retry_due:
             yield Waiting(name, passages)
 
 
-def capture(space: Workspace, *, dry_run: bool = False, ended_only: bool = False) -> Captured:
+def capture(workspace: Workspace, *, dry_run: bool = False, ended_only: bool = False) -> Captured:
     """If the summariser fails, this raises, and what it had not reached waits for the next run."""
-    report = Captured(Summariser(space.config).banner())
-    with space.state.locked(Lock.CAPTURE):
-        evidence.expire(space.state, space.config.evidence_days)
-        for waiting in waiting_conversations(space):
-            if not ended_only or waiting.has_ended(space.now().timestamp()):
-                _Capture(space, waiting, report).run(dry_run)
+    report = Captured(Summariser(workspace.config).banner())
+    with workspace.state.locked(Lock.CAPTURE):
+        evidence.expire(workspace.state, workspace.config.evidence_days)
+        for waiting in waiting_conversations(workspace):
+            if not ended_only or waiting.has_ended(workspace.now().timestamp()):
+                _Capture(workspace, waiting, report).run(dry_run)
     return report
 
 
 class _Capture:
     """One conversation, on its way into the vault."""
 
-    def __init__(self, space: Workspace, waiting: Waiting, report: Captured) -> None:
-        self._space = space
-        self._config = space.config
+    def __init__(self, workspace: Workspace, waiting: Waiting, report: Captured) -> None:
+        self._workspace = workspace
+        self._config = workspace.config
         self._waiting = waiting
         self._report = report
-        self._progress_file = evidence.progress_file(space.state, waiting.name)
+        self._progress_file = evidence.progress_file(workspace.state, waiting.name)
         self._quoted: set[str] = set(read_json(self._progress_file).get("quoted", ()))
         """The sentences that facts have been made of, in this run or an earlier one."""
         self._citations = self._usable_passages()
@@ -96,13 +96,13 @@ class _Capture:
         typed = " ".join(passage.text for passage in self._citations if passage.role == USER)
         if len(content_terms(typed)) >= _FEWEST_TERMS:
             summary = summarise(Summariser(self._config), list(self._citations))
-            self._space.index.refresh()
-            with self._space.writing(dry_run=dry_run) as change:
-                change.message = "Capture a conversation"
+            self._workspace.index.refresh()
+            with self._workspace.writing(dry_run=dry_run) as transaction:
+                transaction.message = "Capture a conversation"
                 if summary.recap.strip() and not self._config.capture_personal:
-                    self._store_recap(change, summary)
+                    self._store_recap(transaction, summary)
                 for candidate in summary.candidates:
-                    self._consider(change, candidate)
+                    self._consider(transaction, candidate)
         if not dry_run:
             progress = {
                 "read": _spoken_count(self._waiting.passages),
@@ -113,7 +113,7 @@ class _Capture:
 
     def _usable_passages(self) -> dict[Passage, str]:
         """Return what the summariser may read, each with the citation of its original."""
-        snapshot = self._space.snapshot()
+        snapshot = self._workspace.snapshot()
         recalled = set()
         for passage in self._waiting.passages:
             if passage.role == RECALL:
@@ -126,7 +126,7 @@ class _Capture:
                 usable[echoes.removed_from(passage)] = passage.citation(self._waiting.name)
         return usable
 
-    def _store_recap(self, change: Transaction, summary: Summary) -> None:
+    def _store_recap(self, transaction: Transaction, summary: Summary) -> None:
         passages = list(self._citations)
         scope, ended = passages[0].scope, passages[-1].time
         citations = [self._citations[passage] for passage in passages if passage.scope == scope]
@@ -141,34 +141,38 @@ class _Capture:
             evidence=tuple(citations[-_MOST_CITATIONS:]),
         )
         recap = with_derived_id(recap)
-        if change.contents.is_live(recap.id) and not change.view.approvals.is_approved(recap.id):
+        if transaction.contents.is_live(recap.id) and not transaction.view.approvals.is_approved(
+            recap.id
+        ):
             recap = replace(  # the conversation was resumed
-                change.memory(recap.id),
+                transaction.memory(recap.id),
                 title=recap.title,
                 body=recap.body,
                 evidence=recap.evidence,
                 valid_from=recap.valid_from,
             )
-        elif recap.id in change.contents.successors:  # resumed after a dream took the first part
+        elif (
+            recap.id in transaction.contents.successors
+        ):  # resumed after a dream took the first part
             recap = with_derived_id(replace(recap, source=f"{recap.source}.{ended:.0f}"))
-        elif recap.id in change.contents:
+        elif recap.id in transaction.contents:
             return  # the owner has approved, retired or forgotten it
-        if not change.fault_in(recap):
-            change.put(recap)
+        if not transaction.fault_in(recap):
+            transaction.put(recap)
             self._report.recaps.append(recap.id)
 
-    def _consider(self, change: Transaction, candidate: Any) -> None:
+    def _consider(self, transaction: Transaction, candidate: Any) -> None:
         """Store a proposed fact if it passes, and report either way."""
         title = candidate.get("title") if isinstance(candidate, dict) else candidate
         outcome = {"title": redact(cut(str(title), 200)), "id": None, "gate": None, "why": None}
         try:
-            outcome["id"] = self._store_fact(change, candidate).id
+            outcome["id"] = self._store_fact(transaction, candidate).id
         except RejectedError as rejection:
             outcome["gate"] = rejection.filter_name
             outcome["why"] = rejection.why
         self._report.candidates.append(outcome)
 
-    def _store_fact(self, change: Transaction, candidate: Any) -> Memory:
+    def _store_fact(self, transaction: Transaction, candidate: Any) -> Memory:
         try:
             schema.require_valid("candidate", candidate)
         except ValueError as error:
@@ -178,7 +182,7 @@ class _Capture:
             body=tidy_body(candidate.get("body", "")),
             type="user" if self._config.capture_personal else candidate.get("type", "project"),
             scope="",
-            valid_from=change.now,
+            valid_from=transaction.now,
             origin="capture",
         )
         grounds = filters.require_grounds(fact, candidate["quote"], list(self._citations))
@@ -188,51 +192,57 @@ class _Capture:
         filters.require_undocumented(fact, grounds)
         if self._config.capture_personal:
             filters.require_personal(grounds)
-        replaces = self._require_new(change, fact, grounds)
-        fault = change.fault_in(fact)
+        replaces = self._require_new(transaction, fact, grounds)
+        fault = transaction.fault_in(fact)
         if fault:
             raise RejectedError("valid", fault.message)
-        self._require_room(change, is_correction=bool(replaces))
-        fact = change.add(fact, replaces)
+        self._require_room(transaction, is_correction=bool(replaces))
+        fact = transaction.add(fact, replaces)
         self._kept.append(fact)
         self._quoted.add(grounds.sentence)
         return fact
 
-    def _require_new(self, change: Transaction, fact: Memory, grounds: Grounds) -> list[str]:
+    def _require_new(self, transaction: Transaction, fact: Memory, grounds: Grounds) -> list[str]:
         """Return the ids that the fact supersedes."""
         if grounds.sentence in self._quoted:
             raise RejectedError("new", "a fact has been made of that quote already")
-        owner = Asker(Audience.OWNER, NO_PLACE, change.now)
-        indexed = self._space.index.read(lambda reader: nearby(reader, fact, owner), fresh=False)
+        owner = Asker(Audience.OWNER, NO_PLACE, transaction.now)
+        indexed = self._workspace.index.read(
+            lambda reader: nearby(reader, fact, owner), fresh=False
+        )
         known = self._kept + indexed
-        cosines = dict(zip(known, cosines_with(self._space.model, fact, known), strict=True))
+        cosines = dict(zip(known, cosines_with(self._workspace.model, fact, known), strict=True))
         replaces = filters.require_new(fact, grounds, cosines)
         for old_id in replaces:
-            if change.view.approvals.is_approved(old_id) or not change.contents.is_live(old_id):
+            if transaction.view.approvals.is_approved(old_id) or not transaction.contents.is_live(
+                old_id
+            ):
                 why = "what it would supersede is approved, or only just captured"
                 raise RejectedError("new", why)
-        if not replaces and change.contents.live_among(change.contents.heads(fact.id)):
+        if not replaces and transaction.contents.live_among(
+            transaction.contents.latest_versions(fact.id)
+        ):
             raise RejectedError("new", "a live memory has taken over from that title")
         return replaces
 
-    def _require_room(self, change: Transaction, *, is_correction: bool) -> None:
+    def _require_room(self, transaction: Transaction, *, is_correction: bool) -> None:
         """Apply the daily cap and the cooldown, which count across conversations and machines.
 
         A correction never waits for the cooldown, since the stale fact would be served meanwhile.
         """
         captured_at = []
-        for outline in change.contents.memories.values():
+        for outline in transaction.contents.memories.values():
             if outline.origin == "capture" and LANE_OF[outline.type] == CURATED:
                 captured_at.append(parse_time(outline.valid_from))
         cap = self._config.capture_daily_cap
-        today = [when for when in captured_at if when.date() >= change.now.date()]
+        today = [when for when in captured_at if when.date() >= transaction.now.date()]
         if len(today) + len(self._kept) >= cap:
             raise RejectedError("cap", f"{cap} facts were captured today")
         if is_correction or not captured_at:
             return
-        latest = min(change.now, max(captured_at))
+        latest = min(transaction.now, max(captured_at))
         ready_at = latest.timestamp() + 60 * self._config.capture_cooldown_minutes
-        seconds_left = ready_at - change.now.timestamp()
+        seconds_left = ready_at - transaction.now.timestamp()
         if seconds_left > 0:
             self._retry_at = ready_at
             raise RejectedError("cooldown", f"it is tried again in {seconds_left:.0f} s")

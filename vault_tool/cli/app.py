@@ -15,7 +15,7 @@ import typer
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import vault_path
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.display import harmless
+from vault_tool.memory.display import escape_invisible
 from vault_tool.vault import Vault
 
 VaultOption = Annotated[
@@ -86,7 +86,7 @@ class Call:
     def tell(self, text: str) -> None:
         """Print text on the way to the reply. With `--json` it goes to stderr."""
         stream = sys.stderr if self.as_json else sys.stdout
-        print(harmless(text), file=stream, flush=True)
+        print(escape_invisible(text), file=stream, flush=True)
 
     def confirm(self, question: str, yes: bool) -> None:
         """Raise VaultError unless the user agrees, or has given `--yes`."""
@@ -127,7 +127,7 @@ def command(
     return register
 
 
-def count(number: int, one: str, many: str = "") -> str:
+def counted(number: int, one: str, many: str = "") -> str:
     """Write a number with its noun, as in `1 file` or `1,200 files`."""
     if number == 1:
         return f"1 {one}"
@@ -135,7 +135,7 @@ def count(number: int, one: str, many: str = "") -> str:
 
 
 def count_memories(number: int) -> str:
-    return count(number, "memory", "memories")
+    return counted(number, "memory", "memories")
 
 
 def _parameters_for_typer(function: Command) -> list[inspect.Parameter]:
@@ -153,6 +153,6 @@ def _print_reply(reply: Reply, as_json: bool) -> None:
     if as_json:
         print(json.dumps(reply.json, indent=2))
     elif reply.text:
-        print(harmless(reply.text))
+        print(escape_invisible(reply.text))
     if not reply.ok:
         raise typer.Exit(1)

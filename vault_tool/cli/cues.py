@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Id, Reply, app, command, count, count_memories, group
+from vault_tool.cli.app import Call, Id, Reply, app, command, count_memories, counted, group
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
 from vault_tool.memory.cues import Cues, stated_cues
@@ -115,8 +115,10 @@ def write(
         return Reply({"background": background}, f"The background job {will} write cues here.")
     with showing_progress() as progress:
         report = call.vault.write_cues(limit=limit, progress=progress)
-    notes = count(len(report.written), "note")
-    lines = [f"Wrote the cues of {notes} in {count(report.calls, 'call')}; {report.waiting} wait."]
+    notes = counted(len(report.written), "note")
+    lines = [
+        f"Wrote the cues of {notes} in {counted(report.calls, 'call')}; {report.waiting} wait."
+    ]
     for memory_id in report.unanswered:
         lines.append(f"The summariser gave nothing for {memory_id}")
     lines += _dropped_lines(report.dropped)
@@ -178,8 +180,8 @@ def offer_cues(call: Call, *, ask: bool) -> dict[str, Any]:
         return backlog.to_json()
     offer = (
         f"Cues bring a note at the right moment. Your summariser ({backlog.summariser}) can write "
-        f"them in the background: {count(backlog.calls, 'call')} for "
-        f"{count(backlog.waiting, 'note')} now, and more as notes change. "
+        f"them in the background: {counted(backlog.calls, 'call')} for "
+        f"{counted(backlog.waiting, 'note')} now, and more as notes change. "
         "Sensitive notes are never sent."
     )
     if ask:

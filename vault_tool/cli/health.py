@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, command, count, count_memories
+from vault_tool.cli.app import Call, Reply, command, count_memories, counted
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import cut
@@ -42,7 +42,7 @@ def doctor(
         checks = call.vault.doctor(fix=fix)
     except VaultError as error:  # there is no vault, or the settings cannot be read
         checks = [Check.failed("vault", error)]
-    return doctors_reply(checks)
+    return doctor_reply(checks)
 
 
 @command(PANEL, "stats")
@@ -58,7 +58,7 @@ def stats(
     return Reply(figures, "\n".join(_run_lines(figures) + _recall_lines(figures)))
 
 
-def doctors_reply(checks: Sequence[Check]) -> Reply:
+def doctor_reply(checks: Sequence[Check]) -> Reply:
     lines = []
     for check in checks:
         mark = "ok" if check.ok else "FAIL"
@@ -71,8 +71,9 @@ def doctors_reply(checks: Sequence[Check]) -> Reply:
 
 
 def _run_lines(figures: dict[str, Any]) -> list[str]:
+    days, prompts = counted(figures["days"], "day"), counted(figures["runs"], "prompt")
     lines = [
-        f"In {count(figures['days'], 'day')}, the hook ran for {count(figures['runs'], 'prompt')}: "
+        f"In {days}, the hook ran for {prompts}: "
         f"{figures['injected']} injected, {figures['silent']} silent, "
         f"{figures['failed']} failed, {figures['timeout']} timed out"
     ]
@@ -119,24 +120,24 @@ def _status_line(current: Status) -> str:
 def _status_text(current: Status) -> str:
     sync = "no remote"
     if current.remote:
-        to_push = count(current.unpushed, "commit")
+        to_push = counted(current.unpushed, "commit")
         sync = f"{current.remote}, last {current.last_sync or 'never'}, {to_push} to push"
     if not current.background:
         sync += " (background is off)"
     lines = [
         f"ADAPTER: {current.adapter}",
         f"vault: {current.vault}",
-        f"memories: {current.live:,} live in {count(current.projects, 'project')}, "
+        f"memories: {current.live:,} live in {counted(current.projects, 'project')}, "
         f"{current.approved:,} approved, {current.retired:,} retired",
         f"sync: {sync}",
         f"hook: last run: {current.last_hook_run or 'never'}",
     ]
     if current.uncommitted:
-        lines.append(f"hand edits: {count(current.uncommitted, 'file')} not committed")
+        lines.append(f"hand edits: {counted(current.uncommitted, 'file')} not committed")
     if current.conflicts:
         lines.append(f"conflicts: {current.conflicts} (vault-tool conflicts)")
     if current.invalid:
-        lines.append(f"invalid: {count(len(current.invalid), 'fault')}")
+        lines.append(f"invalid: {counted(len(current.invalid), 'fault')}")
         lines += map(str, current.invalid[:_FAULTS_SHOWN])
     lines += [f"warning: {warning}" for warning in current.warnings]
     return "\n".join(lines)

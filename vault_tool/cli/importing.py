@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, DryRun, Reply, app, command, count, group
+from vault_tool.cli.app import Call, DryRun, Reply, app, command, counted, group
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
 from vault_tool.vault.results import ImportReport
@@ -143,11 +143,11 @@ def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
     for entry in report.guessed:
         lines.append(f"Read {entry['path']} as {entry['encoding']}")
     if report.conflicts:
-        notes = count(len(report.conflicts), "note")
+        notes = counted(len(report.conflicts), "note")
         lines.append(f"Kept both texts of {notes}: vault-tool conflicts")
     return Reply(report.to_json(), "\n".join(lines))
 
 
 def _counted_by_reason(verb: str, entries: list[dict[str, str]]) -> list[str]:
     reasons = Counter(entry["reason"] for entry in entries)
-    return [f"{verb} {count(files, 'file')}: {reason}" for reason, files in reasons.items()]
+    return [f"{verb} {counted(files, 'file')}: {reason}" for reason, files in reasons.items()]

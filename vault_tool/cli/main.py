@@ -27,7 +27,7 @@ from vault_tool.cli import (
 )
 from vault_tool.cli.app import VaultOption, app
 from vault_tool.errors import VaultError, disk_full, is_disk_full
-from vault_tool.memory.display import harmless
+from vault_tool.memory.display import escape_invisible
 
 # Importing a group registers its commands; `--help` shows them in this order.
 _GROUPS = (
@@ -100,7 +100,7 @@ def _report(error: VaultError, *, as_json: bool) -> int:
         fields = {"code": error.code, "message": error.message, "fix": error.fix}
         print(json.dumps({"error": fields}))
     else:
-        print(harmless(f"error: {error.message}\nfix: {error.fix}"), file=sys.stderr)
+        print(escape_invisible(f"error: {error.message}\nfix: {error.fix}"), file=sys.stderr)
     return 2 if error.code == "usage" else 1
 
 

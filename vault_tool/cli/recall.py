@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, app, command, count, count_memories, group
+from vault_tool.cli.app import Call, Reply, app, command, count_memories, counted, group
 from vault_tool.cli.memories import retired_mark
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
-from vault_tool.memory.display import cut, harmless
+from vault_tool.memory.display import cut, escape_invisible
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import parse_time
 from vault_tool.vault import Vault, for_cli
@@ -117,8 +117,8 @@ def _under_the_banner(call: Call, adapter: str, lines: list[str], format: Format
     if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
         return "\n".join(lines)
     shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]
-    file = for_cli.save_long_answer(call.root, harmless("\n".join(rest)) + "\n")
-    shown.append(f"… {count(len(rest), 'more line')} in {file}")
+    file = for_cli.save_long_answer(call.root, escape_invisible("\n".join(rest)) + "\n")
+    shown.append(f"… {counted(len(rest), 'more line')} in {file}")
     return "\n".join(shown)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
+from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
 from vault_tool.memory.audience import Audience
 from vault_tool.vault import Vault
 
@@ -37,7 +37,7 @@ def check(
     lines = [f"{repair.path} {repair.action}" for repair in repairs]
     if faults:
         lines += map(str, faults)
-        lines.append(f"{count(len(faults), 'fault')}.")
+        lines.append(f"{counted(len(faults), 'fault')}.")
     else:
         lines.append("The vault passes.")
     if repairs:

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, Yes, command, count, count_memories
+from vault_tool.cli.app import Call, Reply, Yes, command, count_memories, counted
 from vault_tool.cli.approval import offer_approval
 from vault_tool.cli.cues import offer_cues
 from vault_tool.cli.demo import run_demo
-from vault_tool.cli.health import doctors_reply
+from vault_tool.cli.health import doctor_reply
 from vault_tool.cli.importing import import_reply
 from vault_tool.cli.progress import showing_progress
 from vault_tool.cli.syncing import sync_reply
@@ -64,13 +64,13 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     with showing_progress() as progress:
         vault.embed(progress=progress)
         groups = vault.dedupe(progress=progress)
-    health = doctors_reply(vault.doctor())
+    health = doctor_reply(vault.doctor())
     report("doctor", health)
     steps["lookalikes"] = [group.to_json() for group in groups]
     steps["ok"] = health.ok
     text = "\n" + groups_text(groups[:_GROUPS_SHOWN])
     if groups:
-        text += f"\n\n{count(len(groups), 'group')} in all. To go through them: vault-tool dedupe"
+        text += f"\n\n{counted(len(groups), 'group')} in all. To go through them: vault-tool dedupe"
     return Reply(steps, text, health.ok)
 
 
@@ -138,9 +138,9 @@ def _connect_clients(call: Call) -> list[str]:
 def _list_projects(call: Call, notes_by_scope: dict[str, int]) -> None:
     config = load_config()
     ending = ":" if notes_by_scope else "."
-    call.tell(f"Claude Code has notes on {count(len(notes_by_scope), 'project')}{ending}")
+    call.tell(f"Claude Code has notes on {counted(len(notes_by_scope), 'project')}{ending}")
     for number, scope in enumerate(sorted(notes_by_scope), 1):
-        details = count(notes_by_scope[scope], "note")
+        details = counted(notes_by_scope[scope], "note")
         if config.excludes(scope):
             details += ", excluded"
         call.tell(f"{number:4}  {scope} ({details})")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, Reply, Yes, app, command, count, group
+from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
 from vault_tool.errors import VaultError
 from vault_tool.vault.results import SyncReport
 
@@ -47,19 +47,19 @@ def sync(
 
 def sync_reply(report: SyncReport) -> Reply:
     if report.remote:
-        moved = f"{count(report.pulled, 'file')} in, {count(report.pushed, 'file')} out"
+        moved = f"{counted(report.pulled, 'file')} in, {counted(report.pushed, 'file')} out"
         lines = [f"Synced with {report.remote}: {moved}."]
     else:
         lines = ["There is no remote."]
     if report.committed:
-        lines.append(f"Committed hand edits to {count(len(report.committed), 'file')}.")
+        lines.append(f"Committed hand edits to {counted(len(report.committed), 'file')}.")
     for path in report.waiting:
         lines.append(f"{path} is adopted once it has been still for a minute.")
     if report.invalid:
         lines.append("These need mending, and were left as they are:")
         lines += map(str, report.invalid)
     if report.conflicts:
-        lines.append(f"{count(report.conflicts, 'open conflict')}: vault-tool conflicts")
+        lines.append(f"{counted(report.conflicts, 'open conflict')}: vault-tool conflicts")
     return Reply(report.to_json(), "\n".join(lines))
 
 
@@ -89,7 +89,7 @@ def resolve(
     Example: `vault-tool resolve staging-runs --keep other`
     """
     if call.vault.finish_merge():
-        left = count(len(call.vault.conflicts()), "open conflict")
+        left = counted(len(call.vault.conflicts()), "open conflict")
         text = f"Finished the merge, with {left}. Next: vault-tool conflicts, vault-tool sync"
         return Reply({"merged": True, "resolved": []}, text)
     if not id:
@@ -130,7 +130,7 @@ def project_merge(
     Example: `vault-tool project merge local/app github.com/acme/app`
     """
     merged = call.vault.merge_projects(old, new)
-    twins = count(len(merged.retired), "twin")
+    twins = counted(len(merged.retired), "twin")
     text = f"{merged.alias} is now another name for {merged.scope}. Retired {twins}."
     if merged.has_conflicts:
         text += "\nSome differed. The newer is live, and the other is in: vault-tool conflicts"

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count, count_memories
+from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count_memories, counted
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.config import config_file, load_config
 from vault_tool.memory.display import cut
@@ -98,7 +98,7 @@ def dream(
     verb = "Would write" if dry_run else "Wrote"
     text = (
         f"Read {report.read}, eligible {report.eligible}, capped {report.capped}. "
-        f"{verb} {count(len(report.reflections), 'reflection')}."
+        f"{verb} {counted(len(report.reflections), 'reflection')}."
     )
     return Reply(report.to_json(), text)
 

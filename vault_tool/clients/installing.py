@@ -23,18 +23,18 @@ _SECONDS_AT_THE_END = 3  # Codex allows SessionEnd no more
 _PASSED_TO_THE_SERVER = ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "VAULT_TOOL_BACKGROUND")
 
 
-def install(client: Client, space: Workspace, *, dry_run: bool = False) -> list[SettingsEdit]:
+def install(client: Client, workspace: Workspace, *, dry_run: bool = False) -> list[SettingsEdit]:
     """Return the edits, also those of files that needed no change."""
     options = []
-    if space.root != Path(space.config.vault).expanduser():
-        options = ["--vault", space.root.as_posix()]
+    if workspace.root != Path(workspace.config.vault).expanduser():
+        options = ["--vault", workspace.root.as_posix()]
     server = own_command("mcp", *options) if has_mcp_extra() else None
-    edits = _plan(client, space.root, _hook_command(options), server)
+    edits = _plan(client, workspace.root, _hook_command(options), server)
     if not dry_run:
         for edit in edits:
             edit.apply()
         if client.keeps_claude_notes:
-            space.state.touch(StateFile.IMPORT_CLAUDE_NOTES)
+            workspace.state.touch(StateFile.IMPORT_CLAUDE_NOTES)
     return edits
 
 

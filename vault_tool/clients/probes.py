@@ -53,7 +53,7 @@ def _outdated_setting(client: Client) -> str | None:
     return None
 
 
-def _try_hook(client: Client, space: Workspace) -> str:
+def _try_hook(client: Client, workspace: Workspace) -> str:
     install_again = f"vault-tool install {client.name}"
     command = _installed_command(client)
     if not command:
@@ -61,14 +61,14 @@ def _try_hook(client: Client, space: Workspace) -> str:
     outdated = _outdated_setting(client)
     if outdated:
         raise VaultError("outdated_settings", outdated, install_again)
-    if not index_exists(space.state):
+    if not index_exists(workspace.state):
         raise VaultError("index", "the hook has no index to read", "vault-tool reindex")
-    return _send_canary(space, command, install_again)
+    return _send_canary(workspace, command, install_again)
 
 
-def _send_canary(space: Workspace, command: str, fix: str) -> str:
+def _send_canary(workspace: Workspace, command: str, fix: str) -> str:
     """Say what came back. Raises VaultError if it was not what the vault holds."""
-    canary = prompt_canary(space)
+    canary = prompt_canary(workspace)
     session = CANARY + os.urandom(6).hex()
     event = {"hook_event_name": events.PROMPT, "session_id": session, "prompt": canary.prompt}
     env = dict(os.environ)
@@ -79,13 +79,13 @@ def _send_canary(space: Workspace, command: str, fix: str) -> str:
             shell=True,
             input=json.dumps(event).encode(),
             capture_output=True,
-            cwd=space.root.anchor,
+            cwd=workspace.root.anchor,
             env=env,
             timeout=_TIMEOUT,
         )
     except subprocess.TimeoutExpired:
         raise VaultError("hook", f"the hook hung for {_TIMEOUT} s", fix) from None
-    runs = [run for run in read_runs(space.state) if run.canary == session]
+    runs = [run for run in read_runs(workspace.state) if run.canary == session]
     if done.returncode or not runs:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise VaultError(

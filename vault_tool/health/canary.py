@@ -31,10 +31,10 @@ class Canary(NamedTuple):
     """None if the vault has no memory that a prompt would bring."""
 
 
-def prompt_canary(space: Workspace) -> Canary:
+def prompt_canary(workspace: Workspace) -> Canary:
     """Make a prompt of a memory's own words, which the hook has to answer with that memory."""
-    snapshot = space.snapshot()
-    agent = Asker(Audience.AGENT, Place(GLOBAL, is_project=False), space.now())
+    snapshot = workspace.snapshot()
+    agent = Asker(Audience.AGENT, Place(GLOBAL, is_project=False), workspace.now())
 
     def pick(reader: Reader) -> Canary:
         for outline in snapshot.contents.live()[:_MOST_TRIED]:
@@ -45,12 +45,12 @@ def prompt_canary(space: Workspace) -> Canary:
                 return Canary(prompt, memory.id)
         return Canary("is the memory hook working", None)
 
-    return space.index.read(pick, fresh=False)
+    return workspace.index.read(pick, fresh=False)
 
 
-def try_a_paraphrase(space: Workspace) -> str:
+def try_a_paraphrase(workspace: Workspace) -> str:
     """Search a throwaway index by meaning alone. Raises VaultError if that finds the wrong note."""
-    now = space.now()
+    now = workspace.now()
     memories = [
         Memory(id=title, title=title, scope=GLOBAL, valid_from=now) for title in (*_DECOYS, _ANSWER)
     ]
@@ -59,11 +59,11 @@ def try_a_paraphrase(space: Workspace) -> str:
         state = LocalState(Path(folder))
         update_index(state, documents_of_memories(memories))
         with reading(state) as reader:
-            banner, hits = hybrid_search(reader, query, space.model)
+            banner, hits = hybrid_search(reader, query, workspace.model)
     if not hits or hits[0].memory.title != _ANSWER:
         message = f"{_PARAPHRASE!r} did not find its paraphrase ({banner})"
         fix = (
-            f"check `model` in the settings, or delete {space.model.folder} "
+            f"check `model` in the settings, or delete {workspace.model.folder} "
             "and run: vault-tool reindex"
         )
         raise VaultError("bad_model", message, fix)

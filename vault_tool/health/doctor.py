@@ -38,11 +38,11 @@ class Probe(NamedTuple):
 
 
 _VAULT_PROBES = (
-    Probe("vault", vault_probes.repository, lambda space: finish_merge(space.tree)),
-    Probe("git hooks", vault_probes.git_hooks, lambda space: githooks.install(space.tree)),
-    Probe("files", vault_probes.files, lambda space: repair_in_place(space.tree)),
+    Probe("vault", vault_probes.repository, lambda workspace: finish_merge(workspace.tree)),
+    Probe("git hooks", vault_probes.git_hooks, lambda workspace: githooks.install(workspace.tree)),
+    Probe("files", vault_probes.files, lambda workspace: repair_in_place(workspace.tree)),
     Probe("import", vault_probes.imports, catch_up),
-    Probe("index", vault_probes.index, lambda space: space.index.refresh()),
+    Probe("index", vault_probes.index, lambda workspace: workspace.index.refresh()),
     Probe("meaning", vault_probes.meaning, Workspace.embed),
 )
 _JOB_PROBES = (
@@ -58,22 +58,24 @@ _JOB_PROBES = (
 )
 
 
-def doctor(space: Workspace, client_probes: Iterable[Probe], *, fix: bool = False) -> list[Check]:
+def doctor(
+    workspace: Workspace, client_probes: Iterable[Probe], *, fix: bool = False
+) -> list[Check]:
     """The order matters for ``fix``: a client's hook can work only once the index does."""
     checks = []
     for probe in (*_VAULT_PROBES, *client_probes, *_JOB_PROBES):
-        check = _run(probe, space)
+        check = _run(probe, workspace)
         if fix and not check.ok and probe.repair:
             with suppress(VaultError, OSError):  # the second look reports what is left
-                probe.repair(space)
-            check = _run(probe, space)
+                probe.repair(workspace)
+            check = _run(probe, workspace)
         checks.append(check)
     return checks
 
 
-def _run(probe: Probe, space: Workspace) -> Check:
+def _run(probe: Probe, workspace: Workspace) -> Check:
     try:
-        return Check(probe.name, True, probe.look(space))
+        return Check(probe.name, True, probe.look(workspace))
     except VaultError as error:
         return Check.failed(probe.name, error)
     except OSError as error:

@@ -21,13 +21,13 @@ _A_DAY = 24 * 3600
 _RUNS_SHOWN = 5
 
 
-def hook_log(space: Workspace) -> str:
+def hook_log(workspace: Workspace) -> str:
     """A canary that works counts as a run, so a fault that has been repaired stops showing."""
-    runs = [run for run in read_runs(space.state) if run.event == PROMPT_EVENT]
+    runs = [run for run in read_runs(workspace.state) if run.event == PROMPT_EVENT]
     if runs and runs[-1].failure:
         message = f"the last run, at {runs[-1].time}, failed: {runs[-1].failure}"
         if runs[-1].error:
-            message += f"\nIts traceback is in {space.state.path(StateFile.ERROR_LOG)}"
+            message += f"\nIts traceback is in {workspace.state.path(StateFile.ERROR_LOG)}"
         raise VaultError("hook", message, "vault-tool reindex")
     real = [run for run in runs if not run.canary]
     if not real:
@@ -36,72 +36,72 @@ def hook_log(space: Workspace) -> str:
     return f"last prompt at {real[-1].time}; latest outcomes: {outcomes}"
 
 
-def sync(space: Workspace) -> str:
-    if not remote_url(space.tree):
+def sync(workspace: Workspace) -> str:
+    if not remote_url(workspace.tree):
         return "no remote: this vault is on this machine only (vault-tool init --remote URL)"
-    outcome = last_outcome(space.state, "sync")
+    outcome = last_outcome(workspace.state, "sync")
     if outcome.problem:
         message = f"the last sync failed: {outcome.problem.message}"
         raise VaultError("step_failed", message, outcome.problem.fix)
-    if _was_sync_killed(space.state):
+    if _was_sync_killed(workspace.state):
         raise VaultError("sync_interrupted", "the last sync was cut short", "vault-tool sync")
-    times = unpushed_commit_times(space.tree)
-    if _has_waited_a_day(space, times):
+    times = unpushed_commit_times(workspace.tree)
+    if _has_waited_a_day(workspace, times):
         message = f"{len(times)} commit(s) have waited over a day"
         raise VaultError("unpushed", message, "vault-tool sync")
     return f"last sync: {outcome.succeeded or 'none yet'}; {len(times)} commit(s) to push"
 
 
-def capture(space: Workspace) -> str:
-    if not space.config.capture:
+def capture(workspace: Workspace) -> str:
+    if not workspace.config.capture:
         return "off"
-    summariser = Summariser(space.config)
+    summariser = Summariser(workspace.config)
     if summariser.command and not shutil.which(summariser.command[0]):
         message = f"the summariser {summariser.command[0]} is not found"
         raise VaultError("summariser", message, "correct `summariser`")
-    return f"{summariser.banner()}; {_step(space, 'capture', is_automatic=True)}"
+    return f"{summariser.banner()}; {_step(workspace, 'capture', is_automatic=True)}"
 
 
-def evidence(space: Workspace) -> str:
-    times = [waiting.passages[-1].time for waiting in waiting_conversations(space)]
-    if space.config.capture and _has_waited_a_day(space, times):
+def evidence(workspace: Workspace) -> str:
+    times = [waiting.passages[-1].time for waiting in waiting_conversations(workspace)]
+    if workspace.config.capture and _has_waited_a_day(workspace, times):
         message = f"{len(times)} conversation(s) wait, some for days"
         raise VaultError("capture_behind", message, "vault-tool capture")
     return f"{len(times)} conversation(s) wait to be captured"
 
 
-def cues(space: Workspace) -> str:
-    return _step(space, "cues", is_automatic=bool(background_consent(space.state)))
+def cues(workspace: Workspace) -> str:
+    return _step(workspace, "cues", is_automatic=bool(background_consent(workspace.state)))
 
 
-def dream(space: Workspace) -> str:
-    return _step(space, "dream", is_automatic=space.config.dream)
+def dream(workspace: Workspace) -> str:
+    return _step(workspace, "dream", is_automatic=workspace.config.dream)
 
 
-def digest(space: Workspace) -> str:
-    return _step(space, "digest", is_automatic=bool(space.config.notify))
+def digest(workspace: Workspace) -> str:
+    return _step(workspace, "digest", is_automatic=bool(workspace.config.notify))
 
 
-def background(space: Workspace) -> str:
-    if not is_job_enabled(space.config):
+def background(workspace: Workspace) -> str:
+    if not is_job_enabled(workspace.config):
         return "off: run `vault-tool import claude` and `vault-tool sync` yourself"
-    failure = repeated_failure(space.state)
+    failure = repeated_failure(workspace.state)
     if failure:
         raise VaultError("step_failed", failure.message, failure.fix)
     return "on"
 
 
-def error_log(space: Workspace) -> str:
+def error_log(workspace: Workspace) -> str:
     """This only says where to look. The other probes judge whether anything is still wrong."""
-    latest = last_logged(space.state)
-    path = space.state.path(StateFile.ERROR_LOG)
+    latest = last_logged(workspace.state)
+    path = workspace.state.path(StateFile.ERROR_LOG)
     if latest:
         return f"{path} has tracebacks; the latest: {latest}"
     return f"none so far; tracebacks would be in {path}"
 
 
-def _step(space: Workspace, step: str, *, is_automatic: bool) -> str:
-    outcome = last_outcome(space.state, step)
+def _step(workspace: Workspace, step: str, *, is_automatic: bool) -> str:
+    outcome = last_outcome(workspace.state, step)
     if is_automatic and outcome.problem:
         raise VaultError("step_failed", outcome.problem.message, outcome.problem.fix)
     when = "automatic" if is_automatic else "on command only"
@@ -116,5 +116,5 @@ def _was_sync_killed(state: LocalState) -> bool:
         return False
 
 
-def _has_waited_a_day(space: Workspace, timestamps: Sequence[float]) -> bool:
-    return bool(timestamps) and space.now().timestamp() - min(timestamps) > _A_DAY
+def _has_waited_a_day(workspace: Workspace, timestamps: Sequence[float]) -> bool:
+    return bool(timestamps) and workspace.now().timestamp() - min(timestamps) > _A_DAY

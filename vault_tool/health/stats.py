@@ -30,11 +30,13 @@ _RECALLING_EVENTS = (
 _MOST_RECALLED = 10
 
 
-def stats(space: Workspace, days: int, audience: Audience, progress: Progress) -> dict[str, Any]:
+def stats(
+    workspace: Workspace, days: int, audience: Audience, progress: Progress
+) -> dict[str, Any]:
     """Return what `stats --json` prints. It names only the memories that the audience may see."""
-    snapshot = space.snapshot()
-    since = format_time(space.now() - timedelta(days=days))
-    runs = [run for run in real_runs(space.state) if run.time >= since]
+    snapshot = workspace.snapshot()
+    since = format_time(workspace.now() - timedelta(days=days))
+    runs = [run for run in real_runs(workspace.state) if run.time >= since]
     # A run that failed before it had read its event counts as a prompt's.
     prompts = [
         run for run in runs if run.event in (PROMPT_EVENT, "") and run.outcome in PROMPT_OUTCOMES
@@ -42,13 +44,13 @@ def stats(space: Workspace, days: int, audience: Audience, progress: Progress) -
     times_recalled: Counter[str] = Counter()
     for run in runs:
         times_recalled.update(snapshot.contents.memories_among(run.ids))
-    groups = find_groups(space, audience, progress, quick=True)
+    groups = find_groups(workspace, audience, progress, quick=True)
     figures = {
         **_prompt_figures(prompts),
         "recalls": sum(len(run.ids) for run in runs),
         "from_other_project": _from_other_projects(snapshot, runs),
-        "from_other_machine": _from_other_machines(space, snapshot, times_recalled),
-        "import_coverage": _import_coverage(space),
+        "from_other_machine": _from_other_machines(workspace, snapshot, times_recalled),
+        "import_coverage": _import_coverage(workspace),
         "duplicates": sum(len(group.outdated) for group in groups),
     }
     most_recalled = []
@@ -102,10 +104,12 @@ def _from_other_projects(snapshot: Snapshot, runs: list[Run]) -> int:
     return count
 
 
-def _from_other_machines(space: Workspace, snapshot: Snapshot, times_recalled: Counter[str]) -> int:
+def _from_other_machines(
+    workspace: Workspace, snapshot: Snapshot, times_recalled: Counter[str]
+) -> int:
     """Count the recalls of memories whose first commit another machine made."""
     log = commits_by_path(snapshot, "memories")
-    this_machine = machine_name(space.tree)
+    this_machine = machine_name(workspace.tree)
     count = 0
     for memory_id, times in times_recalled.items():
         commits = log.get(snapshot.contents.paths[memory_id])
@@ -136,10 +140,10 @@ def _by_event(runs: list[Run]) -> dict[str, dict[str, int]]:
     return events
 
 
-def _import_coverage(space: Workspace) -> float | None:
+def _import_coverage(workspace: Workspace) -> float | None:
     """Of the notes that are meant to be here, return the share that is, in its latest version."""
     present = lacking = 0
-    for report in catch_up(space, dry_run=True):
+    for report in catch_up(workspace, dry_run=True):
         present += report.unchanged
         lacking += report.added + report.updated + len(report.failures())
     return _share(present, present + lacking)

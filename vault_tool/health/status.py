@@ -43,46 +43,46 @@ class Status:
         return vars(self) | {"invalid": [fault.to_json() for fault in self.invalid]}
 
 
-def status(space: Workspace) -> Status:
+def status(workspace: Workspace) -> Status:
     """This is for the owner alone: its faults and warnings name any memory."""
-    tree, snapshot = space.tree, space.snapshot()
+    tree, snapshot = workspace.tree, workspace.snapshot()
     live = snapshot.contents.live()
     approvals = snapshot.approvals
     scopes = {outline.scope for outline in live}
-    runs = real_runs(space.state)
+    runs = real_runs(workspace.state)
     return Status(
-        adapter=space.search_banner(),
-        vault=str(space.root),
+        adapter=workspace.search_banner(),
+        vault=str(workspace.root),
         live=len(live),
         retired=len(snapshot.contents.memories) - len(live),
         approved=sum(approvals.is_approved(outline.id) for outline in live),
         projects=len({snapshot.policy.project_of(scope) for scope in scopes}),
-        uncommitted=len(snapshot.differing(tree.committed())),
+        uncommitted=len(snapshot.paths_differing_from(tree.committed_snapshot())),
         unpushed=len(unpushed_commit_times(tree)),
         conflicts=len(list_conflicts(snapshot, Audience.OWNER)),
         invalid=working_faults(tree),
         remote=remote_name(tree),
-        last_sync=last_outcome(space.state, "sync").succeeded,
+        last_sync=last_outcome(workspace.state, "sync").succeeded,
         last_hook_run=runs[-1].time if runs else None,
-        background=is_job_enabled(space.config),
-        warnings=_warnings(space, approvals),
+        background=is_job_enabled(workspace.config),
+        warnings=_warnings(workspace, approvals),
     )
 
 
-def _warnings(space: Workspace, approvals: Approvals) -> list[str]:
+def _warnings(workspace: Workspace, approvals: Approvals) -> list[str]:
     warnings = []
-    failure = repeated_failure(space.state)
-    sync_problem = last_outcome(space.state, "sync").problem
+    failure = repeated_failure(workspace.state)
+    sync_problem = last_outcome(workspace.state, "sync").problem
     if failure:
         warnings.append(str(failure))
     elif sync_problem:
         warnings.append(f"the last sync failed: {sync_problem.message}\nFix: {sync_problem.fix}")
-    if is_mid_merge(space.tree):
+    if is_mid_merge(workspace.tree):
         warnings.append("a git merge is unfinished. Fix: vault-tool resolve")
-    hooks_problem = githooks.problem(space.tree)
+    hooks_problem = githooks.problem(workspace.tree)
     if hooks_problem:
         warnings.append(f"{hooks_problem}. Fix: vault-tool hooks install")
-    if githooks.unaccepted_change(space.tree):
+    if githooks.unaccepted_change(workspace.tree):
         warnings.append("the synced pre-commit config changed. Review it: vault-tool hooks accept")
     lapsed = list(approvals.lapsed(Audience.OWNER).items())
     for memory_id, fate in lapsed[:_LAPSES_SHOWN]:

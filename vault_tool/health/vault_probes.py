@@ -18,44 +18,46 @@ _LONGEST_GIT_COMMAND = 60
 _FAULTS_SHOWN = 5
 
 
-def repository(space: Workspace) -> str:
-    require_known_format(space.snapshot())
-    if is_mid_merge(space.tree):
+def repository(workspace: Workspace) -> str:
+    require_known_format(workspace.snapshot())
+    if is_mid_merge(workspace.tree):
         message = "a git merge or rebase is unfinished"
         raise VaultError("unfinished_merge", message, "vault-tool resolve")
-    if space.tree.git.branch() != BRANCH:
-        fix = f"git -C {space.root} switch {BRANCH}, and merge what you wrote on the other branch"
+    if workspace.tree.git.branch() != BRANCH:
+        fix = (
+            f"git -C {workspace.root} switch {BRANCH}, and merge what you wrote on the other branch"
+        )
         raise VaultError("branch", f"the vault is not on {BRANCH}, so it does not sync", fix)
-    lock = staging_lock(space.tree.git_dir)
+    lock = staging_lock(workspace.tree.git_dir)
     if lock.is_file() and age(lock) > _LONGEST_GIT_COMMAND:
         fix = f"if no git command runs, delete {lock}"
         raise VaultError("busy", "git has locked the vault", fix)
-    return str(space.root)
+    return str(workspace.root)
 
 
-def git_hooks(space: Workspace) -> str:
-    problem = githooks.problem(space.tree)
+def git_hooks(workspace: Workspace) -> str:
+    problem = githooks.problem(workspace.tree)
     if problem:
         raise VaultError("git_hooks", problem, "vault-tool hooks install")
-    if githooks.unaccepted_change(space.tree):
+    if githooks.unaccepted_change(workspace.tree):
         message = "the synced pre-commit config has changed, and is not run until you accept it"
         raise VaultError("unaccepted_config", message, "vault-tool hooks accept")
     return "commits, merges and pushes are checked"
 
 
-def files(space: Workspace) -> str:
-    faults = working_faults(space.tree)
+def files(workspace: Workspace) -> str:
+    faults = working_faults(workspace.tree)
     if faults:
         listed = "\n".join(fault.summary for fault in faults[:_FAULTS_SHOWN])
         message = f"{len(faults)} fault(s); an invalid file is not recalled:\n{listed}"
         fix = "vault-tool check --fix (it says what needs your hand)"
         raise VaultError("invalid", message, fix)
-    return f"all {len(space.snapshot().contents.memories)} valid"
+    return f"all {len(workspace.snapshot().contents.memories)} valid"
 
 
-def imports(space: Workspace) -> str:
+def imports(workspace: Workspace) -> str:
     imported = 0
-    for report in catch_up(space, dry_run=True):
+    for report in catch_up(workspace, dry_run=True):
         behind = report.added + report.updated + report.retired
         if behind:
             message = (
@@ -75,12 +77,12 @@ def imports(space: Workspace) -> str:
     return f"all {imported} of Claude Code's notes are in the vault"
 
 
-def index(space: Workspace) -> str:
+def index(workspace: Workspace) -> str:
     damaged = VaultError("index", "the index is missing or damaged", "vault-tool reindex")
-    if space.state.has(StateFile.INDEX_IS_DAMAGED):
+    if workspace.state.has(StateFile.INDEX_IS_DAMAGED):
         raise damaged
     try:
-        behind = space.index.changes_behind()
+        behind = workspace.index.changes_behind()
     except IndexDamagedError:
         raise damaged from None
     if behind:
@@ -89,15 +91,15 @@ def index(space: Workspace) -> str:
     return "up to date"
 
 
-def meaning(space: Workspace) -> str:
+def meaning(workspace: Workspace) -> str:
     """To have no model is a choice. To have one that finds nothing is a fault."""
     try:
-        space.model.files()
+        workspace.model.files()
     except VaultError as error:
         return f"DEGRADED, keywords only: {error.message} ({error.fix})"
-    found = try_a_paraphrase(space)
-    if index_exists(space.state):
-        banner = space.search_banner(fresh=False)
+    found = try_a_paraphrase(workspace)
+    if index_exists(workspace.state):
+        banner = workspace.search_banner(fresh=False)
         if DEGRADED in banner:
             raise VaultError("not_embedded", banner, "vault-tool reindex")
     return found

@@ -21,16 +21,16 @@ class ConversationRecord:
 
 
 def what_was_given(
-    space: Workspace, session: str | None, running_in: str, audience: Audience
+    workspace: Workspace, session: str | None, running_in: str, audience: Audience
 ) -> ConversationRecord:
     """Without ``session``, take the conversation that we are ``running_in``, else the last one."""
-    folder = Conversation(space.state, session or running_in).folder
+    folder = Conversation(workspace.state, session or running_in).folder
     if not folder.is_dir():
         if session:
             fix = "give the client's whole session id, or leave it out for the last conversation"
             raise VaultError("not_found", f"this machine has no conversation {session}", fix)
-        folder = last_conversation(space.state) or folder
-    snapshot = space.snapshot()
+        folder = last_conversation(workspace.state) or folder
+    snapshot = workspace.snapshot()
     rows = given_in(folder)
     for row in rows:
         session = row.pop("conversation")

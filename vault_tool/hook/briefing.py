@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import islice
 
 from vault_tool.clients import events
-from vault_tool.hook.delivery import Budget, Item, Message, fitted, unseen
+from vault_tool.hook.delivery import Budget, Item, Message, fit_to_budget, not_yet_given
 from vault_tool.hook.recall import Recall
 from vault_tool.machine.claude_notes import SOURCE_PREFIX, notes_folders
 from vault_tool.machine.conversations import TEXT
@@ -57,10 +57,13 @@ class _Briefing:
         remarks = list(islice(self._warnings(), _MOST_WARNINGS))
         room = _CHARACTERS - len("\n".join([*remarks, _MORE_RULES, ""]))
         budget = Budget(
-            room, whole_rule=sys.maxsize, whole_fact=_LONGEST_WHOLE_RECAP, lines=most_lines
+            room,
+            longest_whole_rule=sys.maxsize,
+            longest_whole_fact=_LONGEST_WHOLE_RECAP,
+            lines=most_lines,
         )
-        choices = unseen(list(chosen.values()), self._recall.conversation)
-        message = fitted(choices, self._place, budget)
+        choices = not_yet_given(list(chosen.values()), self._recall.conversation)
+        message = fit_to_budget(choices, self._place, budget)
         # Even a line could cut a rule before its exception, so an approved one waits instead.
         if any(map(self._is_cut_short_and_approved, message.items)):
             remarks.append(_MORE_RULES)
@@ -69,7 +72,7 @@ class _Briefing:
 
     def _is_cut_short_and_approved(self, item: Item) -> bool:
         is_cut_short = item.choice.with_text and item.strength != TEXT
-        return is_cut_short and self._place.is_bound_by(item.choice.memory)
+        return is_cut_short and self._place.approval_counts_for(item.choice.memory)
 
     def _rules(self) -> list[Choice]:
         """Choose the owner's, those that insist, and the others only where they are few."""
@@ -77,7 +80,7 @@ class _Briefing:
         already_loaded = self._client.already_loaded(self._cwd)
         for memory in self._listed(CURATED, STANDING_RULES, self._place.scope, GLOBAL):
             is_from_here = self._place.scope in memory.scopes or GLOBAL in memory.scopes
-            if self._place.is_bound_by(memory):
+            if self._place.approval_counts_for(memory):
                 approved.append(_whole(memory, "a standing rule that you approved"))
             elif not is_from_here or _is_named_in(already_loaded, memory):
                 continue
@@ -118,7 +121,7 @@ class _Briefing:
                 if is_misleading and self._recall.asker.audience.may_see(memory):
                     day = memory.valid_until.date() if memory.valid_until else ""
                     yield (
-                        f"The auto-memory file {cut(frame.defused(name), 80)!r} was retired in the "
+                        f"The auto-memory file {cut(frame.defuse_tags(name), 80)!r} was retired in the "
                         f"vault on {day}, so it is no longer true."
                     )
 
@@ -129,7 +132,7 @@ def _whole(memory: IndexedMemory, reason: str) -> Choice:
 
 def _if_few(rules: list[Choice]) -> list[Choice]:
     """Give short rules whole and a few long ones as lines. To pick among many would be to guess."""
-    size = sum(len(frame.whole(rule.memory, is_owners=False).text) for rule in rules)
+    size = sum(len(frame.whole_entry(rule.memory, is_owners=False).text) for rule in rules)
     if size <= _ROOM_FOR_OTHER_RULES:
         return rules
     if len(rules) <= _MOST_NAMED:

@@ -22,14 +22,14 @@ class Budget(NamedTuple):
     """How much a message may hold. All but ``lines`` count characters."""
 
     characters: int
-    whole_rule: int
+    longest_whole_rule: int
     """A rule of up to this length arrives whole or as a line, and is never cut."""
-    whole_fact: int = _EXCERPT
+    longest_whole_fact: int = _EXCERPT
     excerpt_of_a_rule: int = _EXCERPT
     lines: int = 3
 
 
-FOR_A_COMMAND = Budget(characters=7500, whole_rule=2000, excerpt_of_a_rule=1500, lines=10)
+FOR_A_COMMAND = Budget(characters=7500, longest_whole_rule=2000, excerpt_of_a_rule=1500, lines=10)
 
 
 class Item(NamedTuple):
@@ -72,7 +72,7 @@ class Message(NamedTuple):
         return f"recalled {named} (vault-tool why)"
 
 
-def fitted(choices: Sequence[Choice], place: Place, budget: Budget) -> Message:
+def fit_to_budget(choices: Sequence[Choice], place: Place, budget: Budget) -> Message:
     """Keep their order. What does not fit gets a line, and past the last line it is left out."""
     message = Message(_items(choices, place, budget))
     while len(message.text.encode(errors="replace")) > _MOST_BYTES:  # as in scripts of wide letters
@@ -86,7 +86,7 @@ def left_out(choice: Choice) -> Item:
     return Item(choice, LEFT_OUT, Entry(""))
 
 
-def unseen(choices: Sequence[Choice], conversation: Conversation) -> list[Choice]:
+def not_yet_given(choices: Sequence[Choice], conversation: Conversation) -> list[Choice]:
     """Drop what the conversation has. A memory that was only named may still come with its text."""
     fresh = []
     for choice in choices:
@@ -117,7 +117,7 @@ def handed_over(
 
 
 def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
-    has_owners = any(place.is_bound_by(choice.memory) for choice in choices)
+    has_owners = any(place.approval_counts_for(choice.memory) for choice in choices)
     room = budget.characters - frame.size_of_frames(with_owners=has_owners)
     lines_left = budget.lines
     items = []
@@ -142,19 +142,19 @@ def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item
 def _text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | None:
     """Return the whole memory or an excerpt of it, or None if there is room for neither."""
     memory = choice.memory
-    is_owners = place.is_bound_by(memory)
+    is_owners = place.approval_counts_for(memory)
     is_rule = memory.is_rule or is_owners
     if is_owners:
         longest_whole = room
     elif is_rule:
-        longest_whole = budget.whole_rule
+        longest_whole = budget.longest_whole_rule
     else:
-        longest_whole = budget.whole_fact
+        longest_whole = budget.longest_whole_fact
     if len(memory.body) <= longest_whole:
-        entry = frame.whole(memory, is_owners=is_owners)
+        entry = frame.whole_entry(memory, is_owners=is_owners)
         if len(entry.text) <= room:
             return entry
-    must_not_be_cut = is_rule and len(memory.body) <= budget.whole_rule
+    must_not_be_cut = is_rule and len(memory.body) <= budget.longest_whole_rule
     if must_not_be_cut or room < _SMALLEST_EXCERPT:
         return None
 

@@ -2,7 +2,7 @@
 
 import re
 
-from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, fitted, unseen
+from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, fit_to_budget, not_yet_given
 from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import SILENT, Answer
 from vault_tool.machine.projects import checkout_root
@@ -15,9 +15,9 @@ from vault_tool.recall.governing import governing_commands, most_pressing_first
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.relevance import Candidate, candidates
 
-_FOR_A_PROMPT = Budget(characters=2400, whole_rule=1500)
-_FOR_A_FAILURE = Budget(characters=1400, whole_rule=1000)
-_FOR_THE_GATE = Budget(characters=1800, whole_rule=600)
+_FOR_A_PROMPT = Budget(characters=2400, longest_whole_rule=1500)
+_FOR_A_FAILURE = Budget(characters=1400, longest_whole_rule=1000)
+_FOR_THE_GATE = Budget(characters=1800, longest_whole_rule=600)
 _LOWEST_MARGIN_FOR_THE_GATE = -2.5
 
 
@@ -28,14 +28,14 @@ def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
 
     # What the conversation has is dropped only after choosing, or lesser ones would trickle in.
     rules, matches = recall.read(read)
-    rules = unseen(rules, recall.conversation)
-    matches = unseen(matches, recall.conversation)
+    rules = not_yet_given(rules, recall.conversation)
+    matches = not_yet_given(matches, recall.conversation)
     rule_ids = {rule.memory.id for rule in rules}
     matches = [match for match in matches if match.memory.id not in rule_ids]
     places_left = max(0, MOST_FOR_A_PROMPT - len(rules))
     matches = _with_few_doubtful(recall, matches[:places_left])
     budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
-    return recall.inject(fitted(rules + matches, recall.place, budget))
+    return recall.inject(fit_to_budget(rules + matches, recall.place, budget))
 
 
 def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
@@ -46,7 +46,9 @@ def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
     checkout = checkout_root(recall.request.event.cwd)
     text = f"{command}\n{error}".replace(str(checkout), " ")
     chosen = recall.read(lambda reader: for_error(reader, text, recall.asker, recall.is_current))
-    return recall.inject(fitted(unseen(chosen, recall.conversation), recall.place, _FOR_A_FAILURE))
+    return recall.inject(
+        fit_to_budget(not_yet_given(chosen, recall.conversation), recall.place, _FOR_A_FAILURE)
+    )
 
 
 def nearest_memories(recall: Recall, text: str) -> str:
@@ -57,7 +59,7 @@ def nearest_memories(recall: Recall, text: str) -> str:
 
     near = [one for one in recall.read(read) if one.margin >= _LOWEST_MARGIN_FOR_THE_GATE]
     choices = [choice_of(one, with_text=True) for one in near[:MOST_FOR_A_PROMPT]]
-    return fitted(choices, recall.place, _FOR_THE_GATE).text
+    return fit_to_budget(choices, recall.place, _FOR_THE_GATE).text
 
 
 def _rules_for_orders(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:

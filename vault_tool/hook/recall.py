@@ -38,7 +38,7 @@ class Recall:
         """Call ``read`` with the index. If it is damaged, ask for the job and raise VaultError."""
 
         def read_here(reader: Reader) -> T:
-            self.asker = self.asker.given_the_index(reader)
+            self.asker = self.asker.with_project_from_index(reader)
             return read(reader)
 
         state = self.request.state

@@ -11,7 +11,7 @@ from vault_tool.machine import background
 from vault_tool.machine.config import Config
 from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.state import LocalState
-from vault_tool.memory.display import harmless
+from vault_tool.memory.display import escape_invisible
 
 
 class Answer(NamedTuple):
@@ -64,4 +64,4 @@ class Request:
 
 
 def for_the_user(notices: Sequence[str]) -> str:
-    return harmless("\n".join(f"vault-tool: {notice}" for notice in notices))
+    return escape_invisible("\n".join(f"vault-tool: {notice}" for notice in notices))

@@ -6,7 +6,7 @@ is only named, and sparingly, or it would bury the project's own rules.
 """
 
 from vault_tool.clients.tools import ToolCall
-from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, Message, fitted, left_out
+from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, Message, fit_to_budget, left_out
 from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import SILENT, Answer, for_the_user
 from vault_tool.machine.conversations import HELD, LEFT_OUT, LINE, TEXT
@@ -25,7 +25,7 @@ from vault_tool.recall.governing import (
 from vault_tool.recall.index.listings import APPLY_EVERYWHERE, count_listed
 from vault_tool.recall.index.storage import Reader
 
-_BESIDE_A_CALL = Budget(characters=2400, whole_rule=1500)
+_BESIDE_A_CALL = Budget(characters=2400, longest_whole_rule=1500)
 _MOST_FILES = 20
 _ANY_MEMORY = "any"
 _NOT_RUN = (
@@ -62,7 +62,9 @@ class _GovernedCall:
         self._has_own_rule = any(one.holds and not one.is_visitor for one in found)
         self._is_small_vault = count_listed(reader, CURATED, APPLY_EVERYWHERE) < tuning.FEW_NOTES
         # Those that were given before count too, or the rest of a crowd would trickle in.
-        visitors = [frame.whole(one.memory, is_owners=False) for one in found if one.is_visitor]
+        visitors = [
+            frame.whole_entry(one.memory, is_owners=False) for one in found if one.is_visitor
+        ]
         size = sum(len(entry.text) for entry in visitors)
         self._visitors_fit = self._is_small_vault or size <= tuning.ROOM_FOR_VISITORS
         self._is_crowded = not self._visitors_fit and len(visitors) > 1
@@ -109,7 +111,7 @@ class _GovernedCall:
                 choices.append(choice)
             else:
                 unnamed.append(left_out(choice))
-        message = Message(fitted(choices, self._recall.place, budget).items + unnamed)
+        message = Message(fit_to_budget(choices, self._recall.place, budget).items + unnamed)
         not_shown = len(message.items) - len(message.shown)
         if not_shown:
             return message._replace(remarks=[f"{not_shown} more govern it: see `vault-tool why`."])

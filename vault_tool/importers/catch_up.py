@@ -8,10 +8,10 @@ from vault_tool.workspace import Workspace
 
 
 def catch_up(
-    space: Workspace, *, dry_run: bool = False, with_usual_folder: bool = True
+    workspace: Workspace, *, dry_run: bool = False, with_usual_folder: bool = True
 ) -> list[ImportReport]:
     """Import again from each folder that was imported before, and from Claude Code's usual one."""
-    roots = set(imported_roots(space, "claude"))
+    roots = set(imported_roots(workspace, "claude"))
     if with_usual_folder:
         roots.add(claude_projects_dir())
     reports = []
@@ -19,5 +19,5 @@ def catch_up(
         if not roots.isdisjoint(root.parents):  # it is read with the folder around it
             continue
         found = claude.find() if root == claude_projects_dir() else claude.find(root)
-        reports.append(import_notes(space, found, dry_run=dry_run))
+        reports.append(import_notes(workspace, found, dry_run=dry_run))
     return reports

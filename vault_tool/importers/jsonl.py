@@ -43,11 +43,11 @@ def export(snapshot: Snapshot, scope: str | None, audience: Audience) -> list[di
     return lines
 
 
-def import_export(change: Transaction, file: Path, config: Config) -> ImportReport:
+def import_export(transaction: Transaction, file: Path, config: Config) -> ImportReport:
     """Merge it as a second machine's vault, so that where the two differ, both texts are kept."""
     found = Found("jsonl", file)
     report = found.report
-    ours, empty = change.view, change.tree.empty
+    ours, empty = transaction.view, transaction.tree.empty_snapshot
     files = _files_in(found, ours.policy, config)
     plan = empty.with_changes({POLICY_FILE: ours.get(POLICY_FILE), **files})
     require_known_format(plan)
@@ -55,21 +55,21 @@ def import_export(change: Transaction, file: Path, config: Config) -> ImportRepo
     reasons = {fault.path: fault.message for fault in all_faults(plan.contents)}
     for path in sorted(files.keys() - set(valid)):
         report.skip(path, "invalid", reasons.get(path, "it depends on a record that is invalid"))
-    merged = merge_vaults(empty, ours, empty.taking(plan, valid), change.now)
-    change.changes |= {path: merged.get(path) for path in merged.differing(ours)}
-    change.message = "Import an export"
+    merged = merge_vaults(empty, ours, empty.with_paths_from(plan, valid), transaction.now)
+    transaction.changes |= {path: merged.get(path) for path in merged.paths_differing_from(ours)}
+    transaction.message = "Import an export"
     for path in valid:
         if kind_of(path) != "memory":
             continue
         if path not in merged.files:
             report.skip(path, "forgotten", "its memory was forgotten")
-        elif path not in change.changes:
+        elif path not in transaction.changes:
             report.unchanged += 1
         elif path in ours.files:
             report.updated += 1
         else:
             report.added += 1
-    for path in change.changes:
+    for path in transaction.changes:
         if kind_of(path) == "conflict" and path not in files:
             report.conflicts.append({"path": path, "id": id_in_path(path)})
     return report

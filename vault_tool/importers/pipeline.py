@@ -32,27 +32,27 @@ SOURCE_DELETED = "Its source was deleted."
 
 
 def import_notes(
-    space: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
+    workspace: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> ImportReport:
     """Safe to repeat and to interrupt. The source is only ever read."""
-    with closing(LastImported(space.state)) as last:
+    with closing(LastImported(workspace.state)) as last:
         if dry_run:
-            with space.writing(dry_run=True) as change:
-                _Import(change, found, last, space.config).run(progress)
+            with workspace.writing(dry_run=True) as transaction:
+                _Import(transaction, found, last, workspace.config).run(progress)
             return found.report
-        with space.state.locked(Lock.IMPORT):
-            with space.writing() as change:
-                change.message = f"Import notes from {found.importer}"
-                run = _Import(change, found, last, space.config)
+        with workspace.state.locked(Lock.IMPORT):
+            with workspace.writing() as transaction:
+                transaction.message = f"Import notes from {found.importer}"
+                run = _Import(transaction, found, last, workspace.config)
                 run.run(progress)
             with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
                 last.save(run.to_save.values(), run.to_drop)
     return found.report
 
 
-def imported_roots(space: Workspace, importer: str) -> list[Path]:
+def imported_roots(workspace: Workspace, importer: str) -> list[Path]:
     """Return the places that an importer has read before, and that still exist."""
-    with closing(LastImported(space.state)) as last:
+    with closing(LastImported(workspace.state)) as last:
         sources = last.sources().values()
     roots = {Path(source.root) for source in sources if source.importer == importer}
     return sorted(root for root in roots if root.exists())
@@ -71,13 +71,13 @@ class _Import:
     """One run, in one transaction."""
 
     def __init__(
-        self, change: Transaction, found: Found, last: LastImported, config: Config
+        self, transaction: Transaction, found: Found, last: LastImported, config: Config
     ) -> None:
         self.to_save: dict[str, tuple[ImportedSource, bytes | None]] = {}
         self.to_drop: list[str] = []
-        self._change = change
-        self._contents = change.contents
-        self._policy = change.view.policy
+        self._transaction = transaction
+        self._contents = transaction.contents
+        self._policy = transaction.view.policy
         self._found = found
         self._report = found.report
         self._last = last
@@ -107,7 +107,7 @@ class _Import:
         if self._found.is_complete:
             for source in self._vanished.values():
                 self._retire(source)
-        link_supersessions(self._change, self._stated_supersessions)
+        link_supersessions(self._transaction, self._stated_supersessions)
 
     def _import(self, note: Note) -> None:
         scopes = self._policy.names_of(note.scope)
@@ -125,7 +125,9 @@ class _Import:
         if previous and not previous.is_gone and (previous.id, previous.hash) == (holder, version):
             self._report.unchanged += 1
             return
-        draft = self._checked(draft_of(note, text, self._policy.allowed_secrets, self._change.now))
+        draft = self._checked(
+            draft_of(note, text, self._policy.allowed_secrets, self._transaction.now)
+        )
         replaces = draft.supersedes
         draft = replace(draft, supersedes=())  # they are linked once all notes are in
         if holder:
@@ -174,9 +176,9 @@ class _Import:
     def _accept_known_version(self, note: Note, holder: str, draft: Memory) -> str:
         """Change no text, so that a stale copy never reverts a newer one. Return its id."""
         previous = self._previous.get(note.key)
-        memory = self._change.memory(holder)
+        memory = self._transaction.memory(holder)
         if _has_come_back(previous, memory):
-            self._change.put(reopened(memory))
+            self._transaction.put(reopened(memory))
             self._report.updated += 1
             return holder
         self._report.unchanged += 1
@@ -195,7 +197,7 @@ class _Import:
             ids.append(previous.id)  # it may be under another scope, and no other note shares it
         existing = self._existing(ids)
         if existing:
-            self._update(note, self._change.memory(existing), draft)
+            self._update(note, self._transaction.memory(existing), draft)
             return existing
         self._add(note, draft)
         return draft.id
@@ -208,7 +210,7 @@ class _Import:
         if previous and current.live:
             base = self._last.base(note.key)
         merged, is_clean = _merge_versions(base, current, draft)
-        self._change.put(self._checked(merged))
+        self._transaction.put(self._checked(merged))
         if not is_clean:
             self._keep_both(note, merged, draft)
         self._report.updated += 1
@@ -216,7 +218,7 @@ class _Import:
     def _add(self, note: Note, draft: Memory) -> None:
         renamed = self._renamed_from(note, draft)
         if not renamed:
-            self._change.put(draft)
+            self._transaction.put(draft)
         elif renamed.id in self._contents.tombstones:
             raise _SkipError("forgotten", "it is a renamed note whose memory was forgotten")
         else:
@@ -226,20 +228,20 @@ class _Import:
 
     def _rename(self, note: Note, renamed: ImportedSource, draft: Memory) -> None:
         """The new memory keeps what was edited in the vault, and is retired if the old one was."""
-        old = self._change.memory(renamed.id)
+        old = self._transaction.memory(renamed.id)
         merged, is_clean = _merge_versions(self._last.base(renamed.key), old, draft)
         new = replace(
             reopened(merged),
             scope=draft.scope,
             source=draft.source,
             aliases=tuple(without_repeats(draft.aliases + old.aliases)),
-            valid_from=max(self._change.now, old.valid_from),
+            valid_from=max(self._transaction.now, old.valid_from),
         )
         if old.live:
             self._report.retired += 1
         else:
             new = closed(new, new.valid_from, old.reason or "It was superseded under its old name.")
-        new = self._change.add(new, [old.id])
+        new = self._transaction.add(new, [old.id])
         if not is_clean:
             self._keep_both(note, new, draft)
         self._drop(renamed)
@@ -265,21 +267,21 @@ class _Import:
         self._sources_using[source.id] -= 1
         if self._sources_using[source.id] > 0 or not self._contents.is_live(source.id):
             self.to_drop.append(source.key)
-        elif not self._change.fault_in(self._change.memory(source.id)):
-            self._change.retire(source.id, SOURCE_DELETED)
+        elif not self._transaction.fault_in(self._transaction.memory(source.id)):
+            self._transaction.retire(source.id, SOURCE_DELETED)
             self.to_save[source.key] = source._replace(is_gone=True), self._last.base(source.key)
             self._report.retired += 1
 
     def _checked(self, memory: Memory) -> Memory:
         """One note that breaks a rule must not stop the rest."""
-        fault = self._change.fault_in(memory)
+        fault = self._transaction.fault_in(memory)
         if fault:
             raise _SkipError("invalid", fault.message)
         return memory
 
     def _keep_both(self, note: Note, kept: Memory, draft: Memory) -> None:
         other = replace(draft, id=kept.id, scope=kept.scope, source=kept.source)
-        self._change.changes |= keep_beside(kept, other)
+        self._transaction.changes |= keep_beside(kept, other)
         self._report.conflicts.append({"path": note.key, "id": kept.id})
 
     def _note_imported(self, note: Note, memory_id: str, version: str, draft: Memory) -> None:

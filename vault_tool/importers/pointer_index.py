@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vault_tool.machine.claude_notes import MEMORY_MD_BYTES, MEMORY_MD_LINES
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.display import cut, harmless
+from vault_tool.memory.display import cut, escape_invisible
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
@@ -48,7 +48,7 @@ def _pointer(memory: Memory, root: Path) -> str:
     pointer = f"- [{title}]({target})"
     if summary:
         pointer += f" — {summary}"
-    return harmless(pointer)
+    return escape_invisible(pointer)
 
 
 def _leaves_room_for_a_last_line(lines: list[str]) -> bool:

@@ -8,32 +8,32 @@ from vault_tool.memory.record import Memory, as_successor, closed
 from vault_tool.store.transaction import Transaction
 
 
-def link_supersessions(change: Transaction, stated: Mapping[str, tuple[str, ...]]) -> None:
+def link_supersessions(transaction: Transaction, stated: Mapping[str, tuple[str, ...]]) -> None:
     """``stated`` has, for each imported memory, the ids that it replaces."""
     if not stated:
         return
-    known = set(change.contents.memories)
-    known.update(id_in_path(path) for path in change.changes if kind_of(path) == "memory")
+    known = set(transaction.contents.memories)
+    known.update(id_in_path(path) for path in transaction.changes if kind_of(path) == "memory")
     graph = {}
     for new_id, old_ids in stated.items():
-        would_make_a_ring = set(change.contents.with_successors(new_id))
+        would_make_a_ring = set(transaction.contents.with_successors(new_id))
         graph[new_id] = known.intersection(old_ids) - would_make_a_ring
     for new_id in _oldest_first(graph):
-        olds = [change.memory(old_id) for old_id in sorted(graph.get(new_id, ()))]
+        olds = [transaction.memory(old_id) for old_id in sorted(graph.get(new_id, ()))]
         if olds:
-            _link(change, change.memory(new_id), olds)
+            _link(transaction, transaction.memory(new_id), olds)
 
 
-def _link(change: Transaction, memory: Memory, olds: list[Memory]) -> None:
+def _link(transaction: Transaction, memory: Memory, olds: list[Memory]) -> None:
     linked = as_successor(memory, olds)
     # The link may move its start later, which one that is itself superseded cannot allow.
-    if linked.valid_from != memory.valid_from and memory.id in change.contents.successors:
+    if linked.valid_from != memory.valid_from and memory.id in transaction.contents.successors:
         return
     if linked.valid_until:
         linked = closed(linked, linked.valid_until)  # so that it does not end before it starts
-    change.put(linked)
+    transaction.put(linked)
     for old in olds:
-        change.put(closed(old, linked.valid_from))
+        transaction.put(closed(old, linked.valid_from))
 
 
 def _oldest_first(graph: dict[str, set[str]]) -> list[str]:

@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 from vault_tool.errors import VaultError
 from vault_tool.mcp.tools import Tools
 from vault_tool.memory.display import cut
-from vault_tool.memory.frame import defused
+from vault_tool.memory.frame import defuse_tags
 from vault_tool.vault import for_agents
 
 P = ParamSpec("P")
@@ -46,6 +46,6 @@ def _explaining_errors(tool: Callable[P, str]) -> Callable[P, str]:
         try:
             return tool(*args, **kwargs)
         except VaultError as error:
-            raise ToolError(defused(cut(f"{error.message} ({error.fix})", 1000))) from None
+            raise ToolError(defuse_tags(cut(f"{error.message} ({error.fix})", 1000))) from None
 
     return explained

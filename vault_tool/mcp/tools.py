@@ -6,10 +6,10 @@ from typing import Literal
 
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
-from vault_tool.memory.frame import defused, framed_within
+from vault_tool.memory.frame import defuse_tags, framed_within
 from vault_tool.memory.scope import checked_scope
 from vault_tool.vault import Vault, for_agents
-from vault_tool.vault.recall import MAX_QUERY
+from vault_tool.vault.recall import _LONGEST_QUERY
 from vault_tool.vault.results import Remembered
 
 _CHARACTERS = 8000
@@ -27,12 +27,12 @@ class Tools:
     def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
         """Search the user's memories from every project, by words and meaning."""
         limit = max(1, min(limit, _MOST_HITS))
-        results = self._vault().search(query[:MAX_QUERY], limit=limit, all=include_retired)
+        results = self._vault().search(query[:_LONGEST_QUERY], limit=limit, all=include_retired)
         memories = [hit.memory for hit in results.hits]
         if memories:
             text = framed_within(_CHARACTERS, memories, for_agents.passage_picker(query))
         else:
-            text = f"memory has nothing on {defused(cut(query, 200))}"
+            text = f"memory has nothing on {defuse_tags(cut(query, 200))}"
         return f"ADAPTER: {results.adapter}\n{text}"
 
     def get(self, id: str, offset: int = 0) -> str:
@@ -54,7 +54,7 @@ class Tools:
         start = max(offset, 0)
         page = memories[start : start + _PAGE]
         text = framed_within(_CHARACTERS, page, lambda _body, _size: "")
-        return f"{len(page)} of {len(memories)} in {defused(scope)}\n{text}"
+        return f"{len(page)} of {len(memories)} in {defuse_tags(scope)}\n{text}"
 
     def history(self, id: str) -> str:
         """Show how a fact changed: its chain of supersessions, oldest first."""
@@ -132,7 +132,7 @@ def _what_was_stored(result: Remembered) -> str:
     verb = "Remembered" if result.created else "Already remembered:"
     lines = [f"{verb} {result.memory.id}"]
     for dropped in result.dropped:
-        lines.append(defused(f"Dropped the cue {dropped}"))
+        lines.append(defuse_tags(f"Dropped the cue {dropped}"))
     if result.similar:
         lines.append("These look alike; invalidate any that the new one makes untrue or needless.")
         alike = [lookalike.memory for lookalike in result.similar]

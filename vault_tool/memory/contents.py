@@ -89,7 +89,7 @@ class Contents:
     def later_versions(self, memory_id: str) -> list[str]:
         return list(self.with_successors(memory_id))[1:]
 
-    def heads(self, memory_id: str) -> list[str]:
+    def latest_versions(self, memory_id: str) -> list[str]:
         """Return the latest versions of a memory: those that nothing supersedes."""
         return [later for later in self.with_successors(memory_id) if later not in self.successors]
 
@@ -98,12 +98,12 @@ class Contents:
         heads = set()
         for ancestor in self.with_predecessors(memory_id):
             if not self.predecessors(ancestor):
-                heads.update(self.heads(ancestor))
+                heads.update(self.latest_versions(ancestor))
         return heads
 
     def to_supersede(self, memory_id: str) -> set[str]:
         """Return what a new version of this memory has to supersede, to be the only live one."""
-        heads = self.heads(memory_id)
+        heads = self.latest_versions(memory_id)
         replaced = set(heads)
         if not self.live_among(heads):  # its chain has ended, but a fork of it may be live
             for head in heads:

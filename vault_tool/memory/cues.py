@@ -11,8 +11,8 @@ SUMMARISER = "summariser"
 NOTE = "note"
 AUTHORS = (OWNER, AGENT, SUMMARISER)
 """Who can write a record of cues, in falling order of authority. The note itself comes last."""
-LISTS = ("prompts", "commands", "paths")
-KEYS = ("applies", *LISTS)
+CUE_LIST_KEYS = ("prompts", "commands", "paths")
+CUE_KEYS = ("applies", *CUE_LIST_KEYS)
 
 StatedCues = dict[str, Any]
 """The keys that one author gave. A key that is left out is left to an author of less authority."""

@@ -10,7 +10,7 @@ _JOINERS = "\u200c\u200d"  # Persian, Hindi and emoji need them
 _INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
 
 
-def harmless(text: str) -> str:
+def escape_invisible(text: str) -> str:
     """Spell out terminal escapes, direction overrides and other invisible characters."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text

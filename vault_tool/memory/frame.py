@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from vault_tool.memory.display import cut, first_line, harmless
+from vault_tool.memory.display import cut, escape_invisible, first_line
 from vault_tool.memory.tidy import one_line
 
 _LONGEST_SUMMARY = 150
@@ -98,7 +98,7 @@ def framed_within(budget: int, memories: Sequence[Shown], pick_passage: PickPass
     entries = {}
     for done, memory in enumerate(sorted(memories, key=_length)):
         share = room // (len(memories) - done)
-        entry = whole(memory, is_owners=memory.approved and memory.live)
+        entry = whole_entry(memory, is_owners=memory.approved and memory.live)
         if len(entry.text) > share or pick_passage(memory.body, share) != memory.body:
             entry = excerpt(memory, pick_passage, share)
         entries[memory.id] = entry
@@ -106,7 +106,7 @@ def framed_within(budget: int, memories: Sequence[Shown], pick_passage: PickPass
     return framed([entries[memory.id] for memory in memories])
 
 
-def whole(memory: Shown, *, is_owners: bool) -> Entry:
+def whole_entry(memory: Shown, *, is_owners: bool) -> Entry:
     text = f"{_heading(memory)}\n"
     body_opens_with_title = first_line(memory.body).lstrip("# ") == memory.title
     if not body_opens_with_title:
@@ -144,20 +144,20 @@ def line(memory: Shown) -> Entry:
         summary = description
     else:
         summary = f"{title}: {description}"
-    return Entry(f"{_heading(memory)}: {cut(defused(summary), _LONGEST_SUMMARY)}\n")
+    return Entry(f"{_heading(memory)}: {cut(defuse_tags(summary), _LONGEST_SUMMARY)}\n")
 
 
-def defused(text: str) -> str:
+def defuse_tags(text: str) -> str:
     """Spell out invisible characters, and break every tag that could end or fake a frame."""
-    return re.sub(_TAG_START, "‹", harmless(text))
+    return re.sub(_TAG_START, "‹", escape_invisible(text))
 
 
 def _quoted(text: str) -> str:
-    return "".join(f"> {row}\n" for row in defused(text).split("\n") if row.strip())
+    return "".join(f"> {row}\n" for row in defuse_tags(text).split("\n") if row.strip())
 
 
 def _heading(memory: Shown) -> str:
-    heading = f"[{memory.id}] {memory.valid_from.date()}, {cut(defused(memory.scope), 80)}"
+    heading = f"[{memory.id}] {memory.valid_from.date()}, {cut(defuse_tags(memory.scope), 80)}"
     if not memory.live:
         ended = memory.valid_until.date() if memory.valid_until else ""
         heading += f", RETIRED {ended}"

@@ -25,7 +25,7 @@ class Asker(NamedTuple):
             and self.place.reach_of(memory) != Reach.NOWHERE
         )
 
-    def given_the_index(self, reader: Reader) -> "Asker":
+    def with_project_from_index(self, reader: Reader) -> "Asker":
         """A folder that is no checkout counts as a project too, if the index has memories of it."""
         scope = self.place.scope
         if scope != GLOBAL and count_listed(reader, CURATED, IN_SCOPE, scope):

@@ -94,7 +94,7 @@ def _urgency(one: Governing) -> tuple[float, ...]:
         one.memory.approved,
         title_names_the_cue,
         len(cue_words),
-        one.memory.nudge,
+        one.memory.grade_factor,
     )
 
 

@@ -55,7 +55,7 @@ class Place(NamedTuple):
             return Reach.PERHAPS
         return Reach.ELSEWHERE
 
-    def is_bound_by(self, memory: IndexedMemory) -> bool:
+    def approval_counts_for(self, memory: IndexedMemory) -> bool:
         """Whether it is the owner's own word here."""
         return memory.approved and self.takes_approval_from(memory.scopes, memory.binds_everywhere)
 

@@ -144,7 +144,7 @@ class _Weighing:
             if not is_usable or _has_copy_in(best, memory):
                 continue
             matches = self._ranking.matches(number, memory)
-            points = memory.nudge * sum(match.points for match in matches)
+            points = memory.grade_factor * sum(match.points for match in matches)
             best.append(_Found(number, memory, matches, points))
             if len(best) == most:
                 break

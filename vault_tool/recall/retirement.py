@@ -20,7 +20,7 @@ def became_false(snapshot: Snapshot, memory: Memory) -> bool:
     contents = snapshot.contents
     if memory.id not in contents.successors:
         return not memory.live and not _ONLY_GONE.match(memory.reason or "")
-    heads = snapshot.memories(contents.memories_among(contents.heads(memory.id)))
+    heads = snapshot.memories(contents.memories_among(contents.latest_versions(memory.id)))
     if not heads:  # they were forgotten, so we cannot tell
         return False
     for head in heads:

@@ -96,13 +96,13 @@ class _Scored(NamedTuple):
 
     @property
     def score(self) -> float:
-        return (self.keywords + self.meaning) * self.memory.nudge
+        return (self.keywords + self.meaning) * self.memory.grade_factor
 
     def explanation(self) -> dict[str, Any]:
         return {
             "keywords": self.keywords,
             "meaning": self.meaning,
-            "grades": self.memory.nudge,
+            "grades": self.memory.grade_factor,
             "cosine": self.cosine,
             "project_boost": self.project_boost,
             "words": [match._asdict() | {"exact": match.is_exact} for match in self.matches],
@@ -207,7 +207,7 @@ def _standard_deviation(values: list[float]) -> float:
 
 
 def _with_what_the_hook_would_do(reader: Reader, query: Query, hits: list[Hit]) -> list[Hit]:
-    agent = query.asker._replace(audience=Audience.AGENT).given_the_index(reader)
+    agent = query.asker._replace(audience=Audience.AGENT).with_project_from_index(reader)
     injected = {choice.memory.id for choice in for_prompt(reader, query.text, agent)}
     weighed = {}
     for lane in LANES:

@@ -7,7 +7,7 @@ from vault_tool.recall import tuning
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.text.prompt_words import prompt_words
-from vault_tool.recall.text.terms import letters_of, term_counts, with_pieces
+from vault_tool.recall.text.terms import letters_of, term_counts, with_word_pieces
 
 _CHARACTERS_READ = 12_000
 _SENTENCE_END = re.compile(r"\n+|(?<=[.!?]) |[。！？]")
@@ -56,4 +56,4 @@ class SentenceMatch:
         return min(shared, whole) / (whole + 1)
 
     def _worth_within(self, text: str) -> float:
-        return self._ranking.worth_within(with_pieces(term_counts(text)))
+        return self._ranking.worth_within(with_word_pieces(term_counts(text)))

@@ -49,7 +49,7 @@ def is_mass_deletion(deleted: int, total: int) -> bool:
 def repair_in_place(tree: WorkTree) -> list[Repair]:
     """Repair the files and leave the commit to the user, who may be in the middle of one."""
     with exclusive(tree):
-        committed, working = tree.committed(), tree.working()
+        committed, working = tree.committed_snapshot(), tree.working_snapshot()
         require_known_format(committed, working)
         repairs = Autofixer(tree, committed, working).plan()
         changes = changes_of(repairs)
@@ -61,7 +61,7 @@ def repair_in_place(tree: WorkTree) -> list[Repair]:
             if data is None and tree.oid(path) == working.oid(path):
                 tree.remove(path)
         tree.drop_unmerged_edits(changes)
-        is_committing = bool(changes) and tree.staged().files != committed.files
+        is_committing = bool(changes) and tree.staged_snapshot().files != committed.files
         if is_committing:
             paths = b"".join(os.fsencode(path) + b"\0" for path in changes)
             tree.git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
@@ -167,7 +167,7 @@ class Autofixer:
     def _after_its_chain(self, memory: Memory) -> Memory:
         """Give a new note, whose title a retired memory has had, a place after that one."""
         contents = self._working.contents
-        heads = contents.heads(memory.id)
+        heads = contents.latest_versions(memory.id)
         if memory.source or contents.live_among(heads):
             raise ValueError("a live memory has this title; merge the two, or change a title")
         olds = self._working.memories(contents.memories_among(heads))

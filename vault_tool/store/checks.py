@@ -17,10 +17,10 @@ _COMMIT_ID_LENGTH = 40
 
 def working_faults(tree: WorkTree) -> list[Fault]:
     """Return every fault in the folder as it is now, old ones included."""
-    committed, working = tree.committed(), tree.working()
+    committed, working = tree.committed_snapshot(), tree.working_snapshot()
     faults = set(all_faults(working.contents))
     faults.update(new_faults(working.contents, committed.contents))
-    faults.update(tree.unmerged_faults(working.differing(committed)))
+    faults.update(tree.unmerged_faults(working.paths_differing_from(committed)))
     if not any(fault.fix == RUN_AUTOFIX for fault in faults):
         return sorted(faults)
     # Send the user to `check --fix` only for what it can really repair.
@@ -49,7 +49,9 @@ def range_faults(
     repository: Repository, old: str | None, new: str, also_known: str | None = None
 ) -> list[Fault]:
     """Return the new faults at the tip, and the secrets in any commit that is not known yet."""
-    at_the_tip = new_faults(repository.at(new).contents, repository.at(old).contents)
+    at_the_tip = new_faults(
+        repository.snapshot_at(new).contents, repository.snapshot_at(old).contents
+    )
     faults = [fault for fault in at_the_tip if fault.rule != "secret"]
     return faults + outgoing_secrets(repository, new, [also_known, old])
 
@@ -57,7 +59,7 @@ def range_faults(
 def outgoing_secrets(repository: Repository, tip: str, known: Sequence[str | None]) -> list[Fault]:
     """Find the secrets in the commits of ``tip`` that none of the ``known`` revisions has."""
     revisions = [tip, "--not"] + [revision for revision in known if revision]
-    allowed = repository.at(tip).policy.allowed_secrets
+    allowed = repository.snapshot_at(tip).policy.allowed_secrets
     faults = {}
     for commit, fault in _secrets_by_commit(repository, revisions):
         if fault.fingerprint not in allowed:
@@ -75,7 +77,7 @@ def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator
     if not commits:
         return
     for commit, path, blob in _files_written_by(git, commits):
-        for fault in repository.empty.check_stored(path, blob).faults:
+        for fault in repository.empty_snapshot.check_stored(path, blob).faults:
             if fault.rule == "secret":
                 yield commit, fault
     for entry in git.items("log", "-z", "--no-show-signature", "--format=%H%B", *revisions):

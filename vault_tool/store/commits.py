@@ -45,7 +45,7 @@ def write_commit(
         stream.append(_line(f"from {first_parent}"))
     for parent in other_parents:
         stream.append(_line(f"merge {parent}"))
-    stream += _file_commands(target, repository.at(first_parent))
+    stream += _file_commands(target, repository.snapshot_at(first_parent))
     stream.append(_line(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone"))
     return repository.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream))
 
@@ -53,7 +53,7 @@ def write_commit(
 def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:
     """Removals come first, since a new file may take the place of a removed folder."""
     removals, writes = [], []
-    for path in target.differing(parent):
+    for path in target.paths_differing_from(parent):
         if path not in target.files:
             removals.append(_line(f"D {_quote(path)}"))
             continue

@@ -11,7 +11,7 @@ from typing import Any
 
 from vault_tool.machine.keys import load_keys, signing_key
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.cues import AUTHORS, KEYS, OWNER, StatedCues
+from vault_tool.memory.cues import AUTHORS, CUE_KEYS, OWNER, StatedCues
 from vault_tool.memory.layout import Changes, kind_of, record_file, removal_of
 from vault_tool.memory.record import Memory, text_hash
 from vault_tool.memory.signatures import is_signed, key_id, signed
@@ -88,7 +88,9 @@ def without_orphans(contents: Contents) -> Changes:
     if not contents.tombstones:
         return changes
     for memory_id, records in contents.inherited.items():
-        heirs = [head for head in contents.heads(memory_id) if head not in contents.tombstones]
+        heirs = [
+            head for head in contents.latest_versions(memory_id) if head not in contents.tombstones
+        ]
         if heirs and memory_id not in contents.tombstones:
             continue
         in_use: set[str] = set()
@@ -122,7 +124,7 @@ def _cues_in_use(contents: Contents, memory_id: str) -> Iterator[str]:
 
 
 def _keys_of(record: Record) -> set[str]:
-    return record.keys() & KEYS
+    return record.keys() & CUE_KEYS
 
 
 def _inherited(contents: Contents, memory_id: str, kind: str) -> dict[str, Record]:

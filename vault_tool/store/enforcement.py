@@ -39,7 +39,7 @@ def commit_faults(repository: Repository) -> list[Fault]:
     """Check a commit in a vault. An edit that would undo what a sync brought is refused too."""
     faults = _staged_faults(repository)
     if repository.state.has(StateFile.UNMERGED_EDITS):
-        changed = repository.staged().differing(repository.committed())
+        changed = repository.staged_snapshot().paths_differing_from(repository.committed_snapshot())
         tree = WorkTree(repository.git_dir.parent, repository.clock)
         faults += tree.unmerged_faults(changed)
     return faults
@@ -47,8 +47,10 @@ def commit_faults(repository: Repository) -> list[Fault]:
 
 def commit_faults_elsewhere(repository: Repository) -> list[Fault]:
     """Check any repository that uses the rules through the pre-commit framework."""
-    staged = repository.staged()
-    if staged.files == repository.committed().files:  # as under `pre-commit run --all-files`
+    staged = repository.staged_snapshot()
+    if (
+        staged.files == repository.committed_snapshot().files
+    ):  # as under `pre-commit run --all-files`
         faults = all_faults(staged.contents)
     else:
         faults = _staged_faults(repository)
@@ -90,5 +92,5 @@ def _staged_faults(repository: Repository) -> list[Fault]:
         if name.startswith("GITHEAD_"):
             revisions.append(name.removeprefix("GITHEAD_"))
     parents = [repository.git.commit_id(revision) for revision in revisions]
-    earlier_states = [repository.at(parent).contents for parent in parents if parent]
-    return new_faults(repository.staged().contents, *earlier_states)
+    earlier_states = [repository.snapshot_at(parent).contents for parent in parents if parent]
+    return new_faults(repository.staged_snapshot().contents, *earlier_states)

@@ -15,21 +15,21 @@ _WORTH_OF_AN_AGENTS = 0.01
 _MOST_FROM_AGENTS = 0.03
 
 
-def grade(change: Transaction, memory_id: str, result: str, by: str) -> None:
+def grade(transaction: Transaction, memory_id: str, result: str, by: str) -> None:
     """``by`` is "owner" or "agent"."""
     if result not in GRADES:
         raise VaultError("usage", f"{result!r} is not a grade", f"use {' or '.join(GRADES)}")
-    grades = change.contents.records["grade"]
+    grades = transaction.contents.records["grade"]
     earlier = [record["sequence"] for record in grades if record["id"] == memory_id]
     record = {
         "id": memory_id,
         "grade": result,
         "by": by,
         "sequence": max(earlier, default=0) + 1,
-        "time": format_time(change.now),
+        "time": format_time(transaction.now),
     }
-    change.changes |= record_file("grades", record)
-    change.message = f"Grade {memory_id}"
+    transaction.changes |= record_file("grades", record)
+    transaction.message = f"Grade {memory_id}"
 
 
 def nudges(contents: Contents) -> dict[str, float]:

@@ -28,10 +28,12 @@ class HandEdits(NamedTuple):
 def commit_hand_edits(tree: WorkTree) -> HandEdits:
     """Commit the valid edits, and those that can be repaired. Needs the vault lock."""
     parent = tree.head()
-    committed, working = tree.at(parent), tree.working()
+    committed, working = tree.snapshot_at(parent), tree.working_snapshot()
     require_known_format(committed, working)
     edited = [
-        path for path in working.differing(committed) if kind_of(path) or path in committed.files
+        path
+        for path in working.paths_differing_from(committed)
+        if kind_of(path) or path in committed.files
     ]
     if not edited:
         return HandEdits([], [])
@@ -47,7 +49,7 @@ def commit_hand_edits(tree: WorkTree) -> HandEdits:
     paths = admissible(committed, plan, groups)
     if paths:
         seen = {path: working.oid(path) for path in paths}
-        commit(tree, parent, committed.taking(plan, paths), "Adopt hand edits", seen)
+        commit(tree, parent, committed.with_paths_from(plan, paths), "Adopt hand edits", seen)
     return HandEdits([path for path in paths if path in edited], waiting)
 
 
@@ -57,14 +59,14 @@ def withdraw_faulty(tree: WorkTree, base: str | None) -> None:
     The files stay as they are, but the next push neither carries them nor fails over them.
     """
     parent = tree.head()
-    committed, before = tree.at(parent), tree.at(base)
+    committed, before = tree.snapshot_at(parent), tree.snapshot_at(base)
     if not any(map(_needs_its_author, new_faults(committed.contents, before.contents))):
         return
-    changed = committed.differing(before)
+    changed = committed.paths_differing_from(before)
     fine = admissible(before, committed, [[path] for path in changed], counts=_needs_its_author)
     faulty = sorted(set(changed) - set(fine))
     if parent and faulty:
-        target = committed.taking(before, faulty)
+        target = committed.with_paths_from(before, faulty)
         new = write_commit(tree, target, "Set invalid files aside", [parent])
         journal.advance(tree, parent, new, seen={}, leave=faulty)
 
@@ -81,7 +83,7 @@ def admissible(
     """
     while True:
         paths = list(chain.from_iterable(groups))
-        faults = new_faults(base.taking(plan, paths).contents, base.contents)
+        faults = new_faults(base.with_paths_from(plan, paths).contents, base.contents)
         faults = [fault for fault in faults if counts(fault)]
         if not faults:
             return paths

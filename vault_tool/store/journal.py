@@ -53,8 +53,8 @@ def advance(
     ``seen``. Any other is a hand edit, and stays as it is. The files in ``leave`` are not touched
     at all.
     """
-    before, after = tree.at(old), tree.at(new)
-    paths = set(after.differing(before)) | seen.keys()
+    before, after = tree.snapshot_at(old), tree.snapshot_at(new)
+    paths = set(after.paths_differing_from(before)) | seen.keys()
     moves = []
     for path in sorted(paths, key=lambda path: (path in after.files, path)):  # removals first
         old_oid = before.oid(path)
@@ -126,7 +126,9 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
         elif move.seen_oid != move.new_oid:
             unmerged.setdefault(move.path, move.seen_oid)
     for path in list(unmerged):
-        if tree.oid(path) == tree.at(new).oid(path):  # the edit and the commit agree after all
+        if tree.oid(path) == tree.snapshot_at(new).oid(
+            path
+        ):  # the edit and the commit agree after all
             del unmerged[path]
     tree.save_unmerged_edits(unmerged)
     _update_staging_area(tree, moves)

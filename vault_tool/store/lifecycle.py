@@ -26,19 +26,19 @@ from vault_tool.store.transaction import Transaction
 _CARRIED_OVER = ("description", "type", "tags", "aliases", "privacy")
 
 
-def remember(change: Transaction, draft: Memory, supersedes: Sequence[str]) -> Memory:
+def remember(transaction: Transaction, draft: Memory, supersedes: Sequence[str]) -> Memory:
     """Store a fact, or update the live memory that has its title and body.
 
     The fields of ``draft`` that are empty were not given.
     """
-    contents = change.contents
+    contents = transaction.contents
     if draft.privacy and draft.privacy not in PRIVACY_LEVELS:
         message = f"`privacy` must be one of {', '.join(PRIVACY_LEVELS)}"
         raise VaultError("schema", message, "pick one")
     replaces: set[str] = set()
     for memory_id in supersedes:  # to supersede one that is already superseded would fork its chain
         replaces |= contents.to_supersede(memory_id)
-    namesakes = [change.memory(memory_id) for memory_id in _live_namesakes(change, draft)]
+    namesakes = [transaction.memory(memory_id) for memory_id in _live_namesakes(transaction, draft)]
     for old in namesakes:
         draft = _filled_from(draft, old)
     if supersedes and not draft.type:
@@ -46,106 +46,112 @@ def remember(change: Transaction, draft: Memory, supersedes: Sequence[str]) -> M
     draft = replace(draft, type=draft.type or "project", privacy=draft.privacy or DEFAULT_PRIVACY)
     for old in namesakes:
         if old.body == draft.body and replaces <= {old.id}:
-            return _update_details(change, old, draft)
+            return _update_details(transaction, old, draft)
     if namesakes:
         replaces |= {old.id for old in namesakes}
     else:
         replaces |= _ended_namesakes(contents, draft)
-    memory = change.add(draft, replaces)
-    change.message = f"Remember {memory.id}"
+    memory = transaction.add(draft, replaces)
+    transaction.message = f"Remember {memory.id}"
     return memory
 
 
-def invalidate(change: Transaction, memory_id: str, reason: str, audience: Audience) -> Memory:
-    contents = change.contents
+def invalidate(transaction: Transaction, memory_id: str, reason: str, audience: Audience) -> Memory:
+    contents = transaction.contents
     if not reason:
         raise VaultError("usage", "the reason is empty", "say why it stopped being true")
     if memory_id in contents.successors:
-        head = contents.heads(memory_id)[0]
+        head = contents.latest_versions(memory_id)[0]
         if contents.is_live(head):
             name = head if audience.may_see(contents.memories[head]) else "ID"
             fix = f"to retire what replaced it: vault-tool invalidate {name} --reason ..."
             raise VaultError("retired", f"{memory_id} is already superseded", fix)
-    change.message = f"Invalidate {memory_id}"
-    return change.retire(memory_id, reason)
+    transaction.message = f"Invalidate {memory_id}"
+    return transaction.retire(memory_id, reason)
 
 
-def restore(change: Transaction, memory_id: str) -> Memory:
+def restore(transaction: Transaction, memory_id: str) -> Memory:
     """Reopen a memory. If others have taken its place, its text supersedes them instead."""
-    contents, memory = change.contents, change.memory(memory_id)
-    change.message = f"Restore {memory_id}"
+    contents, memory = transaction.contents, transaction.memory(memory_id)
+    transaction.message = f"Restore {memory_id}"
     if memory.live:
         return memory
     rivals = contents.to_supersede(memory_id)
     if not memory.source:  # imported notes may share a title
-        rivals.update(_live_namesakes(change, memory))
+        rivals.update(_live_namesakes(transaction, memory))
     rivals.discard(memory_id)
     if not rivals:
-        return change.put(reopened(memory))
+        return transaction.put(reopened(memory))
     if len(rivals) == 1 and contents.live_among(rivals):
-        rival = change.memory(min(rivals))
+        rival = transaction.memory(min(rivals))
         if rival.title == memory.title and rival.body == memory.body:  # it was restored before
             return rival
-    again = replace(reopened(memory), source=None, source_digests=(), valid_from=change.now)
-    rivals.update(contents.heads(memory_id), _live_namesakes(change, again))
-    return change.add(again, rivals)
+    again = replace(reopened(memory), source=None, source_digests=(), valid_from=transaction.now)
+    rivals.update(contents.latest_versions(memory_id), _live_namesakes(transaction, again))
+    return transaction.add(again, rivals)
 
 
 def edit(
-    change: Transaction, old: Memory, new: Memory, config: Config, supersedes: Iterable[str] = ()
+    transaction: Transaction,
+    old: Memory,
+    new: Memory,
+    config: Config,
+    supersedes: Iterable[str] = (),
 ) -> Memory:
     """Correct a memory in place. A change that gives it another id makes a successor instead."""
     heads: set[str] = set()
     for memory_id in supersedes:
-        heads.update(change.contents.heads(memory_id))
+        heads.update(transaction.contents.latest_versions(memory_id))
     heads.discard(old.id)
     new = replace(new, supersedes=sorted_union(new.supersedes, heads))
-    change.message = f"Edit {old.id}"
+    transaction.message = f"Edit {old.id}"
     if new.privacy not in PRIVACY_LEVELS or not new.title:
         raise VaultError("schema", "the title is empty, or the privacy unknown", "correct it")
     if new == old:
         return old
-    refuse_excluded(change, new.scope, config)
+    refuse_excluded(transaction, new.scope, config)
     if with_derived_id(new).id != old.id:
-        return _add_successor(change, old, new)
+        return _add_successor(transaction, old, new)
     if heads:  # an imported memory keeps its id, whatever it supersedes
-        return change.add(replace(new, valid_from=change.now), new.supersedes)
-    return change.put(new)
+        return transaction.add(replace(new, valid_from=transaction.now), new.supersedes)
+    return transaction.put(new)
 
 
-def edit_from_text(change: Transaction, original: Memory, text: bytes, config: Config) -> Memory:
+def edit_from_text(
+    transaction: Transaction, original: Memory, text: bytes, config: Config
+) -> Memory:
     """Save a file that was edited from ``original``, with any change that was made meanwhile."""
     try:
         fields, body = read_handwritten(text)
         edited = complete(fields | {"id": original.id}, body, original.title, defaults={})
     except ValueError as error:
         raise VaultError("schema", str(error), f"vault-tool edit {original.id}") from None
-    current = change.memory(find_id(change.contents, original.id, Audience.OWNER))
+    current = transaction.memory(find_id(transaction.contents, original.id, Audience.OWNER))
     if current != original:
         edited, is_clean = merge_memories(original, edited, current)
         if not is_clean:
             message = "the memory was changed in the same place while you were editing"
             fix = "copy what you need, delete that file, edit again"
             raise VaultError("conflict", message, fix)
-    return edit(change, current, edited, config)
+    return edit(transaction, current, edited, config)
 
 
-def forget(change: Transaction, memory_id: str) -> Memory:
+def forget(transaction: Transaction, memory_id: str) -> Memory:
     """Remove a memory with its grades and conflict copies, and leave a tombstone."""
-    memory = change.memory(memory_id)
-    for path in change.view.files:
+    memory = transaction.memory(memory_id)
+    for path in transaction.view.files:
         kind = kind_of(path)
         stays = kind is None or kind in PERMANENT_KINDS or kind in INHERITED_KINDS
         if id_in_path(path) == memory_id and not stays:
-            change.changes[path] = None
-    change.changes |= tombstone(memory, change.now)
-    change.changes |= cue_records.without_orphans(change.planned_contents())
-    change.message = f"Forget {memory_id}"
+            transaction.changes[path] = None
+    transaction.changes |= tombstone(memory, transaction.now)
+    transaction.changes |= cue_records.without_orphans(transaction.planned_contents())
+    transaction.message = f"Forget {memory_id}"
     return replace(memory, live=False)
 
 
-def refuse_excluded(change: Transaction, scope: str, config: Config) -> None:
-    if config.excludes(*change.view.policy.names_of(scope)):
+def refuse_excluded(transaction: Transaction, scope: str, config: Config) -> None:
+    if config.excludes(*transaction.view.policy.names_of(scope)):
         fix = f"nothing is remembered from it; to change that, edit `exclude` in {config_file()}"
         raise VaultError("excluded", f"the project {scope} is excluded", fix)
 
@@ -159,38 +165,38 @@ def _filled_from(draft: Memory, old: Memory) -> Memory:
     return replace(draft, body=body, **filled)
 
 
-def _update_details(change: Transaction, old: Memory, draft: Memory) -> Memory:
+def _update_details(transaction: Transaction, old: Memory, draft: Memory) -> Memory:
     details = {name: getattr(draft, name) for name in _CARRIED_OVER}
     details["privacy"] = strictest(draft.privacy, old.privacy)
     updated = replace(old, **details)
     if updated != old:
-        change.message = f"Edit {old.id}"
-        change.put(updated)
+        transaction.message = f"Edit {old.id}"
+        transaction.put(updated)
     return updated
 
 
-def _add_successor(change: Transaction, old: Memory, new: Memory) -> Memory:
-    if old.id in change.contents.successors:
-        fix = f"vault-tool edit {change.contents.heads(old.id)[0]}"
+def _add_successor(transaction: Transaction, old: Memory, new: Memory) -> Memory:
+    if old.id in transaction.contents.successors:
+        fix = f"vault-tool edit {transaction.contents.latest_versions(old.id)[0]}"
         raise VaultError("retired", f"{old.id} is superseded, so it cannot get a successor", fix)
-    namesakes = set(_live_namesakes(change, new)) - {old.id}
+    namesakes = set(_live_namesakes(transaction, new)) - {old.id}
     if namesakes:
         message = f"{min(namesakes)} is live and has that title"
         raise VaultError("duplicate", message, "choose another title, or invalidate that one first")
-    new = replace(new, valid_from=change.now)
+    new = replace(new, valid_from=transaction.now)
     if new.valid_until:
-        new = replace(new, valid_until=max(new.valid_until, change.now, old.valid_from))
+        new = replace(new, valid_until=max(new.valid_until, transaction.now, old.valid_from))
     newly_replaced = set(new.supersedes) - set(old.supersedes)
-    return change.add(new, newly_replaced | {old.id})
+    return transaction.add(new, newly_replaced | {old.id})
 
 
-def _live_namesakes(change: Transaction, memory: Memory) -> list[str]:
+def _live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
     """Return the live memories of its project that have its title."""
-    scopes = change.view.policy.names_of(memory.scope)
+    scopes = transaction.view.policy.names_of(memory.scope)
     key = title_key(memory.title)
     namesakes = [
         other
-        for other in change.contents.live()
+        for other in transaction.contents.live()
         if other.title_key == key and other.scope in scopes
     ]
     if len(namesakes) > 1:  # imported notes may share a title, which then does not pick one out

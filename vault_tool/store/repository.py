@@ -22,19 +22,19 @@ class Repository:
         self.state = LocalState.of_git_dir(git_dir)
         with suppress(OSError):  # a read-only vault can still be read
             self.state.folder.mkdir(exist_ok=True)
-        self.empty = Snapshot(git, CheckCache(self.state), clock)
+        self.empty_snapshot = Snapshot(git, CheckCache(self.state), clock)
         self._recent: dict[str, Snapshot] = {}
 
     def head(self) -> str | None:
         return self.git.commit_id("HEAD")
 
-    def committed(self) -> Snapshot:
-        return self.at(self.head())
+    def committed_snapshot(self) -> Snapshot:
+        return self.snapshot_at(self.head())
 
-    def at(self, commit: str | None) -> Snapshot:
+    def snapshot_at(self, commit: str | None) -> Snapshot:
         """``commit`` is an object id. None is the empty vault before the first commit."""
         if not commit:
-            return self.empty
+            return self.empty_snapshot
         if commit not in self._recent:
             if len(self._recent) == _SNAPSHOTS_KEPT:
                 oldest = next(iter(self._recent))
@@ -42,7 +42,7 @@ class Repository:
             self._recent[commit] = self._read_commit(commit)
         return self._recent[commit]
 
-    def staged(self) -> Snapshot:
+    def staged_snapshot(self) -> Snapshot:
         """Read the staging area. A file that is in conflict counts as our side of it."""
         files = {}
         for line in self.git.items("ls-files", "-z", "--stage"):
@@ -50,7 +50,7 @@ class Repository:
             mode, oid, stage = entry.split()
             if stage in (_MERGED, _OUR_SIDE):
                 files[path] = (mode, oid)
-        return replace(self.empty, files=files)
+        return replace(self.empty_snapshot, files=files)
 
     def _read_commit(self, commit: str) -> Snapshot:
         files = {}
@@ -58,4 +58,4 @@ class Repository:
             entry, _, path = line.partition("\t")
             mode, _type, oid = entry.split()
             files[path] = (mode, oid)
-        return replace(self.empty, files=files)
+        return replace(self.empty_snapshot, files=files)

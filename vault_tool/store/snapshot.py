@@ -26,7 +26,7 @@ Blob = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It never changes. ``with_changes`` and ``taking`` make new ones, in memory only."""
+    """It never changes. ``with_changes`` and ``with_paths_from`` make new ones, in memory only."""
 
     git: Git
     cache: CheckCache
@@ -71,7 +71,7 @@ class Snapshot:
     def memories(self, ids: Iterable[str]) -> list[Memory]:
         return [self.memory(memory_id) for memory_id in ids]
 
-    def differing(self, other: "Snapshot") -> list[str]:
+    def paths_differing_from(self, other: "Snapshot") -> list[str]:
         """Return the paths that the two do not have alike."""
         unshared = self.files.items() ^ other.files.items()
         return sorted({path for path, _ in unshared})
@@ -90,7 +90,7 @@ class Snapshot:
                 unstored[oid] = data
         return replace(self, files=files, unstored=unstored)
 
-    def taking(self, other: "Snapshot", paths: list[str]) -> "Snapshot":
+    def with_paths_from(self, other: "Snapshot", paths: list[str]) -> "Snapshot":
         """Return this snapshot with these paths as they are in ``other``."""
         if not paths:
             return self

@@ -41,10 +41,10 @@ class Transaction:
         self.message = "Update the vault"
         self.changes: Changes = {}
         self._parent = tree.head()
-        self._committed = tree.at(self._parent)
-        self._working = tree.working()
+        self._committed = tree.snapshot_at(self._parent)
+        self._working = tree.working_snapshot()
         require_known_format(self._committed, self._working)
-        edited = self._working.differing(self._committed)
+        edited = self._working.paths_differing_from(self._committed)
         faults = self._working.contents.file_faults + tree.unmerged_faults(edited)
         self._faults_by_path = {fault.path: fault for fault in faults}
         valid_edits = [
@@ -52,7 +52,7 @@ class Transaction:
             for path in edited
             if path in self._working.files and path not in self._faults_by_path
         ]
-        self.view = self._committed.taking(self._working, valid_edits)
+        self.view = self._committed.with_paths_from(self._working, valid_edits)
         self.contents = self.view.contents
 
     def memory(self, memory_id: str) -> Memory:
@@ -144,19 +144,19 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
 
 
 @contextmanager
-def transaction(tree: WorkTree) -> Iterator[Transaction]:
+def open_transaction(tree: WorkTree) -> Iterator[Transaction]:
     """Commit what the block changes. If it raises, nothing is written."""
     with exclusive(tree):
-        change = Transaction(tree)
-        yield change
-        change.commit()
+        transaction = Transaction(tree)
+        yield transaction
+        transaction.commit()
 
 
 def open_vault_tree(root: Path, clock: Clock) -> WorkTree:
     """Raises VaultError if the folder is not a vault."""
     tree = WorkTree(root, clock)
     recover_if_idle(tree)
-    if not (root / POLICY_FILE).exists() and POLICY_FILE not in tree.staged().files:
+    if not (root / POLICY_FILE).exists() and POLICY_FILE not in tree.staged_snapshot().files:
         message = f"{root} is not a vault: it has no {POLICY_FILE}"
         raise VaultError("no_vault", message, f"vault-tool init {root}")
     return tree
@@ -165,7 +165,7 @@ def open_vault_tree(root: Path, clock: Clock) -> WorkTree:
 def current_snapshot(tree: WorkTree) -> Snapshot:
     """Read the vault as it is now, after finishing a write that a crash interrupted."""
     recover_if_idle(tree)
-    return tree.working()
+    return tree.working_snapshot()
 
 
 def recover_if_idle(tree: WorkTree) -> None:
@@ -179,7 +179,7 @@ def commit(
     tree: WorkTree, parent: str | None, target: Snapshot, message: str, seen: dict[str, str | None]
 ) -> None:
     """Make ``target`` the vault. If ``parent`` has those files already, only the folder changes."""
-    if parent and target.files == tree.at(parent).files:
+    if parent and target.files == tree.snapshot_at(parent).files:
         new = parent
     else:
         new = write_commit(tree, target, message, [parent])

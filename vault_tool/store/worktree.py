@@ -26,10 +26,10 @@ class WorkTree(Repository):
         super().__init__(Git(root), root / ".git", clock)
         self.root = root
 
-    def working(self) -> Snapshot:
+    def working_snapshot(self) -> Snapshot:
         """Read the tracked files, and those of ours that are not tracked yet, with hand edits."""
-        staged = self.staged()
-        committed = self.committed()
+        staged = self.staged_snapshot()
+        committed = self.committed_snapshot()
         touched = self.git.items("ls-files", "-z", "--modified", "--others", "--exclude-standard")
         paths = {path for path in touched if path in staged.files or kind_of(path)}
         paths |= committed.files.keys() - staged.files.keys()

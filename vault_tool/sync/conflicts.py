@@ -16,7 +16,7 @@ from vault_tool.memory.tidy import without_repeats
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
-KEEP = ("current", "other", "both")
+KEEP_CHOICES = ("current", "other", "both")
 _MAY_BE_AN_ID = re.compile(r"[a-z0-9-]{14,}")
 
 
@@ -57,11 +57,15 @@ def list_conflicts(snapshot: Snapshot, audience: Audience) -> list[Conflict]:
     return conflicts
 
 
-def resolve(change: Transaction, name: str, keep: str) -> list[Conflict]:
+def resolve(transaction: Transaction, name: str, keep: str) -> list[Conflict]:
     """Settle the conflicts of one memory, named by either side's id or by the copy's path."""
-    if keep not in KEEP:
-        raise VaultError("usage", f"cannot keep {keep!r}", f"keep one of: {', '.join(KEEP)}")
-    found = [one for one in list_conflicts(change.view, Audience.OWNER) if _is_named(one, name)]
+    if keep not in KEEP_CHOICES:
+        raise VaultError(
+            "usage", f"cannot keep {keep!r}", f"keep one of: {', '.join(KEEP_CHOICES)}"
+        )
+    found = [
+        one for one in list_conflicts(transaction.view, Audience.OWNER) if _is_named(one, name)
+    ]
     if not found:
         raise VaultError("not_found", f"{name!r} has no open conflict", "vault-tool conflicts")
     subjects = {conflict.current_id or conflict.id for conflict in found}
@@ -70,17 +74,17 @@ def resolve(change: Transaction, name: str, keep: str) -> list[Conflict]:
         message = f"{name!r} could mean:{listed}"
         raise VaultError("ambiguous_id", message, "give the path of one of these")
     first = found[0]
-    change.changes |= removal_of(conflict.path for conflict in found)
-    change.message = f"Resolve the conflict of {first.id}"
+    transaction.changes |= removal_of(conflict.path for conflict in found)
+    transaction.message = f"Resolve the conflict of {first.id}"
     if keep == "current":
         return found
-    others = [change.view.read(conflict.path) for conflict in found]
+    others = [transaction.view.read(conflict.path) for conflict in found]
     if first.path.startswith(FILE_CONFLICTS):
         if keep == "both":
-            others.insert(0, change.view.get(first.id) or b"")
-        change.changes[first.id] = b"".join(others)
+            others.insert(0, transaction.view.get(first.id) or b"")
+        transaction.changes[first.id] = b"".join(others)
     else:
-        _take_other_text(change, first, [parse(data) for data in others], keep)
+        _take_other_text(transaction, first, [parse(data) for data in others], keep)
     return found
 
 
@@ -99,10 +103,10 @@ def _is_named(conflict: Conflict, prefix: str) -> bool:
 
 
 def _take_other_text(
-    change: Transaction, conflict: Conflict, others: list[Memory], keep: str
+    transaction: Transaction, conflict: Conflict, others: list[Memory], keep: str
 ) -> None:
     """Make the other text live: in the memory itself if it can be, else in a successor."""
-    current = _current_version(change.view, conflict.id, conflict.current_id)
+    current = _current_version(transaction.view, conflict.id, conflict.current_id)
     versions = [current, *others] if current else others
     kept = versions if keep == "both" else others
     result = replace(
@@ -110,19 +114,21 @@ def _take_other_text(
         body="\n\n".join(without_repeats(version.body for version in kept)),
         privacy=strictest(*[version.privacy for version in versions]),
     )
-    if current and current.id == result.id and current.id not in change.contents.successors:
+    if current and current.id == result.id and current.id not in transaction.contents.successors:
         in_place = replace(
             result,
             valid_from=current.valid_from,
             source_digests=current.source_digests,
             supersedes=current.supersedes,
         )
-        change.put(in_place)
+        transaction.put(in_place)
         return
-    replaces = set(change.contents.heads(conflict.id))
+    replaces = set(transaction.contents.latest_versions(conflict.id))
     if conflict.current_id:
         replaces.add(conflict.current_id)
-    change.add(replace(result, source=None, source_digests=(), valid_from=change.now), replaces)
+    transaction.add(
+        replace(result, source=None, source_digests=(), valid_from=transaction.now), replaces
+    )
 
 
 def _current_version(snapshot: Snapshot, memory_id: str, live_id: str | None) -> Memory | None:
@@ -140,7 +146,7 @@ def _live_version(snapshot: Snapshot, memory_id: str) -> str | None:
     The loser of a fork names the winner only in its `reason`.
     """
     contents = snapshot.contents
-    queue = deque(contents.heads(memory_id))
+    queue = deque(contents.latest_versions(memory_id))
     tried = set()
     while queue:
         candidate = queue.popleft()
@@ -151,5 +157,5 @@ def _live_version(snapshot: Snapshot, memory_id: str) -> str | None:
         tried.add(candidate)
         for word in _MAY_BE_AN_ID.findall(snapshot.memory(candidate).reason or ""):
             if word in contents:
-                queue.extend(contents.heads(word))
+                queue.extend(contents.latest_versions(word))
     return None

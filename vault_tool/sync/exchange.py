@@ -65,7 +65,7 @@ def sync(tree: WorkTree, config: Config, *, accept_rewrite: bool, test_push: boo
         if test_push and not report.pushed:
             remote.push("HEAD", "--dry-run")
     report.invalid = [fault for fault in working_faults(tree) if fault.path not in report.waiting]
-    for path in tree.committed().files:
+    for path in tree.committed_snapshot().files:
         if path.startswith("conflicts/") and kind_of(path):
             report.conflicts += 1
     return report
@@ -76,7 +76,7 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
 
     ``seen`` is the remote's tip at the last sync.
     """
-    require_known_format(tree.at(theirs))
+    require_known_format(tree.snapshot_at(theirs))
     ours = tree.head()
     base = None
     if ours:
@@ -85,24 +85,29 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
         withdraw_faulty(tree, base)
         ours = tree.head()
     tips = [tip for tip in (ours, theirs) if tip]
-    merged = merge_vaults(tree.at(base), tree.at(ours), tree.at(theirs), _latest_time(tree, tips))
+    merged = merge_vaults(
+        tree.snapshot_at(base),
+        tree.snapshot_at(ours),
+        tree.snapshot_at(theirs),
+        _latest_time(tree, tips),
+    )
     if base and seen and seen != base and tree.git.is_ancestor(seen, base):
         # A plain `git pull` has merged part of their side already, and git cannot see a fork.
-        own_changes = tree.at(ours).differing(tree.at(base))
-        own = tree.at(seen).taking(tree.at(ours), own_changes)
-        merged = merged.with_changes(settle_forks(merged, (own, tree.at(theirs))))
-    faults = new_faults(merged.contents, *[tree.at(tip).contents for tip in tips])
+        own_changes = tree.snapshot_at(ours).paths_differing_from(tree.snapshot_at(base))
+        own = tree.snapshot_at(seen).with_paths_from(tree.snapshot_at(ours), own_changes)
+        merged = merged.with_changes(settle_forks(merged, (own, tree.snapshot_at(theirs))))
+    faults = new_faults(merged.contents, *[tree.snapshot_at(tip).contents for tip in tips])
     if faults:
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
         raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
     parents = [tip for tip in tips if tip != base] or [theirs]
-    if len(parents) == 1 and merged.files == tree.at(parents[0]).files:
+    if len(parents) == 1 and merged.files == tree.snapshot_at(parents[0]).files:
         new = parents[0]  # one side has all of the other, so no merge commit is needed
     else:
         new = write_commit(tree, merged, "Merge the remote vault", parents)
     if new != ours:
         journal.advance(tree, ours, new, seen={})
-    return len(merged.differing(tree.at(ours)))
+    return len(merged.paths_differing_from(tree.snapshot_at(ours)))
 
 
 def _latest_time(tree: WorkTree, commits: list[str]) -> datetime:
@@ -134,7 +139,7 @@ def _exchange(tree: WorkTree, remote: Remote, report: SyncReport, accept_rewrite
             time.sleep(random.uniform(0, 0.2 * attempt))
         else:
             remote.mark_seen(head)
-            report.pushed = len(tree.at(head).differing(tree.at(tip)))
+            report.pushed = len(tree.snapshot_at(head).paths_differing_from(tree.snapshot_at(tip)))
             return
 
 

@@ -19,7 +19,9 @@ Sides = tuple[Snapshot, Snapshot]
 def changed_ids(sides: Sides) -> list[str]:
     """Return the ids of the memories that the two sides do not have alike."""
     one, two = sides
-    return sorted({id_in_path(path) for path in one.differing(two) if kind_of(path) == "memory"})
+    return sorted(
+        {id_in_path(path) for path in one.paths_differing_from(two) if kind_of(path) == "memory"}
+    )
 
 
 def settle_forks(merged: Snapshot, sides: Sides) -> Changes:

@@ -62,7 +62,7 @@ def _holds_other_things(root: Path) -> bool:
 def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
     with exclusive(tree):
         head = tree.head()
-        if head and POLICY_FILE not in tree.at(head).files:
+        if head and POLICY_FILE not in tree.snapshot_at(head).files:
             message = f"{tree.root} is a git repository, but not a vault"
             raise VaultError("not_a_vault", message, "vault-tool init EMPTY_OR_NEW_FOLDER")
         if not head:  # also a clone of a remote whose default branch has another name
@@ -75,7 +75,7 @@ def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
         if not tree.head():
             # A file that the folder has already stays as it is.
             files = {path: tree.read(path) or data for path, data in _first_files().items()}
-            commit(tree, None, tree.empty.with_changes(files), "Create the vault", seen={})
+            commit(tree, None, tree.empty_snapshot.with_changes(files), "Create the vault", seen={})
         githooks.install(tree)
 
 

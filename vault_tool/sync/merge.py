@@ -47,7 +47,7 @@ def merge_vaults(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetim
 def _merge_files(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Snapshot:
     take_theirs = []
     changes: Changes = {}
-    for path in ours.differing(theirs):
+    for path in ours.paths_differing_from(theirs):
         old = base.files.get(path)
         mine, other = ours.files.get(path), theirs.files.get(path)
         # An edit beats a deletion, and some kinds of file are never deleted.
@@ -62,7 +62,7 @@ def _merge_files(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Snapshot:
             take_theirs.append(path)
         elif other != old:
             changes |= merge_file(path, base.get(path), ours.read(path), theirs.read(path))
-    return ours.taking(theirs, take_theirs).with_changes(changes)
+    return ours.with_paths_from(theirs, take_theirs).with_changes(changes)
 
 
 class _Passes:

@@ -50,9 +50,9 @@ def list_projects(snapshot: Snapshot, config: Config) -> list[Project]:
     return projects
 
 
-def merge_projects(change: Transaction, old: str, new: str) -> MergedProject:
+def merge_projects(transaction: Transaction, old: str, new: str) -> MergedProject:
     """Make ``old`` another name for ``new``."""
-    policy, contents = change.view.policy, change.contents
+    policy, contents = transaction.view.policy, transaction.contents
     if GLOBAL in (old, new) or old == new:
         raise VaultError("usage", "name two different projects", "vault-tool project list")
     names = {*policy.names_of(old), *policy.names_of(new)}
@@ -61,7 +61,7 @@ def merge_projects(change: Transaction, old: str, new: str) -> MergedProject:
         raise VaultError("not_found", message, "vault-tool project list")
     if new.startswith("local/") and not contents.has_memories_in([new]):
         raise VaultError("not_found", f"there is no project {new}", "vault-tool project list")
-    with change.editing_policy() as document:
+    with transaction.editing_policy() as document:
         aliases = document.setdefault("aliases", {})
         aliases.pop(new, None)
         for name in sorted(names - {new}):
@@ -73,21 +73,21 @@ def merge_projects(change: Transaction, old: str, new: str) -> MergedProject:
     retired = []
     for ids in ids_by_source.values():
         if len(ids) > 1:
-            retired += _keep_the_newest(change, ids)
-    change.message = f"Merge the project {old} into {new}"
-    has_conflicts = any(kind_of(path) == "conflict" for path in change.changes)
+            retired += _keep_the_newest(transaction, ids)
+    transaction.message = f"Merge the project {old} into {new}"
+    has_conflicts = any(kind_of(path) == "conflict" for path in transaction.changes)
     return MergedProject(new, old, retired, has_conflicts)
 
 
-def _keep_the_newest(change: Transaction, twin_ids: list[str]) -> list[str]:
+def _keep_the_newest(transaction: Transaction, twin_ids: list[str]) -> list[str]:
     """The newest stays whichever name was chosen, so that two machines cannot retire both."""
-    twins = sorted(map(change.memory, twin_ids), key=by_age)
+    twins = sorted(map(transaction.memory, twin_ids), key=by_age)
     older, newest = twins[:-1], twins[-1]
     older_ids = [twin.id for twin in older]
     all_versions = sorted_union(*[twin.source_digests for twin in twins])
     newest = replace(newest, source_digests=all_versions)
-    kept = change.add(newest, sorted_union(newest.supersedes, older_ids))
+    kept = transaction.add(newest, sorted_union(newest.supersedes, older_ids))
     for twin in older:
         if not same_text(twin, kept):
-            change.changes |= keep_beside(kept, twin)
+            transaction.changes |= keep_beside(kept, twin)
     return older_ids

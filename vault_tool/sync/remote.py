@@ -113,7 +113,7 @@ class Remote:
         self._run("fetch", "--quiet", "--prune", "--no-tags", "origin", branches)
         tip = git.commit_id(TRACKING)
         is_empty = not tip and not git.run("for-each-ref", "refs/remotes/origin/")
-        if not is_empty and POLICY_FILE not in self._tree.at(tip).files:
+        if not is_empty and POLICY_FILE not in self._tree.snapshot_at(tip).files:
             raise VaultError(
                 "not_a_vault",
                 f"{self.name} is not a vault: it has commits, but no {POLICY_FILE} on {BRANCH}",

@@ -15,13 +15,15 @@ from vault_tool.store.transaction import Transaction, exclusive
 from vault_tool.store.worktree import WorkTree
 
 
-def allow_secret(change: Transaction, fingerprint: str) -> None:
+def allow_secret(transaction: Transaction, fingerprint: str) -> None:
     if not re.fullmatch("[a-z2-7]{12}", fingerprint):
         message = f"{fingerprint!r} is not a fingerprint"
         raise VaultError("usage", message, "copy the 12 characters that the refusal printed")
-    with change.editing_policy() as document:
-        document["allowed_secrets"] = sorted(change.view.policy.allowed_secrets | {fingerprint})
-    change.message = "Allow a false alarm"
+    with transaction.editing_policy() as document:
+        document["allowed_secrets"] = sorted(
+            transaction.view.policy.allowed_secrets | {fingerprint}
+        )
+    transaction.message = "Allow a false alarm"
 
 
 def unpushed_secrets(tree: WorkTree) -> list[Fault]:
@@ -35,7 +37,7 @@ def scrub(tree: WorkTree) -> None:
     """Replace the unpushed commits with one that holds the same files, with secrets redacted."""
     with exclusive(tree):
         old = tree.head()
-        committed = tree.at(old)
+        committed = tree.snapshot_at(old)
         changes: Changes = {}
         for path in {fault.path for fault in unpushed_secrets(tree)} & committed.files.keys():
             try:

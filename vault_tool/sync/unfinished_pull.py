@@ -29,7 +29,7 @@ def finish_merge(tree: WorkTree) -> bool:
         else:
             ours = tree.git.run("rev-parse", "HEAD")
             theirs = (tree.git_dir / "MERGE_HEAD").read_text().split()[0]
-        shown = tree.committed()
+        shown = tree.committed_snapshot()
         edits = _uncommitted_edits(tree, ours, theirs)
         backup = tree.state.path(StateFile.RESCUED) / str(int(time.time()))
         for path, data in edits.items():
@@ -53,8 +53,8 @@ def _rebase_folder(tree: WorkTree) -> Path | None:
 def _uncommitted_edits(tree: WorkTree, ours: str, theirs: str) -> dict[str, bytes]:
     """Return the files whose content is in no commit of either side."""
     in_commits = set(tree.git.run("rev-list", "--objects", f"{ours}...{theirs}").split())
-    in_commits.update(oid for _, oid in tree.at(ours).files.values())
-    working = tree.working()
+    in_commits.update(oid for _, oid in tree.snapshot_at(ours).files.values())
+    working = tree.working_snapshot()
     edited = [path for path in working.files if working.oid(path) not in in_commits]
     return {path: working.read(path) for path in edited}
 
@@ -68,7 +68,7 @@ def _abort_merge(tree: WorkTree) -> None:
 
 def _put_back(tree: WorkTree, edits: dict[str, bytes], shown: Snapshot) -> None:
     """Write the edits over the merge, except those that are only git's conflict markers."""
-    merged = tree.committed()
+    merged = tree.committed_snapshot()
     for path, data in edits.items():
         if conflict_line(data.decode(errors="replace")):
             continue

@@ -13,7 +13,7 @@ from vault_tool.machine.background import last_outcome, seconds_since
 from vault_tool.machine.config import Config, config_file
 from vault_tool.machine.state import NO_WAIT, LocalState, Lock, StateFile
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.cues import KEYS, SUMMARISER, StatedCues
+from vault_tool.memory.cues import CUE_KEYS, SUMMARISER, StatedCues
 from vault_tool.memory.display import Progress, cut, no_progress
 from vault_tool.memory.lanes import CURATED, LANE_OF, RULE_TYPES
 from vault_tool.memory.outline import Outline
@@ -89,14 +89,14 @@ def save_background_consent(state: LocalState, allowed: bool) -> None:
     state.write(StateFile.CUES_CONSENT, {"allowed": allowed})
 
 
-def cue_backlog(space: Workspace) -> CueBacklog:
-    waiting = len(_lacking_cues(space))
-    command = Summariser(space.config).command
+def cue_backlog(workspace: Workspace) -> CueBacklog:
+    waiting = len(_lacking_cues(workspace))
+    command = Summariser(workspace.config).command
     return CueBacklog(
         waiting=waiting,
         calls=math.ceil(waiting / _BATCH),
         summariser=command[0] if command else None,
-        background=background_consent(space.state),
+        background=background_consent(workspace.state),
     )
 
 
@@ -108,65 +108,67 @@ def is_due_in_background(state: LocalState) -> bool:
 
 
 def write_cues(
-    space: Workspace,
+    workspace: Workspace,
     limit: int | None = None,
     progress: Progress = no_progress,
     *,
     unattended: bool = False,
 ) -> WrittenCues:
     """Each batch is one commit. If the summariser fails this raises, and the rest wait."""
-    if not Summariser(space.config).command:
+    if not Summariser(workspace.config).command:
         fix = f"install Claude Code, or set `summariser` in {config_file()}"
         raise VaultError("summariser", "there is no summariser to write cues", fix)
     report = WrittenCues()
-    with space.state.locked(Lock.CUES, NO_WAIT):
-        tries = Counter(space.state.read(StateFile.CUES_UNANSWERED))
-        lacking = _lacking_cues(space)
+    with workspace.state.locked(Lock.CUES, NO_WAIT):
+        tries = Counter(workspace.state.read(StateFile.CUES_UNANSWERED))
+        lacking = _lacking_cues(workspace)
         todo = lacking
         if unattended:
             todo = [outline for outline in lacking if tries[outline.text_hash] < _MOST_TRIES]
         todo = todo[:limit]
         for start in range(0, len(todo), _BATCH):
             batch = todo[start : start + _BATCH]
-            for outline in _write_batch(space, batch, report):
+            for outline in _write_batch(workspace, batch, report):
                 report.unanswered.append(outline.id)
                 tries[outline.text_hash] += 1
-                space.state.write(StateFile.CUES_UNANSWERED, tries)
+                workspace.state.write(StateFile.CUES_UNANSWERED, tries)
             progress("Writing cues", start + len(batch), len(todo))
     report.waiting = len(lacking) - len(report.written)
     return report
 
 
-def _lacking_cues(space: Workspace) -> list[Outline]:
+def _lacking_cues(workspace: Workspace) -> list[Outline]:
     """Return the notes that have no cue prompts for their present text. Rules come first."""
-    snapshot = space.snapshot()
+    snapshot = workspace.snapshot()
     lacking = []
     for outline in snapshot.contents.live():
-        if _may_send(snapshot, outline.id, space.config) and not _has_current_cues(
+        if _may_send(snapshot, outline.id, workspace.config) and not _has_current_cues(
             snapshot, outline
         ):
             lacking.append(outline)
     return sorted(lacking, key=lambda one: (one.type not in RULE_TYPES, one.scope, one.id))
 
 
-def _write_batch(space: Workspace, batch: list[Outline], report: WrittenCues) -> list[Outline]:
+def _write_batch(workspace: Workspace, batch: list[Outline], report: WrittenCues) -> list[Outline]:
     """Return the notes that the answer had nothing for."""
-    snapshot = space.snapshot()
+    snapshot = workspace.snapshot()
     # Checked again, since in a long run a note may have become sensitive.
-    ids = [outline.id for outline in batch if _may_send(snapshot, outline.id, space.config)]
+    ids = [outline.id for outline in batch if _may_send(snapshot, outline.id, workspace.config)]
     if not ids:
         return []
     memories = snapshot.memories(ids)
     languages = snapshot.policy.languages
-    answers = _ask(Summariser(space.config), memories, languages)
+    answers = _ask(Summariser(workspace.config), memories, languages)
     report.calls += 1
-    with space.writing() as change:
-        change.message = "Write cues"
+    with workspace.writing() as transaction:
+        transaction.message = "Write cues"
         for memory in memories:
-            if memory.id in answers and _may_send(change.view, memory.id, space.config):
-                for unfit in give_cues(change, memory, SUMMARISER, answers[memory.id], languages):
+            if memory.id in answers and _may_send(transaction.view, memory.id, workspace.config):
+                for unfit in give_cues(
+                    transaction, memory, SUMMARISER, answers[memory.id], languages
+                ):
                     report.dropped.append({"id": memory.id, **unfit._asdict()})
-    afterwards = space.snapshot()
+    afterwards = workspace.snapshot()
     unanswered = []
     for memory_id in ids:
         as_sent = snapshot.contents.memories[memory_id]
@@ -192,7 +194,7 @@ def _ask(
     for entry in entries:
         if not isinstance(entry, dict) or not isinstance(entry.get("id"), str):
             continue
-        given = {key: entry[key] for key in KEYS if entry.get(key) is not None}
+        given = {key: entry[key] for key in CUE_KEYS if entry.get(key) is not None}
         if given:  # a list that it left out counts as empty
             answers[entry["id"]] = {"prompts": [], "commands": [], "paths": [], **given}
     return answers

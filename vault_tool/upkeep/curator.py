@@ -9,7 +9,7 @@ from vault_tool.machine.config import config_file
 from vault_tool.machine.processes import detached
 from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.display import cut, harmless
+from vault_tool.memory.display import cut, escape_invisible
 from vault_tool.memory.lanes import LANE_OF, OBSERVATIONS, RULE_TYPES
 from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
@@ -25,24 +25,24 @@ DIGEST_SIZE = 5
 
 
 def digest(
-    space: Workspace, most: int, audience: Audience, *, dry_run: bool = False
+    workspace: Workspace, most: int, audience: Audience, *, dry_run: bool = False
 ) -> list[Memory]:
     """Pick the memories, and hand them to the user's `notify` command if there is one.
 
     Unless that fails, or it is a dry run, they never come again on this machine.
     """
-    with space.state.locked(Lock.DIGEST):
-        snapshot = space.snapshot()
-        shown = space.state.read(StateFile.DIGESTED)
+    with workspace.state.locked(Lock.DIGEST):
+        snapshot = workspace.snapshot()
+        shown = workspace.state.read(StateFile.DIGESTED)
         unseen = [one for one in _worth_a_look(snapshot, audience) if one.id not in shown]
         best_first = sorted(unseen, key=_urgency)[::-1]
         picked = snapshot.memories(outline.id for outline in best_first[:most])
         if picked and not dry_run:
-            if space.config.notify:
-                _notify(space.config.notify, digest_text(picked))
+            if workspace.config.notify:
+                _notify(workspace.config.notify, digest_text(picked))
             for memory in picked:
                 shown[memory.id] = True
-            space.state.write(StateFile.DIGESTED, shown)
+            workspace.state.write(StateFile.DIGESTED, shown)
     return picked
 
 
@@ -54,7 +54,7 @@ def digest_text(memories: Iterable[Memory]) -> str:
         if summary:
             lines.append(f"  {cut(summary, 200)}")
     lines.append("Say how they did: vault-tool grade ID worked|did-not-work")
-    return harmless("\n".join(lines))
+    return escape_invisible("\n".join(lines))
 
 
 def _worth_a_look(snapshot: Snapshot, audience: Audience) -> Iterator[Outline]:

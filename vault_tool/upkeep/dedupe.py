@@ -77,13 +77,13 @@ class _Link(NamedTuple):
 
 
 def find_groups(
-    space: Workspace, audience: Audience, progress: Progress, *, quick: bool = False
+    workspace: Workspace, audience: Audience, progress: Progress, *, quick: bool = False
 ) -> list[Group]:
     """Compare the live curated memories. Each is compared with its group's final one directly.
 
     If ``quick``, words alone decide where many memories would have to be embedded first.
     """
-    snapshot = space.snapshot()
+    snapshot = workspace.snapshot()
     memories = []
     for outline in snapshot.contents.live():
         if LANE_OF[outline.type] == CURATED and audience.may_see(outline):
@@ -91,7 +91,7 @@ def find_groups(
     memories.sort(key=_oldest_first)
     statements = [Statement.of(memory) for memory in memories]
     projects = [snapshot.policy.project_of(memory.scope) for memory in memories]
-    vectors = _vectors_of(space, statements, progress, quick)
+    vectors = _vectors_of(workspace, statements, progress, quick)
     pairs = {*_pairs_by_rare_terms(statements), *_pairs_by_subject(statements)}
     if vectors:
         pairs.update(vectors.nearest_pairs())
@@ -108,24 +108,24 @@ def find_groups(
     return _grouped(memories, links)
 
 
-def retire_outdated(change: Transaction, groups: Sequence[Group]) -> list[str]:
+def retire_outdated(transaction: Transaction, groups: Sequence[Group]) -> list[str]:
     """Return the ids that were retired. A group that has changed since it was shown is left."""
-    change.message = "Retire duplicates and outdated progress updates"
+    transaction.message = "Retire duplicates and outdated progress updates"
     retired = []
     for group in groups:
-        if not group.outdated or not _is_as_shown(change, group):
+        if not group.outdated or not _is_as_shown(transaction, group):
             continue
-        hand_on_cues(change, group.outdated, group.final)
+        hand_on_cues(transaction, group.outdated, group.final)
         why = "A duplicate of" if group.kind == DUPLICATE else "Overtaken by"
         for memory in group.outdated:
-            change.retire(memory.id, f"{why} {group.final.id}.")
+            transaction.retire(memory.id, f"{why} {group.final.id}.")
             retired.append(memory.id)
     return retired
 
 
-def _is_as_shown(change: Transaction, group: Group) -> bool:
+def _is_as_shown(transaction: Transaction, group: Group) -> bool:
     for memory in (group.final, *group.earlier):
-        if not change.contents.is_live(memory.id) or change.memory(memory.id) != memory:
+        if not transaction.contents.is_live(memory.id) or transaction.memory(memory.id) != memory:
             return False
     return True
 
@@ -192,15 +192,15 @@ def _pairs_by_subject(statements: Sequence[Statement]) -> Iterator[_Pair]:
 
 
 def _vectors_of(
-    space: Workspace, statements: Sequence[Statement], progress: Progress, quick: bool
+    workspace: Workspace, statements: Sequence[Statement], progress: Progress, quick: bool
 ) -> "StatementVectors | None":
     """Return None where there is no model."""
     texts = [statement.text for statement in statements]
     most_new = _QUICKLY_EMBEDDED if quick else len(texts)
     try:
-        space.model.files()  # the import below needs the extra
+        workspace.model.files()  # the import below needs the extra
         from vault_tool.recall.semantic.statement_vectors import embed_statements
 
-        return embed_statements(space.state, space.model, texts, progress, most_new)
+        return embed_statements(workspace.state, workspace.model, texts, progress, most_new)
     except VaultError:
         return None

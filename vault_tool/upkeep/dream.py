@@ -37,14 +37,14 @@ class DreamReport:
         return asdict(self)
 
 
-def dream(space: Workspace, *, limit: int = DREAM_LIMIT, dry_run: bool = False) -> DreamReport:
+def dream(workspace: Workspace, *, limit: int = DREAM_LIMIT, dry_run: bool = False) -> DreamReport:
     """Condense at most ``limit`` memories, the oldest periods first."""
     report = DreamReport()
-    with space.writing(dry_run=dry_run) as change:
-        change.message = "Condense old recaps and observations"
-        uncurated = [one for one in change.contents.live() if LANE_OF[one.type] != CURATED]
+    with workspace.writing(dry_run=dry_run) as transaction:
+        transaction.message = "Condense old recaps and observations"
+        uncurated = [one for one in transaction.contents.live() if LANE_OF[one.type] != CURATED]
         report.read = len(uncurated)
-        groups = _due_groups(change, uncurated)
+        groups = _due_groups(transaction, uncurated)
         for period, scope in sorted(groups, key=lambda key: (key[0].first, key)):
             members = groups[period, scope]
             if _is_condensed(members, period):
@@ -52,26 +52,26 @@ def dream(space: Workspace, *, limit: int = DREAM_LIMIT, dry_run: bool = False) 
             taken = _first_to_condense(members, period, max(0, limit - report.eligible))
             report.eligible += len(members)
             report.capped += len(members) - len(taken)
-            if taken and not any(map(change.fault_in, taken)):
+            if taken and not any(map(transaction.fault_in, taken)):
                 replaces = [memory.id for memory in taken]
-                reflection = change.add(_reflection(period, scope, taken), replaces)
+                reflection = transaction.add(_reflection(period, scope, taken), replaces)
                 report.reflections.append(reflection.id)
     return report
 
 
 def _due_groups(
-    change: Transaction, outlines: list[Outline]
+    transaction: Transaction, outlines: list[Outline]
 ) -> dict[tuple[Period, str], list[Memory]]:
     """Group the memories that are old enough, by their period and their project."""
     groups = defaultdict(list)
     for outline in outlines:
-        memory = change.memory(outline.id)
+        memory = transaction.memory(outline.id)
         # A reflection is for agents to read, and must end neither an approval nor an expiry.
         if not Audience.AGENT.may_see(memory) or memory.approved or memory.valid_until:
             continue
-        period = _due_period(memory, change.now.date())
+        period = _due_period(memory, transaction.now.date())
         if period:
-            groups[period, change.view.policy.project_of(memory.scope)].append(memory)
+            groups[period, transaction.view.policy.project_of(memory.scope)].append(memory)
     return groups
 
 

@@ -30,22 +30,22 @@ class ApprovalMethods(VaultBase):
         It takes memories and not ids, so that one which has changed since is left out.
         """
         shown = {memory.id: approval_hash(memory) for memory in memories}
-        with self._workspace().writing() as change:
-            return trust.trust(change, shown)
+        with self._workspace().writing() as transaction:
+            return trust.trust(transaction, shown)
 
     def untrust(self, id: str) -> str:
         """Withdraw an approval, and return the whole id. The memory stays, as data."""
-        with self._workspace().writing() as change:
-            if id not in change.view.approvals.standing:  # one that is may have been forgotten
-                id = self._find(change.contents, id)
-            trust.untrust(change, id)
+        with self._workspace().writing() as transaction:
+            if id not in transaction.view.approvals.standing:  # one that is may have been forgotten
+                id = self._find(transaction.contents, id)
+            trust.untrust(transaction, id)
         return id
 
     def accept_lapse(self, id: str) -> None:
         """Stop reporting that this approved memory has ended. It takes the whole id."""
-        with self._workspace().writing() as change:
-            if id in change.view.approvals.standing:
-                trust.untrust(change, id)
+        with self._workspace().writing() as transaction:
+            if id in transaction.view.approvals.standing:
+                trust.untrust(transaction, id)
 
     @staticmethod
     def pairing_code() -> str:
@@ -54,7 +54,7 @@ class ApprovalMethods(VaultBase):
 
     def pair(self, code: str) -> None:
         """Take on another machine's keys, so that approvals hold on both."""
-        space = self._workspace()
-        with space.writing() as change:
-            pairing.pair(change, code)
-        space.index.refresh()  # the new keys may approve more, although no file has changed
+        workspace = self._workspace()
+        with workspace.writing() as transaction:
+            pairing.pair(transaction, code)
+        workspace.index.refresh()  # the new keys may approve more, although no file has changed

@@ -99,7 +99,7 @@ def optional_scope(text: str | None) -> str | None:
     return checked_scope(text)
 
 
-def several(items: Iterable[str]) -> list[str]:
+def as_list(items: Iterable[str]) -> list[str]:
     """A caller who gives one text means a list of one, and not its letters."""
     if isinstance(items, str):
         return [items]

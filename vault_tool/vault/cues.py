@@ -33,30 +33,30 @@ class CueMethods(VaultBase):
     ) -> Cues:
         """Set cues as the owner. Each that is given replaces that key, and the others stay."""
         cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
-        with self._workspace().writing() as change:
-            memory_id = self._find(change.contents, id)
-            editing.set_cues(change, memory_id, cues)
+        with self._workspace().writing() as transaction:
+            memory_id = self._find(transaction.contents, id)
+            editing.set_cues(transaction, memory_id, cues)
         return self.cues(memory_id)
 
     def reset_cues(self, id: str) -> Cues:
         """Remove all the cues that the owner has set for a memory."""
-        with self._workspace().writing() as change:
-            memory_id = self._find(change.contents, id)
-            editing.reset_cues(change, memory_id)
+        with self._workspace().writing() as transaction:
+            memory_id = self._find(transaction.contents, id)
+            editing.reset_cues(transaction, memory_id)
         return self.cues(memory_id)
 
     def load_cues(self, json_lines: str) -> LoadedCues:
         """Store cues that a model wrote, in one commit. Each line has an `id` and some cues."""
-        with self._workspace().writing() as change:
-            return editing.load_cues(change, json_lines)
+        with self._workspace().writing() as transaction:
+            return editing.load_cues(transaction, json_lines)
 
     def write_cues(
         self, *, limit: int | None = None, progress: Progress = no_progress
     ) -> WrittenCues:
         """Ask the summariser for the cues of notes that have none, or whose text has changed."""
-        space = self._workspace()
-        with recording_outcome(space.state, "cues"):
-            return cue_writer.write_cues(space, limit, progress)
+        workspace = self._workspace()
+        with recording_outcome(workspace.state, "cues"):
+            return cue_writer.write_cues(workspace, limit, progress)
 
     def cue_backlog(self) -> CueBacklog:
         """Say what ``write_cues`` would have to do."""
@@ -64,22 +64,22 @@ class CueMethods(VaultBase):
 
     def allow_background_cues(self, allowed: bool) -> None:
         """Say whether this machine's background job may spend the summariser on cues."""
-        space = self._workspace()
-        cue_writer.save_background_consent(space.state, allowed)
+        workspace = self._workspace()
+        cue_writer.save_background_consent(workspace.state, allowed)
         if allowed:
-            space.request_job()
+            workspace.request_job()
 
     def mute(self, id: str) -> bool:
         """Keep a memory from arriving unasked in the current project. False if it was muted."""
-        with self._workspace().writing() as change:
-            editing.mute(change, self._find(change.contents, id), self.current_scope())
-            return bool(change.changes)
+        with self._workspace().writing() as transaction:
+            editing.mute(transaction, self._find(transaction.contents, id), self.current_scope())
+            return bool(transaction.changes)
 
     def unmute(self, id: str) -> bool:
         """Let a memory arrive in the current project again. False if it was not muted there."""
-        with self._workspace().writing() as change:
-            editing.unmute(change, self._find(change.contents, id), self.current_scope())
-            return bool(change.changes)
+        with self._workspace().writing() as transaction:
+            editing.unmute(transaction, self._find(transaction.contents, id), self.current_scope())
+            return bool(transaction.changes)
 
     def muted_in(self, id: str) -> Sequence[str]:
         """Return the scopes in which a memory is muted."""

@@ -28,9 +28,9 @@ class Overview(NamedTuple):
 
 def overview(vault: Vault) -> Overview:
     """Return the part of `status` that any audience may have."""
-    space = vault._workspace_for_any_audience()
-    live = sum(map(vault._audience.may_see, space.snapshot().contents.live()))
-    return Overview(space.search_banner(), live, repeated_failure(space.state) is not None)
+    workspace = vault._workspace_for_any_audience()
+    live = sum(map(vault._audience.may_see, workspace.snapshot().contents.live()))
+    return Overview(workspace.search_banner(), live, repeated_failure(workspace.state) is not None)
 
 
 def is_superseded(vault: Vault, memory: Memory) -> bool:
@@ -51,12 +51,12 @@ def clients_project() -> Path:
 
 def offer_new_rules(vault: Vault, conversation: Conversation, sources: Collection[str]) -> Offer:
     """Offer this turn's new rules for approval. ``sources`` are the client's new notes."""
-    space = vault._workspace()
+    workspace = vault._workspace()
     started = conversation.turn_started()
     if sources:
-        catch_up(space)
-    written = written_since(space.state, started)
-    snapshot = space.snapshot()
+        catch_up(workspace)
+    written = written_since(workspace.state, started)
+    snapshot = workspace.snapshot()
     return offers.offer_new_rules(snapshot, conversation, written, sources, Audience.ONLOOKER)
 
 
@@ -67,11 +67,11 @@ def approve_by_code(vault: Vault, conversation: Conversation, code: str) -> dict
     """
     if not offers.has_offer(conversation):
         return None
-    space = vault._workspace()
-    offered = offers.offered_with(conversation, code, space.now())
+    workspace = vault._workspace()
+    offered = offers.offered_with(conversation, code, workspace.now())
     if not offered:
         return {}
-    with space.writing() as change:
-        approved = trust.trust(change, offered)
+    with workspace.writing() as transaction:
+        approved = trust.trust(transaction, offered)
     offers.close_offer(conversation)
     return {memory_id: memory_id in approved for memory_id in offered}

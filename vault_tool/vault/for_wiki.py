@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_tool.health.stats import PROMPT_OUTCOMES
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.display import harmless
+from vault_tool.memory.display import escape_invisible
 from vault_tool.memory.links import WIKILINK, LinkTargets
 from vault_tool.memory.record import Memory, by_age
 from vault_tool.vault import Vault
@@ -89,5 +89,5 @@ class SiteContent:
         def id_or_withheld(found: re.Match[str]) -> str:
             return _WITHHELD if found[0] in self._hidden_ids else found[0]
 
-        text = WIKILINK.sub(link_or_withheld, harmless(text))
+        text = WIKILINK.sub(link_or_withheld, escape_invisible(text))
         return _ID.sub(id_or_withheld, text)

@@ -23,9 +23,9 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import Claude Code's own notes, from every project."""
-        space = self._workspace()
+        workspace = self._workspace()
         found = claude.find(Path(folder) if folder else None)
-        return import_notes(space, found, dry_run=dry_run, progress=progress)
+        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
 
     def import_markdown(
         self,
@@ -37,9 +37,9 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import a folder of markdown, or one file. ``collection`` is its name on every machine."""
-        space = self._workspace()
-        found = markdown.find(Path(path), space.state, optional_scope(scope), collection)
-        return import_notes(space, found, dry_run=dry_run, progress=progress)
+        workspace = self._workspace()
+        found = markdown.find(Path(path), workspace.state, optional_scope(scope), collection)
+        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
 
     def import_skillmem(
         self,
@@ -49,9 +49,9 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import skillmem's database, by default from its usual place."""
-        space = self._workspace()
+        workspace = self._workspace()
         found = skillmem.find(Path(file) if file else None)
-        return import_notes(space, found, dry_run=dry_run, progress=progress)
+        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
 
     def import_mcp_memory(
         self,
@@ -62,15 +62,15 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import the knowledge graph of the MCP reference memory server, by default as `global`."""
-        space = self._workspace()
+        workspace = self._workspace()
         found = mcp_memory.find(Path(file), checked_scope(scope or GLOBAL))
-        return import_notes(space, found, dry_run=dry_run, progress=progress)
+        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
 
     def import_jsonl(self, file: StrPath, *, dry_run: bool = False) -> ImportReport:
         """Import a file with what ``export`` returned, as one JSON object on each line."""
-        space = self._workspace()
-        with space.writing(dry_run=dry_run) as change:
-            return jsonl.import_export(change, Path(file), space.config)
+        workspace = self._workspace()
+        with workspace.writing(dry_run=dry_run) as transaction:
+            return jsonl.import_export(transaction, Path(file), workspace.config)
 
     def export(self, *, scope: str | None = None) -> Sequence[dict[str, Any]]:
         """Return every memory as JSON, retired ones too, and for the owner the other records."""

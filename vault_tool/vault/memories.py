@@ -19,7 +19,7 @@ from vault_tool.recall.reach import NO_PLACE
 from vault_tool.store import lifecycle
 from vault_tool.store.history import Version, history
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.vault.base import VaultBase, optional_scope, several
+from vault_tool.vault.base import VaultBase, as_list, optional_scope
 from vault_tool.workspace import Workspace
 
 
@@ -74,31 +74,31 @@ class MemoryMethods(VaultBase):
             raise VaultError("schema", "a memory needs a title", fix)
         cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
         scope = optional_scope(scope)
-        space = self._workspace_for_any_audience()
-        with space.writing() as change:
-            replaced = [self._find(change.contents, prefix) for prefix in several(supersedes)]
+        workspace = self._workspace_for_any_audience()
+        with workspace.writing() as transaction:
+            replaced = [self._find(transaction.contents, prefix) for prefix in as_list(supersedes)]
             if replaced and not scope:
-                scope = change.contents.memories[replaced[0]].scope
+                scope = transaction.contents.memories[replaced[0]].scope
             draft = Memory(
                 title=one_line(title),
                 body=tidy_body(body),
                 description=description and description.strip(),
                 type=type or "",
-                tags=tidy_list(several(tags)),
+                tags=tidy_list(as_list(tags)),
                 scope=scope or self.current_scope(),
-                valid_from=change.now,
+                valid_from=transaction.now,
                 privacy=privacy or "",
                 origin=origin,
             )
-            lifecycle.refuse_excluded(change, draft.scope, space.config)
-            memory = lifecycle.remember(change, draft, replaced)
-            created = bool(change.changes)
-            dropped = give_cues(change, memory, AGENT, cues)
-        snapshot = space.snapshot()
+            lifecycle.refuse_excluded(transaction, draft.scope, workspace.config)
+            memory = lifecycle.remember(transaction, draft, replaced)
+            created = bool(transaction.changes)
+            dropped = give_cues(transaction, memory, AGENT, cues)
+        snapshot = workspace.snapshot()
         if cues:
             dropped += overruled(snapshot, memory.id, cues)
         shown = self._as_shown(snapshot, snapshot.memory(memory.id))
-        similar = self._lookalikes(space, snapshot, shown)
+        similar = self._lookalikes(workspace, snapshot, shown)
         return Remembered(shown, created, tuple(similar), tuple(dropped))
 
     def edit(
@@ -123,12 +123,14 @@ class MemoryMethods(VaultBase):
         }
         given = {name: value for name, value in fields.items() if value is not None}
         if tags is not None:
-            given["tags"] = tidy_list(several(tags))
-        space = self._workspace()
-        with space.writing() as change:
-            old = change.memory(self._find(change.contents, id))
-            replaced = [self._find(change.contents, prefix) for prefix in several(supersedes)]
-            memory = lifecycle.edit(change, old, replace(old, **given), space.config, replaced)
+            given["tags"] = tidy_list(as_list(tags))
+        workspace = self._workspace()
+        with workspace.writing() as transaction:
+            old = transaction.memory(self._find(transaction.contents, id))
+            replaced = [self._find(transaction.contents, prefix) for prefix in as_list(supersedes)]
+            memory = lifecycle.edit(
+                transaction, old, replace(old, **given), workspace.config, replaced
+            )
         return self._read(memory.id)
 
     def edit_file(self, original: Memory, content: bytes) -> Memory:
@@ -136,28 +138,28 @@ class MemoryMethods(VaultBase):
 
         A change that someone made meanwhile is merged in, or if it is in the same place, refused.
         """
-        space = self._workspace()
-        with space.writing() as change:
-            memory = lifecycle.edit_from_text(change, original, content, space.config)
+        workspace = self._workspace()
+        with workspace.writing() as transaction:
+            memory = lifecycle.edit_from_text(transaction, original, content, workspace.config)
         return self._read(memory.id)
 
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
-        with self._workspace_for_any_audience().writing() as change:
-            memory_id = self._find(change.contents, id)
-            lifecycle.invalidate(change, memory_id, one_line(reason), self._audience)
+        with self._workspace_for_any_audience().writing() as transaction:
+            memory_id = self._find(transaction.contents, id)
+            lifecycle.invalidate(transaction, memory_id, one_line(reason), self._audience)
         return self._read(memory_id)
 
     def restore(self, id: str) -> Memory:
         """Make a memory live again. A superseded one returns at the head of its chain."""
-        with self._workspace().writing() as change:
-            memory = lifecycle.restore(change, self._find(change.contents, id))
+        with self._workspace().writing() as transaction:
+            memory = lifecycle.restore(transaction, self._find(transaction.contents, id))
         return self._read(memory.id)
 
     def forget(self, id: str) -> Memory:
         """Remove a memory from every machine's files. Git's history still holds the text."""
-        with self._workspace().writing() as change:
-            return lifecycle.forget(change, self._find(change.contents, id))
+        with self._workspace().writing() as transaction:
+            return lifecycle.forget(transaction, self._find(transaction.contents, id))
 
     def show(self, id: str) -> Memory:
         snapshot = self._snapshot()
@@ -192,15 +194,15 @@ class MemoryMethods(VaultBase):
         return versions
 
     def _lookalikes(
-        self, space: Workspace, snapshot: Snapshot, memory: Memory
+        self, workspace: Workspace, snapshot: Snapshot, memory: Memory
     ) -> Sequence[Lookalike]:
-        asker = Asker(self._audience, NO_PLACE, space.now())
+        asker = Asker(self._audience, NO_PLACE, workspace.now())
 
         def read(reader: Reader) -> Sequence[Lookalike]:
-            return lookalikes(reader, memory, asker, space.model)
+            return lookalikes(reader, memory, asker, workspace.model)
 
         shown = []
-        for lookalike in space.index.read(read, fresh=False):
+        for lookalike in workspace.index.read(read, fresh=False):
             # The index may be behind a hand edit, so the audience is asked about the file too.
             outline = snapshot.contents.memories.get(lookalike.memory.id)
             if outline and self._audience.may_see(outline):

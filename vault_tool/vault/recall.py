@@ -18,7 +18,7 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault.base import StrPath, VaultBase, optional_scope
 from vault_tool.workspace import Workspace
 
-MAX_QUERY = 100_000
+_LONGEST_QUERY = 100_000
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,13 @@ class RecallMethods(VaultBase):
         explain: bool = False,
     ) -> Results:
         """Any query is just text. ``scope``, ``type`` and ``tag`` filter."""
-        if len(query) > MAX_QUERY:
-            message = f"the query is over {MAX_QUERY:,} characters"
+        if len(query) > _LONGEST_QUERY:
+            message = f"the query is over {_LONGEST_QUERY:,} characters"
             raise VaultError("too_large", message, "shorten it")
-        space = self._workspace_for_any_audience()
+        workspace = self._workspace_for_any_audience()
         asked = Query(
             text=query,
-            asker=Asker(self._audience, self._place(), space.now()),
+            asker=Asker(self._audience, self._place(), workspace.now()),
             limit=max(limit, 0),
             with_retired=all,
             as_of=in_utc(as_of) if as_of else None,
@@ -60,10 +60,12 @@ class RecallMethods(VaultBase):
             tag=tag,
             explain=explain,
         )
-        adapter, hits = space.index.read(lambda reader: hybrid_search(reader, asked, space.model))
+        adapter, hits = workspace.index.read(
+            lambda reader: hybrid_search(reader, asked, workspace.model)
+        )
         if self._audience is Audience.OWNER:
-            return Results(adapter, tuple(_with_receipt(space, hit) for hit in hits))
-        return Results(adapter, self._as_files_allow(space.snapshot(), hits))
+            return Results(adapter, tuple(_with_receipt(workspace, hit) for hit in hits))
+        return Results(adapter, self._as_files_allow(workspace.snapshot(), hits))
 
     def reindex(self, *, embed: bool = True) -> int:
         """Rebuild the index and return its size. Then ``embed``, unless that is turned off."""
@@ -91,7 +93,7 @@ class RecallMethods(VaultBase):
         return tuple(shown)
 
 
-def _with_receipt(space: Workspace, hit: Hit) -> Hit:
+def _with_receipt(workspace: Workspace, hit: Hit) -> Hit:
     if not hit.memory.evidence:
         return hit
-    return replace(hit, receipt=issue_receipt(space.state, hit.memory.scope, space.now()))
+    return replace(hit, receipt=issue_receipt(workspace.state, hit.memory.scope, workspace.now()))

@@ -28,10 +28,10 @@ class RuleMethods(VaultBase):
 
     def autofix(self) -> Sequence[Repair]:
         """Repair the files that have only one right repair. They are not committed."""
-        space = self._workspace()
-        repairs = repair_in_place(space.tree)
+        workspace = self._workspace()
+        repairs = repair_in_place(workspace.tree)
         if repairs:
-            space.index.refresh()
+            workspace.index.refresh()
         return repairs
 
     def allow_secret(self, fingerprint: str) -> None:

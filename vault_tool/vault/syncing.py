@@ -38,24 +38,24 @@ class SyncMethods(VaultBase):
 
     def resolve(self, id: str, *, keep: str = "current") -> Sequence[Conflict]:
         """Settle a memory's conflicts by keeping the "current" text, the "other" or "both"."""
-        with self._workspace().writing() as change:
-            return conflicts.resolve(change, id, keep)
+        with self._workspace().writing() as transaction:
+            return conflicts.resolve(transaction, id, keep)
 
     def finish_merge(self) -> bool:
         """Finish a merge that a plain `git pull` left half done. False if there is none."""
-        space = self._workspace()
-        was_unfinished = unfinished_pull.finish_merge(space.tree)
+        workspace = self._workspace()
+        was_unfinished = unfinished_pull.finish_merge(workspace.tree)
         if was_unfinished:
-            space.index.refresh()
+            workspace.index.refresh()
         return was_unfinished
 
     def projects(self) -> Sequence[Project]:
         """List the projects, with their other names."""
-        space = self._workspace()
-        return project_names.list_projects(space.snapshot(), space.config)
+        workspace = self._workspace()
+        return project_names.list_projects(workspace.snapshot(), workspace.config)
 
     def merge_projects(self, old: str, new: str) -> MergedProject:
         """Make ``old`` another name for ``new``, and retire notes that were imported under both."""
         old, new = checked_scope(old), checked_scope(new)
-        with self._workspace().writing() as change:
-            return project_names.merge_projects(change, old, new)
+        with self._workspace().writing() as transaction:
+            return project_names.merge_projects(transaction, old, new)

@@ -27,34 +27,34 @@ class UpkeepMethods(VaultBase):
 
     def retire_outdated(self, groups: Sequence[Group]) -> Sequence[str]:
         """Retire the `outdated` memories of groups from ``dedupe``, and return their ids."""
-        with self._workspace().writing() as change:
-            return dedupe.retire_outdated(change, groups)
+        with self._workspace().writing() as transaction:
+            return dedupe.retire_outdated(transaction, groups)
 
     def capture(self, *, dry_run: bool = False) -> Captured:
         """Turn the evidence that waits into recaps and, rarely, facts."""
-        space = self._workspace()
-        with recording_outcome(space.state, "capture"):
-            return capture(space, dry_run=dry_run)
+        workspace = self._workspace()
+        with recording_outcome(workspace.state, "capture"):
+            return capture(workspace, dry_run=dry_run)
 
     def evidence(self, id: str, receipt: str) -> Sequence[Passage]:
         """Return what was said that a captured memory rests on. A search's hit has the receipt."""
-        space = self._workspace()
-        memory = self._read(self._find(space.snapshot().contents, id))
-        require_receipt(space.state, memory.scope, receipt, space.now())
-        evidence.expire(space.state, space.config.evidence_days)
-        return evidence.cited(space.state, memory.evidence, memory.scope)
+        workspace = self._workspace()
+        memory = self._read(self._find(workspace.snapshot().contents, id))
+        require_receipt(workspace.state, memory.scope, receipt, workspace.now())
+        evidence.expire(workspace.state, workspace.config.evidence_days)
+        return evidence.cited(workspace.state, memory.evidence, memory.scope)
 
     def dream(self, *, limit: int = DREAM_LIMIT, dry_run: bool = False) -> DreamReport:
         """Condense old recaps and observations into one reflection for each project and period."""
-        space = self._workspace()
-        with _recording(space, "dream", dry_run):
-            return dream(space, limit=limit, dry_run=dry_run)
+        workspace = self._workspace()
+        with _recording(workspace, "dream", dry_run):
+            return dream(workspace, limit=limit, dry_run=dry_run)
 
     def digest(self, *, limit: int = DIGEST_SIZE, dry_run: bool = False) -> Sequence[Memory]:
         """Pick a few recent memories for the owner to look at, and send them to `notify`."""
-        space = self._workspace()
-        with _recording(space, "digest", dry_run):
-            return curator.digest(space, limit, Audience.ONLOOKER, dry_run=dry_run)
+        workspace = self._workspace()
+        with _recording(workspace, "digest", dry_run):
+            return curator.digest(workspace, limit, Audience.ONLOOKER, dry_run=dry_run)
 
     def grade(self, id: str, result: str) -> str:
         """Say that a memory "worked" or "did-not-work", and return its whole id.
@@ -62,14 +62,14 @@ class UpkeepMethods(VaultBase):
         The grade is the owner's if the owner is the audience, and otherwise an agent's.
         """
         by = "owner" if self._audience is Audience.OWNER else "agent"
-        with self._workspace_for_any_audience().writing() as change:
-            memory_id = self._find(change.contents, id)
-            grades.grade(change, memory_id, result, by)
+        with self._workspace_for_any_audience().writing() as transaction:
+            memory_id = self._find(transaction.contents, id)
+            grades.grade(transaction, memory_id, result, by)
         return memory_id
 
 
-def _recording(space: Workspace, step: str, dry_run: bool) -> AbstractContextManager[None]:
+def _recording(workspace: Workspace, step: str, dry_run: bool) -> AbstractContextManager[None]:
     """A real run counts as the job's own, which then waits a day for its next."""
     if dry_run:
         return nullcontext()
-    return recording_outcome(space.state, step)
+    return recording_outcome(workspace.state, step)

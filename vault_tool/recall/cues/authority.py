@@ -5,9 +5,9 @@ from typing import Any
 
 from vault_tool.memory.cues import (
     AGENT,
+    CUE_KEYS,
+    CUE_LIST_KEYS,
     EVERYWHERE,
-    KEYS,
-    LISTS,
     NOTE,
     OWNER,
     SUMMARISER,
@@ -27,12 +27,12 @@ def cues_in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
     sources.append(guessed(memory) | {"by": NOTE})
     values: StatedCues = {}
     authors = {}
-    for key in KEYS:
+    for key in CUE_KEYS:
         stating = [source for source in sources if key in source]
         values[key], authors[key] = _widest(key, _those_that_count(stating, memory))
     if authors["paths"] == SUMMARISER:  # a model's silence does not undo the note's own globs
         values["paths"] += declared_paths(memory)
-    for key in LISTS:
+    for key in CUE_LIST_KEYS:
         values[key] = [cue for cue in without_repeats(values[key]) if not objection(key, cue)]
     if memory.scope == GLOBAL:
         values["applies"] = EVERYWHERE

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.cues import KEYS, OWNER, PROJECT, SUMMARISER, StatedCues
+from vault_tool.memory.cues import CUE_KEYS, OWNER, PROJECT, SUMMARISER, StatedCues
 from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
@@ -30,9 +30,9 @@ class LoadedCues(NamedTuple):
         return {"loaded": len(self.ids), "dropped": self.dropped}
 
 
-def set_cues(change: Transaction, memory_id: str, cues: StatedCues) -> None:
+def set_cues(transaction: Transaction, memory_id: str, cues: StatedCues) -> None:
     """Set them as the owner, who is there to be told. So an unfit cue is refused, not dropped."""
-    memory = _live(change, memory_id)
+    memory = _live(transaction, memory_id)
     _, dropped = validated(cues)
     if dropped:
         fix = 'correct it; cues are like --command "git push" and --path "db/**"'
@@ -40,48 +40,48 @@ def set_cues(change: Transaction, memory_id: str, cues: StatedCues) -> None:
     if memory.scope == GLOBAL and cues.get("applies") == PROJECT:
         fix = f"to keep it out of one project, run there: vault-tool mute {memory.id}"
         raise VaultError("usage", "a global memory applies everywhere", fix)
-    change.message = f"Set the cues of {memory.id}"
-    give_cues(change, memory, OWNER, cues)
+    transaction.message = f"Set the cues of {memory.id}"
+    give_cues(transaction, memory, OWNER, cues)
 
 
-def reset_cues(change: Transaction, memory_id: str) -> None:
+def reset_cues(transaction: Transaction, memory_id: str) -> None:
     """Remove all that the owner has set."""
-    _live(change, memory_id)
-    change.message = f"Set the cues of {memory_id}"
-    change.changes |= cue_records.without_cues(change.contents, memory_id, OWNER)
+    _live(transaction, memory_id)
+    transaction.message = f"Set the cues of {memory_id}"
+    transaction.changes |= cue_records.without_cues(transaction.contents, memory_id, OWNER)
 
 
-def load_cues(change: Transaction, text: str) -> LoadedCues:
+def load_cues(transaction: Transaction, text: str) -> LoadedCues:
     """Store a JSON object from each line, with the summariser's authority. A bad line stops all."""
     by_id: dict[str, StatedCues] = {}
     for number, row in _rows(text):
         try:
-            memory_id = find_id(change.contents, row["id"], Audience.OWNER)
+            memory_id = find_id(transaction.contents, row["id"], Audience.OWNER)
         except VaultError as error:
             raise VaultError(error.code, f"line {number}: {error.message}", error.fix) from None
         given = {key: value for key, value in row.items() if key not in _ONLY_SHOWN}
         by_id.setdefault(memory_id, {}).update(given)
     dropped = []
     for memory_id, cues in by_id.items():
-        for unfit in give_cues(change, change.memory(memory_id), SUMMARISER, cues):
+        for unfit in give_cues(transaction, transaction.memory(memory_id), SUMMARISER, cues):
             dropped.append({"id": memory_id, **unfit._asdict()})
-    change.message = "Load cues"
+    transaction.message = "Load cues"
     return LoadedCues(list(by_id), dropped)
 
 
-def mute(change: Transaction, memory_id: str, scope: str) -> None:
+def mute(transaction: Transaction, memory_id: str, scope: str) -> None:
     """Keep a memory from arriving unasked in one project."""
-    _live(change, memory_id)
-    change.message = f"Mute {memory_id}"
-    muted = cue_records.muted_in(change.contents, memory_id, load_keys(), signed_only=True)
-    if set(muted).isdisjoint(change.view.policy.names_of(scope)):
-        change.changes |= cue_records.with_mute(memory_id, scope, change.now)
+    _live(transaction, memory_id)
+    transaction.message = f"Mute {memory_id}"
+    muted = cue_records.muted_in(transaction.contents, memory_id, load_keys(), signed_only=True)
+    if set(muted).isdisjoint(transaction.view.policy.names_of(scope)):
+        transaction.changes |= cue_records.with_mute(memory_id, scope, transaction.now)
 
 
-def unmute(change: Transaction, memory_id: str, scope: str) -> None:
-    change.message = f"Unmute {memory_id}"
-    names = change.view.policy.names_of(scope)
-    change.changes |= cue_records.without_mutes(change.contents, memory_id, names)
+def unmute(transaction: Transaction, memory_id: str, scope: str) -> None:
+    transaction.message = f"Unmute {memory_id}"
+    names = transaction.view.policy.names_of(scope)
+    transaction.changes |= cue_records.without_mutes(transaction.contents, memory_id, names)
 
 
 def muted_in(snapshot: Snapshot, memory_id: str) -> list[str]:
@@ -90,12 +90,12 @@ def muted_in(snapshot: Snapshot, memory_id: str) -> list[str]:
     return cue_records.muted_in(snapshot.contents, memory_id, load_keys(), signed_only=is_approved)
 
 
-def _live(change: Transaction, memory_id: str) -> Memory:
+def _live(transaction: Transaction, memory_id: str) -> Memory:
     """Return the memory. Raises VaultError if it is retired."""
-    memory = change.memory(memory_id)
+    memory = transaction.memory(memory_id)
     if memory.live:
         return memory
-    heads = change.contents.live_among(change.contents.heads(memory_id))
+    heads = transaction.contents.live_among(transaction.contents.latest_versions(memory_id))
     fix = f"use what replaced it: {heads[0]}" if heads else f"vault-tool restore {memory_id}"
     raise VaultError("retired", f"{memory_id} is retired, so it never arrives", fix)
 
@@ -111,6 +111,6 @@ def _rows(text: str) -> Iterator[tuple[int, StatedCues]]:
             raise VaultError("invalid", f"line {number} is not JSON", fix) from None
         if not isinstance(row, dict) or not isinstance(row.get("id"), str):
             raise VaultError("invalid", f"line {number} is not an object with an `id`", fix)
-        if row.keys().isdisjoint(KEYS):
-            raise VaultError("invalid", f"line {number} has none of {', '.join(KEYS)}", fix)
+        if row.keys().isdisjoint(CUE_KEYS):
+            raise VaultError("invalid", f"line {number} has none of {', '.join(CUE_KEYS)}", fix)
         yield number, row

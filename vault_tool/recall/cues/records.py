@@ -28,7 +28,7 @@ def is_owners_word_in(snapshot: Snapshot, memory: Memory, place: Place) -> bool:
 
 
 def give_cues(
-    change: Transaction,
+    transaction: Transaction,
     memory: Memory,
     author: str,
     cues: StatedCues,
@@ -43,16 +43,16 @@ def give_cues(
         return dropped
     if languages:
         kept["languages"] = list(languages)
-    contents = change.contents
+    contents = transaction.contents
     if memory.id not in contents:  # it is new, so only the plan knows its predecessors
-        contents = change.planned_contents()
-    changes = cue_records.with_cues(contents, memory, author, kept, change.now)
+        contents = transaction.planned_contents()
+    changes = cue_records.with_cues(contents, memory, author, kept, transaction.now)
     for path, data in changes.items():
         if data is None:
             continue
-        for fault in change.view.check_new(path, data).faults:
+        for fault in transaction.view.check_new(path, data).faults:
             return [*dropped, Dropped("all of them", fault.message)]
-    change.changes |= changes
+    transaction.changes |= changes
     return dropped
 
 
@@ -67,10 +67,10 @@ def overruled(snapshot: Snapshot, memory_id: str, given: StatedCues) -> list[Dro
     return dropped
 
 
-def hand_on_cues(change: Transaction, retired: Sequence[Memory], kept: Memory) -> None:
+def hand_on_cues(transaction: Transaction, retired: Sequence[Memory], kept: Memory) -> None:
     """Whatever the copies of a fact were said to govern, the one that stays governs too."""
-    own_cues = cues_of(change.view, kept.id)
-    their_cues = [cues_of(change.view, memory.id) for memory in retired]
+    own_cues = cues_of(transaction.view, kept.id)
+    their_cues = [cues_of(transaction.view, memory.id) for memory in retired]
     widened = {}
     for key in ("commands", "paths"):
         own = getattr(own_cues, key)
@@ -80,4 +80,4 @@ def hand_on_cues(change: Transaction, retired: Sequence[Memory], kept: Memory) -
                 theirs += getattr(cues, key)
         if set(theirs) - set(own):
             widened[key] = own + theirs
-    give_cues(change, kept, AGENT, widened)
+    give_cues(transaction, kept, AGENT, widened)

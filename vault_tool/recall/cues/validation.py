@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from vault_tool.memory.cues import EVERYWHERE, KEYS, LISTS, PROJECT, StatedCues
-from vault_tool.memory.display import cut, harmless
+from vault_tool.memory.cues import CUE_KEYS, CUE_LIST_KEYS, EVERYWHERE, PROJECT, StatedCues
+from vault_tool.memory.display import cut, escape_invisible
 from vault_tool.memory.secrets import find_secrets
 from vault_tool.memory.tidy import one_line
 from vault_tool.recall.cues.commands import SHELLS, cue_command
@@ -37,8 +37,8 @@ def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
             kept[key] = value.strip().lower()
         elif key == "applies":
             dropped.append(Dropped(cut(str(value), 40), f"`applies` is {EVERYWHERE} or {PROJECT}"))
-        elif key not in LISTS:
-            dropped.append(Dropped(cut(key, 40), f"the keys are {', '.join(KEYS)}"))
+        elif key not in CUE_LIST_KEYS:
+            dropped.append(Dropped(cut(key, 40), f"the keys are {', '.join(CUE_KEYS)}"))
         elif not isinstance(value, str | list):
             dropped.append(Dropped(key, "it is not a list"))
         else:
@@ -52,7 +52,7 @@ def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
 
 def objection(key: str, cue: str) -> str | None:
     """Say why one of the prompts, commands or paths is unfit, if it is."""
-    if len(cue) > LONGEST or harmless(cue) != cue:
+    if len(cue) > LONGEST or escape_invisible(cue) != cue:
         return f"it is not one line of at most {LONGEST} characters"
     if key == "prompts" and is_chatter(prompt_words(cue)):
         return "it says nothing in particular"

@@ -29,7 +29,7 @@ class _Surroundings(NamedTuple):
     is_retired: bool
     scopes: list[str]
     is_approved: bool
-    nudge: float
+    grade_factor: float
     muted_in: list[str]
     cue_records: list[StatedCues]
 
@@ -54,7 +54,7 @@ def documents_of(snapshot: Snapshot) -> Documents:
             is_retired=is_retired,
             scopes=names_of(contents.memories[memory_id].scope),
             is_approved=is_approved,
-            nudge=graded.get(memory_id, 1),
+            grade_factor=graded.get(memory_id, 1),
             muted_in=muted_in,
             cue_records=records,
         )
@@ -75,7 +75,7 @@ def documents_of_memories(
             is_retired=False,
             scopes=[memory.scope],
             is_approved=memory.approved,
-            nudge=1,
+            grade_factor=1,
             muted_in=[],
             cue_records=cue_records.get(memory.id, []),
         )
@@ -88,7 +88,9 @@ def _successors_files(snapshot: Snapshot, memory_id: str) -> list[str | None]:
     contents = snapshot.contents
     if memory_id not in contents.successors:
         return []
-    return [snapshot.oid(contents.paths.get(head, "")) for head in contents.heads(memory_id)]
+    return [
+        snapshot.oid(contents.paths.get(head, "")) for head in contents.latest_versions(memory_id)
+    ]
 
 
 def _read_document(snapshot: Snapshot, memory_id: str, around: _Surroundings) -> Document:
@@ -122,7 +124,7 @@ def _document(memory: Memory, around: _Surroundings, *, has_become_false: bool) 
         became_false=has_become_false,
         scopes=around.scopes,
         muted_in=around.muted_in,
-        nudge=around.nudge,
+        grade_factor=around.grade_factor,
         cues=cues,
         binds_everywhere=binds_everywhere(memory, around.cue_records),
         is_rule=guess.is_rule(memory),

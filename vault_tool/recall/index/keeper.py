@@ -29,10 +29,10 @@ class IndexKeeper:
         self._tree = tree
         self._state = tree.state
 
-    def refresh(self, *, tidy: bool = False, wait: float = LONG_WAIT) -> int:
+    def refresh(self, *, merge_segments: bool = False, wait: float = LONG_WAIT) -> int:
         """Bring the index up to the files, and return how many memories it had to index.
 
-        ``tidy`` also merges its segments, however long that takes.
+        ``merge_segments`` also merges its segments, however long that takes.
         """
         with self._state.locked(Lock.INDEX, wait):
             snapshot = current_snapshot(self._tree)
@@ -40,13 +40,13 @@ class IndexKeeper:
             save_lapses(self._state, snapshot.approvals.lapsed(Audience.ONLOOKER))
             if not self._state.has(StateFile.INDEX_IS_DAMAGED):
                 with suppress(IndexDamagedError):
-                    return update_index(self._state, wanted, tidy=tidy)
+                    return update_index(self._state, wanted, merge_segments=merge_segments)
             remove_index(self._state)
             return update_index(self._state, wanted)
 
     def rebuild(self) -> int:
         """Start afresh, without trusting even the cache of checked files."""
-        self._tree.empty.cache.clear()
+        self._tree.empty_snapshot.cache.clear()
         self._state.touch(StateFile.INDEX_IS_DAMAGED)
         return self.refresh()
 

@@ -42,7 +42,7 @@ class IndexedMemory(NamedTuple):
     scopes: list[str]
     """Every name of its project."""
     muted_in: list[str]
-    nudge: float
+    grade_factor: float
     """The factor that its grades give its score."""
     cues: Cues
     binds_everywhere: bool

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from vault_tool.recall.index.record import IndexedMemory
-from vault_tool.recall.text.terms import language_of, term_counts, with_pieces
+from vault_tool.recall.text.terms import language_of, term_counts, with_word_pieces
 from vault_tool.recall.tuning import CUE_WEIGHT, HEAD_WEIGHT, K1, SHORTEST_LENGTH, TYPICAL_LENGTH
 
 
@@ -26,7 +26,7 @@ def weights_of(memory: IndexedMemory) -> dict[str, float]:
         in_cues.update(term_counts(prompt))
     for term, count in in_cues.items():
         counts[term] = counts.get(term, 0) + CUE_WEIGHT * count * damping / K1
-    counts = with_pieces(counts)
+    counts = with_word_pieces(counts)
     return {term: count * (K1 + 1) / (count + damping) for term, count in counts.items()}
 
 

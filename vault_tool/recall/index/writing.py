@@ -50,10 +50,10 @@ def remove_index(state: LocalState) -> None:
     state.remove(StateFile.INDEX_IS_DAMAGED)
 
 
-def update_index(state: LocalState, wanted: Documents, *, tidy: bool = False) -> int:
+def update_index(state: LocalState, wanted: Documents, *, merge_segments: bool = False) -> int:
     """Return how many documents were new. Needs the index lock.
 
-    ``tidy`` also merges the segments, however long that takes.
+    ``merge_segments`` also merges the segments, however long that takes.
     """
     if not index_exists(state):
         remove_index(state)
@@ -67,9 +67,9 @@ def update_index(state: LocalState, wanted: Documents, *, tidy: bool = False) ->
             kept.append(_Kept([version for version in versions if version in wanted], segment.size))
     missing = [version for version in wanted if version not in numbers]
     outdated = [version for version in numbers if version not in wanted]
-    if not (missing or outdated or tidy):
+    if not (missing or outdated or merge_segments):
         return 0
-    most_rewritten = _LARGEST_SEGMENT if tidy else _QUICK_REWRITE
+    most_rewritten = _LARGEST_SEGMENT if merge_segments else _QUICK_REWRITE
     rewritten = _worth_rewriting(kept, len(missing), most_rewritten)
     to_delete = [numbers[version] for version in outdated + rewritten]
     to_add = rewritten + missing

@@ -65,7 +65,7 @@ def cosines_with(
         embedder = load_embedder(files)
     except VaultError:
         return [None for _ in others]
-    vectors = embedder.whole([Statement.of(one).text[:1000] for one in (memory, *others)])
+    vectors = embedder.embed_texts([Statement.of(one).text[:1000] for one in (memory, *others)])
     own, theirs = vectors[0], vectors[1:]
     return [float(cosine) for cosine in theirs @ own]
 

@@ -35,7 +35,7 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW, stride=WINDOW_OVERLAP)
 
-    def windows(self, texts: Sequence[str]) -> list[Vectors]:
+    def embed_windows(self, texts: Sequence[str]) -> list[Vectors]:
         """For each text, embed each overlapping window of it, so that none of it is cut off."""
         valid_texts = [text.encode(errors="replace").decode() for text in texts]
         all_windows = []
@@ -47,9 +47,11 @@ class Embedder:
         vectors = self._embed(all_windows)
         return [vectors[start:end] for start, end in pairwise([0, *ends])]
 
-    def whole(self, texts: Sequence[str]) -> Vectors:
+    def embed_texts(self, texts: Sequence[str]) -> Vectors:
         """Return one vector for each text: the mean of its windows."""
-        return unit(np.stack([vectors.mean(axis=0) for vectors in self.windows(texts)]))
+        return normalise_rows(
+            np.stack([vectors.mean(axis=0) for vectors in self.embed_windows(texts)])
+        )
 
     def vocabulary(self) -> list[str]:
         """Return the whole English-looking words that the model knows, the most common first."""
@@ -73,7 +75,7 @@ class Embedder:
             batch, waiting = waiting[:size], waiting[size:]
             embedded = self._embed_batch([windows[at] for at in batch], width)
             vectors.update(zip(batch, embedded, strict=True))
-        return unit(np.array([vectors[at] for at in range(len(windows))], np.float32))
+        return normalise_rows(np.array([vectors[at] for at in range(len(windows))], np.float32))
 
     def _embed_batch(self, windows: list[list[int]], width: int) -> list[Vectors]:
         ids = np.zeros((len(windows), width), np.int64)
@@ -97,7 +99,7 @@ def load_embedder(files: ModelFiles) -> Embedder:
         raise VaultError("no_model", f"the model does not load ({str(error)[:80]})", fix) from None
 
 
-def unit(vectors: Vectors) -> Vectors:
+def normalise_rows(vectors: Vectors) -> Vectors:
     """Scale each row to length 1."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

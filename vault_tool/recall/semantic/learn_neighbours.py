@@ -11,7 +11,7 @@ import numpy as np
 from vault_tool.machine.databases import Database
 from vault_tool.machine.files import write_file
 from vault_tool.machine.state import LocalState, StateFile, model_words_file
-from vault_tool.recall.semantic.embedder import Embedder, Vectors, load_embedder, unit
+from vault_tool.recall.semantic.embedder import Embedder, Vectors, load_embedder, normalise_rows
 from vault_tool.recall.semantic.model import Model
 from vault_tool.recall.semantic.vector_store import packed, semantic_database
 from vault_tool.recall.text.terms import is_stopword, plain_words, term
@@ -102,7 +102,7 @@ def _first_word_by_term(vocabulary: Iterable[str]) -> dict[str, str]:
 def _embed_words(embedder: Embedder, words: dict[str, str], centre: Vectors) -> _VectorByTerm:
     if not words:
         return {}
-    vectors = unit(embedder.whole(list(words.values())) - centre)
+    vectors = normalise_rows(embedder.embed_texts(list(words.values())) - centre)
     return dict(zip(words, vectors, strict=True))
 
 
@@ -117,13 +117,13 @@ def _common_words(embedder: Embedder, file: Path) -> tuple[_VectorByTerm, Vector
     with suppress(Exception):  # it is missing or damaged
         saved = np.load(file)["vectors"]
     if saved is None or len(saved) != len(vocabulary):
-        saved = embedder.whole(list(vocabulary.values())).astype(np.float16)
+        saved = embedder.embed_texts(list(vocabulary.values())).astype(np.float16)
         buffer = io.BytesIO()
         np.savez(buffer, vectors=saved)
         write_file(file, buffer.getvalue())
     vectors = saved.astype(np.float32)
     centre = vectors.mean(axis=0)
-    return dict(zip(vocabulary, unit(vectors - centre), strict=True)), centre
+    return dict(zip(vocabulary, normalise_rows(vectors - centre), strict=True)), centre
 
 
 def _nearest(

@@ -13,7 +13,7 @@ from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Nearness
 from vault_tool.recall.semantic import learn_neighbours
-from vault_tool.recall.semantic.embedder import Vectors, load_embedder, unit
+from vault_tool.recall.semantic.embedder import Vectors, load_embedder, normalise_rows
 from vault_tool.recall.semantic.model import Model
 from vault_tool.recall.semantic.vector_store import VectorStore
 from vault_tool.recall.tuning import WHOLE_NOTE_SHARE
@@ -61,7 +61,7 @@ def nearness_to(reader: Reader, model: Model, query: str) -> dict[int, Nearness]
         new = _embed(reader, model, missing)
         store.put(new)
     vectors |= new
-    asked = load_embedder(model.files()).whole([query[:_LONGEST_QUERY]])[0]
+    asked = load_embedder(model.files()).embed_texts([query[:_LONGEST_QUERY]])[0]
     documents = [vectors[key] for key in keys.values()]
     return dict(zip(keys, nearness(documents, asked), strict=True))
 
@@ -105,7 +105,7 @@ def _embed(reader: Reader, model: Model, numbers: Mapping[bytes, int]) -> dict[b
     """Return for each document a row for the whole of it, and then one for each window."""
     parts_by_key = {key: _parts(reader.memory(number)) for key, number in numbers.items()}
     all_parts = list(chain.from_iterable(parts_by_key.values()))
-    embedded_parts = iter(load_embedder(model.files()).windows(all_parts))
+    embedded_parts = iter(load_embedder(model.files()).embed_windows(all_parts))
     vectors = {}
     for key, parts in parts_by_key.items():
         rows, weighted_means = [], []
@@ -113,7 +113,7 @@ def _embed(reader: Reader, model: Model, numbers: Mapping[bytes, int]) -> dict[b
             windows = next(embedded_parts)
             rows.append(windows)
             weighted_means.append(len(part) * windows.mean(axis=0))
-        whole = unit(np.array([sum(weighted_means)]))
+        whole = normalise_rows(np.array([sum(weighted_means)]))
         vectors[key] = np.concatenate([whole, *rows])
     return vectors
 

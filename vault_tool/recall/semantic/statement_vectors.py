@@ -48,7 +48,7 @@ def embed_statements(
             return None
         for start in range(0, len(todo), _BATCH):
             batch = todo[start : start + _BATCH]
-            vectors = embedder.whole([texts[position] for position in batch])
+            vectors = embedder.embed_texts([texts[position] for position in batch])
             new = {}
             for position, vector in zip(batch, vectors, strict=True):
                 new[keys[position]] = np.array([vector], np.float16)  # as the store gives it back

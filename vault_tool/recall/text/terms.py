@@ -103,7 +103,7 @@ def pieces(name: str) -> list[str]:
     return [f"{prefix}{stem[start : start + _PIECE_LENGTH]}{_PIECE_MARK}" for start in starts]
 
 
-def with_pieces(counts: Mapping[str, float]) -> dict[str, float]:
+def with_word_pieces(counts: Mapping[str, float]) -> dict[str, float]:
     found = dict(counts)
     for name, count in counts.items():
         if name.startswith(_GERMAN) or not name.isascii():
