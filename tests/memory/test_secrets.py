@@ -48,3 +48,9 @@ def test_a_credential_is_found_and_redacted(secret):
 )
 def test_talk_about_credentials_is_not_one(text):
     assert not find_secrets(text)
+
+
+def test_a_key_that_starts_inside_another_secret_is_redacted_to_its_end():
+    marker = "PRIVATE KEY-----"
+    text = f"secret=v1:-----BEGIN {marker}\n{'MIIE' * 16}\n-----END {marker}\nThe rest."
+    assert redact(text) == "secret=(redacted password or key)\nThe rest."

@@ -63,7 +63,7 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """Return them in order. Of two that overlap, only the first counts."""
+    """Return the secrets by position. One that starts inside another is joined to it."""
     matches = list(_matches(text, _KNOWN_FORMATS))
     for secret in _matches(text, _LIKELY_PLACES):
         if _looks_random(text[secret.start : secret.end]):
@@ -72,6 +72,8 @@ def find_secrets(text: str) -> list[Secret]:
     for secret in sorted(matches, key=lambda secret: secret.start):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
+        elif secret.start > found[-1].start and secret.end > found[-1].end:
+            found[-1] = found[-1]._replace(end=secret.end)
     return found
 
 
