@@ -121,7 +121,8 @@ class _Briefing:
                 if is_misleading and self._recall.asker.audience.may_see(memory):
                     day = memory.valid_until.date() if memory.valid_until else ""
                     yield (
-                        f"The auto-memory file {cut(frame.defuse_tags(name), 80)!r} was retired in the "
+                        f"The auto-memory file {cut(frame.defuse_tags(name), 80)!r} "
+                        "was retired in the "
                         f"vault on {day}, so it is no longer true."
                     )
 

@@ -16,8 +16,9 @@ from vault_tool.memory.times import format_time, parse_time
 class Memory:
     """The frontmatter and body of a memory's file.
 
-    The file has the fields in this order. ``live`` and ``approved`` are not in it: the vault works
-    them out when it hands a memory over.
+    Every value in the file is text, or a list of texts, and an empty one is left out. The file has
+    the fields in this order. ``live`` and ``approved`` are not in it: the vault works them out when
+    it hands a memory over.
     """
 
     id: str = ""
@@ -65,6 +66,14 @@ FIELDS = tuple(
 )
 LIST_FIELDS = ("tags", "aliases", "supersedes", "source_digests", "evidence")
 TIME_FIELDS = ("valid_from", "valid_until")
+_IDENTITY = ("id", "title", "scope", "supersedes")
+_LIFETIME = ("valid_from", "valid_until", "reason")
+_PROVENANCE = ("origin", "source", "source_digests", "evidence", "extra")
+CARRIED_OVER = tuple(name for name in FIELDS if name not in _IDENTITY + _LIFETIME + _PROVENANCE)
+"""The fields that `remember` updates in a memory with the same title, or passes to its successor.
+
+A new field is one of them, unless it is added to a group above.
+"""
 
 
 def to_fields(memory: Memory) -> dict[str, Any]:

@@ -18,12 +18,10 @@ from vault_tool.memory.layout import (
     tombstone,
 )
 from vault_tool.memory.merge import merge_memories
-from vault_tool.memory.record import Memory, reopened, with_derived_id
+from vault_tool.memory.record import CARRIED_OVER, Memory, reopened, with_derived_id
 from vault_tool.memory.tidy import sorted_union
 from vault_tool.store import cue_records
 from vault_tool.store.transaction import Transaction
-
-_CARRIED_OVER = ("description", "type", "tags", "aliases", "privacy")
 
 
 def remember(transaction: Transaction, draft: Memory, supersedes: Sequence[str]) -> Memory:
@@ -159,14 +157,14 @@ def refuse_excluded(transaction: Transaction, scope: str, config: Config) -> Non
 def _filled_from(draft: Memory, old: Memory) -> Memory:
     """Take what the draft leaves out from the live memory with its title."""
     body = draft.body or old.body
-    filled = {name: getattr(draft, name) or getattr(old, name) for name in _CARRIED_OVER}
+    filled = {name: getattr(draft, name) or getattr(old, name) for name in CARRIED_OVER}
     if body != old.body:  # a description sums up its body, so it would now be the stale fact
         del filled["description"]
     return replace(draft, body=body, **filled)
 
 
 def _update_details(transaction: Transaction, old: Memory, draft: Memory) -> Memory:
-    details = {name: getattr(draft, name) for name in _CARRIED_OVER}
+    details = {name: getattr(draft, name) for name in CARRIED_OVER}
     details["privacy"] = strictest(draft.privacy, old.privacy)
     updated = replace(old, **details)
     if updated != old:
