@@ -45,7 +45,7 @@ def run_job(state: LocalState, open_workspace: OpenWorkspace) -> None:
 
 
 def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
-    """Return the mark of this round's start, and whether it left nothing to try again."""
+    """Run every step once. Return when the round started, and whether nothing is left to retry."""
     with workspace.state.locked(Lock.JOB):
         workspace.state.remove(StateFile.JOB_DUE)
         workspace.state.touch(StateFile.JOB_STARTED)
@@ -63,7 +63,7 @@ def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
 
 
 def _import_and_sync(workspace: Workspace) -> bool:
-    """Return False if the sync is worth another try."""
+    """Import, sync and index. Return False if the sync is worth another try."""
     with _step(workspace, "import"):
         catch_up(workspace, with_usual_folder=workspace.state.has(StateFile.IMPORT_CLAUDE_NOTES))
     try:
@@ -115,7 +115,7 @@ def _step(workspace: Workspace, name: str) -> Iterator[None]:
 
 
 def _sleep_while_wanted(seconds: float, started: int | None, open_workspace: OpenWorkspace) -> bool:
-    """Return False early if a later job takes over, the vault goes, or the job is switched off."""
+    """Sleep. Return False early if a later job starts, the vault goes, or the job is turned off."""
     for _ in range(int(seconds)):
         time.sleep(1)
         workspace = open_workspace()

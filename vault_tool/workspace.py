@@ -44,7 +44,7 @@ class Workspace:
 
     @contextmanager
     def writing(self, *, dry_run: bool = False) -> Iterator[Transaction]:
-        """When the block ends, its changes are committed and keyword recall reflects them.
+        """Open a transaction. When the block ends, its changes are committed and indexed.
 
         In a dry run they are dropped instead, and no lock is taken.
         """
@@ -73,11 +73,11 @@ class Workspace:
         background.request_job(self.root, self.config)
 
     def search_banner(self, *, fresh: bool = True) -> str:
-        """Say which path would answer a search, and whether it is degraded."""
+        """Return the banner: which kinds of search would run, and why any would not."""
         return self.index.read(lambda reader: search_banner(reader, self.model), fresh=fresh)
 
     def embed(self, progress: Progress = no_progress, *, fetch: bool = False) -> str:
-        """Bring word neighbours and embeddings up to the index, and return the banner."""
+        """Update the word neighbours and embeddings to match the index, and return the banner."""
 
         def build(reader: Reader) -> str:
             return build_embeddings(reader, self.model, progress, fetch=fetch)

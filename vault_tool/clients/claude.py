@@ -93,18 +93,18 @@ class ClaudeCode(Client):
         return None
 
     def read_event(self, payload: Payload) -> Event:
-        """Other clients copy these events, so any that no other client claims is read as one."""
+        """Read any event that no other client has claimed, since several copy Claude Code's."""
         event = usual_event(payload)
-        has_its_transcript = ".claude" in text_in(payload, "transcript_path")
-        is_its_alone = event.name in (events.PROMPT, events.TURN_END)
-        return event._replace(is_sender_certain=has_its_transcript or is_its_alone)
+        has_claudes_transcript = ".claude" in text_in(payload, "transcript_path")
+        is_sent_by_no_other = event.name in (events.PROMPT, events.TURN_END)
+        return event._replace(is_sender_certain=has_claudes_transcript or is_sent_by_no_other)
 
     def already_loaded(self, cwd: Path) -> str:
         return loaded_memory_md(cwd)
 
 
 def is_hooked_without_the_plugin() -> bool:
-    """If `install claude` has been run too, the plugin's hook stands aside."""
+    """Whether `install claude` has added our hook. If so, the plugin's own hook does nothing."""
     hooks = read_json(ClaudeCode().hooks_file()).get("hooks")
     return "vault_tool hook" in json.dumps(hooks)
 
@@ -120,10 +120,10 @@ def _command_rules() -> list[str]:
 
 
 def _set_deny_rules(settings: Settings, wanted: list[str]) -> None:
-    """Leave just the ``wanted`` rules of ours, and all of the user's."""
+    """Replace our deny rules with the ``wanted`` ones, and keep the user's own."""
     before = settings.get("permissions", {}).get("deny", [])
     if not isinstance(before, list):
-        raise TypeError
+        raise TypeError  # `plan_edit` reports this as a file of the wrong shape
     after = [rule for rule in before if rule in wanted or not _is_our_rule(rule)]
     after += [rule for rule in wanted if rule not in after]
     if after:
@@ -139,6 +139,6 @@ def _is_our_rule(rule: str) -> bool:
 
 
 def _rule_path(folder: Path) -> str:
-    """Two slashes make a rule's path absolute, and `C:/x` is written `//c/x`."""
+    """Write a folder as a deny rule needs it: `/a/b` as `//a/b/**`, and `C:/x` as `//c/x/**`."""
     path = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
     return f"/{path}/**"

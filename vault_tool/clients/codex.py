@@ -33,7 +33,7 @@ class Codex(Client):
         return _folder() / "config.toml"
 
     def mcp_options(self, *, is_new: bool) -> Settings:
-        """Without this, `codex exec` cancels a write. If the user changes it later, that stays."""
+        """Approve our tools at the first install, or `codex exec` would cancel a write."""
         if is_new:
             return {"default_tools_approval_mode": "approve"}
         return {}

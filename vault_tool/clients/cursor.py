@@ -44,7 +44,7 @@ class Cursor(Client):
             settings.setdefault("version", 1)
 
     def read_event(self, payload: Payload) -> Event | None:
-        """Cursor also runs Claude Code's hooks, and then only `cursor_version` gives it away."""
+        """Recognise Cursor by its event names, or by `cursor_version` if it uses Claude's."""
         event = usual_event(payload, _EVENTS)
         if event.sent_as not in _EVENTS and "cursor_version" not in payload:
             return None

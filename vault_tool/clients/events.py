@@ -9,7 +9,7 @@ from vault_tool.health.hook_log import CANARY, PROMPT_EVENT
 Payload = dict[str, Any]
 """A JSON object that a client sends, or is answered with."""
 
-# Events go by Claude Code's names, which most clients share.
+# We use Claude Code's names for events, which most clients share.
 SESSION_START = "SessionStart"
 SUBAGENT_START = "SubagentStart"
 PROMPT = PROMPT_EVENT
@@ -19,6 +19,7 @@ TOOL_FAILURE = "PostToolUseFailure"
 COMPACTION = "PostCompact"
 TURN_END = "Stop"
 SESSION_END = "SessionEnd"
+_LONGEST_EVENT_NAME = 40  # it goes into the log
 
 
 class Event(NamedTuple):
@@ -52,7 +53,7 @@ def usual_event(payload: Payload, renamed: Mapping[str, str] | None = None) -> E
 
     Unknown keys are ignored, since clients keep adding them.
     """
-    sent_as = text_in(payload, "hook_event_name")[:40]
+    sent_as = text_in(payload, "hook_event_name")[:_LONGEST_EVENT_NAME]
     name = (renamed or {}).get(sent_as, sent_as)
     tool_input = payload.get("tool_input")
     if not isinstance(tool_input, dict):
@@ -75,7 +76,7 @@ def usual_event(payload: Payload, renamed: Mapping[str, str] | None = None) -> E
 
 
 def text_in(table: Payload, *keys: str) -> str:
-    """Return the value of the first of these keys that holds text. Else it is empty."""
+    """Return the value of the first of these keys that holds a string, or else ""."""
     for key in keys:
         value = table.get(key)
         if isinstance(value, str):

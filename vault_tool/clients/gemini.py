@@ -1,4 +1,4 @@
-"""Gemini CLI. Its SessionStart and SessionEnd are just like Claude Code's, and are read so."""
+"""Gemini CLI. Its SessionStart and SessionEnd look like Claude Code's, and are read as such."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -44,8 +44,8 @@ class Gemini(Client):
         event = usual_event(payload, _OWN_EVENTS)
         if event.sent_as not in _OWN_EVENTS:
             return None
-        # It sends PreCompress before every request, whether or not it goes on to compress. To go by
-        # that would hold a command again at each try.
+        # It sends PreCompress before every request, whether or not it goes on to compress. Trusting
+        # that event would hold a command again at each try.
         was_asked_to_compress = text_in(payload, "trigger") == "manual"
         return event._replace(
             reply=text_in(payload, "prompt_response"),

@@ -29,7 +29,7 @@ def our_command(settings: Settings, event: str) -> str | None:
 
 
 def set_our_entries(settings: Settings, wanted: dict[str, Settings]) -> None:
-    """Leave just the ``wanted`` entry of ours under each event, and none under any other."""
+    """Replace our entries with the ``wanted`` ones, which are keyed by event."""
     hooks = settings.get("hooks", {})
     had_any = bool(hooks)
     for event in {**hooks, **wanted}:

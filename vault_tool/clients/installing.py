@@ -17,14 +17,14 @@ from vault_tool.workspace import Workspace
 
 # Exit code 2 from a broken interpreter would block the prompt, and silence would hide the fault.
 IF_BROKEN = """ || echo '{"systemMessage": "vault-tool is broken. Run: vault-tool doctor"}'"""
-_SERVER = "vault-tool"
-_SECONDS = 30
-_SECONDS_AT_THE_END = 3  # Codex allows SessionEnd no more
+_SERVER_NAME = "vault-tool"
+_TIMEOUT = 30  # seconds
+_TIMEOUT_AT_SESSION_END = 3  # Codex allows SessionEnd no more
 _PASSED_TO_THE_SERVER = ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "VAULT_TOOL_BACKGROUND")
 
 
 def install(client: Client, workspace: Workspace, *, dry_run: bool = False) -> list[SettingsEdit]:
-    """Return the edits, also those of files that needed no change."""
+    """Add our hooks and server. Return an edit for each file, even if it needed no change."""
     options = []
     if workspace.root != Path(workspace.config.vault).expanduser():
         options = ["--vault", workspace.root.as_posix()]
@@ -39,7 +39,10 @@ def install(client: Client, workspace: Workspace, *, dry_run: bool = False) -> l
 
 
 def uninstall(clients: list[Client], root: Path, *, dry_run: bool = False) -> list[SettingsEdit]:
-    """The vault at ``root`` may be gone already. If any file cannot be read, none is changed."""
+    """Remove our hooks and server. If any settings file cannot be read, none is changed.
+
+    The vault at ``root`` may be gone already.
+    """
     edits = []
     for client in clients:
         edits += _plan(client, root=None, hook=None, server=None)
@@ -60,7 +63,7 @@ def set_hooks(settings: Settings, client: Client, command: str | None) -> None:
     wanted = {}
     if command:
         for event in client.hooked_events:
-            seconds = _SECONDS_AT_THE_END if event.lower() == "sessionend" else _SECONDS
+            seconds = _TIMEOUT_AT_SESSION_END if event.lower() == "sessionend" else _TIMEOUT
             wanted[event] = client.hook_entry(event, command, seconds)
     set_our_entries(settings, wanted)
 
@@ -68,7 +71,7 @@ def set_hooks(settings: Settings, client: Client, command: str | None) -> None:
 def _plan(
     client: Client, root: Path | None, hook: str | None, server: list[str] | None
 ) -> list[SettingsEdit]:
-    """Some clients keep hooks and servers in one file, which then gets one edit."""
+    """Plan one edit for each settings file. Some clients keep hooks and servers in the same one."""
     steps: dict[Path, list[Callable[[Settings], None]]] = defaultdict(list)
     steps[client.hooks_file()].append(lambda settings: set_hooks(settings, client, hook))
     steps[client.hooks_file()].append(lambda settings: client.edit_other_settings(settings, root))
@@ -91,7 +94,7 @@ def _quoted_for_windows(word: str) -> str:
 def _set_server(settings: Settings, client: Client, command: list[str] | None) -> None:
     if not command:
         servers = settings.get(client.mcp_table, {})
-        if servers.pop(_SERVER, None) and not servers:
+        if servers.pop(_SERVER_NAME, None) and not servers:
             del settings[client.mcp_table]
         return
     wanted: Settings = {"command": command[0], "args": command[1:]}
@@ -99,7 +102,7 @@ def _set_server(settings: Settings, client: Client, command: list[str] | None) -
     if env:
         wanted["env"] = env  # some clients hand a server almost no environment
     servers = settings.setdefault(client.mcp_table, {})
-    wanted |= client.mcp_options(is_new=_SERVER not in servers)
+    wanted |= client.mcp_options(is_new=_SERVER_NAME not in servers)
     for key, value in wanted.items():
-        if servers.setdefault(_SERVER, {}).get(key) != value:  # an equal one keeps its comment
-            servers[_SERVER][key] = value
+        if servers.setdefault(_SERVER_NAME, {}).get(key) != value:  # an equal one keeps its comment
+            servers[_SERVER_NAME][key] = value

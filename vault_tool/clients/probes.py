@@ -17,11 +17,11 @@ from vault_tool.health.hook_log import CANARY, read_runs
 from vault_tool.recall.index.storage import index_exists
 from vault_tool.workspace import Workspace
 
-_TIMEOUT = 20
+_TIMEOUT = 20  # seconds
 
 
 def client_probes() -> list[Probe]:
-    """Make a probe for each client that is in use. If none is, make one for each that is here."""
+    """Make a probe for each client in use, or if there is none, for each on this machine."""
     here = clients_on_this_machine()
     in_use = [client for client in here if _is_in_use(client)]
     return [
@@ -67,7 +67,7 @@ def _try_hook(client: Client, workspace: Workspace) -> str:
 
 
 def _send_canary(workspace: Workspace, command: str, fix: str) -> str:
-    """Say what came back. Raises VaultError if it was not what the vault holds."""
+    """Send a test prompt through the hook, and describe the answer or raise VaultError."""
     canary = prompt_canary(workspace)
     session = CANARY + os.urandom(6).hex()
     event = {"hook_event_name": events.PROMPT, "session_id": session, "prompt": canary.prompt}

@@ -1,6 +1,7 @@
 """What the tool needs to know of an agent client."""
 
 import shutil
+from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -10,14 +11,17 @@ from vault_tool.clients.hook_settings import Settings, grouped_entry, our_comman
 
 
 class Client(Protocol):
-    """A client subclasses this. The defaults are what most clients do, after Claude Code."""
+    """A client subclasses this. The defaults are what Claude Code does, as most clients copy it."""
 
     # Connecting it.
 
     name: str
     """What the user types after `install`. It is also the name of the client's own command."""
     hooked_events: Mapping[str, str]
-    """The events to hook, by its names, each with a matcher or "". The prompt's comes first."""
+    """The events to hook, by the client's names for them. The event for a prompt must come first.
+
+    Each value is a pattern for the tools that should fire the event, or "" for all.
+    """
     advice: str = ""
     """What the user should know after `install`."""
     mcp_table: str = "mcpServers"
@@ -25,9 +29,13 @@ class Client(Protocol):
     is_always_checked: bool = False
     """Whether `doctor` wants it connected if it is on the machine, even when another one is."""
 
-    def hooks_file(self) -> Path: ...
+    @abstractmethod
+    def hooks_file(self) -> Path:
+        """Return the settings file that lists the client's hooks."""
 
-    def mcp_file(self) -> Path: ...
+    @abstractmethod
+    def mcp_file(self) -> Path:
+        """Return the settings file that lists its MCP servers, which may be the same one."""
 
     def is_on_this_machine(self) -> bool:
         return self.hooks_file().parent.is_dir() or bool(shutil.which(self.name))
@@ -56,17 +64,19 @@ class Client(Protocol):
     # Hearing from it.
 
     shell_tools: tuple[str, ...] = ()
+    """The names of its tools that run a command. `tools.py` reads their arguments."""
     edit_tools: tuple[str, ...] = ()
+    """The names of its tools that write a file."""
     keeps_claude_notes: bool = False
     """Whether it writes the notes that `import claude` reads."""
     session_variable: str = ""
     """The environment variable in which its shell commands find their conversation's id."""
     project_variable: str = ""
-    """The one in which an MCP server finds the project's folder."""
+    """The environment variable in which an MCP server finds the project's folder."""
 
+    @abstractmethod
     def read_event(self, payload: Payload) -> Event | None:
-        """Return None if this client did not send it."""
-        ...
+        """Turn the JSON of an event into an `Event`. Return None if another client sent it."""
 
     def already_loaded(self, cwd: Path) -> str:
         """Return the index of notes that it puts into each conversation by itself."""
@@ -84,6 +94,7 @@ class Client(Protocol):
         return True
 
     def say(self, event: Event, *, to_model: str, to_user: str) -> Payload:
+        """Return the answer that adds context for the model, and shows a message to the user."""
         output: Payload = {}
         if to_user:
             output["systemMessage"] = to_user

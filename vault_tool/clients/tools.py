@@ -67,7 +67,7 @@ class ToolCall:
 
     @cached_property
     def files(self) -> list[str]:
-        """Those that the call writes, or else the one that it reads."""
+        """The paths that the call writes, or else the path that it reads."""
         paths = [write.path for write in self.writes] or [self._path()]
         return [path for path in without_repeats(paths) if path]
 
@@ -79,7 +79,7 @@ class ToolCall:
         return bool(by_shell or re.search(_OUR_SEARCH_TOOL, self._name))
 
     def error(self) -> str:
-        """Return what it said if it failed. Most clients report that like any other result."""
+        """Return the error text of a failed call, or "". Most clients report it like any result."""
         if self._event.name == events.TOOL_FAILURE:
             return self._event.error
         result = self._event.tool_result
@@ -111,7 +111,7 @@ class ToolCall:
 
 
 def _redirects(command: str) -> list[Write]:
-    """What the command will print is unknown, so its own text stands in for what it writes."""
+    """Return a command's redirects. Its output is unknown, so its own text is used instead."""
     cd = re.match(_FIRST_CD, command)
     writes = []
     for target in re.findall(_REDIRECT, command):

@@ -20,10 +20,12 @@ from vault_tool.vault import Vault
 from vault_tool.vault.for_wiki import PROMPT_OUTCOMES, SiteContent
 from vault_tool.wiki.prose import to_html
 
-_MARK = ".vault-tool-wiki"
+_MARKER_FILE = ".vault-tool-wiki"
 _FOLDERS = ("m", "p", "t")
 """For the pages of memories, of projects and of tags."""
 _OWNERS_PAGES = ("health.html", "conflicts.html")
+_START_OF_BODY = 400  # characters
+_LONGEST_SUMMARY = 180
 
 
 def build(vault: Vault, out: Path, progress: Progress) -> int:
@@ -89,7 +91,7 @@ class _Site:
         )
 
     def other_pages(self, progress: Progress) -> Iterator[tuple[str, str]]:
-        """Yield the path and the text of each."""
+        """Yield the path and the text of each page that is not a single memory."""
         projects = dict(sorted(self._by_project.items()))
         tags = dict(sorted(self._by_tag.items()))
         for name, members in projects.items():
@@ -130,14 +132,14 @@ class _Site:
         )
 
     def _render(self, template: str, root: str = "", **values: Any) -> str:
-        """``root`` is the way from the page to the top of the site."""
+        """Fill a template. ``root`` is the relative path from the page to the top of the site."""
         return self._templates.get_template(template).render(root=root, **values)
 
 
 def _clear(out: Path) -> None:
     """Remove an earlier build, since a page of it may be of a memory that is now more private."""
     has_files = out.exists() and any(not file.name.startswith(".") for file in out.iterdir())
-    if has_files and not (out / _MARK).exists():
+    if has_files and not (out / _MARKER_FILE).exists():
         message = f"{out} holds files that are not a wiki"
         raise VaultError("not_empty", message, "choose another folder")
     for folder in (*_FOLDERS, "static"):
@@ -145,7 +147,7 @@ def _clear(out: Path) -> None:
     for name in _OWNERS_PAGES:
         (out / name).unlink(missing_ok=True)
     out.mkdir(parents=True, exist_ok=True)
-    (out / _MARK).touch()
+    (out / _MARKER_FILE).touch()
 
 
 def _memory_page(memory_id: str) -> str:
@@ -161,12 +163,13 @@ def _tag_page(tag: str) -> str:
 
 
 def _file_name(name: str) -> str:
-    """Two names can have one slug, so a hash keeps them apart."""
+    """Make a file name from a slug and a hash, since two names can have the same slug."""
     return f"{slug(name)}-{short_hash(name.encode())[:6]}.html"
 
 
 def _summary(memory: Memory) -> str:
-    return cut(one_line(memory.description or memory.body[:400]), 180)
+    start_of_body = memory.body[:_START_OF_BODY]
+    return cut(one_line(memory.description or start_of_body), _LONGEST_SUMMARY)
 
 
 def _searchable(memory: Memory) -> list[str]:
