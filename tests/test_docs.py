@@ -60,7 +60,8 @@ def test_every_method_of_vault_is_documented_with_its_arguments():
     for name, method in inspect.getmembers(Vault, callable):
         if not name.startswith("_"):
             arguments = [word for word in inspect.signature(method).parameters if word != "self"]
-            assert re.findall(r"\w+", documented[name]) == arguments, name
+            without_defaults = re.sub(r"=[^,]*", "", documented[name])
+            assert re.findall(r"\w+", without_defaults) == arguments, name
 
 
 @pytest.mark.parametrize("name", ["docs/architecture.md", "CONTRIBUTING.md"])

@@ -1,5 +1,6 @@
 """The time, the project and the settings are looked up for each call, or are given."""
 
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -46,3 +47,32 @@ def test_a_changed_setting_counts_from_the_next_call(machine, vault):
     with pytest.raises(VaultError) as refusal:
         vault.remember("After", scope="example.com/work/app")
     assert refusal.value.code == "excluded"
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be changed")
+def test_a_clock_without_a_zone_tells_local_time(machine, monkeypatch):
+    vault = Vault(machine.root, clock=lambda: NEW_YEAR.replace(hour=9, tzinfo=None))
+    with monkeypatch.context() as in_tokyo:
+        in_tokyo.setenv("TZ", "JST-9")
+        time.tzset()
+        memory = vault.remember("Fact").memory
+    time.tzset()
+    assert memory.valid_from == NEW_YEAR
+
+
+def test_a_folder_that_does_not_exist_is_no_project(machine):
+    with pytest.raises(VaultError, match="does not exist"):
+        Vault(machine.root, cwd=machine.home / "misspelt").remember("Fact")
+    assert machine.vault.list() == []
+
+
+def test_a_vault_that_was_moved_away_says_so(machine, vault):
+    machine.root.rename(machine.home / "elsewhere")
+    for call in (vault.list, vault.check, lambda: vault.search("x"), lambda: vault.remember("x")):
+        with pytest.raises(VaultError) as refusal:
+            call()
+        assert refusal.value.code == "no_vault"
+
+
+def test_a_remote_may_be_a_path(bare, remote):
+    assert Vault.init(bare.root, remote=remote).remote() == str(remote)

@@ -9,12 +9,12 @@ from vault_tool.memory.display import cut
 from vault_tool.memory.frame import defuse_tags, framed_within
 from vault_tool.memory.scope import checked_scope
 from vault_tool.vault import Vault, for_agents
-from vault_tool.vault.recall import _LONGEST_QUERY
+from vault_tool.vault.recall import LONGEST_QUERY
 from vault_tool.vault.results import Remembered
 
-_CHARACTERS = 8000
+_LONGEST_ANSWER = 8000  # characters
 _MOST_HITS = 10
-_PAGE = 25
+_MEMORIES_PER_PAGE = 25
 
 
 class Tools:
@@ -27,10 +27,10 @@ class Tools:
     def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
         """Search the user's memories from every project, by words and meaning."""
         limit = max(1, min(limit, _MOST_HITS))
-        results = self._vault().search(query[:_LONGEST_QUERY], limit=limit, all=include_retired)
+        results = self._vault().search(query[:LONGEST_QUERY], limit=limit, all=include_retired)
         memories = [hit.memory for hit in results.hits]
         if memories:
-            text = framed_within(_CHARACTERS, memories, for_agents.passage_picker(query))
+            text = framed_within(_LONGEST_ANSWER, memories, for_agents.passage_picker(query))
         else:
             text = f"memory has nothing on {defuse_tags(cut(query, 200))}"
         return f"ADAPTER: {results.adapter}\n{text}"
@@ -39,9 +39,9 @@ class Tools:
         """Read one memory, by its id or a prefix of it. A long one comes in parts."""
         memory = self._vault().show(id)
         start = max(offset, 0)
-        end = start + _CHARACTERS // 2
+        end = start + _LONGEST_ANSWER // 2
         # The room is twice the usual, since marking the lines as quoted can triple a part.
-        text = framed_within(2 * _CHARACTERS, [memory], lambda body, _size: body[start:end])
+        text = framed_within(2 * _LONGEST_ANSWER, [memory], lambda body, _size: body[start:end])
         if end < len(memory.body):
             text += f"\nThere is more from offset {end}."
         return text
@@ -52,14 +52,14 @@ class Tools:
         scope = checked_scope(scope) if scope else vault.current_scope()
         memories = vault.list(scope=scope)
         start = max(offset, 0)
-        page = memories[start : start + _PAGE]
-        text = framed_within(_CHARACTERS, page, lambda _body, _size: "")
+        page = memories[start : start + _MEMORIES_PER_PAGE]
+        text = framed_within(_LONGEST_ANSWER, page, lambda _body, _size: "")
         return f"{len(page)} of {len(memories)} in {defuse_tags(scope)}\n{text}"
 
     def history(self, id: str) -> str:
         """Show how a fact changed: its chain of supersessions, oldest first."""
         memories = [version.memory for version in self._vault().history(id) if version.memory]
-        return framed_within(_CHARACTERS, memories[-_PAGE:], cut)
+        return framed_within(_LONGEST_ANSWER, memories[-_MEMORIES_PER_PAGE:], cut)
 
     def status(self) -> str:
         """Say whether recall and sync are working."""
@@ -124,7 +124,7 @@ class Tools:
         return f"Graded {self._vault().grade(id, result)}"
 
     def _vault(self) -> Vault:
-        """Open it anew for each call, since the server runs them in several threads."""
+        """Open the vault anew for each call, since the server runs them in several threads."""
         return Vault(self._root, audience=Audience.AGENT, cwd=self._project)
 
 
@@ -136,5 +136,5 @@ def _what_was_stored(result: Remembered) -> str:
     if result.similar:
         lines.append("These look alike; invalidate any that the new one makes untrue or needless.")
         alike = [lookalike.memory for lookalike in result.similar]
-        lines.append(framed_within(_CHARACTERS // 4, alike, cut))
+        lines.append(framed_within(_LONGEST_ANSWER // 4, alike, cut))
     return "\n".join(lines)

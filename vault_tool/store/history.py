@@ -16,10 +16,11 @@ _FORMAT = "%x01%H%x02%at%x02%an%x02%(trailers:key=Machine,valueonly,separator=%x
 @dataclass(frozen=True)
 class Commit:
     commit: str
+    """The commit's id."""
     time: datetime
     author: str
     machine: str | None
-    """None for a hand commit."""
+    """None if it was committed with plain git."""
     subject: str
 
     def to_json(self) -> dict[str, Any]:
@@ -43,7 +44,10 @@ class Version:
 
 
 def history(snapshot: Snapshot, memory_id: str, audience: Audience) -> list[Version]:
-    """Return the versions of a fact that the audience may see, oldest first."""
+    """Return the versions of a fact that the audience may see, oldest first.
+
+    Only the owner gets their commits, because a commit's subject can name a hidden memory.
+    """
     contents = snapshot.contents
     chain = {*contents.with_predecessors(memory_id), *contents.with_successors(memory_id)}
     memories = {}
@@ -51,10 +55,12 @@ def history(snapshot: Snapshot, memory_id: str, audience: Audience) -> list[Vers
         if audience.may_see(memory):
             memories[memory.id] = memory
     shown = set(memories)
-    if audience is Audience.OWNER:  # a tombstone does not say how private its memory was
-        shown |= chain & contents.tombstones.keys()
-    folders = {memory.path.rpartition("/")[0] for memory in memories.values()}
-    log = commits_by_path(snapshot, *folders)
+    log: dict[str, list[Commit]] = {}
+    if audience is Audience.OWNER:
+        shown |= chain & contents.tombstones.keys()  # these do not say how private they were
+        folders = {memory.path.rpartition("/")[0] for memory in memories.values()}
+        if folders:
+            log = commits_by_path(snapshot, *folders)
 
     def place_in_chain(version: str) -> tuple[int, str]:
         return len(list(contents.with_predecessors(version))), version
@@ -76,7 +82,7 @@ def commits_by_path(snapshot: Snapshot, *folders: str) -> dict[str, list[Commit]
     commits: dict[str, list[Commit]] = {}
     for entry in log.split("\x01")[1:]:
         fields = entry.split("\x02")
-        if len(fields) != 6:  # its message has one of our separators
+        if len(fields) != 6:  # skip a commit whose message contains a separator
             continue
         commit_id, stamp, author, machine, subject, paths = fields
         commit = Commit(commit_id, from_timestamp(int(stamp)), author, machine or None, subject)

@@ -30,9 +30,8 @@ def remember(transaction: Transaction, draft: Memory, supersedes: Sequence[str])
     The fields of ``draft`` that are empty were not given.
     """
     contents = transaction.contents
-    if draft.privacy and draft.privacy not in PRIVACY_LEVELS:
-        message = f"`privacy` must be one of {', '.join(PRIVACY_LEVELS)}"
-        raise VaultError("schema", message, "pick one")
+    if draft.privacy:
+        _require_known_privacy(draft.privacy)
     replaces: set[str] = set()
     for memory_id in supersedes:  # to supersede one that is already superseded would fork its chain
         replaces |= contents.to_supersede(memory_id)
@@ -103,8 +102,9 @@ def edit(
     heads.discard(old.id)
     new = replace(new, supersedes=sorted_union(new.supersedes, heads))
     transaction.message = f"Edit {old.id}"
-    if new.privacy not in PRIVACY_LEVELS or not new.title:
-        raise VaultError("schema", "the title is empty, or the privacy unknown", "correct it")
+    _require_known_privacy(new.privacy)
+    if not new.title:
+        raise VaultError("schema", "the title is empty", "give it one line that says the fact")
     if new == old:
         return old
     refuse_excluded(transaction, new.scope, config)
@@ -154,6 +154,12 @@ def refuse_excluded(transaction: Transaction, scope: str, config: Config) -> Non
         raise VaultError("excluded", f"the project {scope} is excluded", fix)
 
 
+def _require_known_privacy(level: str) -> None:
+    if level not in PRIVACY_LEVELS:
+        message = f"`privacy` must be one of {', '.join(PRIVACY_LEVELS)}"
+        raise VaultError("schema", message, "pick one")
+
+
 def _filled_from(draft: Memory, old: Memory) -> Memory:
     """Take what the draft leaves out from the live memory with its title."""
     body = draft.body or old.body
@@ -189,7 +195,7 @@ def _add_successor(transaction: Transaction, old: Memory, new: Memory) -> Memory
 
 
 def _live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
-    """Return the live memories of its project that have its title."""
+    """Return the ids of the live memories that have this memory's project and title."""
     scopes = transaction.view.policy.names_of(memory.scope)
     key = title_key(memory.title)
     namesakes = [
@@ -203,7 +209,7 @@ def _live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
 
 
 def _ended_namesakes(contents: Contents, memory: Memory) -> set[str]:
-    """Return the head of the chain that last had this title, if there is one."""
+    """Return the latest version of the retired fact that last had this title, if there is one."""
     key = title_key(memory.title)
     ended = []
     for other in contents.memories.values():

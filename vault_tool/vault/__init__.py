@@ -20,6 +20,7 @@ from vault_tool.vault.upkeep import UpkeepMethods
 
 class Vault(
     StartMethods,
+    ImportMethods,
     MemoryMethods,
     RecallMethods,
     CueMethods,
@@ -29,7 +30,6 @@ class Vault(
     ClientMethods,
     HealthMethods,
     UpkeepMethods,
-    ImportMethods,
 ):
     """A vault of memories.
 

@@ -36,7 +36,9 @@ class ApprovalMethods(VaultBase):
     def untrust(self, id: str) -> str:
         """Withdraw an approval, and return the whole id. The memory stays, as data."""
         with self._workspace().writing() as transaction:
-            if id not in transaction.view.approvals.standing:  # one that is may have been forgotten
+            if (
+                id not in transaction.view.approvals.standing
+            ):  # an approved id may have no file any more
                 id = self._find(transaction.contents, id)
             trust.untrust(transaction, id)
         return id

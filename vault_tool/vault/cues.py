@@ -88,5 +88,5 @@ class CueMethods(VaultBase):
 
     def why(self, conversation: str | None = None) -> ConversationRecord:
         """Return what a conversation was given: by default this one, or else the last."""
-        # An agent is told to run this, so it names only what an agent may see.
+        # Agents are told to run `why`, so even the owner's answer names only what they may see.
         return what_was_given(self._workspace(), conversation, running_session(), Audience.AGENT)

@@ -34,7 +34,7 @@ def overview(vault: Vault) -> Overview:
 
 
 def is_superseded(vault: Vault, memory: Memory) -> bool:
-    """Its successor may be hidden from the audience, and so missing from its `history`."""
+    """Whether the memory has a successor, even one that is hidden from the audience."""
     return memory.id in vault._snapshot().contents.successors
 
 
@@ -61,9 +61,9 @@ def offer_new_rules(vault: Vault, conversation: Conversation, sources: Collectio
 
 
 def approve_by_code(vault: Vault, conversation: Conversation, code: str) -> dict[str, bool] | None:
-    """Say for each rule that was offered with this code whether it is now approved.
+    """Approve the rules that were offered with this code, and say for each id whether that worked.
 
-    For a wrong code there are none. The result is None if nothing is on offer.
+    The result is empty for a wrong code, and None if nothing is on offer.
     """
     if not offers.has_offer(conversation):
         return None

@@ -11,11 +11,10 @@ from vault_tool.memory.display import escape_invisible
 from vault_tool.memory.links import WIKILINK, LinkTargets
 from vault_tool.memory.record import Memory, by_age
 from vault_tool.vault import Vault
+from vault_tool.vault.base import WITHHELD, withhold_ids
 
 __all__ = ["PROMPT_OUTCOMES", "SiteContent"]
 
-_WITHHELD = "(withheld)"
-_ID = re.compile(r"(?<![a-z0-9-])[a-z0-9-]{1,40}-[a-z2-7]{12}\b")
 _VERSIONS_EACH_WAY = 20
 
 
@@ -46,7 +45,7 @@ class SiteContent:
         return memory.id
 
     def project_of(self, scope: str) -> str:
-        """In public a project keeps the name in its memory, since its others may be private."""
+        """Return the project to list a scope under. In public, its other names stay secret."""
         if self.is_public:
             return scope
         return self._snapshot.policy.project_of(scope)
@@ -79,15 +78,15 @@ class SiteContent:
         )
 
     def _withhold_names(self, text: str, scope: str) -> str:
-        """A link or an id gives a title away. In public, so may a link to a note that is gone."""
+        """Replace the links and ids of hidden memories, since they give a title away.
+
+        In public, a link that leads nowhere is replaced too: its note may have been private.
+        """
 
         def link_or_withheld(link: re.Match[str]) -> str:
             target = self._targets.resolve(link[1], scope)
             is_hidden = target.id in self._hidden_ids if target else self.is_public
-            return _WITHHELD if is_hidden else link[0]
-
-        def id_or_withheld(found: re.Match[str]) -> str:
-            return _WITHHELD if found[0] in self._hidden_ids else found[0]
+            return WITHHELD if is_hidden else link[0]
 
         text = WIKILINK.sub(link_or_withheld, escape_invisible(text))
-        return _ID.sub(id_or_withheld, text)
+        return withhold_ids(text, lambda memory_id: memory_id in self._hidden_ids)

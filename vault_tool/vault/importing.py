@@ -11,10 +11,11 @@ from vault_tool.importers.report import ImportReport
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.scope import GLOBAL, checked_scope
-from vault_tool.vault.base import StrPath, VaultBase, optional_scope
+from vault_tool.vault.base import StrPath, optional_scope
+from vault_tool.vault.memories import MemoryMethods
 
 
-class ImportMethods(VaultBase):
+class ImportMethods(MemoryMethods):
     def import_claude(
         self,
         folder: StrPath | None = None,
@@ -74,6 +75,8 @@ class ImportMethods(VaultBase):
 
     def export(self, *, scope: str | None = None) -> Sequence[dict[str, Any]]:
         """Return every memory as JSON, retired ones too, and for the owner the other records."""
+        if self._audience is not Audience.OWNER:
+            return [memory.to_json() for memory in self.list(all=True, scope=scope)]
         return jsonl.export(self._snapshot(), optional_scope(scope), self._audience)
 
     def export_index(self, *, scope: str | None = None) -> str:

@@ -74,7 +74,9 @@ class MemoryMethods(VaultBase):
             raise VaultError("schema", "a memory needs a title", fix)
         cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
         scope = optional_scope(scope)
-        workspace = self._workspace_for_any_audience()
+        if origin != "agent":
+            self._require_owner()
+        workspace = self._workspace_for_owner_or_agent()
         with workspace.writing() as transaction:
             replaced = [self._find(transaction.contents, prefix) for prefix in as_list(supersedes)]
             if replaced and not scope:
@@ -145,7 +147,7 @@ class MemoryMethods(VaultBase):
 
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
-        with self._workspace_for_any_audience().writing() as transaction:
+        with self._workspace_for_owner_or_agent().writing() as transaction:
             memory_id = self._find(transaction.contents, id)
             lifecycle.invalidate(transaction, memory_id, one_line(reason), self._audience)
         return self._read(memory_id)
@@ -162,6 +164,7 @@ class MemoryMethods(VaultBase):
             return lifecycle.forget(transaction, self._find(transaction.contents, id))
 
     def show(self, id: str) -> Memory:
+        """Return one memory, live or retired."""
         snapshot = self._snapshot()
         memory_id = self._find(snapshot.contents, id)
         return self._as_shown(snapshot, snapshot.memory(memory_id))
@@ -196,6 +199,7 @@ class MemoryMethods(VaultBase):
     def _lookalikes(
         self, workspace: Workspace, snapshot: Snapshot, memory: Memory
     ) -> Sequence[Lookalike]:
+        """Return the memories that resemble this one, and that the audience may see."""
         asker = Asker(self._audience, NO_PLACE, workspace.now())
 
         def read(reader: Reader) -> Sequence[Lookalike]:

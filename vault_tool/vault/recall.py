@@ -18,13 +18,13 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault.base import StrPath, VaultBase, optional_scope
 from vault_tool.workspace import Workspace
 
-_LONGEST_QUERY = 100_000
+LONGEST_QUERY = 100_000  # characters
 
 
 @dataclass(frozen=True)
 class Results:
     adapter: str
-    """The path that answered, and whether it is degraded."""
+    """The banner: which kinds of search ran, and why any did not."""
     hits: tuple[Hit, ...]
 
     def to_json(self) -> dict[str, Any]:
@@ -44,12 +44,16 @@ class RecallMethods(VaultBase):
         tag: str | None = None,
         explain: bool = False,
     ) -> Results:
-        """Any query is just text. ``scope``, ``type`` and ``tag`` filter."""
-        if len(query) > _LONGEST_QUERY:
-            message = f"the query is over {_LONGEST_QUERY:,} characters"
+        """Search the memories by words and by meaning. The query is plain text, with no operators.
+
+        ``scope``, ``type`` and ``tag`` narrow the results. ``all`` adds retired memories, and
+        ``as_of`` answers with what was true at that moment.
+        """
+        if len(query) > LONGEST_QUERY:
+            message = f"the query is over {LONGEST_QUERY:,} characters"
             raise VaultError("too_large", message, "shorten it")
         workspace = self._workspace_for_any_audience()
-        asked = Query(
+        search_query = Query(
             text=query,
             asker=Asker(self._audience, self._place(), workspace.now()),
             limit=max(limit, 0),
@@ -61,21 +65,21 @@ class RecallMethods(VaultBase):
             explain=explain,
         )
         adapter, hits = workspace.index.read(
-            lambda reader: hybrid_search(reader, asked, workspace.model)
+            lambda reader: hybrid_search(reader, search_query, workspace.model)
         )
         if self._audience is Audience.OWNER:
             return Results(adapter, tuple(_with_receipt(workspace, hit) for hit in hits))
-        return Results(adapter, self._as_files_allow(workspace.snapshot(), hits))
+        return Results(adapter, self._visible_hits(workspace.snapshot(), hits))
 
     def reindex(self, *, embed: bool = True) -> int:
-        """Rebuild the index and return its size. Then ``embed``, unless that is turned off."""
+        """Rebuild the index, and return its size. If ``embed`` is true, also embed what is new."""
         indexed = self._workspace().index.rebuild()
         if embed:
             self.embed()
         return indexed
 
     def embed(self, *, progress: Progress = no_progress) -> str:
-        """Fetch the model if need be, and embed what is new. Return the adapter's banner."""
+        """Fetch the model if need be, and embed what is new. Return the banner of a search."""
         return self._workspace().embed(progress, fetch=True)
 
     @staticmethod
@@ -83,8 +87,8 @@ class RecallMethods(VaultBase):
         """List the call sites of a symbol in the checkout that ``cwd`` is in. It needs no vault."""
         return find_callers(symbol, Path(cwd).absolute())
 
-    def _as_files_allow(self, snapshot: Snapshot, hits: list[Hit]) -> tuple[Hit, ...]:
-        """While another process writes the index it may be behind, so ask about the files too."""
+    def _visible_hits(self, snapshot: Snapshot, hits: list[Hit]) -> tuple[Hit, ...]:
+        """Drop the hits whose file is gone or now hidden, since the index may be out of date."""
         shown = []
         for hit in hits:
             outline = snapshot.contents.memories.get(hit.memory.id)

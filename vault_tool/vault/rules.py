@@ -21,10 +21,9 @@ class RuleMethods(VaultBase):
 
     def check(self, *, since: str | None = None) -> Sequence[Fault]:
         """Return every fault in the files as they are now, or in the commits ``since`` one."""
-        self._require_owner()
         if since:
-            return faults_since(self._tree, since)
-        return working_faults(self._tree)
+            return faults_since(self._owners_tree(), since)
+        return working_faults(self._owners_tree())
 
     def autofix(self) -> Sequence[Repair]:
         """Repair the files that have only one right repair. They are not committed."""
@@ -41,13 +40,12 @@ class RuleMethods(VaultBase):
 
     def install_git_hooks(self) -> Path:
         """Install or repair the git hooks, and return their folder."""
-        self._require_owner()
-        githooks.install(self._tree)
-        return self._tree.git_dir / "hooks"
+        tree = self._owners_tree()
+        githooks.install(tree)
+        return tree.git_dir / "hooks"
 
     def uninstall_git_hooks(self) -> None:
-        self._require_owner()
-        githooks.uninstall(self._tree)
+        githooks.uninstall(self._owners_tree())
 
     @staticmethod
     def install_server_hook(repository: StrPath) -> Path:
@@ -56,10 +54,8 @@ class RuleMethods(VaultBase):
 
     def unaccepted_hook_config(self) -> ConfigChange | None:
         """Return the synced pre-commit config, if it is not the one that this machine runs."""
-        self._require_owner()
-        return githooks.unaccepted_change(self._tree)
+        return githooks.unaccepted_change(self._owners_tree())
 
     def accept_hook_config(self, change: ConfigChange) -> None:
         """Let this machine run the config that the owner has just read."""
-        self._require_owner()
-        githooks.accept_config(self._tree, change)
+        githooks.accept_config(self._owners_tree(), change)

@@ -1,5 +1,6 @@
 """Creating a vault, and what `setup` needs to know."""
 
+import os
 from collections import Counter
 from typing import Self
 
@@ -13,9 +14,10 @@ from vault_tool.vault.base import StrPath, VaultBase
 
 class StartMethods(VaultBase):
     @classmethod
-    def init(cls, path: StrPath | None = None, *, remote: str | None = None) -> Self:
-        """Create a vault, clone the remote's, or install the hooks in a plain clone."""
-        init(vault_path(path), remote, load_config(), system_clock)
+    def init(cls, path: StrPath | None = None, *, remote: StrPath | None = None) -> Self:
+        """Create a vault, or clone it from ``remote``. If git has cloned it, install its hooks."""
+        address = os.fspath(remote) if remote else None
+        init(vault_path(path), address, load_config(), system_clock)
         vault = cls(path)
         vault._workspace().index.refresh()
         return vault

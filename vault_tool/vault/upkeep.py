@@ -37,7 +37,7 @@ class UpkeepMethods(VaultBase):
             return capture(workspace, dry_run=dry_run)
 
     def evidence(self, id: str, receipt: str) -> Sequence[Passage]:
-        """Return what was said that a captured memory rests on. A search's hit has the receipt."""
+        """Return the passages that a captured memory cites. A search issues the ``receipt``."""
         workspace = self._workspace()
         memory = self._read(self._find(workspace.snapshot().contents, id))
         require_receipt(workspace.state, memory.scope, receipt, workspace.now())
@@ -47,13 +47,13 @@ class UpkeepMethods(VaultBase):
     def dream(self, *, limit: int = DREAM_LIMIT, dry_run: bool = False) -> DreamReport:
         """Condense old recaps and observations into one reflection for each project and period."""
         workspace = self._workspace()
-        with _recording(workspace, "dream", dry_run):
+        with _recording_unless_dry(workspace, "dream", dry_run):
             return dream(workspace, limit=limit, dry_run=dry_run)
 
     def digest(self, *, limit: int = DIGEST_SIZE, dry_run: bool = False) -> Sequence[Memory]:
         """Pick a few recent memories for the owner to look at, and send them to `notify`."""
         workspace = self._workspace()
-        with _recording(workspace, "digest", dry_run):
+        with _recording_unless_dry(workspace, "digest", dry_run):
             return curator.digest(workspace, limit, Audience.ONLOOKER, dry_run=dry_run)
 
     def grade(self, id: str, result: str) -> str:
@@ -62,14 +62,16 @@ class UpkeepMethods(VaultBase):
         The grade is the owner's if the owner is the audience, and otherwise an agent's.
         """
         by = "owner" if self._audience is Audience.OWNER else "agent"
-        with self._workspace_for_any_audience().writing() as transaction:
+        with self._workspace_for_owner_or_agent().writing() as transaction:
             memory_id = self._find(transaction.contents, id)
             grades.grade(transaction, memory_id, result, by)
         return memory_id
 
 
-def _recording(workspace: Workspace, step: str, dry_run: bool) -> AbstractContextManager[None]:
-    """A real run counts as the job's own, which then waits a day for its next."""
+def _recording_unless_dry(
+    workspace: Workspace, step: str, dry_run: bool
+) -> AbstractContextManager[None]:
+    """Record a real run as the background job's step, so that the job waits a day to repeat it."""
     if dry_run:
         return nullcontext()
     return recording_outcome(workspace.state, step)
