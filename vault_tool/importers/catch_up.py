@@ -16,7 +16,8 @@ def catch_up(
         roots.add(claude_projects_dir())
     reports = []
     for root in sorted(roots):
-        if not roots.isdisjoint(root.parents):  # it is read with the folder around it
+        is_inside_another_root = not roots.isdisjoint(root.parents)
+        if is_inside_another_root:  # importing the outer one covers it
             continue
         found = claude.find() if root == claude_projects_dir() else claude.find(root)
         reports.append(import_notes(workspace, found, dry_run=dry_run))

@@ -22,7 +22,10 @@ _TYPES = ("user", "feedback", "project", "reference")
 
 
 def find(root: Path | None = None) -> Found:
-    """``root`` is the projects folder, the folder above it, one project, or one memory folder."""
+    """Find the notes under ``root``, or by default in Claude Code's projects folder.
+
+    ``root`` is the projects folder, the folder above it, one project, or one memory folder.
+    """
     if root and not root.is_dir():
         fix = f"give Claude Code's projects folder, such as {claude_projects_dir()}"
         raise VaultError("not_found", f"{root} is not a folder", fix)
@@ -75,7 +78,7 @@ def _read(file: Path, text: str, now: datetime) -> Memory:
 
 
 def _type_in(name: str) -> str:
-    """Claude Code often starts a file's name with the note's type."""
+    """Return the type that a file's name starts with, as Claude Code's often do, or `project`."""
     for note_type in _TYPES:
         if name.startswith(note_type):
             return note_type
@@ -83,6 +86,6 @@ def _type_in(name: str) -> str:
 
 
 def _drop_if_memory(value: object) -> None:
-    """`node_type: memory` says nothing, so it is not kept in `extra`."""
+    """Let `take` remove `node_type: memory`, which says nothing. Other values stay in `extra`."""
     if value != "memory":
         raise ValueError

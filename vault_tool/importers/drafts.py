@@ -1,4 +1,4 @@
-"""Turns a note into the memory that it would be, before the vault is asked what it already has."""
+"""Turns a note into a draft: the memory that it would be if the vault did not have it yet."""
 
 import hashlib
 from collections.abc import Collection, Mapping
@@ -15,12 +15,18 @@ _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
 
 
 def source_hash(text: str) -> str:
-    """Name one version of a source. A memory lists those that it has had, in `source_digests`."""
+    """Return the hash that identifies one version of a source.
+
+    A memory lists the hash of each version that it has had, in `source_digests`.
+    """
     return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
 
 
 def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datetime) -> Memory:
-    """``text`` is the note's, redacted. The draft has nothing that the rules would refuse."""
+    """Make a note's draft, without the secrets and conflict markers that the rules would refuse.
+
+    ``text`` is the note's text, already redacted.
+    """
     memory = note.read(text, now)
     draft = replace(
         memory,
@@ -48,7 +54,7 @@ def _redacted(value: Any, allowed: Collection[str]) -> Any:
 
 
 def _with_markers_indented(body: str) -> str:
-    """A note about merges may quote git's markers. Indented, they are plainly an example."""
+    """Indent git's conflict markers, so that a note quoting them is not taken for a conflict."""
     if not conflict_line(body):
         return body
     lines = []

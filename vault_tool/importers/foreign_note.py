@@ -1,4 +1,4 @@
-"""Makes a memory of another tool's note. What has no field of ours is kept in `extra`."""
+"""Makes a memory of another tool's note. Keys that `Memory` lacks are kept in `extra`."""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -28,7 +28,8 @@ class ForeignNote:
     def take(self, convert: Callable[[Any], T], *names: str) -> T | None:
         """Remove and return the first of these keys that has a value, converted.
 
-        ``convert`` raises ValueError for a value that it does not understand, which then stays.
+        ``convert`` raises ValueError for a value that it does not understand, and that key then
+        stays in `rest`.
         """
         for name in names:
             for table, key in self._places_of(name):
@@ -49,7 +50,11 @@ class ForeignNote:
         default_type: str = "project",
         title: str | None = None,
     ) -> Memory:
-        """``name`` is the file's, by which other notes link to this one."""
+        """Make a memory of the note, with no scope or id yet.
+
+        ``name`` is the file's name, by which other notes link to this one. ``saved`` is when the
+        memory becomes valid, unless the frontmatter gives a time.
+        """
         given_title = title or self.take(to_text, "name", "title") or ""
         title = one_line(given_title) or first_heading(self.body) or one_line(name) or "untitled"
         if len(title) > _LONGEST_TITLE:
@@ -87,7 +92,7 @@ class ForeignNote:
 
 
 def as_note(fields: Mapping[str, Any], body: str) -> str:
-    """Write what is not a file as if it were one, so that all sources are read the same way."""
+    """Write a database row or the like as a markdown note, so that all sources are read alike."""
     filled = {key: value for key, value in fields.items() if value}
     return with_frontmatter(filled, body)
 
@@ -118,7 +123,11 @@ def _to_curated_type(value: Any) -> str:
 
 
 def _to_privacy(value: Any) -> str:
-    """Another tool's `public` is not the owner's consent to publish, so it is not taken."""
+    """Accept the default privacy level or any stricter one.
+
+    Raises ValueError for an unknown level, and for a looser one: another tool's `public` is not the
+    owner's consent to publish.
+    """
     level = to_text(value).lower()
     if level not in PRIVACY_LEVELS or is_stricter(DEFAULT_PRIVACY, level):
         raise ValueError

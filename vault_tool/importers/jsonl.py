@@ -21,7 +21,7 @@ from vault_tool.sync.merge import merge_vaults
 def export(snapshot: Snapshot, scope: str | None, audience: Audience) -> list[dict[str, Any]]:
     """Return each memory, and then for the owner the other records as files.
 
-    One project's export has the memories that they supersede too, in whatever scope.
+    The export of one project also has the memories that its own supersede, in whatever scope.
     """
     contents = snapshot.contents
     ids: set[str] = set()
@@ -44,7 +44,10 @@ def export(snapshot: Snapshot, scope: str | None, audience: Audience) -> list[di
 
 
 def import_export(transaction: Transaction, file: Path, config: Config) -> ImportReport:
-    """Merge it as a second machine's vault, so that where the two differ, both texts are kept."""
+    """Import a file that `export` wrote.
+
+    It is merged like a second machine's vault, so that where the two differ, both texts are kept.
+    """
     found = Found("jsonl", file)
     report = found.report
     ours, empty = transaction.view, transaction.tree.empty_snapshot
@@ -76,6 +79,7 @@ def import_export(transaction: Transaction, file: Path, config: Config) -> Impor
 
 
 def _files_in(found: Found, policy: Policy, config: Config) -> Changes:
+    """Return the vault files that an export's lines hold, and report the lines that are skipped."""
     files: Changes = {}
     for place, line in found.json_lines(found.root):
         try:
@@ -89,7 +93,10 @@ def _files_in(found: Found, policy: Policy, config: Config) -> Changes:
 
 
 def _file_of(line: dict[str, Any]) -> Changes:
-    """Raises ValueError for a path that could lead out of the vault's own folders."""
+    """Return the path and the content of the file that one line holds.
+
+    Raises ValueError for a path that could lead out of the vault's own folders.
+    """
     if "file" in line:
         path = line["file"]
         if not kind_of(path) or "/." in path or "\\" in path:

@@ -13,13 +13,15 @@ _TABLE = "seen (key PRIMARY KEY, importer, root, folder, id, digest, gone, base)
 
 
 class ImportedSource(NamedTuple):
+    """One note of another tool, as it was when this machine last imported it."""
+
     key: str
-    """As in `Note`, and so is ``folder``."""
+    """Where the note is on this machine. This and ``folder`` are copied from its `Note`."""
     importer: str
     root: str
     folder: str
     id: str
-    """Of the memory that it went into."""
+    """The id of the memory that the note went into."""
     hash: str
     is_gone: bool = False
     """The source was deleted, and this machine retired the memory for it."""
@@ -34,7 +36,7 @@ class LastImported:
         return {row[0]: ImportedSource(*row) for row in rows}
 
     def base(self, key: str) -> bytes | None:
-        """Return the file that a source gave when it was last imported, before any merge."""
+        """Return the rendered draft of a source at its last import, before any merge."""
         for (base,) in self._database.rows("SELECT base FROM seen WHERE key = ?", key):
             return bytes(base) if base else None
         return None

@@ -26,16 +26,24 @@ from vault_tool.memory.tidy import tidy_list
 from vault_tool.memory.times import parse_time
 
 _SUFFIXES = (".md", ".mdc", ".markdown")
-_INSTRUCTIONS = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
+_INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
 _DAY = r"\d{4}-\d{2}-\d{2}"
-_INVALIDATED = rf"(?m)^> INVALIDATED (?P<day>{_DAY})\S*:\s*(?P<reason>\S.*)"  # as loopkit has it
-_LARGEST = 32 * MAX_FILE_BYTES
+# How loopkit retires a note: `> INVALIDATED 2026-03-01: the service was shut down`.
+_INVALIDATED_LINE = rf"(?m)^> INVALIDATED (?P<day>{_DAY})\S*:\s*(?P<reason>\S.*)"
+_MOST_BYTES_READ = 32 * MAX_FILE_BYTES
+_SPLIT_FROM_BYTES = 0.9 * MAX_FILE_BYTES
+"""A file of this size is split into sections. The margin is for the fields that an import adds."""
+_CHARACTERS_SEARCHED_FOR_AN_ID = 2000
+_LONGEST_TITLE = 200
 
 
 def find(
     path: Path, state: LocalState, scope: str | None = None, collection: str | None = None
 ) -> Found:
-    """``path`` is a folder or one file. ``collection`` is its name on every machine."""
+    """Find the notes at ``path``, which is a folder or one file.
+
+    ``collection`` is the folder's name on every machine, and is part of each note's `source`.
+    """
     root = Path(os.path.abspath(path))
     if not root.exists():
         raise VaultError("not_found", f"{path} does not exist", "give a folder of markdown notes")
@@ -43,9 +51,10 @@ def find(
     collection = _collection_of(folder, state, collection)
     scope = scope or _default_scope(folder, collection)
     found = Found("markdown", root)
-    ids_by_name: dict[str, str] = {}  # for notes that supersede others; it is read only later
+    # This resolves the names in `supersedes`. It is complete by the time any note is read.
+    ids_by_name: dict[str, str] = {}
     for file in _markdown_files(found):
-        text = found.read(file, _LARGEST)
+        text = found.read(file, _MOST_BYTES_READ)
         if not text:
             continue
         name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
@@ -58,7 +67,7 @@ def find(
 
 
 def _collection_of(folder: Path, state: LocalState, chosen: str | None) -> str:
-    """Name a folder, and keep that name for its next import."""
+    """Return a folder's collection name, and save that name for the folder's next import."""
     known = state.read(StateFile.COLLECTIONS)
     name = chosen or known.get(str(folder)) or _unused_name(folder, known)
     state.write(StateFile.COLLECTIONS, known | {str(folder): name})
@@ -66,7 +75,10 @@ def _collection_of(folder: Path, state: LocalState, chosen: str | None) -> str:
 
 
 def _unused_name(folder: Path, known: Mapping[str, str]) -> str:
-    """The folder's own name is likely the same on another machine. If taken, add its parents."""
+    """Return the folder's own name, with its parents' names in front if that is taken.
+
+    The folder's own name comes first because it is likely to be the same on another machine.
+    """
     taken = {name for path, name in known.items() if os.path.exists(path)}
     for depth in range(1, len(folder.parts)):
         name = "-".join(folder.parts[-depth:])
@@ -94,7 +106,7 @@ def _markdown_files(found: Found) -> list[Path]:
 
 def _names_of(file: Path, text: str) -> list[str]:
     """Return the names by which another note may say that it supersedes this one."""
-    own_id = re.search(r"(?m)^id: *['\"]?([^'\"\n]+)", text[:2000])
+    own_id = re.search(r"(?m)^id: *['\"]?([^'\"\n]+)", text[:_CHARACTERS_SEARCHED_FOR_AN_ID])
     if own_id:
         return [file.stem, own_id[1].strip()]
     return [file.stem]
@@ -102,8 +114,8 @@ def _names_of(file: Path, text: str) -> list[str]:
 
 def _split(file: Path, whole: Note) -> list[Note]:
     """Make a note of each section of a file that holds many facts, or is too large for one."""
-    has_many_facts = file.name.lower() in _INSTRUCTIONS or re.fullmatch(_DAY, file.stem)
-    if not has_many_facts and len(whole.text.encode()) < 0.9 * MAX_FILE_BYTES:
+    has_many_facts = file.name.lower() in _INSTRUCTION_FILES or re.fullmatch(_DAY, file.stem)
+    if not has_many_facts and len(whole.text.encode()) < _SPLIT_FROM_BYTES:
         return [whole]
     _, body = read_note(whole.text)
     frontmatter = whole.text.removesuffix(body)
@@ -130,7 +142,7 @@ def _read(file: Path, ids_by_name: Mapping[str, str], text: str, now: datetime) 
     default_type = "feedback" if is_cursor_rule else "project"
     memory = note.to_memory(file.stem, written, now, default_type, note.take(to_text, "title"))
     memory = replace(memory, aliases=tidy_list([*memory.aliases, *names]), supersedes=supersedes)
-    invalidated = re.search(_INVALIDATED, memory.body)
+    invalidated = re.search(_INVALIDATED_LINE, memory.body)
     if invalidated:
         day = _day_in(invalidated["day"])
         if day:
@@ -152,11 +164,13 @@ def _read_section(
     file_fields, _ = read_note(text)
     if file_fields.get("title"):
         extra["title"] = file_fields["title"]
-    return replace(memory, title=cut(title, 200) or file.name, aliases=tuple(aliases), extra=extra)
+    return replace(
+        memory, title=cut(title, _LONGEST_TITLE) or file.name, aliases=tuple(aliases), extra=extra
+    )
 
 
 def _day_in(text: str) -> datetime | None:
-    """Return the date that a text starts with."""
+    """Return the date that ``text`` starts with, if any."""
     match = re.match(_DAY, text)
     if match:
         with suppress(ValueError):
@@ -165,7 +179,10 @@ def _day_in(text: str) -> datetime | None:
 
 
 def _to_ids(ids_by_name: Mapping[str, str], value: object) -> tuple[str, ...]:
-    """Raises ValueError if it names a note that is not here, and so stays a foreign key."""
+    """Convert the note names in a `supersedes` value to memory ids.
+
+    Raises ValueError if a name is not among the notes found. The key then stays in `extra`.
+    """
     names = [name.strip("[]").removesuffix(".md") for name in to_words(value)]
     if not all(name in ids_by_name for name in names):
         raise ValueError

@@ -36,13 +36,16 @@ def find(path: Path, scope: str) -> Found:
         text = as_note({"title": name, "tags": [entity_types[name]]}, body)
         source = f"mcp-memory:{name}"
         found.notes.append(Note(f"{file}#{name}", file, scope, source, text, partial(_read, file)))
-    if found.report.skipped:  # an entity on a damaged line has not been deleted
+    if found.report.skipped:  # an entity on a damaged line must not count as deleted
         found.is_complete = False
     return found
 
 
 def _entity_and_facts(record: dict[str, Any]) -> tuple[str, list[str]]:
-    """A line is a relation or an entity. Some servers leave `type` out, so we go by the keys."""
+    """Return the entity that a line is about, and the facts that the line gives it.
+
+    A line is a relation or an entity. Some servers leave `type` out, so the other keys decide.
+    """
     if "relationType" in record:
         name = record["from"]
         items = [f"{record['relationType']} [[{record['to']}]]"]

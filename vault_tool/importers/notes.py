@@ -16,15 +16,17 @@ from vault_tool.memory.record import Memory
 from vault_tool.memory.times import from_timestamp
 
 _HIDDEN_FOLDERS_WITH_NOTES = (".cursor", ".claude")
-_LARGEST_LIST = 1024**3
+_MOST_JSON_LINES_BYTES = 1024**3
 
 
 @dataclass(frozen=True)
 class Note:
+    """One note of another tool: a file, a section of a file, or a row."""
+
     key: str
     """Where it is on this machine."""
     folder: Path
-    """While this exists, a note that is missing from it has been deleted."""
+    """The folder or file that holds it. A missing note counts as deleted only if this exists."""
     scope: str
     source: str
     """Its name on every machine, which becomes the memory's `source`."""
@@ -43,7 +45,7 @@ class Found:
         self.notes: list[Note] = []
         self.report = ImportReport(root)
         self.is_complete = True
-        """If not, a note's absence does not show that it was deleted."""
+        """Whether the whole source was read. If not, a missing note does not count as deleted."""
 
     def files_under(self, folder: Path) -> Iterator[Path]:
         """Walk a folder in sorted order, and report the folders that are left out."""
@@ -61,10 +63,10 @@ class Found:
                 yield Path(parent, name)
 
     def json_lines(self, file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yield the place and the object of each line, and report the lines that hold none."""
+        """Yield `file:line` and the JSON object of each line. Report the lines that hold none."""
         if not file.is_file():
             raise VaultError("not_found", f"{file} is not a file", "check the path")
-        text = self.read(file, _LARGEST_LIST) or ""
+        text = self.read(file, _MOST_JSON_LINES_BYTES) or ""
         for number, line in enumerate(text.split("\n"), 1):
             if not line.strip():
                 continue

@@ -1,4 +1,8 @@
-"""What every importer does with its notes: keep up with the source, but never overrule the vault.
+"""Writes an importer's notes into the vault. It follows the source, but never overrules the vault.
+
+A *source* is one note of another tool. A *version* is the hash of a source's text. A *draft* is the
+memory that a version gives on its own. A note's *own ids* are the ids derived from its source, one
+for each name of its project.
 
 `docs/importing.md` says what each change to a source does.
 """
@@ -34,7 +38,10 @@ SOURCE_DELETED = "Its source was deleted."
 def import_notes(
     workspace: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
 ) -> ImportReport:
-    """Safe to repeat and to interrupt. The source is only ever read."""
+    """Add, update and retire memories to match the notes that were found, in one commit.
+
+    It is safe to repeat and to interrupt. The source is only ever read.
+    """
     with closing(LastImported(workspace.state)) as last:
         if dry_run:
             with workspace.writing(dry_run=True) as transaction:
@@ -68,7 +75,7 @@ class _SkipError(Exception):
 
 
 class _Import:
-    """One run, in one transaction."""
+    """One run of an import, in one transaction."""
 
     def __init__(
         self, transaction: Transaction, found: Found, last: LastImported, config: Config
@@ -84,7 +91,9 @@ class _Import:
         self._config = config
         self._previous = last.sources()
         self._vanished = _vanished_sources(found, self._previous)
-        self._sources_using = Counter(one.id for one in self._previous.values() if not one.is_gone)
+        self._sources_using = Counter(
+            source.id for source in self._previous.values() if not source.is_gone
+        )
         """How many of this machine's sources go into each memory."""
         self._added_ids: set[str] = set()
         self._stated_supersessions: dict[str, tuple[str, ...]] = {}
@@ -92,7 +101,7 @@ class _Import:
         for outline in self._contents.memories.values():
             self._ids_by_source[outline.source].append(outline.id)
         self._forgotten_versions: set[tuple[str, str]] = set()
-        """The slug and the hash of each, which find it under any scope."""
+        """The slug and the hash of each forgotten version. Unlike ids, they match in any scope."""
         for tombstone in self._contents.tombstones.values():
             for version in tombstone.source_digests:
                 self._forgotten_versions.add((slug_of_id(tombstone.id), version))
@@ -113,7 +122,8 @@ class _Import:
         scopes = self._policy.names_of(note.scope)
         if self._config.excludes(*scopes):
             raise _SkipError("excluded", f"the project {note.scope} is excluded")
-        if note.key.encode(errors="replace").decode() != note.key:
+        is_valid_unicode = note.key.encode(errors="replace").decode() == note.key
+        if not is_valid_unicode:
             raise _SkipError("invalid", "its name is not valid Unicode; rename it")
         text = redact(note.text, self._policy.allowed_secrets)
         version = source_hash(text)
@@ -121,24 +131,28 @@ class _Import:
         own_ids = [derive_id(scope, "", source=note.source) for scope in scopes]
         if self._was_forgotten(own_ids, version, previous):
             raise _SkipError("forgotten", "its memory was forgotten")
-        holder = self._memory_with_version(note, version, own_ids)
-        if previous and not previous.is_gone and (previous.id, previous.hash) == (holder, version):
+        holder_id = self._memory_with_version(note, version, own_ids)
+        if (
+            previous
+            and not previous.is_gone
+            and (previous.id, previous.hash) == (holder_id, version)
+        ):
             self._report.unchanged += 1
             return
-        draft = self._checked(
+        draft = self._require_valid(
             draft_of(note, text, self._policy.allowed_secrets, self._transaction.now)
         )
         replaces = draft.supersedes
         draft = replace(draft, supersedes=())  # they are linked once all notes are in
-        if holder:
-            memory_id = self._accept_known_version(note, holder, draft)
+        if holder_id:
+            memory_id = self._accept_known_version(note, holder_id, draft)
         else:
             memory_id = self._take_new_version(note, own_ids, draft)
             if replaces:
                 self._stated_supersessions[memory_id] = replaces
             if text != note.text:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
-        self._note_imported(note, memory_id, version, draft)
+        self._record_import(note, memory_id, version, draft)
 
     def _was_forgotten(
         self, own_ids: list[str], version: str, previous: ImportedSource | None
@@ -151,51 +165,62 @@ class _Import:
         return (slug_of_id(own_ids[0]), version) in self._forgotten_versions
 
     def _memory_with_version(self, note: Note, version: str, own_ids: list[str]) -> str | None:
-        """Find the memory that has had this version of the source already, under any scope."""
+        """Return the id of a memory that has already had this version, under any scope."""
         memories = self._contents.memories
         previous = self._previous.get(note.key)
         if previous and previous.hash == version and previous.id in memories:
             return previous.id
-        namesakes = self._ids_by_source[note.source]
-        holders = [one for one in namesakes if version in memories[one].source_digests]
-        own = self._existing(own_ids)
-        if own and own not in holders and self._contents.is_live(own):
+        with_same_source = self._ids_by_source[note.source]
+        holders = [
+            memory_id
+            for memory_id in with_same_source
+            if version in memories[memory_id].source_digests
+        ]
+        own_id = self._best_existing_id(own_ids)
+        if own_id and own_id not in holders and self._contents.is_live(own_id):
             # Another project's note of the same name says nothing about this project's memory.
-            holders = [one for one in holders if one in own_ids]
+            holders = [memory_id for memory_id in holders if memory_id in own_ids]
 
         def preference(memory_id: str) -> tuple[bool, bool]:
             return self._contents.is_live(memory_id), memory_id in own_ids
 
         return max(holders, key=preference, default=None)
 
-    def _existing(self, ids: list[str]) -> str | None:
+    def _best_existing_id(self, ids: list[str]) -> str | None:
         """Return the first of these that is live, else the first that exists."""
-        known = [one for one in ids if one in self._contents.memories or one in self._added_ids]
+        known = [
+            memory_id
+            for memory_id in ids
+            if memory_id in self._contents.memories or memory_id in self._added_ids
+        ]
         return max(known, key=self._contents.is_live, default=None)
 
-    def _accept_known_version(self, note: Note, holder: str, draft: Memory) -> str:
-        """Change no text, so that a stale copy never reverts a newer one. Return its id."""
+    def _accept_known_version(self, note: Note, holder_id: str, draft: Memory) -> str:
+        """Handle a version that a memory has already had, and return the id of the note's memory.
+
+        No text is changed, so that a stale copy never reverts a newer one.
+        """
         previous = self._previous.get(note.key)
-        memory = self._transaction.memory(holder)
+        memory = self._transaction.memory(holder_id)
         if _has_come_back(previous, memory):
             self._transaction.put(reopened(memory))
             self._report.updated += 1
-            return holder
+            return holder_id
         self._report.unchanged += 1
         if not previous and not memory.live:
             renamed = self._renamed_from(note, draft)
-            if renamed:  # it is back at an earlier name, and the later memory stays live
-                self._drop(renamed)
+            if renamed:  # the note is back at an earlier name, and the later memory stays live
+                self._drop_vanished_source(renamed)
                 return renamed.id
-        return holder
+        return holder_id
 
     def _take_new_version(self, note: Note, own_ids: list[str], draft: Memory) -> str:
-        """Update the note's memory, or add one. Return its id."""
+        """Update the note's memory, or add one. Return the memory's id."""
         previous = self._previous.get(note.key)
         ids = list(own_ids)
         if previous and self._sources_using[previous.id] <= 1:
             ids.append(previous.id)  # it may be under another scope, and no other note shares it
-        existing = self._existing(ids)
+        existing = self._best_existing_id(ids)
         if existing:
             self._update(note, self._transaction.memory(existing), draft)
             return existing
@@ -210,7 +235,7 @@ class _Import:
         if previous and current.live:
             base = self._last.base(note.key)
         merged, is_clean = _merge_versions(base, current, draft)
-        self._transaction.put(self._checked(merged))
+        self._transaction.put(self._require_valid(merged))
         if not is_clean:
             self._keep_both(note, merged, draft)
         self._report.updated += 1
@@ -227,7 +252,10 @@ class _Import:
         self._report.added += 1
 
     def _rename(self, note: Note, renamed: ImportedSource, draft: Memory) -> None:
-        """The new memory keeps what was edited in the vault, and is retired if the old one was."""
+        """Supersede the memory of a renamed note with one under the new name.
+
+        The new memory keeps what was edited in the vault, and is retired if the old one was.
+        """
         old = self._transaction.memory(renamed.id)
         merged, is_clean = _merge_versions(self._last.base(renamed.key), old, draft)
         new = replace(
@@ -244,7 +272,7 @@ class _Import:
         new = self._transaction.add(new, [old.id])
         if not is_clean:
             self._keep_both(note, new, draft)
-        self._drop(renamed)
+        self._drop_vanished_source(renamed)
 
     def _renamed_from(self, note: Note, draft: Memory) -> ImportedSource | None:
         """Find a source that has left the same folder, and had the same text, body or title."""
@@ -272,19 +300,21 @@ class _Import:
             self.to_save[source.key] = source._replace(is_gone=True), self._last.base(source.key)
             self._report.retired += 1
 
-    def _checked(self, memory: Memory) -> Memory:
-        """One note that breaks a rule must not stop the rest."""
+    def _require_valid(self, memory: Memory) -> Memory:
+        """Return the memory. If it breaks a rule, skip its note, so that the others go on."""
         fault = self._transaction.fault_in(memory)
         if fault:
             raise _SkipError("invalid", fault.message)
         return memory
 
     def _keep_both(self, note: Note, kept: Memory, draft: Memory) -> None:
+        """Store the draft as a conflict beside the memory that was kept."""
         other = replace(draft, id=kept.id, scope=kept.scope, source=kept.source)
         self._transaction.changes |= keep_beside(kept, other)
         self._report.conflicts.append({"path": note.key, "id": kept.id})
 
-    def _note_imported(self, note: Note, memory_id: str, version: str, draft: Memory) -> None:
+    def _record_import(self, note: Note, memory_id: str, version: str, draft: Memory) -> None:
+        """Queue the source and its draft for `LastImported`, and count it towards its memory."""
         importer, root = self._found.importer, str(self._found.root)
         source = ImportedSource(note.key, importer, root, str(note.folder), memory_id, version)
         self.to_save[note.key] = source, render(draft)
@@ -293,7 +323,7 @@ class _Import:
         if previous and not previous.is_gone:
             self._sources_using[previous.id] -= 1
 
-    def _drop(self, source: ImportedSource) -> None:
+    def _drop_vanished_source(self, source: ImportedSource) -> None:
         del self._vanished[source.key]
         self.to_drop.append(source.key)
         self._sources_using[source.id] -= 1
@@ -302,22 +332,22 @@ class _Import:
 def _vanished_sources(
     found: Found, previous: dict[str, ImportedSource]
 ) -> dict[str, ImportedSource]:
-    """Return the sources that were here at the last import, and have left a folder that stays."""
+    """Return the sources of the last import that are missing from a folder that still exists."""
     present = {note.key for note in found.notes}
     unread = tuple(skipped["path"] for skipped in found.report.skipped)
     vanished = {}
     for key, source in previous.items():
         if key in present or key.startswith(unread) or source.is_gone:
             continue
-        is_under_root = source.root == str(found.root) or Path(source.folder).is_relative_to(
-            found.root
-        )
+        has_same_root = source.root == str(found.root)
+        is_under_root = has_same_root or Path(source.folder).is_relative_to(found.root)
         if source.importer == found.importer and is_under_root and os.path.exists(source.folder):
             vanished[key] = source
     return vanished
 
 
 def _has_come_back(previous: ImportedSource | None, memory: Memory) -> bool:
+    """Whether the memory was retired only because its source, now present again, was deleted."""
     return previous is not None and previous.is_gone and memory.reason == SOURCE_DELETED
 
 
@@ -326,6 +356,6 @@ def _merge_versions(base: bytes | None, current: Memory, draft: Memory) -> Merge
     if not base:
         versions = sorted_union(current.source_digests, draft.source_digests)
         return Merged(replace(current, source_digests=versions), same_text(current, draft))
-    # To save a source again does not change when its fact became true.
+    # Saving a source again does not change when its fact became true.
     old = replace(parse(base), valid_from=current.valid_from)
     return merge_memories(old, current, replace(draft, valid_from=current.valid_from))

@@ -12,11 +12,16 @@ from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.tidy import one_line
 from vault_tool.store.snapshot import Snapshot
 
-_ROOM_FOR_THE_LAST_LINE = 100
+_BYTES_FOR_THE_LAST_LINE = 100
+_LONGEST_TITLE = 80
+_LONGEST_SUMMARY = 100
 
 
 def pointer_index(snapshot: Snapshot, root: Path, scope: str, audience: Audience) -> str:
-    """List approved memories first, then rules, then the newest, as far as a client reads."""
+    """Return the text of the index, cut to the size that a client reads.
+
+    Approved memories come first, then rules, then the newest.
+    """
     scopes = {GLOBAL, *snapshot.policy.names_of(scope)}
     outlines = []
     for outline in snapshot.contents.live():
@@ -42,9 +47,9 @@ def pointer_index(snapshot: Snapshot, root: Path, scope: str, audience: Audience
 
 
 def _pointer(memory: Memory, root: Path) -> str:
-    title = cut(memory.title, 80).replace("[", "(").replace("]", ")")
+    title = cut(memory.title, _LONGEST_TITLE).replace("[", "(").replace("]", ")")
     target = (root / memory.path).as_posix().replace(" ", "%20")
-    summary = cut(one_line(memory.description or memory.body[:200]), 100)
+    summary = cut(one_line(memory.description or memory.body[:200]), _LONGEST_SUMMARY)
     pointer = f"- [{title}]({target})"
     if summary:
         pointer += f" — {summary}"
@@ -53,4 +58,4 @@ def _pointer(memory: Memory, root: Path) -> str:
 
 def _leaves_room_for_a_last_line(lines: list[str]) -> bool:
     size = len("\n".join(lines).encode())
-    return len(lines) < MEMORY_MD_LINES and size <= MEMORY_MD_BYTES - _ROOM_FOR_THE_LAST_LINE
+    return len(lines) < MEMORY_MD_LINES and size <= MEMORY_MD_BYTES - _BYTES_FOR_THE_LAST_LINE

@@ -20,6 +20,7 @@ class ImportReport:
     """Files that were not in Unicode, and the code page that they were read in."""
     redacted: list[dict[str, str]] = field(default_factory=list)
     conflicts: list[dict[str, str]] = field(default_factory=list)
+    """Notes whose text could not be merged with the vault's, so that both were kept."""
 
     def ignore(self, path: object, reason: str) -> None:
         self.ignored.append({"path": str(path), "reason": reason})

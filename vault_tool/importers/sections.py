@@ -15,7 +15,7 @@ class Section(NamedTuple):
     name: str
     """Its heading, numbered if the file repeats it. Empty for what comes before the first."""
     title: str
-    """Its heading after those above it, except the one that heads the whole file."""
+    """Its parent headings and its own, as in `Deploys: Staging`. A level 1 parent is left out."""
     text: str
 
 
@@ -25,10 +25,13 @@ class _Heading(NamedTuple):
 
 
 def split_sections(body: str) -> list[Section]:
-    """Every line is in just one section. A heading with no text of its own goes with the next."""
+    """Split markdown at its headings of levels 1 to 3, so that each line is in one section.
+
+    A heading with no text of its own joins the next section.
+    """
     times_seen: Counter[str] = Counter()
     sections = []
-    for headings, lines in _stretches(body):
+    for headings, lines in _headings_and_lines_of_sections(body):
         name = headings[-1].text if headings else ""
         parents = [heading.text for heading in headings[:-1] if heading.level > 1]
         title = ": ".join([*parents, name])
@@ -39,7 +42,7 @@ def split_sections(body: str) -> list[Section]:
     return sections
 
 
-def _stretches(body: str) -> Iterator[tuple[list[_Heading], list[str]]]:
+def _headings_and_lines_of_sections(body: str) -> Iterator[tuple[list[_Heading], list[str]]]:
     """Yield the lines of each section, with the headings that it is under, outermost first."""
     headings: list[_Heading] = []
     lines: list[str] = []
@@ -58,7 +61,7 @@ def _stretches(body: str) -> Iterator[tuple[list[_Heading], list[str]]]:
 
 
 def _lines_with_headings(body: str) -> Iterator[tuple[str, _Heading | None]]:
-    """Yield each line with the heading that it is. A `#` in a code block starts none."""
+    """Yield each line with its parsed heading, or None. A `#` in a code block is no heading."""
     open_fence = ""
     for line in body.split("\n"):
         heading = _HEADING.match(line)

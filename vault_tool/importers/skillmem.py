@@ -61,7 +61,8 @@ def _scope(row: dict[str, Any]) -> str:
 
 
 def _rows(file: Path) -> list[dict[str, Any]]:
-    # Even a reader leaves journal files beside the database, unless it is told that none writes.
+    # Even a reader leaves journal files beside the database, unless it opens it as immutable.
+    # That is only right when there is no write-ahead log to read.
     mode = "mode=ro" if Path(f"{file}-wal").exists() else "mode=ro&immutable=1"
     try:
         with closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True)) as db:
@@ -73,7 +74,10 @@ def _rows(file: Path) -> list[dict[str, Any]]:
 
 
 def _body(found: Found, row: dict[str, Any], key: str) -> str | None:
-    """A long text is in a file, and the row has only an excerpt."""
+    """Return a row's whole text, or None with the reason in the report.
+
+    skillmem keeps a long text in a file, and only an excerpt in the row.
+    """
     if not row.get("body_path"):
         return str(row.get("body") or "")
     for folder in (found.root.parent / "docs", default_file().parent / "docs"):

@@ -1,4 +1,4 @@
-"""Makes the supersessions that a source states valid. Sources often leave the old note open."""
+"""Applies the supersessions that imported notes state. Sources often leave the old note live."""
 
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -9,35 +9,41 @@ from vault_tool.store.transaction import Transaction
 
 
 def link_supersessions(transaction: Transaction, stated: Mapping[str, tuple[str, ...]]) -> None:
-    """``stated`` has, for each imported memory, the ids that it replaces."""
+    """Link each imported memory to the memories that it replaces, and retire those.
+
+    ``stated`` maps the id of each imported memory to the ids that it replaces.
+    """
     if not stated:
         return
     known = set(transaction.contents.memories)
     known.update(id_in_path(path) for path in transaction.changes if kind_of(path) == "memory")
     graph = {}
     for new_id, old_ids in stated.items():
-        would_make_a_ring = set(transaction.contents.with_successors(new_id))
-        graph[new_id] = known.intersection(old_ids) - would_make_a_ring
+        would_make_a_cycle = set(transaction.contents.with_successors(new_id))
+        graph[new_id] = known.intersection(old_ids) - would_make_a_cycle
     for new_id in _oldest_first(graph):
-        olds = [transaction.memory(old_id) for old_id in sorted(graph.get(new_id, ()))]
-        if olds:
-            _link(transaction, transaction.memory(new_id), olds)
+        predecessors = [transaction.memory(old_id) for old_id in sorted(graph.get(new_id, ()))]
+        if predecessors:
+            _link(transaction, transaction.memory(new_id), predecessors)
 
 
-def _link(transaction: Transaction, memory: Memory, olds: list[Memory]) -> None:
-    linked = as_successor(memory, olds)
-    # The link may move its start later, which one that is itself superseded cannot allow.
+def _link(transaction: Transaction, memory: Memory, predecessors: list[Memory]) -> None:
+    linked = as_successor(memory, predecessors)
+    # Linking may move the memory's start later, which is not allowed once it has a successor.
     if linked.valid_from != memory.valid_from and memory.id in transaction.contents.successors:
         return
     if linked.valid_until:
         linked = closed(linked, linked.valid_until)  # so that it does not end before it starts
     transaction.put(linked)
-    for old in olds:
+    for old in predecessors:
         transaction.put(closed(old, linked.valid_from))
 
 
 def _oldest_first(graph: dict[str, set[str]]) -> list[str]:
-    """Notes that claim to supersede one another in a ring lose one link of it."""
+    """Order the ids so that each comes after the ids that it replaces.
+
+    Where notes claim to supersede one another in a cycle, one link is removed from ``graph``.
+    """
     while True:
         try:
             return [*TopologicalSorter(graph).static_order()]
