@@ -1,4 +1,4 @@
-"""Takes out of a conversation what only repeats a memory, before the summariser reads it."""
+"""Removes echoes, the sentences that only repeat a memory, before the summariser reads them."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -9,18 +9,20 @@ from vault_tool.memory.audience import Audience
 from vault_tool.recall.text.terms import content_terms, share_within
 from vault_tool.store.snapshot import Snapshot
 
-_LEAST_OF_AN_ECHO = 0.7
+_ECHO_SHARE = 0.7
+"""The share of its terms that a sentence must have in common with a memory to be an echo."""
 
 
-class _Known(NamedTuple):
+class _KnownMemory(NamedTuple):
     terms: set[str]
     sentences: list[set[str]]
     """The terms of each sentence that has two or more."""
     is_hidden: bool
+    """Whether the audience may not see the memory."""
 
 
 class Echoes:
-    """Knows the memories that were recalled, and those that the audience may not see."""
+    """Finds echoes of the memories that were recalled, and of those hidden from the audience."""
 
     def __init__(self, snapshot: Snapshot, recalled: Collection[str], audience: Audience) -> None:
         self._known = []
@@ -30,10 +32,14 @@ class Echoes:
                 memory = snapshot.memory(outline.id)
                 text = f"{memory.title}\n{memory.description or ''}\n{memory.body}"
                 parts = [terms for terms in map(content_terms, sentences(text)) if len(terms) >= 2]
-                self._known.append(_Known(content_terms(text), parts, is_hidden))
+                self._known.append(_KnownMemory(content_terms(text), parts, is_hidden))
 
     def removed_from(self, passage: Passage) -> Passage:
-        kept = [one for one in sentences(passage.text) if not self._is_echo(one, passage.role)]
+        kept = [
+            sentence
+            for sentence in sentences(passage.text)
+            if not self._is_echo(sentence, passage.role)
+        ]
         return passage._replace(text="\n".join(kept))
 
     def _is_echo(self, sentence: str, role: str) -> bool:
@@ -41,10 +47,10 @@ class Echoes:
         return bool(terms) and any(_repeats(terms, known, role) for known in self._known)
 
 
-def _repeats(terms: set[str], known: _Known, role: str) -> bool:
-    """Whether a sentence is mostly within a known text, or holds most of one of its sentences."""
+def _repeats(terms: set[str], known: _KnownMemory, role: str) -> bool:
+    """Whether a sentence is mostly within a memory, or holds most of a sentence of that memory."""
     if role == USER and not known.is_hidden:  # a near repeat from the user may be a correction
         return terms <= known.terms
-    if share_within(terms, known.terms) >= _LEAST_OF_AN_ECHO:
+    if share_within(terms, known.terms) >= _ECHO_SHARE:
         return True
-    return any(share_within(part, terms) >= _LEAST_OF_AN_ECHO for part in known.sentences)
+    return any(share_within(part, terms) >= _ECHO_SHARE for part in known.sentences)

@@ -15,11 +15,12 @@ from vault_tool.memory.secrets import redact
 USER = "user"
 AGENT = "agent"
 RECALL = "recall"
-"""Its text is the ids that were injected."""
+"""The passage's text is the ids of the memories that the hook gave the agent."""
 END = "end"
 """The conversation ended here."""
-_LONGEST = 20_000
-_OUR_FRAMES = r"(?s)<(vault-memories|owner-rules)>.*?(?:</\1>|\Z)"
+_LONGEST_PASSAGE = 20_000
+# A frame that the hook added, up to its closing tag or else the end of the text.
+_HOOK_FRAMES = r"(?s)<(vault-memories|owner-rules)>.*?(?:</\1>|\Z)"
 
 
 class Passage(NamedTuple):
@@ -34,14 +35,18 @@ class Passage(NamedTuple):
         return self.role in (USER, AGENT)
 
     def citation(self, conversation: str) -> str:
-        """Name it by a hash of all of it, so that one that was changed is no longer cited."""
+        """Return the name by which a memory cites this passage.
+
+        The name has a hash of the whole passage, so a changed passage no longer matches it.
+        """
         return f"{conversation}#{hashlib.sha256(json.dumps(self).encode()).hexdigest()[:12]}"
 
 
 def append(state: LocalState, conversation: str, passage: Passage) -> None:
     """Add a passage, without secrets and without what the hook itself put into the conversation."""
-    text = passage.text[: 2 * _LONGEST].encode(errors="replace").decode().replace("\0", "")
-    text = redact(re.sub(_OUR_FRAMES, "", text))[:_LONGEST]
+    # The final cut comes after the redaction, so that it does not leave half of a secret.
+    text = passage.text[: 2 * _LONGEST_PASSAGE].encode(errors="replace").decode().replace("\0", "")
+    text = redact(re.sub(_HOOK_FRAMES, "", text))[:_LONGEST_PASSAGE]
     line = json.dumps(passage._replace(text=text))
     state.path(StateFile.EVIDENCE).mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(_log_file(state, conversation), "ab") as log:
@@ -49,7 +54,7 @@ def append(state: LocalState, conversation: str, passage: Passage) -> None:
 
 
 def conversations(state: LocalState) -> list[str]:
-    """Return their names. The one that was last added to comes last."""
+    """Return the names of the conversations that have evidence, the most recently active last."""
     logs = state.path(StateFile.EVIDENCE).glob("*.jsonl")
     return [file.stem for file in sorted(logs, key=age, reverse=True)]
 
@@ -63,7 +68,10 @@ def read(state: LocalState, conversation: str) -> list[Passage]:
 
 
 def cited(state: LocalState, citations: tuple[str, ...], scope: str) -> list[Passage]:
-    """A memory from elsewhere may cite anything, so only the passages of its own scope open."""
+    """Return the passages that a memory cites, as far as this machine has them.
+
+    A memory from elsewhere may cite anything, so only passages of its own ``scope`` are returned.
+    """
     names = {citation.partition("#")[0] for citation in citations}
     passages = []
     for name in sorted(names.intersection(conversations(state))):

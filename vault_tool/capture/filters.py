@@ -1,6 +1,6 @@
-"""The filters that a proposed fact has to pass. They hold whatever the summariser claims.
+"""The filters that a proposed fact has to pass. They apply whatever the summariser claims.
 
-Each raises `RejectedError`. `docs/upkeep.md` lists them by the names that it carries.
+Each raises `RejectedError`. `docs/upkeep.md` lists them by the error's `filter_name`.
 """
 
 from collections.abc import Iterator, Mapping
@@ -18,12 +18,15 @@ from vault_tool.recall.similarity import has_same_subject, negated_in, numbers_i
 from vault_tool.recall.text.terms import content_terms, share_within
 
 _SHORTEST_QUOTE = 12
-# Shares of the terms in a fact's title.
-_LEAST_IN_ITS_QUOTE = 0.4
-_MOST_IN_THE_DOCS = 0.8
+_LEAST_SHARE_IN_QUOTE = 0.4
+"""The share of the terms in a fact's title that its quoted sentence must have."""
+_DOCUMENTED_SHARE = 0.8
+"""A fact is documented if one sentence of the docs has this share of the terms in its title."""
 _LONGEST_SINGLE_FACT = 600
-_DOCS = ("README*", "CLAUDE.md", "AGENTS.md", "CONTRIBUTING*", "docs/*.md")
-_MOST_DOCS = 50
+"""A body with this many characters or more is taken to hold several facts."""
+_DOC_GLOBS = ("README*", "CLAUDE.md", "AGENTS.md", "CONTRIBUTING*", "docs/*.md")
+_MOST_DOC_FILES = 50
+_CHARACTERS_READ_OF_A_DOC = 100_000
 
 
 class RejectedError(Exception):
@@ -38,11 +41,15 @@ class Grounds(NamedTuple):
 
     passage: Passage
     sentence: str
-    """The whole of what the quote is from, since a clipped quote can say the opposite."""
+    """The whole sentence or sentences of the quote, since a clipped quote can say the opposite."""
 
 
 def require_grounds(fact: Memory, quote: str, passages: list[Passage]) -> Grounds:
-    """Someone really said it, and as a preference, a decision or a trap."""
+    """Return where the fact was said.
+
+    Reject the fact unless its quote is in the evidence, states a preference, a decision or a trap,
+    and agrees with the fact.
+    """
     grounds = _find_quote(quote, passages)
     said = grounds.sentence
     if not _states_something(grounds):
@@ -50,7 +57,7 @@ def require_grounds(fact: Memory, quote: str, passages: list[Passage]) -> Ground
     text = f"{fact.title} {fact.body}"
     claimed = content_terms(fact.title)
     invented_numbers = numbers_in(text) - numbers_in(grounds.passage.text)
-    if invented_numbers or share_within(claimed, content_terms(said)) < _LEAST_IN_ITS_QUOTE:
+    if invented_numbers or share_within(claimed, content_terms(said)) < _LEAST_SHARE_IN_QUOTE:
         raise RejectedError("grounded", "the fact says more than its quote")
     denied_in_quote, denied_in_fact = negated_in(said), negated_in(text)
     adds_a_negation = denied_in_fact and not denied_in_quote
@@ -76,49 +83,53 @@ def require_undocumented(fact: Memory, grounds: Grounds) -> None:
         raise RejectedError("undocumented", "it describes the code")
     claimed = content_terms(fact.title)
     for name, sentence in _sentences_of_docs(project_root(Path(grounds.passage.cwd))):
-        if share_within(claimed, content_terms(sentence)) >= _MOST_IN_THE_DOCS:
+        if share_within(claimed, content_terms(sentence)) >= _DOCUMENTED_SHARE:
             raise RejectedError("undocumented", f"{name} says it")
 
 
 def require_new(fact: Memory, grounds: Grounds, nearby: Mapping[Memory, float | None]) -> list[str]:
-    """Reject a known fact. Return the id of its old version, if it is a changed one.
+    """Reject a fact that is known. If it changes a memory, return the id that it supersedes.
 
-    ``nearby`` has the memories that it may repeat, each with its cosine if there is a model.
+    ``nearby`` has the memories that the fact may repeat, each with its cosine if there is a model.
     """
     for known, cosine in nearby.items():
         is_same_scope = known.scope == fact.scope
-        is_namesake = is_same_scope and title_key(known.title) == title_key(fact.title)
-        if not is_namesake and not has_same_subject(fact.title, grounds.sentence, known, cosine):
+        has_same_title = is_same_scope and title_key(known.title) == title_key(fact.title)
+        if not has_same_title and not has_same_subject(fact.title, grounds.sentence, known, cosine):
             continue
         if not _is_a_change(fact, grounds, known):
             raise RejectedError("new", f"{known.id} has it")
         if known.approved:
             raise RejectedError("new", f"it would retire {known.id}, which the owner approved")
         # A long note holds more than this one fact, so it stays.
-        if is_namesake or (is_same_scope and len(known.body) < _LONGEST_SINGLE_FACT):
+        if has_same_title or (is_same_scope and len(known.body) < _LONGEST_SINGLE_FACT):
             return [known.id]
     return []
 
 
 def _find_quote(quote: str, passages: list[Passage]) -> Grounds:
-    wanted = _plain(quote).rstrip(".")
-    with_it = [passage for passage in passages if wanted in _plain(passage.text)]
-    if len(wanted) < _SHORTEST_QUOTE or not with_it:
+    """Find the passage and the sentences of a quote. The user's passages are preferred."""
+    wanted = _normalise(quote).rstrip(".")
+    with_quote = [passage for passage in passages if wanted in _normalise(passage.text)]
+    if len(wanted) < _SHORTEST_QUOTE or not with_quote:
         raise RejectedError("grounded", "the quote is not in the evidence")
-    by_the_user = [passage for passage in with_it if passage.role == USER]
-    passage = (by_the_user or with_it)[0]
-    around_it = []
+    by_the_user = [passage for passage in with_quote if passage.role == USER]
+    passage = (by_the_user or with_quote)[0]
+    quoted_sentences = []
     for sentence in wording.sentences(passage.text):
         is_within_quote = (
-            len(sentence) >= _SHORTEST_QUOTE and _plain(sentence).rstrip(".") in wanted
+            len(sentence) >= _SHORTEST_QUOTE and _normalise(sentence).rstrip(".") in wanted
         )
-        if wanted in _plain(sentence) or is_within_quote:
-            around_it.append(sentence)
-    return Grounds(passage, " ".join(around_it))
+        if wanted in _normalise(sentence) or is_within_quote:
+            quoted_sentences.append(sentence)
+    return Grounds(passage, " ".join(quoted_sentences))
 
 
 def _states_something(grounds: Grounds) -> bool:
-    """The agent may report a trap, but only the user can state a preference or a decision."""
+    """Whether the quoted sentence states a trap, a preference or a decision.
+
+    The agent may report a trap, but only the user can state a preference or a decision.
+    """
     said = grounds.sentence
     if said.endswith("?"):
         return False
@@ -133,22 +144,22 @@ def _states_something(grounds: Grounds) -> bool:
 
 
 def _is_a_change(fact: Memory, grounds: Grounds, known: Memory) -> bool:
-    """It has a new number, or it has a new word and was said as a change."""
+    """Whether the fact adds a number to ``known``, or adds a word and was said as a change."""
     if numbers_in(fact.title) - numbers_in(f"{known.title} {known.body}"):
         return True
     new_terms = content_terms(fact.title) - opening_terms(known)
     return bool(new_terms and wording.CHANGE.search(grounds.sentence))
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return one_line(text.casefold().replace("’", "'"))
 
 
 def _sentences_of_docs(root: Path) -> Iterator[tuple[str, str]]:
     """Yield each sentence of a checkout's docs, with the name of its file."""
     files: list[Path] = []
-    for pattern in _DOCS:
+    for pattern in _DOC_GLOBS:
         files += filter(Path.is_file, root.glob(pattern))
-    for file in files[:_MOST_DOCS]:
-        for sentence in wording.sentences(read_text(file)[:100_000]):
+    for file in files[:_MOST_DOC_FILES]:
+        for sentence in wording.sentences(read_text(file)[:_CHARACTERS_READ_OF_A_DOC]):
             yield file.name, sentence

@@ -30,16 +30,24 @@ from vault_tool.workspace import Workspace
 
 _IDLE_AFTER = 1800
 """Seconds of quiet after which a conversation counts as ended, since terminals are left open."""
-_FEWEST_TERMS = 4
+_FEWEST_TYPED_TERMS = 4
+"""A conversation in which the user typed fewer distinct content words is not summarised."""
 _MOST_CITATIONS = 20
+_LONGEST_RECAP_TITLE = 100
 
 
 @dataclass
 class Captured:
+    """The report of one run of `capture`."""
+
     adapter: str
+    """The banner, which says what wrote the recaps."""
     recaps: list[str] = field(default_factory=list)
     candidates: list[dict[str, Any]] = field(default_factory=list)
-    """Each has a `title`, and the `id` that it got. Else `gate` names the filter, and `why`."""
+    """The proposed facts, each with its `title`.
+
+    A stored fact has an `id`. For a rejected one, `gate` names the filter and `why` has the reason.
+    """
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -67,7 +75,10 @@ def waiting_conversations(workspace: Workspace) -> Iterator[Waiting]:
 
 
 def capture(workspace: Workspace, *, dry_run: bool = False, ended_only: bool = False) -> Captured:
-    """If the summariser fails, this raises, and what it had not reached waits for the next run."""
+    """Capture each waiting conversation, after deleting the evidence that has expired.
+
+    If the summariser fails, this raises, and the remaining conversations wait for the next run.
+    """
     report = Captured(Summariser(workspace.config).banner())
     with workspace.state.locked(Lock.CAPTURE):
         evidence.expire(workspace.state, workspace.config.evidence_days)
@@ -78,7 +89,7 @@ def capture(workspace: Workspace, *, dry_run: bool = False, ended_only: bool = F
 
 
 class _Capture:
-    """One conversation, on its way into the vault."""
+    """Captures one conversation, in one transaction."""
 
     def __init__(self, workspace: Workspace, waiting: Waiting, report: Captured) -> None:
         self._workspace = workspace
@@ -94,7 +105,7 @@ class _Capture:
 
     def run(self, dry_run: bool) -> None:
         typed = " ".join(passage.text for passage in self._citations if passage.role == USER)
-        if len(content_terms(typed)) >= _FEWEST_TERMS:
+        if len(content_terms(typed)) >= _FEWEST_TYPED_TERMS:
             summary = summarise(Summariser(self._config), list(self._citations))
             self._workspace.index.refresh()
             with self._workspace.writing(dry_run=dry_run) as transaction:
@@ -131,7 +142,7 @@ class _Capture:
         scope, ended = passages[0].scope, passages[-1].time
         citations = [self._citations[passage] for passage in passages if passage.scope == scope]
         recap = Memory(
-            title=cut(redact(one_line(summary.title)), 100) or "Recap",
+            title=cut(redact(one_line(summary.title)), _LONGEST_RECAP_TITLE) or "Recap",
             body=redact(tidy_body(summary.recap)),
             type="recap",
             scope=scope,
@@ -141,28 +152,27 @@ class _Capture:
             evidence=tuple(citations[-_MOST_CITATIONS:]),
         )
         recap = with_derived_id(recap)
-        if transaction.contents.is_live(recap.id) and not transaction.view.approvals.is_approved(
-            recap.id
-        ):
-            recap = replace(  # the conversation was resumed
+        contents = transaction.contents
+        if contents.is_live(recap.id) and not transaction.view.approvals.is_approved(recap.id):
+            # The conversation was resumed, so its recap is updated.
+            recap = replace(
                 transaction.memory(recap.id),
                 title=recap.title,
                 body=recap.body,
                 evidence=recap.evidence,
                 valid_from=recap.valid_from,
             )
-        elif (
-            recap.id in transaction.contents.successors
-        ):  # resumed after a dream took the first part
+        elif recap.id in contents.successors:
+            # It was resumed after a dream condensed its recap, so this one needs a new id.
             recap = with_derived_id(replace(recap, source=f"{recap.source}.{ended:.0f}"))
-        elif recap.id in transaction.contents:
+        elif recap.id in contents:
             return  # the owner has approved, retired or forgotten it
         if not transaction.fault_in(recap):
             transaction.put(recap)
             self._report.recaps.append(recap.id)
 
     def _consider(self, transaction: Transaction, candidate: Any) -> None:
-        """Store a proposed fact if it passes, and report either way."""
+        """Store a proposed fact if it passes the filters, and report the outcome either way."""
         title = candidate.get("title") if isinstance(candidate, dict) else candidate
         outcome = {"title": redact(cut(str(title), 200)), "id": None, "gate": None, "why": None}
         try:
@@ -203,7 +213,7 @@ class _Capture:
         return fact
 
     def _require_new(self, transaction: Transaction, fact: Memory, grounds: Grounds) -> list[str]:
-        """Return the ids that the fact supersedes."""
+        """Reject a fact that the vault already has. Return the ids that a new fact supersedes."""
         if grounds.sentence in self._quoted:
             raise RejectedError("new", "a fact has been made of that quote already")
         owner = Asker(Audience.OWNER, NO_PLACE, transaction.now)
@@ -213,15 +223,12 @@ class _Capture:
         known = self._kept + indexed
         cosines = dict(zip(known, cosines_with(self._workspace.model, fact, known), strict=True))
         replaces = filters.require_new(fact, grounds, cosines)
+        contents = transaction.contents
         for old_id in replaces:
-            if transaction.view.approvals.is_approved(old_id) or not transaction.contents.is_live(
-                old_id
-            ):
+            if transaction.view.approvals.is_approved(old_id) or not contents.is_live(old_id):
                 why = "what it would supersede is approved, or only just captured"
                 raise RejectedError("new", why)
-        if not replaces and transaction.contents.live_among(
-            transaction.contents.latest_versions(fact.id)
-        ):
+        if not replaces and contents.live_among(contents.latest_versions(fact.id)):
             raise RejectedError("new", "a live memory has taken over from that title")
         return replaces
 

@@ -1,4 +1,4 @@
-"""A receipt shows that a memory was just found by a search. `evidence` asks for one."""
+"""A receipt shows that a memory was just found by a search. The `evidence` command needs one."""
 
 import hmac
 import os
@@ -9,6 +9,7 @@ from vault_tool.machine.files import write_file
 from vault_tool.machine.state import LocalState, StateFile
 
 VALID_FOR = 600
+"""The seconds for which a receipt is accepted."""
 
 
 def issue_receipt(state: LocalState, scope: str, now: datetime) -> str:
@@ -17,7 +18,7 @@ def issue_receipt(state: LocalState, scope: str, now: datetime) -> str:
 
 
 def require_receipt(state: LocalState, scope: str, receipt: str, now: datetime) -> None:
-    """Raise VaultError unless it was issued here, for this project, and has not expired."""
+    """Raise VaultError unless the receipt was issued here, for this project, and is unexpired."""
     expiry = receipt.partition("-")[0]
     expected = _receipt(state, scope, expiry)
     is_genuine = hmac.compare_digest(_as_bytes(receipt), _as_bytes(expected))

@@ -12,13 +12,16 @@ from vault_tool.machine.config import Config, config_file
 from vault_tool.machine.processes import SUMMARISING, clean_environment, detached
 from vault_tool.memory.display import cut
 
-_TIMEOUT = 180
+_TIMEOUT_SECONDS = 180
 
 
 class Summariser:
     def __init__(self, config: Config) -> None:
         self.command = config.summariser
-        """Empty if there is none. A missing default is no fault, but a missing choice is."""
+        """Empty if there is no summariser, as when the default one is not installed.
+
+        A command that the user chose is kept even if it is missing, so that it fails visibly.
+        """
         if self.command == Config().summariser and not shutil.which(self.command[0]):
             self.command = ()
 
@@ -29,7 +32,11 @@ class Summariser:
         return f"capture=extractive [DEGRADED: {why}]"
 
     def ask(self, task: str, retry: str) -> dict[str, Any]:
-        """Return its answer, which is not to be trusted. ``retry`` is the command to try again."""
+        """Run the summariser on a task and return its answer, which is not to be trusted.
+
+        Raises VaultError if it fails. ``retry`` is the command that the error tells the user to
+        run.
+        """
         try:
             output = self._run(task)
             answer = _claudes_result_in(output) or _json_in(output)
@@ -53,13 +60,13 @@ class Summariser:
                     capture_output=True,
                     cwd=empty_folder,
                     env=env,
-                    timeout=_TIMEOUT,
+                    timeout=_TIMEOUT_SECONDS,
                     **detached(),
                 )
         except OSError as error:
             raise _NoAnswerError(reason_of(error)) from None
         except subprocess.TimeoutExpired:
-            raise _NoAnswerError(f"no answer in {_TIMEOUT} s") from None
+            raise _NoAnswerError(f"no answer in {_TIMEOUT_SECONDS} s") from None
         output = str(done.stdout.decode(errors="replace"))
         if done.returncode:
             result = _claudes_result_in(output).get("result")
@@ -78,10 +85,10 @@ class _NoAnswerError(Exception):
 
 
 def _claudes_result_in(output: str) -> dict[str, Any]:
-    """Return the message in which `claude -p` wraps its answer, or an empty one."""
+    """Return the message in which `claude -p` wraps its answer, or an empty dict."""
     with suppress(ValueError, RecursionError):
         message = json.loads(output)
-        if isinstance(message, list) and message:  # with its `verbose` setting, it prints them all
+        if isinstance(message, list) and message:  # with `verbose` set, it prints every message
             message = message[-1]
         if isinstance(message, dict) and isinstance(message.get("result"), str):
             return message
@@ -92,6 +99,7 @@ def _json_in(text: str) -> dict[str, Any]:
     """Find the first JSON object, since models like to wrap one in a fence or a sentence."""
     try:
         found, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
+        # This round trip replaces any lone surrogate, which could not be saved as UTF-8.
         valid_unicode = json.dumps(found, ensure_ascii=False).encode(errors="replace")
         return dict(json.loads(valid_unicode))
     except (ValueError, RecursionError):
