@@ -19,22 +19,25 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.workspace import Workspace
 
 _RECENT = timedelta(days=14)
-
-
+_NOTIFY_TIMEOUT_SECONDS = 60
 DIGEST_SIZE = 5
 
 
 def digest(
     workspace: Workspace, most: int, audience: Audience, *, dry_run: bool = False
 ) -> list[Memory]:
-    """Pick the memories, and hand them to the user's `notify` command if there is one.
+    """Pick up to ``most`` memories, and pass them to the user's `notify` command if there is one.
 
-    Unless that fails, or it is a dry run, they never come again on this machine.
+    They are never picked again on this machine, unless that command fails or this is a dry run.
     """
     with workspace.state.locked(Lock.DIGEST):
         snapshot = workspace.snapshot()
         shown = workspace.state.read(StateFile.DIGESTED)
-        unseen = [one for one in _worth_a_look(snapshot, audience) if one.id not in shown]
+        unseen = [
+            outline
+            for outline in _recent_unreviewed_memories(snapshot, audience)
+            if outline.id not in shown
+        ]
         best_first = sorted(unseen, key=_urgency)[::-1]
         picked = snapshot.memories(outline.id for outline in best_first[:most])
         if picked and not dry_run:
@@ -57,7 +60,7 @@ def digest_text(memories: Iterable[Memory]) -> str:
     return escape_invisible("\n".join(lines))
 
 
-def _worth_a_look(snapshot: Snapshot, audience: Audience) -> Iterator[Outline]:
+def _recent_unreviewed_memories(snapshot: Snapshot, audience: Audience) -> Iterator[Outline]:
     """Yield the recent memories that the owner has not written, approved or graded."""
     since = format_time(snapshot.clock() - _RECENT)
     grades = snapshot.contents.records["grade"]
@@ -72,7 +75,10 @@ def _worth_a_look(snapshot: Snapshot, audience: Audience) -> Iterator[Outline]:
 
 
 def _urgency(outline: Outline) -> tuple[int, str]:
-    """What nobody asked for, a rule, and a changed fact can each do harm unseen."""
+    """Rank a memory by how many risks it has, and then by its date.
+
+    A captured memory, a rule and a changed fact can each do harm if the owner does not see them.
+    """
     risks = [outline.origin == "capture", outline.type in RULE_TYPES, bool(outline.supersedes)]
     return risks.count(True), outline.valid_from
 
@@ -80,7 +86,12 @@ def _urgency(outline: Outline) -> tuple[int, str]:
 def _notify(command: Sequence[str], text: str) -> None:
     try:
         subprocess.run(
-            command, input=text.encode(), capture_output=True, check=True, timeout=60, **detached()
+            command,
+            input=text.encode(),
+            capture_output=True,
+            check=True,
+            timeout=_NOTIFY_TIMEOUT_SECONDS,
+            **detached(),
         )
     except (OSError, subprocess.SubprocessError) as error:
         fix = f"check `notify` in {config_file()}, then: vault-tool digest"

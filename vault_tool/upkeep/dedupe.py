@@ -28,16 +28,20 @@ from vault_tool.workspace import Workspace
 if TYPE_CHECKING:
     from vault_tool.recall.semantic.statement_vectors import StatementVectors
 
-_RARE_TERMS = 10
-_NEAREST = 5
+_RAREST_TERMS_COMPARED = 10
+_BEST_MATCHES_PAIRED = 5
+"""A memory is paired with this many earlier ones: those that share most of its rare terms."""
 _LATEST_WITH_A_TERM = 50
-_QUICKLY_EMBEDDED = 100
+"""Of the memories that share a term, only this many of the latest are paired through it."""
+_MOST_EMBEDDED_WHEN_QUICK = 100
 _Pair = tuple[int, int]
 """The positions of an earlier and a later memory, in a list that has the oldest first."""
 
 
 @dataclass(frozen=True)
 class Group:
+    """A memory, ``final``, with the earlier ones that it repeats, updates or contradicts."""
+
     kind: str
     """duplicate, progress or disagreement. A disagreement is always a pair."""
     final: Memory
@@ -45,14 +49,14 @@ class Group:
 
     @property
     def outdated(self) -> tuple[Memory, ...]:
-        """Those that can be retired. Of two that disagree, nobody knows which."""
+        """The memories that can be retired. A disagreement has none, since either may be right."""
         if self.kind == DISAGREEMENT:
             return ()
         return self.earlier
 
     @property
     def command(self) -> str:
-        """What makes the final memory of a pair supersede the earlier."""
+        """The shell command that makes the final memory of a pair supersede the earlier one."""
         return supersede_command(self.final, self.earlier[0])
 
     def differences(self) -> list[tuple[str, str]]:
@@ -72,6 +76,8 @@ class Group:
 
 
 class _Link(NamedTuple):
+    """The position of an earlier memory, and how a later one relates to it."""
+
     earlier: int
     kind: str
 
@@ -79,9 +85,10 @@ class _Link(NamedTuple):
 def find_groups(
     workspace: Workspace, audience: Audience, progress: Progress, *, quick: bool = False
 ) -> list[Group]:
-    """Compare the live curated memories. Each is compared with its group's final one directly.
+    """Return the groups among the live curated memories.
 
-    If ``quick``, words alone decide where many memories would have to be embedded first.
+    Each member is compared directly with its group's final memory, never through another member. If
+    ``quick``, and many memories would have to be embedded first, only words are compared.
     """
     snapshot = workspace.snapshot()
     memories = []
@@ -105,11 +112,14 @@ def find_groups(
                 continue
         if kind:
             links[later].append(_Link(earlier, kind))
-    return _grouped(memories, links)
+    return _groups_from_links(memories, links)
 
 
 def retire_outdated(transaction: Transaction, groups: Sequence[Group]) -> list[str]:
-    """Return the ids that were retired. A group that has changed since it was shown is left."""
+    """Retire the outdated memories of each group, and return their ids.
+
+    A group that has changed since it was shown is left alone.
+    """
     transaction.message = "Retire duplicates and outdated progress updates"
     retired = []
     for group in groups:
@@ -131,7 +141,11 @@ def _is_as_shown(transaction: Transaction, group: Group) -> bool:
 
 
 def _oldest_first(memory: Memory) -> tuple[date, float, datetime, str]:
-    """Within a day, the update that is further on counts as later, since imports share times."""
+    """Return the key that sorts memories by age.
+
+    Within a day, the update with more progress counts as later, since imported notes often have the
+    same time.
+    """
     return memory.valid_from.date(), _share_done(Statement.of(memory)), memory.valid_from, memory.id
 
 
@@ -139,12 +153,12 @@ def _share_done(statement: Statement) -> float:
     return statement.progress.share_done if statement.progress else 0.0
 
 
-def _grouped(memories: list[Memory], links: dict[int, list[_Link]]) -> list[Group]:
-    """Go from the newest memory back. One that is outdated in one group is in no other."""
+def _groups_from_links(memories: list[Memory], links: dict[int, list[_Link]]) -> list[Group]:
+    """Build the groups, newest first. A memory that is outdated in one group is in no other."""
     groups = []
     outdated: set[int] = set()
 
-    def linked(final: int, kind: str) -> list[int]:
+    def earlier_positions(final: int, kind: str) -> list[int]:
         of_that_kind = [link.earlier for link in links[final] if link.kind == kind]
         return [earlier for earlier in of_that_kind if earlier not in outdated]
 
@@ -152,31 +166,35 @@ def _grouped(memories: list[Memory], links: dict[int, list[_Link]]) -> list[Grou
         if final in outdated:
             continue
         for kind in (PROGRESS, DUPLICATE):
-            earlier = linked(final, kind)
+            earlier = earlier_positions(final, kind)
             if earlier:
                 outdated.update(earlier)
-                groups.append(Group(kind, memories[final], tuple(memories[at] for at in earlier)))
+                members = tuple(memories[position] for position in earlier)
+                groups.append(Group(kind, memories[final], members))
     for final in sorted(links.keys() - outdated, reverse=True):
-        for at in linked(final, DISAGREEMENT):
-            groups.append(Group(DISAGREEMENT, memories[final], (memories[at],)))
+        for position in earlier_positions(final, DISAGREEMENT):
+            groups.append(Group(DISAGREEMENT, memories[final], (memories[position],)))
     return groups
 
 
 def _pairs_by_rare_terms(statements: Sequence[Statement]) -> Iterator[_Pair]:
-    """Texts that are much alike share their rarest words, so not every pair need be compared."""
+    """Pair each statement with the earlier ones that share its rarest terms.
+
+    Texts that are much alike share their rarest words, so not every pair need be compared.
+    """
     frequency: Counter[str] = Counter()
     for statement in statements:
         frequency.update(statement.terms)
-    holders: dict[str, list[int]] = defaultdict(list)
+    positions_by_term: dict[str, list[int]] = defaultdict(list)
     for later, statement in enumerate(statements):
         shared = [term for term in statement.terms if frequency[term] > 1]
-        rarest = sorted(shared, key=lambda term: (frequency[term], term))[:_RARE_TERMS]
-        votes: Counter[int] = Counter()
+        rarest = sorted(shared, key=lambda term: (frequency[term], term))[:_RAREST_TERMS_COMPARED]
+        shared_counts: Counter[int] = Counter()
         for term in rarest:
-            votes.update(holders[term][-_LATEST_WITH_A_TERM:])
-            holders[term].append(later)
-        for rank, (earlier, count) in enumerate(votes.most_common()):
-            if rank < _NEAREST or count == len(rarest):
+            shared_counts.update(positions_by_term[term][-_LATEST_WITH_A_TERM:])
+            positions_by_term[term].append(later)
+        for rank, (earlier, count) in enumerate(shared_counts.most_common()):
+            if rank < _BEST_MATCHES_PAIRED or count == len(rarest):
                 yield earlier, later
 
 
@@ -194,11 +212,11 @@ def _pairs_by_subject(statements: Sequence[Statement]) -> Iterator[_Pair]:
 def _vectors_of(
     workspace: Workspace, statements: Sequence[Statement], progress: Progress, quick: bool
 ) -> "StatementVectors | None":
-    """Return None where there is no model."""
+    """Embed the statements. Return None with no model, or if ``quick`` and too many are new."""
     texts = [statement.text for statement in statements]
-    most_new = _QUICKLY_EMBEDDED if quick else len(texts)
+    most_new = _MOST_EMBEDDED_WHEN_QUICK if quick else len(texts)
     try:
-        workspace.model.files()  # the import below needs the extra
+        workspace.model.files()  # raises without the semantic extra, which the import below needs
         from vault_tool.recall.semantic.statement_vectors import embed_statements
 
         return embed_statements(workspace.state, workspace.model, texts, progress, most_new)

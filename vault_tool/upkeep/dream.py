@@ -1,6 +1,6 @@
 """Condenses old recaps and observations into one reflection for each project and period.
 
-No model and no clock goes into a reflection, so two machines write the same bytes.
+A reflection's text depends on no model and no clock, so two machines write the same bytes.
 """
 
 from collections import defaultdict
@@ -42,7 +42,9 @@ def dream(workspace: Workspace, *, limit: int = DREAM_LIMIT, dry_run: bool = Fal
     report = DreamReport()
     with workspace.writing(dry_run=dry_run) as transaction:
         transaction.message = "Condense old recaps and observations"
-        uncurated = [one for one in transaction.contents.live() if LANE_OF[one.type] != CURATED]
+        uncurated = [
+            outline for outline in transaction.contents.live() if LANE_OF[outline.type] != CURATED
+        ]
         report.read = len(uncurated)
         groups = _due_groups(transaction, uncurated)
         for period, scope in sorted(groups, key=lambda key: (key[0].first, key)):
@@ -66,7 +68,8 @@ def _due_groups(
     groups = defaultdict(list)
     for outline in outlines:
         memory = transaction.memory(outline.id)
-        # A reflection is for agents to read, and must end neither an approval nor an expiry.
+        # Agents read reflections, so what is hidden from them stays out. So does a memory with an
+        # approval or an expiry date, which condensing would end.
         if not Audience.AGENT.may_see(memory) or memory.approved or memory.valid_until:
             continue
         period = _due_period(memory, transaction.now.date())
@@ -76,12 +79,16 @@ def _due_groups(
 
 
 def _is_condensed(members: list[Memory], period: Period) -> bool:
-    """Whether there is nothing but the period's own reflection."""
+    """Whether the only member is the period's own reflection, so that there is nothing to do."""
     return len(members) == 1 and _own_period(members[0]) == period
 
 
 def _first_to_condense(members: list[Memory], period: Period, most: int) -> list[Memory]:
-    """The period's own reflection goes first, so that even a capped run leaves only one."""
+    """Choose at most ``most`` members to condense in this run, the oldest first.
+
+    The period's own reflection goes before them all, so that even a capped run leaves the period
+    with only one reflection.
+    """
     in_order = sorted(members, key=lambda memory: (_own_period(memory) != period, by_age(memory)))
     taken = in_order[:most]
     if _is_condensed(taken, period):
@@ -90,7 +97,7 @@ def _first_to_condense(members: list[Memory], period: Period, most: int) -> list
 
 
 def _own_period(memory: Memory) -> Period | None:
-    """Return the period that a reflection was written for."""
+    """Return the period that a reflection was written for, or None if the memory names none."""
     try:
         age, first, last = memory.extra["period"]
         return Period(int(age), date.fromisoformat(first), date.fromisoformat(last))
@@ -104,6 +111,10 @@ def _last_day(memory: Memory) -> date:
 
 
 def _due_period(memory: Memory, today: date) -> Period | None:
+    """Return the period to condense a memory into by now, or None to leave it alone.
+
+    A reflection stays in its own period until a longer one is due.
+    """
     own = _own_period(memory)
     if memory.type == "reflection" and not own:
         return None  # someone wrote it by hand
@@ -117,7 +128,7 @@ def _reflection(period: Period, scope: str, members: list[Memory]) -> Memory:
     picked = pick_sentences([_lines_of(member) for member in members], _LONGEST_REFLECTION)
     lines = sorted(chain.from_iterable(picked))
     tags = tidy_list(chain.from_iterable(member.tags for member in members))
-    # It starts on the day that its newest member fell due, which is the same on every machine.
+    # The reflection starts on the day that its newest member fell due, the same on every machine.
     newcomers = [member for member in members if _own_period(member) != period]
     start = period.first
     if newcomers:

@@ -4,7 +4,7 @@ import calendar
 from datetime import date
 from typing import NamedTuple
 
-# After so many days, a memory belongs to its week, its month or its quarter.
+# The age in days from which a memory is grouped by week, by month and by quarter.
 WEEK = 7
 MONTH = 30
 QUARTER = 90
@@ -32,7 +32,10 @@ def period_due(day: date, today: date) -> Period | None:
 
 
 def _week_of(day: date) -> Period:
-    """A month has four weeks, the last one long, so that each period lies within the next."""
+    """Return the week of its month that a day is in.
+
+    A month has four weeks, the last one long, so that no week crosses into another month.
+    """
     for first in (1, 8, 15):
         if day.day < first + 7:
             return Period(WEEK, day.replace(day=first), day.replace(day=first + 6))
