@@ -19,7 +19,8 @@ from vault_tool.recall.search import Query
 from vault_tool.recall.semantic.availability import hybrid_search
 from vault_tool.workspace import Workspace
 
-_MOST_TRIED = 30
+_MOST_MEMORIES_TRIED = 30
+_BODY_CHARACTERS_IN_A_PROMPT = 200
 _PARAPHRASE = "feline resting on computer"
 _ANSWER = "A cat is asleep on the keyboard"
 _DECOYS = ("Invoices are due on the first of the month", "The train to the coast leaves at noon")
@@ -28,7 +29,7 @@ _DECOYS = ("Invoices are due on the first of the month", "The train to the coast
 class Canary(NamedTuple):
     prompt: str
     expected_id: str | None
-    """None if the vault has no memory that a prompt would bring."""
+    """None if no memory that was tried comes back for a prompt of its own words."""
 
 
 def prompt_canary(workspace: Workspace) -> Canary:
@@ -37,9 +38,11 @@ def prompt_canary(workspace: Workspace) -> Canary:
     agent = Asker(Audience.AGENT, Place(GLOBAL, is_project=False), workspace.now())
 
     def pick(reader: Reader) -> Canary:
-        for outline in snapshot.contents.live()[:_MOST_TRIED]:
+        for outline in snapshot.contents.live()[:_MOST_MEMORIES_TRIED]:
             memory = snapshot.memory(outline.id)
-            prompt = f"{memory.title} {memory.description or memory.body[:200]}"
+            prompt = (
+                f"{memory.title} {memory.description or memory.body[:_BODY_CHARACTERS_IN_A_PROMPT]}"
+            )
             chosen = for_prompt(reader, prompt, agent)
             if chosen and chosen[0].memory.id == memory.id:
                 return Canary(prompt, memory.id)

@@ -16,6 +16,8 @@ from vault_tool.workspace import Workspace
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one probe."""
+
     name: str
     ok: bool
     detail: str
@@ -31,6 +33,8 @@ class Check:
 
 
 class Probe(NamedTuple):
+    """A test of one part of the installation, with its repair if there is a safe one."""
+
     name: str
     look: Callable[[Workspace], str]
     """Says what it found, or raises VaultError."""
@@ -61,12 +65,15 @@ _JOB_PROBES = (
 def doctor(
     workspace: Workspace, client_probes: Iterable[Probe], *, fix: bool = False
 ) -> list[Check]:
-    """The order matters for ``fix``: a client's hook can work only once the index does."""
+    """Run every probe. With ``fix``, repair what fails and probe it again.
+
+    The order matters for ``fix``: a client's hook can work only once the index does.
+    """
     checks = []
     for probe in (*_VAULT_PROBES, *client_probes, *_JOB_PROBES):
         check = _run(probe, workspace)
         if fix and not check.ok and probe.repair:
-            with suppress(VaultError, OSError):  # the second look reports what is left
+            with suppress(VaultError, OSError):  # the second run reports what is left
                 probe.repair(workspace)
             check = _run(probe, workspace)
         checks.append(check)

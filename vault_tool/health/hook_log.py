@@ -9,9 +9,9 @@ from vault_tool.machine.files import read_json_lines
 from vault_tool.machine.state import LocalState, StateFile
 
 CANARY = "vault-tool-doctor-"
-"""How the session id starts of an event that `doctor` sends."""
+"""The prefix of the session id in each event that `doctor` sends."""
 PROMPT_EVENT = "UserPromptSubmit"
-_LARGEST_LOG = 8 * 1024 * 1024
+_MOST_LOG_BYTES = 8 * 1024 * 1024
 
 
 class Run(NamedTuple):
@@ -28,7 +28,7 @@ class Run(NamedTuple):
     ids: Sequence[str] = ()
     """The memories that it recalled."""
     briefed: Sequence[str] = ()
-    """Those that it gave at a conversation's start."""
+    """The memories that it gave in a briefing."""
 
     @property
     def failure(self) -> str | None:
@@ -42,11 +42,13 @@ def log_run(state: LocalState, run: Run) -> None:
     fields = {name: value for name, value in run._asdict().items() if value or name == "ms"}
     with suppress(OSError):
         line = json.dumps(fields) + "\n"
-        state.append(StateFile.HOOK_LOG, line, older=StateFile.OLDER_HOOK_LOG, largest=_LARGEST_LOG)
+        state.append(
+            StateFile.HOOK_LOG, line, older=StateFile.OLDER_HOOK_LOG, largest=_MOST_LOG_BYTES
+        )
 
 
 def read_runs(state: LocalState) -> list[Run]:
-    """Return the oldest first. Keys that another release has logged are passed over."""
+    """Return the logged runs, oldest first. Keys that only another release knows are ignored."""
     runs = []
     for log in (StateFile.OLDER_HOOK_LOG, StateFile.HOOK_LOG):
         for row in read_json_lines(state.path(log)):
@@ -56,4 +58,5 @@ def read_runs(state: LocalState) -> list[Run]:
 
 
 def real_runs(state: LocalState) -> list[Run]:
+    """Return the logged runs, without those for `doctor`'s canaries."""
     return [run for run in read_runs(state) if not run.canary]

@@ -17,12 +17,15 @@ from vault_tool.sync.remote import remote_url, unpushed_commit_times
 from vault_tool.upkeep.cue_writer import background_consent
 from vault_tool.workspace import Workspace
 
-_A_DAY = 24 * 3600
+_SECONDS_IN_A_DAY = 24 * 3600
 _RUNS_SHOWN = 5
 
 
 def hook_log(workspace: Workspace) -> str:
-    """A canary that works counts as a run, so a fault that has been repaired stops showing."""
+    """Fail if the hook's last run for a prompt failed, and otherwise list the latest outcomes.
+
+    A canary that works counts as a run, so a fault that has been repaired stops showing.
+    """
     runs = [run for run in read_runs(workspace.state) if run.event == PROMPT_EVENT]
     if runs and runs[-1].failure:
         message = f"the last run, at {runs[-1].time}, failed: {runs[-1].failure}"
@@ -59,7 +62,9 @@ def capture(workspace: Workspace) -> str:
     if summariser.command and not shutil.which(summariser.command[0]):
         message = f"the summariser {summariser.command[0]} is not found"
         raise VaultError("summariser", message, "correct `summariser`")
-    return f"{summariser.banner()}; {_step(workspace, 'capture', is_automatic=True)}"
+    return (
+        f"{summariser.banner()}; {_probe_background_step(workspace, 'capture', is_automatic=True)}"
+    )
 
 
 def evidence(workspace: Workspace) -> str:
@@ -71,15 +76,17 @@ def evidence(workspace: Workspace) -> str:
 
 
 def cues(workspace: Workspace) -> str:
-    return _step(workspace, "cues", is_automatic=bool(background_consent(workspace.state)))
+    return _probe_background_step(
+        workspace, "cues", is_automatic=bool(background_consent(workspace.state))
+    )
 
 
 def dream(workspace: Workspace) -> str:
-    return _step(workspace, "dream", is_automatic=workspace.config.dream)
+    return _probe_background_step(workspace, "dream", is_automatic=workspace.config.dream)
 
 
 def digest(workspace: Workspace) -> str:
-    return _step(workspace, "digest", is_automatic=bool(workspace.config.notify))
+    return _probe_background_step(workspace, "digest", is_automatic=bool(workspace.config.notify))
 
 
 def background(workspace: Workspace) -> str:
@@ -92,7 +99,7 @@ def background(workspace: Workspace) -> str:
 
 
 def error_log(workspace: Workspace) -> str:
-    """This only says where to look. The other probes judge whether anything is still wrong."""
+    """Say where the tracebacks are. This never fails: the other probes judge what is wrong."""
     latest = last_logged(workspace.state)
     path = workspace.state.path(StateFile.ERROR_LOG)
     if latest:
@@ -100,7 +107,7 @@ def error_log(workspace: Workspace) -> str:
     return f"none so far; tracebacks would be in {path}"
 
 
-def _step(workspace: Workspace, step: str, *, is_automatic: bool) -> str:
+def _probe_background_step(workspace: Workspace, step: str, *, is_automatic: bool) -> str:
     outcome = last_outcome(workspace.state, step)
     if is_automatic and outcome.problem:
         raise VaultError("step_failed", outcome.problem.message, outcome.problem.fix)
@@ -112,9 +119,9 @@ def _was_sync_killed(state: LocalState) -> bool:
     try:
         with state.locked(Lock.SYNC, NO_WAIT):
             return last_outcome(state, "sync").is_unfinished
-    except VaultError:  # one is running now
+    except VaultError:  # a sync is running now
         return False
 
 
 def _has_waited_a_day(workspace: Workspace, timestamps: Sequence[float]) -> bool:
-    return bool(timestamps) and workspace.now().timestamp() - min(timestamps) > _A_DAY
+    return bool(timestamps) and workspace.now().timestamp() - min(timestamps) > _SECONDS_IN_A_DAY

@@ -37,7 +37,7 @@ def stats(
     snapshot = workspace.snapshot()
     since = format_time(workspace.now() - timedelta(days=days))
     runs = [run for run in real_runs(workspace.state) if run.time >= since]
-    # A run that failed before it had read its event counts as a prompt's.
+    # A run that failed before it had read its event counts as a run for a prompt.
     prompts = [
         run for run in runs if run.event in (PROMPT_EVENT, "") and run.outcome in PROMPT_OUTCOMES
     ]
@@ -141,7 +141,7 @@ def _by_event(runs: list[Run]) -> dict[str, dict[str, int]]:
 
 
 def _import_coverage(workspace: Workspace) -> float | None:
-    """Of the notes that are meant to be here, return the share that is, in its latest version."""
+    """Return the share of Claude Code's importable notes whose latest version is in the vault."""
     present = lacking = 0
     for report in catch_up(workspace, dry_run=True):
         present += report.unchanged
@@ -150,7 +150,7 @@ def _import_coverage(workspace: Workspace) -> float | None:
 
 
 def _targets(policy: Policy, figures: dict[str, Any]) -> list[dict[str, Any]]:
-    """Judge each target, whose name is `min_` or `max_` and that of a figure."""
+    """Judge each target. Its name is `min_` or `max_` and a figure's name, as in `max_p95_ms`."""
     targets = []
     for name, goal in policy.targets.items():
         bound, _, figure = name.partition("_")

@@ -24,6 +24,7 @@ _LAPSES_SHOWN = 10
 @dataclass(frozen=True)
 class Status:
     adapter: str
+    """The banner, which says how a search would be answered."""
     vault: str
     live: int
     retired: int
@@ -44,7 +45,7 @@ class Status:
 
 
 def status(workspace: Workspace) -> Status:
-    """This is for the owner alone: its faults and warnings name any memory."""
+    """Return the vault's state. It is for the owner alone, as it may name any memory."""
     tree, snapshot = workspace.tree, workspace.snapshot()
     live = snapshot.contents.live()
     approvals = snapshot.approvals

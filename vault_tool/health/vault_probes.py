@@ -1,4 +1,7 @@
-"""What `doctor` looks at in the vault itself. Each says what it found, or raises VaultError."""
+"""What `doctor` looks at in the vault itself.
+
+Each probe says what it found, or raises VaultError.
+"""
 
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import try_a_paraphrase
@@ -14,7 +17,7 @@ from vault_tool.store.locks import staging_lock
 from vault_tool.store.transaction import is_mid_merge, require_known_format
 from vault_tool.workspace import Workspace
 
-_LONGEST_GIT_COMMAND = 60
+_STALE_LOCK_SECONDS = 60
 _FAULTS_SHOWN = 5
 
 
@@ -29,7 +32,7 @@ def repository(workspace: Workspace) -> str:
         )
         raise VaultError("branch", f"the vault is not on {BRANCH}, so it does not sync", fix)
     lock = staging_lock(workspace.tree.git_dir)
-    if lock.is_file() and age(lock) > _LONGEST_GIT_COMMAND:
+    if lock.is_file() and age(lock) > _STALE_LOCK_SECONDS:
         fix = f"if no git command runs, delete {lock}"
         raise VaultError("busy", "git has locked the vault", fix)
     return str(workspace.root)
@@ -92,9 +95,9 @@ def index(workspace: Workspace) -> str:
 
 
 def meaning(workspace: Workspace) -> str:
-    """To have no model is a choice. To have one that finds nothing is a fault."""
+    """Test search by meaning. Having no model is a choice, but a model that fails is a fault."""
     try:
-        workspace.model.files()
+        workspace.model.files()  # raises if the model cannot be used
     except VaultError as error:
         return f"DEGRADED, keywords only: {error.message} ({error.fix})"
     found = try_a_paraphrase(workspace)

@@ -23,7 +23,11 @@ class ConversationRecord:
 def what_was_given(
     workspace: Workspace, session: str | None, running_in: str, audience: Audience
 ) -> ConversationRecord:
-    """Without ``session``, take the conversation that we are ``running_in``, else the last one."""
+    """Return the memories that a conversation was given, hiding any that the audience may not see.
+
+    The conversation is ``session`` if that is given. Otherwise it is ``running_in``, the one that
+    this command runs in, or failing that the last one.
+    """
     folder = Conversation(workspace.state, session or running_in).folder
     if not folder.is_dir():
         if session:
@@ -37,7 +41,7 @@ def what_was_given(
         outline = snapshot.contents.memories.get(row["id"])
         if outline and audience.may_see(outline):
             row["title"] = snapshot.memory(outline.id).title
-        else:  # an id spells out its title
+        else:  # an id contains the title's words, so most of it is hidden too
             row["id"] = f"…{row['id'][-4:]}"
             row["title"] = "(withheld)"
             row["reason"] = "it is sensitive now, or was forgotten"
