@@ -36,10 +36,10 @@ def _complete_id(context: typer.Context, incomplete: str) -> list[str]:
     return []
 
 
-ID = typer.Argument(
+ID_ARGUMENT = typer.Argument(
     metavar="ID", help="An id, or any unique prefix of one.", autocompletion=_complete_id
 )
-Id = Annotated[str, ID]
+Id = Annotated[str, ID_ARGUMENT]
 
 
 def group(help: str) -> typer.Typer:
@@ -56,12 +56,12 @@ app = group("Memory for coding agents that people can read, diff and trust.")
 
 
 class Reply(NamedTuple):
-    """What a command prints: ``json`` with `--json`, and else ``text``."""
+    """What a command prints: ``json`` with `--json`, and otherwise ``text``."""
 
     json: Any
     text: str
     ok: bool = True
-    """If not, the exit code is 1."""
+    """If this is false, the exit code is 1."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,11 @@ class Call:
 
     @property
     def can_ask(self) -> bool:
+        """Whether the user can be asked a question: input is a terminal, and `--json` is off."""
         return bool(sys.stdin and sys.stdin.isatty()) and not self.as_json
 
     def tell(self, text: str) -> None:
-        """Print text on the way to the reply. With `--json` it goes to stderr."""
+        """Print text now, before the command's reply. With `--json` it goes to stderr."""
         stream = sys.stderr if self.as_json else sys.stdout
         print(escape_invisible(text), file=stream, flush=True)
 
@@ -112,12 +113,14 @@ def command(
 
     def register(function: Command) -> Command:
         def run(context: typer.Context, vault: Path | None, as_json: bool, **given: Any) -> None:
-            vault_before_the_command = context.find_root().obj
-            reply = function(Call(vault or vault_before_the_command, as_json), **given)
+            # `--vault` may also come before the command's name; `main._options` stores it here.
+            root_vault_option = context.find_root().obj
+            reply = function(Call(vault or root_vault_option, as_json), **given)
             if reply is not None:
                 _print_reply(reply, as_json)
 
-        # Typer finds a command's options in its signature, so ours is given the whole list.
+        # Typer reads a command's options from its signature. So `run` gets a signature with the
+        # function's own options and the shared ones.
         parameters = _parameters_for_typer(function)
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -127,11 +130,11 @@ def command(
     return register
 
 
-def counted(number: int, one: str, many: str = "") -> str:
+def counted(number: int, singular: str, plural: str = "") -> str:
     """Write a number with its noun, as in `1 file` or `1,200 files`."""
     if number == 1:
-        return f"1 {one}"
-    return f"{number:,} {many or one + 's'}"
+        return f"1 {singular}"
+    return f"{number:,} {plural or singular + 's'}"
 
 
 def count_memories(number: int) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import ID, Call, Id, Reply, Yes, command, count_memories
+from vault_tool.cli.app import ID_ARGUMENT, Call, Id, Reply, Yes, command, count_memories
 from vault_tool.errors import VaultError
 from vault_tool.vault import Vault
 from vault_tool.vault.results import Pending
@@ -42,7 +42,7 @@ def review(call: Call, project: Project = None) -> Reply:
 @command(PANEL, "trust")
 def trust(
     call: Call,
-    ids: Annotated[list[str] | None, ID] = None,
+    ids: Annotated[list[str] | None, ID_ARGUMENT] = None,
     project: Project = None,
     yes: Yes = False,
 ) -> Reply:
@@ -97,7 +97,7 @@ def pair(
 
 
 def offer_approval(call: Call) -> None:
-    """Offer pairing, and then each project's memories. This is part of `setup`."""
+    """Offer to pair, and then to approve each project's memories. This is part of `setup`."""
     found = call.vault.review()
     if found.unpaired:
         _offer_pairing(call)
@@ -131,7 +131,7 @@ def _offer_pairing(call: Call) -> None:
 
 
 def _ask_about_each(call: Call, waiting: list[Pending]) -> int:
-    """Return how many were approved."""
+    """Show each memory and act on the key that is pressed. Return how many were approved."""
     approved = 0
     queue = list(waiting)
     while queue:
@@ -161,7 +161,10 @@ def _read_key() -> str:
 
 
 def _approve_together(call: Call, batch: list[Pending], yes: bool) -> Sequence[str]:
-    """Ask once for many. One with invisible characters is too easily missed among them."""
+    """Show a batch and ask once whether to approve it. Return the ids that were approved.
+
+    A memory with invisible characters is left out, since it is too easily missed among many.
+    """
     plain = [pending for pending in batch if not pending.has_invisible_text]
     call.tell("\n\n".join(map(_text_to_read, plain)))
     for pending in batch:

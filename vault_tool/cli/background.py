@@ -6,5 +6,5 @@ from vault_tool.vault import for_cli
 
 @command(None, "background", hidden=True)
 def background(call: Call) -> None:
-    """Started by writes and client events."""
+    """Run the background job. Writes and client events start this command."""
     for_cli.run_background_job(call.vault)

@@ -29,7 +29,7 @@ Commands = Annotated[
 Paths = Annotated[
     list[str] | None, typer.Option("--path", metavar="GLOB", help="Files that it governs.")
 ]
-_EVENTS = {
+_EVENT_PHRASES = {
     "SessionStart": "at the start",
     "SubagentStart": "at the start",
     "UserPromptSubmit": "with a prompt",
@@ -48,7 +48,7 @@ def show(call: Call, id: Id) -> Reply:
 
     Example: `vault-tool cues show never-push`
     """
-    return _described(call, call.vault.cues(id))
+    return _cues_reply(call, call.vault.cues(id))
 
 
 @command(None, "set", cues)
@@ -67,9 +67,9 @@ def set_(
     """
     given = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
     if given and not reset:
-        return _described(call, call.vault.set_cues(id, **given))
+        return _cues_reply(call, call.vault.set_cues(id, **given))
     if reset and not given:
-        return _described(call, call.vault.reset_cues(id))
+        return _cues_reply(call, call.vault.reset_cues(id))
     raise VaultError("usage", "give either cues or --reset", "vault-tool cues set --help")
 
 
@@ -174,7 +174,10 @@ def mute(
 
 
 def offer_cues(call: Call, *, ask: bool) -> dict[str, Any]:
-    """This is part of `setup`. The model is the user's to spend, so without their yes it is not."""
+    """Offer to write cues in the background, as part of `setup`. Return the backlog as JSON.
+
+    The summariser's calls cost the user money, so none is made unless they agree.
+    """
     backlog = call.vault.cue_backlog()
     if not backlog.summariser or backlog.background is not None:
         return backlog.to_json()
@@ -192,7 +195,8 @@ def offer_cues(call: Call, *, ask: bool) -> dict[str, Any]:
 
 
 def _moment_of(row: dict[str, Any]) -> str:
-    event = _EVENTS.get(row["event"], row["event"])
+    """Return the heading for a row of `why`: the time, and the event in plain words."""
+    event = _EVENT_PHRASES.get(row["event"], row["event"])
     if row["held"]:
         event = "holding a command"
     if row["subagent"]:
@@ -201,7 +205,7 @@ def _moment_of(row: dict[str, Any]) -> str:
     return f"{time}  {event}"
 
 
-def _described(call: Call, cues: Cues) -> Reply:
+def _cues_reply(call: Call, cues: Cues) -> Reply:
     values_by_key = {
         "applies": [cues.applies],
         "prompts": cues.prompts,
@@ -219,4 +223,4 @@ def _described(call: Call, cues: Cues) -> Reply:
 
 
 def _dropped_lines(dropped: list[dict[str, str]]) -> list[str]:
-    return [f"Dropped from {one['id']}: {one['cue']!r}: {one['why']}" for one in dropped]
+    return [f"Dropped from {entry['id']}: {entry['cue']!r}: {entry['why']}" for entry in dropped]

@@ -17,6 +17,8 @@ _PROMPT = "why did npm test fail with command not found"
 
 
 class _Machine:
+    """A pretend machine: a home folder of its own, in which commands are run."""
+
     def __init__(self, home: Path, tell: Callable[[str], None]) -> None:
         home.mkdir()
         (home / ".gitconfig").write_text("[user]\nname = demo\nemail = demo@example.com\n")
@@ -26,12 +28,15 @@ class _Machine:
         self._env = _environment_with(home)
 
     def run(self, *words: str, cwd: Path | None = None, refused: bool = False) -> str:
-        """Run a command, and show it with its output. It must fail if it is to be ``refused``."""
-        output = self.quietly(*words, cwd=cwd, refused=refused)
-        self._show(f"{self.home.name}$ {self._short(shlex.join(words))}", self._short(output))
+        """Run a command, and show it with its output. If ``refused``, it is expected to fail."""
+        output = self.run_quietly(*words, cwd=cwd, refused=refused)
+        self._show(
+            f"{self.home.name}$ {self._shorten_paths(shlex.join(words))}",
+            self._shorten_paths(output),
+        )
         return output
 
-    def quietly(
+    def run_quietly(
         self, *words: str, cwd: Path | None = None, stdin: str = "", refused: bool = False
     ) -> str:
         command = list(words)
@@ -61,7 +66,7 @@ class _Machine:
         return context
 
     def agent_runs(self, command: str, project: Path) -> str:
-        """Return why the hook holds an agent's shell command. Empty if it lets it pass."""
+        """Return why the hook holds an agent's shell command, or an empty string if it may run."""
         answer = self._hook(
             hook_event_name="PreToolUse",
             session_id="demo",
@@ -74,7 +79,7 @@ class _Machine:
         return reason
 
     def _hook(self, **event: object) -> dict[str, str]:
-        output = self.quietly("vault-tool", "hook", stdin=json.dumps(event))
+        output = self.run_quietly("vault-tool", "hook", stdin=json.dumps(event))
         if not output:
             return {}
         return dict(json.loads(output)["hookSpecificOutput"])
@@ -84,7 +89,7 @@ class _Machine:
         for line in text.splitlines():
             self._tell(f"  {line}".rstrip())
 
-    def _short(self, text: str) -> str:
+    def _shorten_paths(self, text: str) -> str:
         return text.replace(str(self.home), "~").replace(str(self.home.parent) + os.sep, "")
 
 
@@ -101,9 +106,9 @@ def run_demo(tell: Callable[[str], None]) -> list[str]:
     return list(_SCENES)
 
 
-def _recall(laptop: _Machine, desktop: _Machine) -> None:
+def _recall_scene(laptop: _Machine, desktop: _Machine) -> None:
     remote = str(laptop.home.parent / "remote.git")
-    laptop.quietly("git", "init", "--bare", "--initial-branch=main", remote)
+    laptop.run_quietly("git", "init", "--bare", "--initial-branch=main", remote)
     shutil.copytree(shipped("examples/projects"), laptop.home / ".claude" / "projects")
     laptop.run("vault-tool", "init", "--remote", remote)
     laptop.run("vault-tool", "import", "claude")
@@ -113,30 +118,30 @@ def _recall(laptop: _Machine, desktop: _Machine) -> None:
     _expect(not desktop.prompt("thanks, go on"), "the hook did not stay silent")
 
 
-def _hold(laptop: _Machine, desktop: _Machine) -> None:
+def _hold_scene(laptop: _Machine, desktop: _Machine) -> None:
     rule = ("--title", "Run the smoke test first", "--body", "Every push to main is deployed.")
     cues = ("--command", "git push")
     laptop.run("vault-tool", "remember", *rule, "--type", "feedback", "--scope", "shop", *cues)
     laptop.run("vault-tool", "sync")
     desktop.run("vault-tool", "sync")
     shop = desktop.home / "shop"
-    desktop.quietly("git", "init", str(shop))
+    desktop.run_quietly("git", "init", str(shop))
     _expect(not desktop.agent_runs('echo "git push"', shop), "a mention of a push was held")
     push = "git add -A && git push origin main"
     _expect("smoke test" in desktop.agent_runs(push, shop), "the push was not held")
     _expect(not desktop.agent_runs(push, shop), "the push was held twice")
 
 
-def _refusal(_: _Machine, desktop: _Machine) -> None:
+def _refusal_scene(_: _Machine, desktop: _Machine) -> None:
     note = next(desktop.vault.glob("memories/*/staging-*.md"))
     text = note.read_text(encoding="utf-8")
     note.write_text(text.replace("valid_from:", "valid_untill: 2030-01-01\nvalid_from:"), "utf-8")
     said = desktop.run("git", "commit", "-am", "Add an expiry", cwd=desktop.vault, refused=True)
     _expect("valid_untill" in said, "the commit failed for another reason")
-    desktop.quietly("git", "checkout", "--", ".", cwd=desktop.vault)
+    desktop.run_quietly("git", "checkout", "--", ".", cwd=desktop.vault)
 
 
-def _supersession(laptop: _Machine, desktop: _Machine) -> None:
+def _supersession_scene(laptop: _Machine, desktop: _Machine) -> None:
     title = "The npm alias is gone"
     body = "If npm test fails with command not found, the cause is nvm: run `nvm use`."
     desktop.run(
@@ -149,7 +154,7 @@ def _supersession(laptop: _Machine, desktop: _Machine) -> None:
 
 
 def _environment_with(home: Path) -> dict[str, str]:
-    """Leave out all that could lead to the user's own vault, settings or clients."""
+    """Return an environment that cannot lead to the user's own vault, settings or clients."""
     env = {}
     for name, value in clean_environment().items():
         if not name.startswith(("VAULT_TOOL_", "XDG_", "CLAUDE", "GIT_CONFIG", "PRE_COMMIT")):
@@ -160,14 +165,14 @@ def _environment_with(home: Path) -> dict[str, str]:
     return env
 
 
-def _expect(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise VaultError("demo", f"the demo went wrong: {otherwise}", "please report it")
+def _expect(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise VaultError("demo", f"the demo went wrong: {complaint}", "please report it")
 
 
 _SCENES = {
-    "A note from one machine and project is recalled on another": _recall,
-    "A push is held once, until its rule has arrived": _hold,
-    "A bad commit is refused": _refusal,
-    "A superseded fact is gone from recall": _supersession,
+    "A note from one machine and project is recalled on another": _recall_scene,
+    "A push is held once, until its rule has arrived": _hold_scene,
+    "A bad commit is refused": _refusal_scene,
+    "A superseded fact is gone from recall": _supersession_scene,
 }

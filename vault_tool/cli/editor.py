@@ -14,7 +14,10 @@ from vault_tool.vault import Vault, for_cli
 
 
 def edit_in_editor(vault: Vault, memory: Memory) -> Memory:
-    """If the text is refused, the copy stays, and the next edit carries on with it."""
+    """Let the user edit a copy of the memory, and save the result.
+
+    If the text is refused, the copy stays, and the next edit carries on with it.
+    """
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not editor and not sys.stdin.isatty():
         raise VaultError("usage", "there is no terminal for an editor", "give --body or --file")

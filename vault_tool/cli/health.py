@@ -18,7 +18,7 @@ _FAULTS_SHOWN = 10
 @command(PANEL, "status")
 def status(
     call: Call,
-    line: Annotated[bool, typer.Option("--line", help="One line, for a prompt.")] = False,
+    line: Annotated[bool, typer.Option("--line", help="One line, for a shell prompt.")] = False,
 ) -> Reply:
     """Show what the vault holds, and anything that needs you.
 
@@ -47,7 +47,8 @@ def doctor(
 
 @command(PANEL, "stats")
 def stats(
-    call: Call, days: Annotated[int, typer.Option(min=1, max=36_500, help="The period.")] = 30
+    call: Call,
+    days: Annotated[int, typer.Option(min=1, max=36_500, help="How many days to cover.")] = 30,
 ) -> Reply:
     """Show what the hook did on this machine, and whether your targets are met.
 
@@ -78,8 +79,8 @@ def _run_lines(figures: dict[str, Any]) -> list[str]:
         f"{figures['failed']} failed, {figures['timeout']} timed out"
     ]
     if figures["runs"]:
-        median, slowest = figures["median_ms"], figures["p95_ms"]
-        lines.append(f"latency: median {median} ms, 95th percentile {slowest} ms")
+        median, p95 = figures["median_ms"], figures["p95_ms"]
+        lines.append(f"latency: median {median} ms, 95th percentile {p95} ms")
     for event, counts in figures["by_event"].items():
         parts = [f"{number} {name}" for name, number in counts.items() if number]
         lines.append(f"{event}: {', '.join(parts)}")

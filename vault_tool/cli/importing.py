@@ -45,7 +45,8 @@ def import_markdown(
     dir: Annotated[Path, typer.Argument(help="A folder, or one file.")],
     scope: Scope = None,
     collection: Annotated[
-        str | None, typer.Option(help="Its name on every machine.", show_default="the folder's")
+        str | None,
+        typer.Option(help="The folder's name on every machine.", show_default="the folder's"),
     ] = None,
     dry_run: DryRun = False,
 ) -> Reply:
@@ -105,7 +106,7 @@ def export(
     ] = Layout.jsonl,
     scope: Scope = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Instead of printing it.")
+        Path | None, typer.Option(metavar="FILE", help="Write to this file instead of printing.")
     ] = None,
 ) -> Reply:
     """Write the vault as JSON Lines, sensitive memories included, or a project's pointer index.
@@ -132,9 +133,9 @@ def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
         f"{verb} from {report.source}: {report.added:,} added, {report.updated:,} updated, "
         f"{report.unchanged:,} unchanged, {report.retired:,} retired."
     ]
-    lines += _counted_by_reason("Ignored", report.ignored)
+    lines += _count_lines_by_reason("Ignored", report.ignored)
     excluded = [entry for entry in report.skipped if entry["code"] == "excluded"]
-    lines += _counted_by_reason("Skipped", excluded)
+    lines += _count_lines_by_reason("Skipped", excluded)
     for entry in report.skipped:
         if entry["code"] != "excluded":
             lines.append(f"Skipped {entry['path']}: {entry['reason']}")
@@ -148,6 +149,6 @@ def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
     return Reply(report.to_json(), "\n".join(lines))
 
 
-def _counted_by_reason(verb: str, entries: list[dict[str, str]]) -> list[str]:
+def _count_lines_by_reason(verb: str, entries: list[dict[str, str]]) -> list[str]:
     reasons = Counter(entry["reason"] for entry in entries)
     return [f"{verb} {counted(files, 'file')}: {reason}" for reason, files in reasons.items()]

@@ -49,8 +49,8 @@ _PANELS = [getattr(group, "PANEL", None) for group in _GROUPS]
 app.registered_commands.sort(key=lambda command: _PANELS.index(command.rich_help_panel))
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+def _print_version(is_requested: bool) -> None:
+    if is_requested:
         from importlib.metadata import version
 
         print(f"vault-tool {version('vault-tool')}")
@@ -72,7 +72,7 @@ def _options(
 
 
 def run(arguments: list[str]) -> int:
-    """Return the exit code."""
+    """Run the command that the arguments name, and return the exit code."""
     _use_utf8()
     try:
         code = app(arguments, prog_name="vault-tool", standalone_mode=False)
@@ -81,11 +81,11 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (KeyboardInterrupt, typer.Abort):
-        return 130
+        return 130  # what shells report for Ctrl+C
     except Exception as error:
         if type(error).__name__ == "NoArgsIsHelpError":  # the help has been printed
             return 2
-        return _report(_explained(error), as_json="--json" in arguments)
+        return _report(_as_vault_error(error), as_json="--json" in arguments)
     return code or 0
 
 
@@ -96,6 +96,7 @@ def _use_utf8() -> None:
 
 
 def _report(error: VaultError, *, as_json: bool) -> int:
+    """Print an error, and return its exit code."""
     if as_json:
         fields = {"code": error.code, "message": error.message, "fix": error.fix}
         print(json.dumps({"error": fields}))
@@ -104,7 +105,8 @@ def _report(error: VaultError, *, as_json: bool) -> int:
     return 2 if error.code == "usage" else 1
 
 
-def _explained(error: Exception) -> VaultError:
+def _as_vault_error(error: Exception) -> VaultError:
+    """Give any exception a message and a fix. A bug's traceback is saved to a temporary file."""
     if isinstance(error, VaultError):
         return error
     if hasattr(error, "format_message"):  # the parser's errors

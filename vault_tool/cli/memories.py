@@ -117,7 +117,9 @@ def list_(
     Example: `vault-tool list --all`
     """
     memories = call.vault.list(all=all, scope=scope)
-    text = "\n".join(f"{one.id}  {one.scope}  {one.title}{retired_mark(one)}" for one in memories)
+    text = "\n".join(
+        f"{memory.id}  {memory.scope}  {memory.title}{retired_mark(memory)}" for memory in memories
+    )
     return Reply([memory.to_json() for memory in memories], text or "There are no memories.")
 
 
@@ -125,7 +127,7 @@ def list_(
 def edit(
     call: Call,
     id: Id,
-    title: Annotated[str | None, typer.Option(help="A new title: a supersession.")] = None,
+    title: Annotated[str | None, typer.Option(help="A new title. It makes a successor.")] = None,
     body: Body = None,
     file: File = None,
     description: Description = None,
@@ -138,6 +140,7 @@ def edit(
 
     Example: `vault-tool edit staging-runs --tags postgres,staging`
     """
+    # A new option must be listed here too, or giving it alone would open the editor.
     options = (title, body, file, description, type, tags, privacy, supersedes)
     if all(option is None for option in options):
         memory = edit_in_editor(call.vault, call.vault.show(id))
@@ -214,7 +217,7 @@ def forget(call: Call, id: Id) -> Reply:
 
 
 def retired_mark(memory: Memory) -> str:
-    """Return what to put after a memory's name. For a live one it is empty."""
+    """Return the mark to print after a retired memory's name, or nothing for a live memory."""
     if memory.live:
         return ""
     if memory.reason:

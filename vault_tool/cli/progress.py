@@ -1,4 +1,4 @@
-"""Shows how far a long job is."""
+"""Shows the progress of a long job."""
 
 import sys
 from collections.abc import Iterator

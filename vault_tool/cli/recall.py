@@ -67,7 +67,7 @@ def search(
             lines += [_score_line(hit.score, hit.explain), _hook_line(hit.explain["hook"])]
     if not lines:
         lines = [f"memory has nothing on {cut(one_line(text), 200)}"]
-    return Reply(results.to_json(), _under_the_banner(call, results.adapter, lines, format))
+    return Reply(results.to_json(), _answer_with_banner(call, results.adapter, lines, format))
 
 
 @command(None, "callers", graph)
@@ -88,7 +88,7 @@ def graph_callers(
         lines.append(f"{caller.path}:{caller.line}: {within}{caller.text}")
     if not lines:
         lines = [f"nothing calls {symbol}"]
-    return Reply(found.to_json(), _under_the_banner(call, found.adapter, lines, format))
+    return Reply(found.to_json(), _answer_with_banner(call, found.adapter, lines, format))
 
 
 @command(PANEL, "reindex")
@@ -99,9 +99,9 @@ def reindex(call: Call) -> Reply:
     """
     indexed = call.vault.reindex(embed=False)
     with showing_progress() as progress:
-        adapter = call.vault.embed(progress=progress)
-    text = f"ADAPTER: {adapter}\nIndexed {count_memories(indexed)}."
-    return Reply({"indexed": indexed, "adapter": adapter}, text)
+        banner = call.vault.embed(progress=progress)
+    text = f"ADAPTER: {banner}\nIndexed {count_memories(indexed)}."
+    return Reply({"indexed": indexed, "adapter": banner}, text)
 
 
 def _parse_as_of(text: str) -> datetime:
@@ -111,9 +111,9 @@ def _parse_as_of(text: str) -> datetime:
         raise VaultError("usage", f"--as-of: {error}", "write it as YYYY-MM-DD") from None
 
 
-def _under_the_banner(call: Call, adapter: str, lines: list[str], format: Format) -> str:
-    """A concise answer that is too long ends by naming a file with the rest."""
-    lines = [f"ADAPTER: {adapter}", *lines]
+def _answer_with_banner(call: Call, banner: str, lines: list[str], format: Format) -> str:
+    """Join the lines under the banner. A long concise answer is cut, and the rest put in a file."""
+    lines = [f"ADAPTER: {banner}", *lines]
     if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
         return "\n".join(lines)
     shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]

@@ -25,7 +25,7 @@ def check(
         str | None, typer.Option(metavar="COMMIT", help="Check the commits after this one, for CI.")
     ] = None,
 ) -> Reply:
-    """Check the vault that you are in, or else the usual one, against the rules.
+    """Check the vault that you are in, or else the default one, against the rules.
 
     Example: `vault-tool check --fix`
     """
@@ -83,5 +83,5 @@ def accept(call: Call, yes: Yes = False) -> Reply:
 
 
 def _vault_here(call: Call) -> Vault:
-    """Open the vault that was given, else the one that we are in, else the usual one."""
+    """Open the vault that was given, else the one around the working folder, else the default."""
     return Vault(call.given_vault or Vault.around("."), audience=Audience.OWNER)

@@ -78,11 +78,11 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
 def init(
     call: Call,
     path: Annotated[
-        Path | None, typer.Argument(help="Where.", show_default="~/memory-vault")
+        Path | None, typer.Argument(help="The vault's folder.", show_default="~/memory-vault")
     ] = None,
     remote: Remote = None,
 ) -> Reply:
-    """Create a vault, or clone the remote's. In a plain clone, install the git hooks.
+    """Create a vault, or clone one from `--remote`. In a plain git clone, install the git hooks.
 
     Example: `vault-tool init ~/memory-vault`
     """
@@ -109,9 +109,9 @@ def _offer_capture() -> None:
 
 def _create_or_join(root: Path, remote: str | None) -> Reply:
     vault = Vault.init(root, remote=remote)
-    usual = Path(load_config().vault).expanduser()
-    is_the_first_vault = not usual.exists() and "VAULT_TOOL_VAULT" not in os.environ
-    if is_the_first_vault and root != usual:
+    configured_root = Path(load_config().vault).expanduser()
+    is_the_first_vault = not configured_root.exists() and "VAULT_TOOL_VAULT" not in os.environ
+    if is_the_first_vault and root != configured_root:
         save_setting("vault", str(root))
     memories = len(vault.list(all=True))
     text = f"The vault at {root} is ready, with {count_memories(memories)}."
@@ -122,7 +122,7 @@ def _create_or_join(root: Path, remote: str | None) -> Reply:
 
 
 def _connect_clients(call: Call) -> list[str]:
-    """Return the names of those that were connected."""
+    """Connect each client that is found, and return the names of those that were connected."""
     connected = []
     for client in Vault.clients():
         try:
@@ -147,15 +147,23 @@ def _list_projects(call: Call, notes_by_scope: dict[str, int]) -> None:
 
 
 def _ask_what_to_exclude(call: Call, scopes: list[str]) -> None:
-    """Ask again until every answer matches a project, since a typo would let one in."""
+    """Ask which projects to leave out, and add them to the `exclude` setting.
+
+    It asks again until every answer matches a project, since a typo would let that project in.
+    """
     question = "Leave out which? (numbers, or patterns like github.com/employer/*; Enter for none)"
     by_number = {str(number): scope for number, scope in enumerate(scopes, 1)}
     while True:
         answers = typer.prompt(question, default="", show_default=False).replace(",", " ").split()
         patterns = [by_number.get(answer, answer) for answer in answers]
-        unmatched = [one for one in patterns if not Config(exclude=(one,)).excludes(*scopes)]
+        unmatched = [pattern for pattern in patterns if not _matches_any(pattern, scopes)]
         if not unmatched:
             break
         call.tell(f"No project matches {', '.join(unmatched)}.")
     if patterns:
         save_setting("exclude", sorted({*load_config().exclude, *patterns}))
+
+
+def _matches_any(pattern: str, scopes: list[str]) -> bool:
+    """Whether the pattern, as an `exclude` setting, would exclude any of these projects."""
+    return Config(exclude=(pattern,)).excludes(*scopes)

@@ -123,7 +123,7 @@ def project_list(call: Call) -> Reply:
 def project_merge(
     call: Call,
     old: Annotated[str, typer.Argument(help="The name that becomes an alias.")],
-    new: Annotated[str, typer.Argument(help="The name to go by.")],
+    new: Annotated[str, typer.Argument(help="The name to keep.")],
 ) -> Reply:
     """Join two names of one project, and retire notes that were imported under both.
 

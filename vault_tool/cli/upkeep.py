@@ -17,7 +17,7 @@ from vault_tool.vault import for_cli
 from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, Group
 
 PANEL = "Upkeep"
-_COLUMN = 46
+_COLUMN_WIDTH = 46
 _DIFFERENCES_SHOWN = 6
 _LINES_IN_A_CELL = 8
 
@@ -69,7 +69,7 @@ def capture(call: Call, dry_run: DryRun = False) -> Reply:
 def evidence(
     call: Call, id: Id, receipt: Annotated[str, typer.Option(help="From a recent `search`.")] = ""
 ) -> Reply:
-    """Show what was said that a captured memory rests on.
+    """Show the passages of conversation that a captured memory was made from.
 
     Example: `vault-tool evidence use-tabs --receipt RECEIPT`
     """
@@ -134,13 +134,13 @@ def groups_text(groups: Sequence[Group]) -> str:
     paragraphs = []
     for group in groups:
         if group.kind == DISAGREEMENT:
-            paragraphs.append(_side_by_side(group))
+            paragraphs.append(_side_by_side_text(group))
         else:
-            paragraphs.append(_retire_and_keep(group))
+            paragraphs.append(_retire_and_keep_text(group))
     return "\n\n".join(paragraphs) or "No memories look alike."
 
 
-def _retire_and_keep(group: Group) -> str:
+def _retire_and_keep_text(group: Group) -> str:
     lines = ["Duplicates:" if group.kind == DUPLICATE else "Progress updates:"]
     for memory in group.earlier:
         lines.append(f"  retire  {_summary(memory)}")
@@ -148,9 +148,9 @@ def _retire_and_keep(group: Group) -> str:
     return "\n".join(lines)
 
 
-def _side_by_side(group: Group) -> str:
+def _side_by_side_text(group: Group) -> str:
     older, newer = group.earlier[0], group.final
-    rule = "-" * _COLUMN
+    rule = "-" * _COLUMN_WIDTH
     rows = [
         (older.id, newer.id),
         (older.title, newer.title),
@@ -160,16 +160,16 @@ def _side_by_side(group: Group) -> str:
     rows += group.differences()[:_DIFFERENCES_SHOWN]
     lines = ["These disagree, so one may supersede the other:"]
     for left_cell, right_cell in rows:
-        for left, right in zip_longest(_wrapped(left_cell), _wrapped(right_cell), fillvalue=""):
-            lines.append(f"  {left:{_COLUMN}} | {right}".rstrip())
+        for left, right in zip_longest(_wrap_cell(left_cell), _wrap_cell(right_cell), fillvalue=""):
+            lines.append(f"  {left:{_COLUMN_WIDTH}} | {right}".rstrip())
     lines.append(f"  If the right one replaces the left: {group.command}")
     return "\n".join(lines)
 
 
-def _wrapped(cell: str) -> list[str]:
+def _wrap_cell(cell: str) -> list[str]:
     lines = []
     for line in cell.split("\n"):
-        lines += wrap(line, _COLUMN)
+        lines += wrap(line, _COLUMN_WIDTH)
     return lines[:_LINES_IN_A_CELL]
 
 

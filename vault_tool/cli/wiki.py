@@ -22,7 +22,7 @@ Public = Annotated[bool, typer.Option("--public", help="Only the memories marked
 @command(None, "build", wiki)
 def build(
     call: Call,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write the site to.")],
     public: Public = False,
 ) -> Reply:
     """Write a static site that makes no outside requests.
@@ -54,6 +54,7 @@ def serve(
 
 
 def _build(call: Call, out: Path, public: bool) -> int:
+    """Build the site in ``out``, and return how many memories it shows."""
     if not find_spec("jinja2"):
         raise VaultError("no_extra", "the wiki extra is not installed", 'pip install ".[wiki]"')
     from vault_tool.wiki import site
