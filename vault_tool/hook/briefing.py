@@ -20,19 +20,22 @@ from vault_tool.recall.index.listings import FROM_CLAUDE, IN_SCOPE, STANDING_RUL
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader, retired_field
 
-_CHARACTERS = 4000
+_MOST_CHARACTERS = 4000
 _ROOM_FOR_OTHER_RULES = 1500
-"""The characters that rules may take which nobody has approved and which do not insist."""
-_MOST_NAMED = 3
+"""Characters for the rules that are neither approved nor marked as applying at all times."""
+_MOST_LINES = 3
+"""How many memories may be named in one line each, without their text."""
 _MOST_FACTS = 8
 _MOST_RECAPS = 2
 _MOST_WARNINGS = 3
 _LONGEST_WHOLE_RECAP = 1200
-_MOST_LOADED = 100
+_MOST_READ_FROM_A_LISTING = 100
+_LONGEST_FILE_NAME = 80
 _MORE_RULES = "There are more approved rules; each arrives with a prompt that concerns it."
 
 
 def briefing(recall: Recall) -> Message:
+    """Return the briefing, or an empty message if this agent has already had it."""
     if not recall.conversation.is_first_time("briefing"):
         return Message([])
     message = recall.read(lambda reader: _Briefing(recall, reader).message())
@@ -49,13 +52,13 @@ class _Briefing:
 
     def message(self) -> Message:
         chosen = {choice.memory.id: choice for choice in self._rules() + self._recaps()}
-        most_lines = _MOST_NAMED
+        most_lines = _MOST_LINES
         if not self._client.takes_context(events.PROMPT):
             most_lines += _MOST_FACTS
             for fact in self._facts(without=chosen):
                 chosen[fact.memory.id] = fact
         remarks = list(islice(self._warnings(), _MOST_WARNINGS))
-        room = _CHARACTERS - len("\n".join([*remarks, _MORE_RULES, ""]))
+        room = _MOST_CHARACTERS - len("\n".join([*remarks, _MORE_RULES, ""]))
         budget = Budget(
             room,
             longest_whole_rule=sys.maxsize,
@@ -64,7 +67,8 @@ class _Briefing:
         )
         choices = not_yet_given(list(chosen.values()), self._recall.conversation)
         message = fit_to_budget(choices, self._place, budget)
-        # Even a line could cut a rule before its exception, so an approved one waits instead.
+        # A shortened rule might lose its "except" clause, so an approved rule that does not fit is
+        # left out. A later prompt recalls it.
         if any(map(self._is_cut_short_and_approved, message.items)):
             remarks.append(_MORE_RULES)
         items = [item for item in message.shown if not self._is_cut_short_and_approved(item)]
@@ -75,77 +79,103 @@ class _Briefing:
         return is_cut_short and self._place.approval_counts_for(item.choice.memory)
 
     def _rules(self) -> list[Choice]:
-        """Choose the owner's, those that insist, and the others only where they are few."""
+        """Choose the standing rules, which are not tied to a command or a file.
+
+        Approved rules come first, then those marked as applying at all times (`insists`), and then
+        the rest if they are few. An unapproved rule is skipped if the client has loaded it by
+        itself.
+        """
         approved, insisting, others = [], [], []
         already_loaded = self._client.already_loaded(self._cwd)
-        for memory in self._listed(CURATED, STANDING_RULES, self._place.scope, GLOBAL):
+        for memory in self._read_listing(CURATED, STANDING_RULES, self._place.scope, GLOBAL):
             is_from_here = self._place.scope in memory.scopes or GLOBAL in memory.scopes
             if self._place.approval_counts_for(memory):
-                approved.append(_whole(memory, "a standing rule that you approved"))
+                approved.append(_choice_with_text(memory, "a standing rule that you approved"))
             elif not is_from_here or _is_named_in(already_loaded, memory):
                 continue
             elif memory.insists:
-                insisting.append(_whole(memory, "a standing rule, by its own word"))
+                insisting.append(_choice_with_text(memory, "a standing rule, by its own word"))
             else:
-                others.append(_whole(memory, "one of the few rules that wait for no command"))
-        return approved + insisting + _if_few(others)
+                others.append(
+                    _choice_with_text(memory, "one of the few rules that wait for no command")
+                )
+        return approved + insisting + _keep_if_few(others)
 
     def _recaps(self) -> list[Choice]:
+        """Choose the project's latest recaps or, if it has none, its latest reflection."""
         scope = self._place.scope
-        recaps = list(islice(self._listed(OBSERVATIONS, IN_SCOPE, scope), _MOST_RECAPS))
+        recaps = list(islice(self._read_listing(OBSERVATIONS, IN_SCOPE, scope), _MOST_RECAPS))
         if not recaps:
-            recaps = list(islice(self._listed(REFLECTIONS, IN_SCOPE, scope), 1))
-        return [_whole(recap, "where the last conversations here ended") for recap in recaps]
+            recaps = list(islice(self._read_listing(REFLECTIONS, IN_SCOPE, scope), 1))
+        return [
+            _choice_with_text(recap, "where the last conversations here ended") for recap in recaps
+        ]
 
     def _facts(self, without: Container[str]) -> list[Choice]:
-        """Name the newest, for a client that takes nothing with a prompt and would never hear."""
-        listed = self._listed(CURATED, IN_SCOPE, self._place.scope)
+        """Choose the project's newest facts, to be named in one line each.
+
+        This is for a client that accepts no context with a prompt, whose agent would otherwise
+        never hear of them.
+        """
+        listed = self._read_listing(CURATED, IN_SCOPE, self._place.scope)
         facts = islice((memory for memory in listed if memory.id not in without), _MOST_FACTS)
         reason = "this client takes no notes with a prompt"
         return [Choice(fact, with_text=False, reason=reason) for fact in facts]
 
-    def _listed(self, lane: str, listing: str, *scopes: str) -> Iterator[IndexedMemory]:
+    def _read_listing(self, lane: str, listing: str, *scopes: str) -> Iterator[IndexedMemory]:
+        """Yield the memories on one of the index's lists that may be offered, scope by scope."""
         for scope in without_repeats(scopes):
-            for memory in newest_memories(self._reader, lane, listing, scope, _MOST_LOADED):
+            for memory in newest_memories(
+                self._reader, lane, listing, scope, _MOST_READ_FROM_A_LISTING
+            ):
                 if self._recall.asker.may_be_offered(memory) and self._recall.is_current(memory):
                     yield memory
 
     def _warnings(self) -> Iterator[str]:
-        """Claude Code loads its own notes, and does not know that one was retired here."""
+        """Yield a warning for each note that the vault has retired but Claude Code still loads."""
         field = retired_field(CURATED)
         for folder in notes_folders(self._cwd):
             scope = GLOBAL if folder.is_shared else self._place.scope
-            for memory in newest_memories(self._reader, field, FROM_CLAUDE, scope, _MOST_LOADED):
+            for memory in newest_memories(
+                self._reader, field, FROM_CLAUDE, scope, _MOST_READ_FROM_A_LISTING
+            ):
                 name = (memory.source or "").removeprefix(SOURCE_PREFIX)
                 is_misleading = memory.became_false and (folder.path / name).is_file()
                 if is_misleading and self._recall.asker.audience.may_see(memory):
                     day = memory.valid_until.date() if memory.valid_until else ""
+                    shown_name = cut(frame.defuse_tags(name), _LONGEST_FILE_NAME)
                     yield (
-                        f"The auto-memory file {cut(frame.defuse_tags(name), 80)!r} "
-                        "was retired in the "
-                        f"vault on {day}, so it is no longer true."
+                        f"The auto-memory file {shown_name!r} "
+                        f"was retired in the vault on {day}, so it is no longer true."
                     )
 
 
-def _whole(memory: IndexedMemory, reason: str) -> Choice:
+def _choice_with_text(memory: IndexedMemory, reason: str) -> Choice:
     return Choice(memory, with_text=True, reason=reason)
 
 
-def _if_few(rules: list[Choice]) -> list[Choice]:
-    """Give short rules whole and a few long ones as lines. To pick among many would be to guess."""
+def _keep_if_few(rules: list[Choice]) -> list[Choice]:
+    """Return the rules in full if they fit, as lines if they are few, and otherwise none.
+
+    With many rules, any choice among them would be a guess.
+    """
     size = sum(len(frame.whole_entry(rule.memory, is_owners=False).text) for rule in rules)
     if size <= _ROOM_FOR_OTHER_RULES:
         return rules
-    if len(rules) <= _MOST_NAMED:
+    if len(rules) <= _MOST_LINES:
         return [rule._replace(with_text=False) for rule in rules]
     return []
 
 
-def _is_named_in(memory_md: str, memory: IndexedMemory) -> bool:
-    """Whether it lists the file that the memory came from, or its id as our export does."""
-    if memory.id in memory_md:
+def _is_named_in(notes_index: str, memory: IndexedMemory) -> bool:
+    """Whether the client's index of notes (`MEMORY.md`) already lists this memory.
+
+    It may name the file that the memory was imported from or, if we exported it, the memory's id.
+    """
+    if memory.id in notes_index:
         return True
     if not memory.source or not memory.source.startswith(SOURCE_PREFIX):
         return False
     file_name = memory.source.removeprefix(SOURCE_PREFIX)
-    return bool(re.search(rf"(?<![\w-]){re.escape(file_name)}", memory_md))
+    # "style.md" must not match the end of "code-style.md".
+    return bool(re.search(rf"(?<![\w-]){re.escape(file_name)}", notes_index))

@@ -11,11 +11,12 @@ from vault_tool.recall.choosing import Choice
 from vault_tool.recall.reach import Place
 from vault_tool.recall.text.passages import best_passage
 
-_EXCERPT = 700
+_EXCERPT_CHARACTERS = 700
 _SMALLEST_EXCERPT = 400
 _MOST_BYTES = 8_500  # past 10,000, Claude Code and Codex show only the start of a message
-_SHRINK = 0.8
+_SHRINK_FACTOR = 0.8
 _TITLES_ANNOUNCED = 3
+_LONGEST_ANNOUNCED_TITLE = 60
 
 
 class Budget(NamedTuple):
@@ -24,15 +25,18 @@ class Budget(NamedTuple):
     characters: int
     longest_whole_rule: int
     """A rule of up to this length arrives whole or as a line, and is never cut."""
-    longest_whole_fact: int = _EXCERPT
-    excerpt_of_a_rule: int = _EXCERPT
+    longest_whole_fact: int = _EXCERPT_CHARACTERS
+    excerpt_of_a_rule: int = _EXCERPT_CHARACTERS
     lines: int = 3
+    """How many memories may be named in one line each, without their text."""
 
 
 FOR_A_COMMAND = Budget(characters=7500, longest_whole_rule=2000, excerpt_of_a_rule=1500, lines=10)
 
 
 class Item(NamedTuple):
+    """One chosen memory, and how much of it the message shows."""
+
     choice: Choice
     strength: str
     """TEXT, LINE or LEFT_OUT."""
@@ -44,10 +48,16 @@ class Item(NamedTuple):
 
 
 class Message(NamedTuple):
+    """What the agent is told at one event."""
+
     items: list[Item]
     remarks: Sequence[str] = ()
-    """The tool's own words. They go inside the frame, so that no client returns them as typed."""
+    """The tool's own words.
+
+    They go inside the frame, so that they are not taken for the user's if a client sends them back.
+    """
     is_frame_known: bool = False
+    """Whether the agent has already read the frame's explanation."""
 
     @property
     def shown(self) -> list[Item]:
@@ -64,8 +74,8 @@ class Message(NamedTuple):
         return frame.framed(entries, is_known=self.is_frame_known)
 
     def announcement(self) -> str:
-        """Return one line for the user."""
-        titles = [cut(item.choice.memory.title, 60) for item in self.shown]
+        """Return one line that tells the user what was recalled."""
+        titles = [cut(item.choice.memory.title, _LONGEST_ANNOUNCED_TITLE) for item in self.shown]
         named = "; ".join(titles[:_TITLES_ANNOUNCED])
         if len(titles) > _TITLES_ANNOUNCED:
             named += f" and {len(titles) - _TITLES_ANNOUNCED} more"
@@ -73,11 +83,16 @@ class Message(NamedTuple):
 
 
 def fit_to_budget(choices: Sequence[Choice], place: Place, budget: Budget) -> Message:
-    """Keep their order. What does not fit gets a line, and past the last line it is left out."""
-    message = Message(_items(choices, place, budget))
-    while len(message.text.encode(errors="replace")) > _MOST_BYTES:  # as in scripts of wide letters
-        budget = budget._replace(characters=int(budget.characters * _SHRINK))
-        message = Message(_items(choices, place, budget))
+    """Build a message from the choices, in their order.
+
+    A memory whose text does not fit is named in one line. Once the lines are used up, the remaining
+    memories are left out.
+    """
+    message = Message(_items_within_budget(choices, place, budget))
+    # The budget counts characters, and in a script such as Chinese each takes several bytes.
+    while len(message.text.encode(errors="replace")) > _MOST_BYTES:
+        budget = budget._replace(characters=int(budget.characters * _SHRINK_FACTOR))
+        message = Message(_items_within_budget(choices, place, budget))
     return message
 
 
@@ -87,7 +102,10 @@ def left_out(choice: Choice) -> Item:
 
 
 def not_yet_given(choices: Sequence[Choice], conversation: Conversation) -> list[Choice]:
-    """Drop what the conversation has. A memory that was only named may still come with its text."""
+    """Return the choices that the conversation has not been given yet.
+
+    A memory that was only named in a line may still come again with its text.
+    """
     fresh = []
     for choice in choices:
         if conversation.was_given(choice.memory.id, TEXT):
@@ -100,9 +118,10 @@ def not_yet_given(choices: Sequence[Choice], conversation: Conversation) -> list
 def handed_over(
     message: Message, conversation: Conversation, event_name: str, *, held: bool
 ) -> Message:
-    """Note that the conversation now has these memories.
+    """Record that the conversation now has these memories, and return the message to send.
 
-    One that another hook has just given is taken out, unless the call is ``held`` for it.
+    A memory that another hook process has just given is taken out, unless the message explains why
+    a call is ``held``.
     """
     items = []
     for item in message.items:
@@ -112,11 +131,14 @@ def handed_over(
     given = [Given(item.id, item.strength, item.choice.reason) for item in items]
     conversation.log(event_name, given, held=held)
     message = message._replace(items=items)
-    has_data = any(not item.entry.is_owners for item in message.shown)
-    return message._replace(is_frame_known=has_data and not conversation.is_first_time("frame"))
+    has_unapproved = any(not item.entry.is_owners for item in message.shown)
+    # Asking `is_first_time` also records it, so ask only if this message has the frame for data.
+    is_frame_known = has_unapproved and not conversation.is_first_time("frame")
+    return message._replace(is_frame_known=is_frame_known)
 
 
-def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
+def _items_within_budget(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
+    """Give each choice its text, a line or nothing, according to the room that is left."""
     has_owners = any(place.approval_counts_for(choice.memory) for choice in choices)
     room = budget.characters - frame.size_of_frames(with_owners=has_owners)
     lines_left = budget.lines
@@ -126,7 +148,7 @@ def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item
         if choice.with_text:
             later = choices[position + 1 : position + 1 + budget.lines]
             kept_for_later_lines = sum(len(frame.line(other.memory).text) for other in later)
-            text = _text(choice, place, budget, room - kept_for_later_lines)
+            text = _entry_with_text(choice, place, budget, room - kept_for_later_lines)
         if text:
             item = Item(choice, TEXT, text)
         else:
@@ -139,7 +161,7 @@ def _items(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item
     return items
 
 
-def _text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | None:
+def _entry_with_text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | None:
     """Return the whole memory or an excerpt of it, or None if there is room for neither."""
     memory = choice.memory
     is_owners = place.approval_counts_for(memory)
@@ -161,5 +183,5 @@ def _text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | No
     def pick_passage(body: str, size: int) -> str:
         return best_passage(body, choice.worth, size)
 
-    size = budget.excerpt_of_a_rule if is_rule else _EXCERPT
+    size = budget.excerpt_of_a_rule if is_rule else _EXCERPT_CHARACTERS
     return frame.excerpt(memory, pick_passage, min(room, size))

@@ -1,4 +1,4 @@
-"""The recall gate: no new storage invariant until the agent has asked what memory knows."""
+"""The recall gate: an agent must search memory before it writes a migration or a constraint."""
 
 import os
 import re
@@ -14,39 +14,41 @@ from vault_tool.memory.display import first_line
 from vault_tool.memory.encoding import decode
 
 _GATE_FILE = ".vault-tool.toml"
-_MIGRATIONS = ("*/migrations/*", "*/migration/*", "*/db/migrate/*", "*/alembic/versions/*")
-_CONSTRAINTS = (
+_MIGRATION_GLOBS = ("*/migrations/*", "*/migration/*", "*/db/migrate/*", "*/alembic/versions/*")
+_CONSTRAINT_PATTERNS = (
     r"\bUNIQUE\b|(?i:\bunique\s+(?:index|key)\b)",
     r"(?i)\bprimary\s+key\b",
     r"\bCHECK\s*\(",
     r"\bEXCLUDE\s*(?:USING\b|\()",
 )
-_PROSE = (".md", ".mdx", ".rst", ".txt", ".log")
+_PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".log")
+_LONGEST_QUOTE = 40
 
 
 class Gate(NamedTuple):
     """A project's root, and the keys of its `[gate]` table."""
 
     root: Path
-    paths: tuple[str, ...] = _MIGRATIONS
-    patterns: tuple[str, ...] = _CONSTRAINTS
+    paths: tuple[str, ...] = _MIGRATION_GLOBS
+    patterns: tuple[str, ...] = _CONSTRAINT_PATTERNS
     outage: bool = False
+    """If true, ``patterns`` are ignored, and only ``paths`` are enforced."""
 
     def objection(self, write: Write, cwd: Path) -> str | None:
-        """Say what about this write needs a recall first, if anything does."""
+        """Return why this write needs a search first, such as "is a migration", or None."""
         file = Path(os.path.normpath(cwd / write.path.replace("\\", "/")))
         if self._is_migration(file):
             return "is a migration"
-        is_the_projects = file.is_relative_to(self.root) or file.is_relative_to(cwd)
+        is_in_project = file.is_relative_to(self.root) or file.is_relative_to(cwd)
         is_outage = self.outage or os.environ.get("VAULT_TOOL_OUTAGE") == "1"
-        if not is_the_projects or is_outage or file.suffix in _PROSE:
+        if not is_in_project or is_outage or file.suffix in _PROSE_SUFFIXES:
             return None
         old = write.old
         if old is None:
             old = read_text(file) if file.is_file() else ""
         constraint = self._new_constraint(old, write.new)
         if constraint:
-            return f"adds a constraint ({constraint.strip('( ')[:40]})"
+            return f"adds a constraint ({constraint.strip('( ')[:_LONGEST_QUOTE]})"
         return None
 
     def _is_migration(self, file: Path) -> bool:
@@ -71,11 +73,15 @@ class Gate(NamedTuple):
 
 
 def gate_for(cwd: Path) -> Gate | None:
-    """Return None, so that nothing is stopped, unless the project's file has a `[gate]` table."""
+    """Return the gate that the nearest `.vault-tool.toml` sets up.
+
+    Without such a file, or without a `[gate]` table in it, return None: nothing is stopped. Raises
+    VaultError if the file is wrong.
+    """
     for folder in (cwd, *cwd.parents, project_root(cwd)):
         if os.path.isfile(folder / _GATE_FILE):
             try:
-                return _read(folder)
+                return _read_gate(folder)
             except (ValueError, TypeError, re.error) as error:
                 message = f"the gate is off, since {folder / _GATE_FILE} is wrong: {error}"
                 fix = "correct it: [gate] takes `paths`, `patterns` and `outage`"
@@ -83,7 +89,7 @@ def gate_for(cwd: Path) -> Gate | None:
     return None
 
 
-def _read(folder: Path) -> Gate | None:
+def _read_gate(folder: Path) -> Gate | None:
     import tomllib  # slow to import, and most projects have no gate
 
     table = tomllib.loads(decode((folder / _GATE_FILE).read_bytes())).get("gate")
@@ -94,5 +100,5 @@ def _read(folder: Path) -> Gate | None:
         if isinstance(listed, str) or not all(isinstance(item, str) for item in listed):
             raise ValueError("`paths` and `patterns` must be lists of text")
     for pattern in table.get("patterns", []):
-        re.compile(pattern)
+        re.compile(pattern)  # raises re.error if the pattern is invalid
     return gate

@@ -21,14 +21,15 @@ from vault_tool.machine.state import LocalState
 from vault_tool.memory.times import format_time
 
 DEADLINE = 3.0
+"""Seconds after which the hook gives up and exits without an answer."""
 DEADLINE_TO_WRITE = 25.0
-"""For the few steps that write to the vault. The installed hooks allow 30 s."""
-_LONGEST_EVENT = 32 * 1024 * 1024
+"""Seconds for the few steps that write to the vault. The installed hooks allow 30 s."""
+_MOST_EVENT_BYTES = 32 * 1024 * 1024
 _STDIN, _STDOUT = 0, 1
 
 
 def run_hook(arguments: list[str]) -> int:
-    gc.disable()  # the process is short, and collecting during the imports takes a tenth of it
+    gc.disable()  # the process is short, and collecting during imports takes a tenth of its time
     run = _HookRun()
     threading.Thread(target=run.give_up_at_the_deadline, daemon=True).start()
     try:
@@ -36,11 +37,13 @@ def run_hook(arguments: list[str]) -> int:
     except Exception as error:  # never fail a prompt; `doctor` reads the logs
         answer = run.failure(error)
     run.finish(answer)
-    gc.freeze()  # which spares the last collection, at exit
+    gc.freeze()  # this skips the last garbage collection, at exit
     return 0
 
 
 class _HookRun:
+    """One run of the hook. The main thread answers, while a second thread watches the deadline."""
+
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._deadline = DEADLINE
@@ -49,14 +52,14 @@ class _HookRun:
         self._event: Event | None = None
 
     def answer(self, arguments: list[str]) -> Answer:
-        given = _vault_option(arguments)
-        if given:  # known before the settings are read, so that a fault in them can be logged
-            self._state = LocalState.of_vault(vault_path(given))
+        vault_option = _vault_option(arguments)
+        if vault_option:  # find the log before reading the settings, in case they are faulty
+            self._state = LocalState.of_vault(vault_path(vault_option))
         config = load_config()
-        root = vault_path(given, config)
+        root = vault_path(vault_option, config)
         self._state = LocalState.of_vault(root)
         with open(_STDIN, "rb", closefd=False) as stdin:
-            received = read_event(stdin.read(_LONGEST_EVENT))
+            received = read_event(stdin.read(_MOST_EVENT_BYTES))
         if received is None or SUMMARISING in os.environ:
             return IGNORED
         if "--plugin" in arguments and is_hooked_without_the_plugin():
@@ -74,7 +77,10 @@ class _HookRun:
         return Answer("failed", error=describe(error))
 
     def finish(self, answer: Answer) -> bool:
-        """Print and log. Only the first caller does, so the deadline never cuts it short."""
+        """Print the answer and log the run. Return False if the other thread got here first.
+
+        Only the first caller does anything, so the deadline never cuts an answer short.
+        """
         if not self._finishing.acquire(blocking=False):
             return False
         if answer.output:

@@ -1,4 +1,4 @@
-"""Recalls by words: for a prompt, for a failed command's error, and for the recall gate."""
+"""Recalls by matching words: for a prompt, a failed command's error, and the recall gate."""
 
 import re
 
@@ -19,26 +19,31 @@ _FOR_A_PROMPT = Budget(characters=2400, longest_whole_rule=1500)
 _FOR_A_FAILURE = Budget(characters=1400, longest_whole_rule=1000)
 _FOR_THE_GATE = Budget(characters=1800, longest_whole_rule=600)
 _LOWEST_MARGIN_FOR_THE_GATE = -2.5
+"""The margin is negative so that memories somewhat below the usual floor are shown too."""
 
 
 def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
+    """Answer a prompt with the rules for the commands that it asks for, then its best matches."""
+
     def read(reader: Reader) -> tuple[list[Choice], list[Choice]]:
         by_words = for_prompt(reader, prompt, recall.asker, recall.is_current)
-        return _rules_for_orders(recall, reader, prompt), by_words
+        return _rules_for_requested_commands(recall, reader, prompt), by_words
 
-    # What the conversation has is dropped only after choosing, or lesser ones would trickle in.
+    # Memories that were already given are dropped only after choosing. Otherwise each repeat of a
+    # prompt would bring weaker matches in their place.
     rules, matches = recall.read(read)
     rules = not_yet_given(rules, recall.conversation)
     matches = not_yet_given(matches, recall.conversation)
     rule_ids = {rule.memory.id for rule in rules}
     matches = [match for match in matches if match.memory.id not in rule_ids]
     places_left = max(0, MOST_FOR_A_PROMPT - len(rules))
-    matches = _with_few_doubtful(recall, matches[:places_left])
+    matches = _limit_doubtful(recall, matches[:places_left])
     budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
     return recall.inject(fit_to_budget(rules + matches, recall.place, budget))
 
 
 def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
+    """Answer a failed command with the memories that match the command and its error."""
     # The exit code and the checkout's own path are in most errors, and say nothing.
     error = re.sub(r"(?im)^\W*exit code:? \d+", "", error).strip()
     if not error:
@@ -52,26 +57,40 @@ def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
 
 
 def nearest_memories(recall: Recall, text: str) -> str:
-    """Use a lower floor, since an agent that the gate has stopped needs whatever there is."""
+    """Return the framed text of the memories that best match ``text``, for the recall gate.
+
+    The floor is lower than for a prompt, since an agent that the gate has stopped needs whatever
+    there is.
+    """
 
     def read(reader: Reader) -> list[Candidate]:
         return candidates(reader, CURATED, text, recall.asker, recall.is_current)
 
-    near = [one for one in recall.read(read) if one.margin >= _LOWEST_MARGIN_FOR_THE_GATE]
-    choices = [choice_of(one, with_text=True) for one in near[:MOST_FOR_A_PROMPT]]
+    near = [
+        candidate
+        for candidate in recall.read(read)
+        if candidate.margin >= _LOWEST_MARGIN_FOR_THE_GATE
+    ]
+    choices = [choice_of(candidate, with_text=True) for candidate in near[:MOST_FOR_A_PROMPT]]
     return fit_to_budget(choices, recall.place, _FOR_THE_GATE).text
 
 
-def _rules_for_orders(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:
-    """For "commit and push", choose the rules of those commands, which then need not be held."""
+def _rules_for_requested_commands(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:
+    """Choose the rules for the commands that a prompt such as "commit and push" asks for.
+
+    The agent then has the rules already, so those commands need not be held.
+    """
     commands = commands_in("\n".join(commands_ordered_by(prompt)))
     found = most_pressing_first(governing_commands(reader, commands, recall.asker))
-    own = [one for one in found if not one.is_visitor and recall.is_current(one.memory)]
-    return [one.choice(with_text=True) for one in own]
+    own = [rule for rule in found if not rule.is_visitor and recall.is_current(rule.memory)]
+    return [rule.choice(with_text=True) for rule in own]
 
 
-def _with_few_doubtful(recall: Recall, choices: list[Choice]) -> list[Choice]:
-    """Doubtful lines are mostly wrong, so a conversation gets them only so many times."""
+def _limit_doubtful(recall: Recall, choices: list[Choice]) -> list[Choice]:
+    """Drop the doubtful choices once the conversation has used up its allowance of them.
+
+    They are weak matches, and mostly wrong.
+    """
     sure = [choice for choice in choices if not choice.is_doubtful]
     has_doubtful = len(sure) < len(choices)
     if has_doubtful and recall.conversation.spend("doubtful", tuning.DOUBTFUL_PROMPTS):

@@ -21,10 +21,12 @@ from vault_tool.recall.index.storage import (
 from vault_tool.recall.reach import Place
 
 T = TypeVar("T")
-_QUICKLY_INDEXED = 2000  # memories, which leaves room within the deadline for a slow machine
+_MOST_MEMORIES_TO_INDEX_NOW = 2000  # even a slow machine indexes this many within the deadline
 
 
 class Recall:
+    """One request's access to the index, and to the record of what its conversation was given."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.conversation = request.conversation
@@ -34,16 +36,20 @@ class Recall:
     def place(self) -> Place:
         return self.asker.place
 
-    def read(self, read: Callable[[Reader], T]) -> T:
-        """Call ``read`` with the index. If it is damaged, ask for the job and raise VaultError."""
+    def read(self, query: Callable[[Reader], T]) -> T:
+        """Call ``query`` with a reader of the index, and return its result.
 
-        def read_here(reader: Reader) -> T:
+        If the index is missing or damaged, ask the background job to rebuild it and raise
+        VaultError. Just after an upgrade, a small vault is indexed on the spot instead.
+        """
+
+        def query_with_project(reader: Reader) -> T:
             self.asker = self.asker.with_project_from_index(reader)
-            return read(reader)
+            return query(reader)
 
         state = self.request.state
         try:
-            return read_index(state, read_here)
+            return read_index(state, query_with_project)
         except IndexDamagedError as error:
             if index_exists(state):
                 state.touch(StateFile.INDEX_IS_DAMAGED)
@@ -54,21 +60,23 @@ class Recall:
         from vault_tool.hook.slow_steps import build_index
 
         build_index(self.request)
-        return read_index(state, read_here)
+        return read_index(state, query_with_project)
 
     def is_current(self, memory: IndexedMemory) -> bool:
-        """Whether its file is as it was indexed. If not, the job is asked to catch up."""
+        """Whether the memory's file is as it was indexed. If not, ask for the background job."""
         if memory.matches_its_file(self.request.root):
             return True
         self.request.request_job()
         return False
 
     def hand_over(self, message: Message, *, held: bool = False) -> Message:
+        """Record the message as given, unless the event is a canary, and return what to send."""
         if self.request.event.is_canary:
             return message
         return handed_over(message, self.conversation, self.request.event.name, held=held)
 
     def inject(self, message: Message) -> Answer:
+        """Return the answer that adds the message to the agent's context."""
         message = self.hand_over(message)
         if not message.shown:
             return SILENT
@@ -83,6 +91,7 @@ class Recall:
         return []
 
     def is_switched_on(self, name: Literal["hold", "announce"]) -> bool:
+        """Whether this switch is on in the vault's `vault.toml`."""
         try:
             policy = (self.request.root / POLICY_FILE).read_bytes()
         except OSError:
@@ -90,12 +99,12 @@ class Recall:
         return read_switch(policy, name)
 
     def _is_quick_upgrade(self) -> bool:
-        """Whether the only index is another release's, and ours can be built while a prompt waits.
+        """Whether the only index is another release's, and the vault is small enough to index now.
 
-        This happens once, and spares the first prompt after an upgrade from getting nothing.
+        This happens once. Without it, the first prompt after an upgrade would get no memories.
         """
         state = self.request.state
         folders = state.all_paths(StateFile.INDEX)
         if not folders or index_folder(state) in folders:
             return False
-        return len(list(self.request.root.glob("memories/*/*.md"))) <= _QUICKLY_INDEXED
+        return len(list(self.request.root.glob("memories/*/*.md"))) <= _MOST_MEMORIES_TO_INDEX_NOW

@@ -30,6 +30,8 @@ IGNORED = Answer("ignored")
 
 
 class Request:
+    """An event, the client that sent it, and the vault and conversation that it concerns."""
+
     def __init__(
         self,
         root: Path,
@@ -51,6 +53,7 @@ class Request:
 
     @property
     def takes_context(self) -> bool:
+        """Whether the client passes text on to the model at this event."""
         return self.client.takes_context(self.event.name)
 
     def say(self, *, to_model: str = "", to_user: str = "") -> Payload:
@@ -64,4 +67,5 @@ class Request:
 
 
 def for_the_user(notices: Sequence[str]) -> str:
+    """Format notices for the user's screen, one to a line."""
     return escape_invisible("\n".join(f"vault-tool: {notice}" for notice in notices))

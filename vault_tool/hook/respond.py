@@ -1,7 +1,7 @@
 """Passes each event to its handler.
 
 A handler imports what it needs only when it runs, so that an event with nothing to recall never
-pays for Whoosh.
+pays the time that it takes to import Whoosh, the search library.
 """
 
 import re
@@ -29,26 +29,29 @@ from vault_tool.recall.index.whoosh_stand_ins import import_whoosh_quickly
 if TYPE_CHECKING:
     from vault_tool.hook.recall import Recall
 
-_SYNC_EVERY = 300.0
+_SECONDS_BETWEEN_JOBS = 300.0
 _LAPSES_TOLD_AT_ONCE = 5
+_COMMAND_CHARACTERS_IN_A_QUERY = 200
 
 
 def respond(request: Request) -> Answer:
+    """Answer one event, then keep its evidence and start the background job if that is due."""
     event = request.event
     if not (request.root / ".git").is_dir():
-        return _no_vault(request)
+        return _report_no_vault(request)
     handler = _HANDLERS.get(event.name, _ignore)
     if event.is_canary:
         return handler(request)
-    has_written_notes = request.client.keeps_claude_notes and event.is_sender_certain
-    if has_written_notes and not request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
-        request.state.touch(StateFile.IMPORT_CLAUDE_NOTES)  # the plugin connects with no `install`
+    client_keeps_notes = request.client.keeps_claude_notes and event.is_sender_certain
+    if client_keeps_notes and not request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
+        # Switch the import on here, since a user of the plugin never runs `install`.
+        request.state.touch(StateFile.IMPORT_CLAUDE_NOTES)
     if event.has_lost_context:
         request.conversation.lose_context()
     answer = IGNORED
     try:
         answer = handler(request)
-    finally:  # these go on even when recall is down
+    finally:  # capture and the background job go on even if recall has failed
         if request.config.capture and event.session:
             with suppress(OSError):
                 _keep_evidence(request, answer)
@@ -57,7 +60,7 @@ def respond(request: Request) -> Answer:
     return answer
 
 
-def _no_vault(request: Request) -> Answer:
+def _report_no_vault(request: Request) -> Answer:
     if request.event.name != events.SESSION_START:
         return Answer("failed")
     notice = f"there is no vault at {request.root}. Run: vault-tool setup"
@@ -85,20 +88,21 @@ def _on_prompt(request: Request) -> Answer:
     prompt = typed_by_user(request.event.prompt)
     if not prompt or not request.takes_context:
         return SILENT
-    recall = _recall(request)
+    recall = _load_recall(request)
     from vault_tool.hook.prompts import recall_for_prompt
 
     return recall_for_prompt(recall, prompt)
 
 
 def _on_start(request: Request) -> Answer:
+    """Give the agent its briefing, and tell the user of repeated failures and lapsed approvals."""
     notices = []
     if request.event.name == events.SESSION_START:
         failure = repeated_failure(request.state)
         if failure:
             notices.append(str(failure))
         notices += _lapse_notices(request)
-    recall = _recall(request)
+    recall = _load_recall(request)
     from vault_tool.hook.briefing import briefing
 
     try:
@@ -138,13 +142,17 @@ def _before_tool(request: Request) -> Answer:
 
 
 def _after_tool(request: Request) -> Answer:
+    """Recall for a call's error, or note that the call was a search, which opens the gate.
+
+    A client that accepts no context before a call gets the memories that govern the call now.
+    """
     call = ToolCall(request.event)
     error = call.error()
     if error and request.takes_context:
-        recall = _recall(request)
+        recall = _load_recall(request)
         from vault_tool.hook.prompts import recall_for_failure
 
-        command = "" if call.runs_our_command() else call.command[:200]
+        command = "" if call.runs_our_command() else call.command[:_COMMAND_CHARACTERS_IN_A_QUERY]
         return recall_for_failure(recall, command, error)
     if not error and request.event.name == events.AFTER_TOOL and call.is_our_search():
         request.conversation.note_search()
@@ -154,7 +162,7 @@ def _after_tool(request: Request) -> Answer:
     return SILENT
 
 
-def _recall(request: Request) -> "Recall":
+def _load_recall(request: Request) -> "Recall":
     import_whoosh_quickly()
     from vault_tool.hook.recall import Recall
 
@@ -164,7 +172,7 @@ def _recall(request: Request) -> "Recall":
 def _recall_for_call(request: Request, call: ToolCall, *, may_hold: bool) -> Answer:
     if not call.command and not call.files:
         return SILENT
-    recall = _recall(request)
+    recall = _load_recall(request)
     from vault_tool.hook.tool_calls import recall_for_call
 
     return recall_for_call(recall, call, may_hold=may_hold)
@@ -184,17 +192,17 @@ def _apply_gate(request: Request, writes: list[Write]) -> Answer | None:
     for write in writes:
         objection = gate.objection(write, request.event.cwd)
         if objection:
-            return Answer("denied", request.deny(_gates_reason(request, write, objection)))
+            return Answer("denied", request.deny(_gate_denial_text(request, write, objection)))
     return None
 
 
-def _gates_reason(request: Request, write: Write, objection: str) -> str:
+def _gate_denial_text(request: Request, write: Write, objection: str) -> str:
     try:
-        recall = _recall(request)
+        recall = _load_recall(request)
         from vault_tool.hook.prompts import nearest_memories
 
         known = nearest_memories(recall, f"{Path(write.path).stem}\n{write.new}")
-    except Exception as error:  # the gate holds even when recall is down
+    except Exception as error:  # the gate stops the write even if recall has failed
         log_error(request.state, f"hook, {request.event.name}", error)
         known = "Memory could not be read."
     return (
@@ -206,6 +214,7 @@ def _gates_reason(request: Request, write: Write, objection: str) -> str:
 
 
 def _approval_code(event: Event) -> str | None:
+    """Return the code if the whole prompt is a reply such as "approve k3x9ab"."""
     match = re.fullmatch(r"(?i)\s*approve\s+([a-z0-9]{6})\s*", event.prompt)
     return match[1] if match else None
 
@@ -221,34 +230,40 @@ def _lapse_notices(request: Request) -> list[str]:
 
 
 def _keep_evidence(request: Request, answer: Answer) -> None:
+    """Append what was said and recalled at this event to the conversation's evidence."""
     from vault_tool.capture import evidence
 
     event = request.event
     scope = scope_of(event.cwd)
     if request.config.excludes(scope):
         return
-    said = {}
+    text_by_role = {}
     if event.name == events.PROMPT and not _approval_code(event):
-        said[evidence.USER] = typed_by_user(event.prompt)
-    said[evidence.RECALL] = " ".join([*answer.ids, *answer.briefed])
+        text_by_role[evidence.USER] = typed_by_user(event.prompt)
+    text_by_role[evidence.RECALL] = " ".join([*answer.ids, *answer.briefed])
     if event.name == events.TURN_END:
-        said[evidence.AGENT] = event.reply
+        text_by_role[evidence.AGENT] = event.reply
     if event.name == events.SESSION_END:
-        said[evidence.END] = " "
-    for role, text in said.items():
+        text_by_role[evidence.END] = " "  # only a marker, but empty text would be skipped below
+    for role, text in text_by_role.items():
         if text:
             passage = evidence.Passage(request.now.timestamp(), role, scope, str(event.cwd), text)
             evidence.append(request.state, request.conversation.folder.name, passage)
 
 
 def _is_job_due(request: Request) -> bool:
+    """Whether to start the background job.
+
+    It is due when a conversation starts or ends, every few minutes in between, and after a turn in
+    which Claude Code's own notes changed.
+    """
     event = request.event
     if event.name in (events.SESSION_START, events.SESSION_END):
         return True
     if event.name not in (events.TURN_END, events.PROMPT):
         return False
     seconds_since_job = age(request.state.path(StateFile.JOB_STARTED))
-    if abs(seconds_since_job) > _SYNC_EVERY:
+    if abs(seconds_since_job) > _SECONDS_BETWEEN_JOBS:
         return True
     just_before_the_job = time.time() - seconds_since_job - 1
     return event.name == events.TURN_END and bool(

@@ -6,8 +6,11 @@ from vault_tool.vault import Vault, for_agents
 
 
 def offer_approval(request: Request, sources: list[str]) -> str:
-    """Return what to show the owner. ``sources`` are the notes that the client just wrote."""
-    offer = for_agents.offer_new_rules(_vault(request), request.conversation, sources)
+    """Return the text that offers the turn's new rules to the owner, or "" if there are none.
+
+    ``sources`` are the notes that the client has just written.
+    """
+    offer = for_agents.offer_new_rules(_open_vault(request), request.conversation, sources)
     the_rest = f"{offer.not_shown} new rule(s) not shown here await: vault-tool review"
     if not offer.rules:
         return f"vault-tool: {the_rest}" if offer.not_shown else ""
@@ -23,8 +26,11 @@ def offer_approval(request: Request, sources: list[str]) -> str:
 
 
 def approve_by_code(request: Request, code: str) -> Answer | None:
-    """Return None if nothing is on offer, and the prompt is then an ordinary one."""
-    outcomes = for_agents.approve_by_code(_vault(request), request.conversation, code)
+    """Approve the rules that were offered under this code, and report the outcome.
+
+    Return None if nothing is on offer. The prompt is then treated as an ordinary one.
+    """
+    outcomes = for_agents.approve_by_code(_open_vault(request), request.conversation, code)
     if outcomes is None:
         return None
     approved, notices = [], []
@@ -41,9 +47,10 @@ def approve_by_code(request: Request, code: str) -> Answer | None:
 
 
 def build_index(request: Request) -> None:
-    _vault(request).reindex(embed=False)
+    _open_vault(request).reindex(embed=False)
 
 
-def _vault(request: Request) -> Vault:
+def _open_vault(request: Request) -> Vault:
+    """Open the vault, and extend the hook's deadline to leave time for a write."""
     request.allow_more_time()
     return Vault(request.root)

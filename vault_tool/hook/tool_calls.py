@@ -1,8 +1,9 @@
-"""Recalls for a tool call. It goes by cues, since a call's words are a poor query.
+"""Recalls for a tool call. It relies on cues, since a call's words make a poor query.
 
-A *visitor* is another project's memory that only a model or an agent has called `everywhere`. A few
-arrive like any other. But in a vault of many projects a dozen can claim `git commit`. Such a crowd
-is only named, and sparingly, or it would bury the project's own rules.
+A *visitor* is another project's memory that a model or an agent, but not the owner, has said
+applies `everywhere`. A few visitors arrive like any other memory. But in a vault of many projects,
+a dozen can govern `git commit`. Such a *crowd* is only named in lines, and sparingly, or it would
+bury the project's own rules.
 """
 
 from vault_tool.clients.tools import ToolCall
@@ -26,88 +27,96 @@ from vault_tool.recall.index.listings import APPLY_EVERYWHERE, count_listed
 from vault_tool.recall.index.storage import Reader
 
 _BESIDE_A_CALL = Budget(characters=2400, longest_whole_rule=1500)
-_MOST_FILES = 20
+_MOST_FILES_LOOKED_UP = 20
 _ANY_MEMORY = "any"
-_NOT_RUN = (
+"""Recorded in place of a memory's id, to note that the conversation has had some call held."""
+_HOLD_NOTICE = (
     "vault-tool held this command once, to show these notes first. If it is still right, run it "
     "again, and it will pass.\n"
 )
 
 
 def recall_for_call(recall: Recall, call: ToolCall, *, may_hold: bool) -> Answer:
-    """Hold the call if a memory that the conversation lacks governs it. Else add what applies."""
+    """Hold the call if the agent must read a governing memory first, or else add context."""
     governed = recall.read(lambda reader: _GovernedCall(recall, reader, call))
     if may_hold and governed.deserves_a_hold() and recall.is_switched_on("hold"):
         return governed.hold() or governed.add_context()
     return governed.add_context()
 
 
-def _governing(recall: Recall, reader: Reader, call: ToolCall) -> list[Governing]:
+def _find_governing(recall: Recall, reader: Reader, call: ToolCall) -> list[Governing]:
     found = governing_commands(reader, commands_in(call.posix_command), recall.asker)
     if call.files:
         cwd = recall.request.event.cwd
         checkout = checkout_root(cwd)
-        files = [names_of(path, cwd, checkout) for path in call.files[:_MOST_FILES]]
+        files = [names_of(path, cwd, checkout) for path in call.files[:_MOST_FILES_LOOKED_UP]]
         found += governing_files(reader, files, recall.asker)
     return most_pressing_first(found)
 
 
 class _GovernedCall:
+    """A tool call, with the memories that govern it."""
+
     def __init__(self, recall: Recall, reader: Reader, call: ToolCall) -> None:
         self._recall = recall
         self._conversation = recall.conversation
         self._call = call
-        found = _governing(recall, reader, call)
-        self._new = [one for one in found if self._is_new(one)]
-        self._has_own_rule = any(one.holds and not one.is_visitor for one in found)
+        found = _find_governing(recall, reader, call)
+        self._not_given = [match for match in found if self._is_still_to_give(match)]
+        self._has_own_rule = any(match.holds and not match.is_visitor for match in found)
         self._is_small_vault = count_listed(reader, CURATED, APPLY_EVERYWHERE) < tuning.FEW_NOTES
-        # Those that were given before count too, or the rest of a crowd would trickle in.
+        # Visitors that were given before count too. Otherwise a crowd would shrink with each call,
+        # and the rest of it would arrive in full.
         visitors = [
-            frame.whole_entry(one.memory, is_owners=False) for one in found if one.is_visitor
+            frame.whole_entry(match.memory, is_owners=False) for match in found if match.is_visitor
         ]
         size = sum(len(entry.text) for entry in visitors)
         self._visitors_fit = self._is_small_vault or size <= tuning.ROOM_FOR_VISITORS
         self._is_crowded = not self._visitors_fit and len(visitors) > 1
 
     def deserves_a_hold(self) -> bool:
-        holding = [one for one in self._new if one.holds]
+        holding = [match for match in self._not_given if match.holds]
         if not holding:
             return False
-        if not self._is_crowded or any(not one.is_visitor for one in holding):
+        if not self._is_crowded or any(not match.is_visitor for match in holding):
             return True
         # A crowd is worth one interruption, where the project has no rule of its own.
         return not self._has_own_rule and not self._conversation.was_given(_ANY_MEMORY, HELD)
 
     def hold(self) -> Answer | None:
-        """Return None if the hold cannot be put on record, since the call would then never pass."""
+        """Deny the call once, and give the memories that govern it as the reason.
+
+        Return None if the hold cannot be recorded, since the call would then be denied every time.
+        """
         held_for = []
-        for one in self._new:
-            if one.holds and self._conversation.hold_for(one.memory.id):
-                held_for.append(one)
+        for match in self._not_given:
+            if match.holds and self._conversation.hold_for(match.memory.id):
+                held_for.append(match)
         if not held_for:
             return None
         self._conversation.hold_for(_ANY_MEMORY)
         recall = self._recall
         message = recall.hand_over(self._message(held_for, FOR_A_COMMAND, is_held=True), held=True)
         to_user = for_the_user(recall.announcement(message))
-        output = recall.request.deny(_NOT_RUN + message.text, to_user=to_user)
+        output = recall.request.deny(_HOLD_NOTICE + message.text, to_user=to_user)
         return Answer("held", output, scope=recall.place.scope, ids=message.shown_ids)
 
     def add_context(self) -> Answer:
+        """Let the call run, and give the agent the governing memories that it has not had."""
         if not self._recall.request.takes_context:
             return SILENT
-        budget = FOR_A_COMMAND if any(one.holds for one in self._new) else _BESIDE_A_CALL
-        return self._recall.inject(self._message(self._new, budget, is_held=False))
+        budget = FOR_A_COMMAND if any(match.holds for match in self._not_given) else _BESIDE_A_CALL
+        return self._recall.inject(self._message(self._not_given, budget, is_held=False))
 
     def _message(self, governing: list[Governing], budget: Budget, *, is_held: bool) -> Message:
         choices, unnamed = [], []
-        for one in governing:
-            choice = one.choice(with_text=self._gets_text(one))
+        for match in governing:
+            choice = match.choice(with_text=self._gets_text(match))
             if choice.with_text:
                 choices.append(choice)
-            elif not is_held and self._conversation.was_given(one.memory.id, LINE, LEFT_OUT):
+            elif not is_held and self._conversation.was_given(match.memory.id, LINE, LEFT_OUT):
                 continue
-            elif self._may_name(one, is_held=is_held):
+            elif self._may_name(match, is_held=is_held):
                 choices.append(choice)
             else:
                 unnamed.append(left_out(choice))
@@ -117,26 +126,31 @@ class _GovernedCall:
             return message._replace(remarks=[f"{not_shown} more govern it: see `vault-tool why`."])
         return message
 
-    def _is_new(self, one: Governing) -> bool:
-        was_given = self._conversation.was_given(one.memory.id, TEXT, HELD)
-        return not was_given and self._recall.is_current(one.memory)
+    def _is_still_to_give(self, match: Governing) -> bool:
+        was_given = self._conversation.was_given(match.memory.id, TEXT, HELD)
+        return not was_given and self._recall.is_current(match.memory)
 
-    def _gets_text(self, one: Governing) -> bool:
+    def _gets_text(self, match: Governing) -> bool:
+        """Whether the memory is given with its text, and not only named in a line."""
         if self._is_small_vault:
             return True
-        changes_something = one.holds or self._call.is_edit
-        if one.is_visitor:
+        changes_something = match.holds or self._call.is_edit
+        if match.is_visitor:
             return changes_something and self._visitors_fit
-        if changes_something or one.is_a_command or one.memory.is_rule:
+        if changes_something or match.is_a_command or match.memory.is_rule:
             return True
-        # An agent reads many files in passing, so a fact waits for a second one that it governs.
-        return self._conversation.count(f"read-{one.memory.id}", self._call.files[0]) > 1
+        # An agent reads many files in passing, so a fact's text is given only once the agent has
+        # read two files that the fact governs.
+        return self._conversation.count(f"read-{match.memory.id}", self._call.files[0]) > 1
 
-    def _may_name(self, one: Governing, *, is_held: bool) -> bool:
-        """Whether a memory that gets no text gets a line. Most ways spend from an allowance."""
-        if not one.is_visitor:
+    def _may_name(self, match: Governing, *, is_held: bool) -> bool:
+        """Whether a memory that gets no text is named in a line.
+
+        In most cases a yes uses up one of the few lines that the conversation is allowed.
+        """
+        if not match.is_visitor:
             return self._conversation.spend("read", tuning.LINES_FOR_FILES_READ)
-        if one.holds and not self._is_crowded:
+        if match.holds and not self._is_crowded:
             return True
         if is_held:
             return self._conversation.spend("crowd", tuning.LINES_FOR_CROWDS)
