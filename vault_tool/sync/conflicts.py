@@ -1,4 +1,4 @@
-"""Lists and settles the versions that a merge or an import could not fit in."""
+"""Lists and settles conflicts: the versions that a merge or an import kept aside."""
 
 import re
 from collections import deque
@@ -22,6 +22,8 @@ _MAY_BE_AN_ID = re.compile(r"[a-z0-9-]{14,}")
 
 @dataclass(frozen=True)
 class Conflict:
+    """A version that was kept aside (``other``), and the text that the vault has now."""
+
     id: str
     """The memory that the other version belongs to; for any other file, its path."""
     path: str
@@ -41,12 +43,15 @@ class Conflict:
 
 
 def list_conflicts(snapshot: Snapshot, audience: Audience) -> list[Conflict]:
-    """Return those of which the audience may see both sides. Only memories have a privacy."""
+    """Return the open conflicts in which the audience may see both versions.
+
+    Only memories have a privacy level, so conflicts in other files are shown to the owner alone.
+    """
     conflicts = []
     for path in sorted(snapshot.contents.conflict_copies):
         other = parse(snapshot.read(path))
-        live_id = _live_version(snapshot, other.id)
-        current = _current_version(snapshot, other.id, live_id)
+        live_id = _find_live_id(snapshot, other.id)
+        current = _version_to_compare(snapshot, other.id, live_id)
         if audience.may_see(other) and (current is None or audience.may_see(current)):
             current_text = render(current).decode() if current else ""
             conflicts.append(
@@ -63,9 +68,8 @@ def resolve(transaction: Transaction, name: str, keep: str) -> list[Conflict]:
         raise VaultError(
             "usage", f"cannot keep {keep!r}", f"keep one of: {', '.join(KEEP_CHOICES)}"
         )
-    found = [
-        one for one in list_conflicts(transaction.view, Audience.OWNER) if _is_named(one, name)
-    ]
+    conflicts = list_conflicts(transaction.view, Audience.OWNER)
+    found = [conflict for conflict in conflicts if _is_named(conflict, name)]
     if not found:
         raise VaultError("not_found", f"{name!r} has no open conflict", "vault-tool conflicts")
     subjects = {conflict.current_id or conflict.id for conflict in found}
@@ -80,9 +84,10 @@ def resolve(transaction: Transaction, name: str, keep: str) -> list[Conflict]:
         return found
     others = [transaction.view.read(conflict.path) for conflict in found]
     if first.path.startswith(FILE_CONFLICTS):
+        original_path = first.id  # for a file that is not a memory, the id is its path
         if keep == "both":
-            others.insert(0, transaction.view.get(first.id) or b"")
-        transaction.changes[first.id] = b"".join(others)
+            others.insert(0, transaction.view.get(original_path) or b"")
+        transaction.changes[original_path] = b"".join(others)
     else:
         _take_other_text(transaction, first, [parse(data) for data in others], keep)
     return found
@@ -105,8 +110,8 @@ def _is_named(conflict: Conflict, prefix: str) -> bool:
 def _take_other_text(
     transaction: Transaction, conflict: Conflict, others: list[Memory], keep: str
 ) -> None:
-    """Make the other text live: in the memory itself if it can be, else in a successor."""
-    current = _current_version(transaction.view, conflict.id, conflict.current_id)
+    """Make the other text live, by editing the memory if possible, or else in a successor."""
+    current = _version_to_compare(transaction.view, conflict.id, conflict.current_id)
     versions = [current, *others] if current else others
     kept = versions if keep == "both" else others
     result = replace(
@@ -114,7 +119,7 @@ def _take_other_text(
         body="\n\n".join(without_repeats(version.body for version in kept)),
         privacy=strictest(*[version.privacy for version in versions]),
     )
-    if current and current.id == result.id and current.id not in transaction.contents.successors:
+    if current and _can_edit_in_place(transaction, current, result):
         in_place = replace(
             result,
             valid_from=current.valid_from,
@@ -131,7 +136,12 @@ def _take_other_text(
     )
 
 
-def _current_version(snapshot: Snapshot, memory_id: str, live_id: str | None) -> Memory | None:
+def _can_edit_in_place(transaction: Transaction, current: Memory, result: Memory) -> bool:
+    """Whether the result has the current memory's id, and nothing has superseded that memory."""
+    return current.id == result.id and current.id not in transaction.contents.successors
+
+
+def _version_to_compare(snapshot: Snapshot, memory_id: str, live_id: str | None) -> Memory | None:
     """Return what the other text is compared with: the live version, else the retired memory."""
     if live_id:
         return snapshot.memory(live_id)
@@ -140,10 +150,11 @@ def _current_version(snapshot: Snapshot, memory_id: str, live_id: str | None) ->
     return None
 
 
-def _live_version(snapshot: Snapshot, memory_id: str) -> str | None:
-    """Find the memory itself, what superseded it, or what beat it in a fork.
+def _find_live_id(snapshot: Snapshot, memory_id: str) -> str | None:
+    """Return the id of the live memory in this memory's place, or None if there is none.
 
-    The loser of a fork names the winner only in its `reason`.
+    That is the memory itself, a successor, or the winner of a fork that it lost. The loser of a
+    fork names the winner only in its `reason`, so that text is searched for ids.
     """
     contents = snapshot.contents
     queue = deque(contents.latest_versions(memory_id))
@@ -156,6 +167,6 @@ def _live_version(snapshot: Snapshot, memory_id: str) -> str | None:
             return candidate
         tried.add(candidate)
         for word in _MAY_BE_AN_ID.findall(snapshot.memory(candidate).reason or ""):
-            if word in contents:
+            if word in contents:  # a forgotten memory counts too, since it may have a successor
                 queue.extend(contents.latest_versions(word))
     return None

@@ -34,10 +34,10 @@ class SyncReport:
     committed: list[str] = field(default_factory=list)
     """Files whose hand edits were committed."""
     waiting: list[str] = field(default_factory=list)
-    """Files that a later sync will repair and commit, once they have been still for a minute."""
+    """Files that a later sync will repair and commit, a minute after they were last saved."""
     invalid: list[Fault] = field(default_factory=list)
     pulled: int = 0
-    """Files that the merge changed here."""
+    """How many files the merge changed here."""
     pushed: int = 0
     conflicts: int = 0
 
@@ -46,8 +46,9 @@ class SyncReport:
 
 
 def sync(tree: WorkTree, config: Config, *, accept_rewrite: bool, test_push: bool) -> SyncReport:
-    """Needs the sync lock.
+    """Commit the hand edits, and exchange commits with the remote, if any. Needs the sync lock.
 
+    ``accept_rewrite`` goes on even if the remote has lost commits since the last sync.
     ``test_push`` proves that this account may push, even when there is nothing to push.
     """
     report = SyncReport()
@@ -89,13 +90,18 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
         tree.snapshot_at(base),
         tree.snapshot_at(ours),
         tree.snapshot_at(theirs),
-        _latest_time(tree, tips),
+        _latest_commit_time(tree, tips),
     )
     if base and seen and seen != base and tree.git.is_ancestor(seen, base):
-        # A plain `git pull` has merged part of their side already, and git cannot see a fork.
+        # A plain `git pull` has merged part of their side already, and git cannot see a fork. So
+        # rebuild our side as it would be without that pull, and look for forks against that.
         own_changes = tree.snapshot_at(ours).paths_differing_from(tree.snapshot_at(base))
-        own = tree.snapshot_at(seen).with_paths_from(tree.snapshot_at(ours), own_changes)
-        merged = merged.with_changes(settle_forks(merged, (own, tree.snapshot_at(theirs))))
+        ours_without_pull = tree.snapshot_at(seen).with_paths_from(
+            tree.snapshot_at(ours), own_changes
+        )
+        merged = merged.with_changes(
+            settle_forks(merged, (ours_without_pull, tree.snapshot_at(theirs)))
+        )
     faults = new_faults(merged.contents, *[tree.snapshot_at(tip).contents for tip in tips])
     if faults:
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
@@ -110,7 +116,7 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
     return len(merged.paths_differing_from(tree.snapshot_at(ours)))
 
 
-def _latest_time(tree: WorkTree, commits: list[str]) -> datetime:
+def _latest_commit_time(tree: WorkTree, commits: list[str]) -> datetime:
     stamps = tree.git.run("show", "-s", "--no-show-signature", "--format=%ct", *commits)
     return from_timestamp(max(map(int, stamps.split())))
 
@@ -120,7 +126,7 @@ def _exchange(tree: WorkTree, remote: Remote, report: SyncReport, accept_rewrite
     for attempt in range(1, _PUSH_ATTEMPTS + 1):
         tip, seen = remote.fetch(), remote.last_seen()
         if tip and seen and not accept_rewrite and not tree.git.is_ancestor(seen, tip):
-            raise _history_was_rewritten(remote, seen)
+            raise _rewritten_history_error(remote, seen)
         with exclusive(tree):
             if tip:
                 report.pulled += merge_in(tree, tip, seen)
@@ -150,7 +156,7 @@ def _refuse_secrets(tree: WorkTree, head: str, remote_tip: str | None) -> None:
         raise VaultError("secret", f"nothing was pushed:\n{listed}", secrets[0].fix)
 
 
-def _history_was_rewritten(remote: Remote, lost_commit: str) -> VaultError:
+def _rewritten_history_error(remote: Remote, lost_commit: str) -> VaultError:
     return VaultError(
         "rewritten",
         f"the history of {remote.name} was rewritten: commit {lost_commit[:10]} is gone from it. "

@@ -17,19 +17,22 @@ Sides = tuple[Snapshot, Snapshot]
 
 
 def changed_ids(sides: Sides) -> list[str]:
-    """Return the ids of the memories that the two sides do not have alike."""
-    one, two = sides
-    return sorted(
-        {id_in_path(path) for path in one.paths_differing_from(two) if kind_of(path) == "memory"}
-    )
+    """Return the ids of the memories whose files differ between the two sides."""
+    first_side, second_side = sides
+    paths = first_side.paths_differing_from(second_side)
+    return sorted({id_in_path(path) for path in paths if kind_of(path) == "memory"})
 
 
 def settle_forks(merged: Snapshot, sides: Sides) -> Changes:
-    """Of each two rivals, keep the later. The other is retired, and its text becomes a conflict."""
+    """Return the changes that leave one live memory of each pair of rivals.
+
+    The later memory wins, and takes the stricter privacy. The earlier one is retired and, if its
+    text differs, kept aside as a conflict.
+    """
     rivals_of = defaultdict(set)
-    for one, two in _rival_pairs(merged.contents, sides):
-        rivals_of[one].add(two)
-        rivals_of[two].add(one)
+    for first_id, second_id in _rival_pairs(merged.contents, sides):
+        rivals_of[first_id].add(second_id)
+        rivals_of[second_id].add(first_id)
     kept: dict[str, Memory] = {}
     losers = []
     for memory in sorted(merged.memories(rivals_of), key=by_age, reverse=True):
@@ -54,34 +57,43 @@ def settle_forks(merged: Snapshot, sides: Sides) -> Changes:
 
 
 def _rival_pairs(contents: Contents, sides: Sides) -> Iterator[tuple[str, str]]:
-    """Two memories are rivals if they have one title in one scope, or an ancestor in common."""
+    """Yield the ids of each pair of rivals: memories that seem to state the same fact.
+
+    Rivals have an ancestor in common, or the same title in the same scope. Imported memories may
+    share a title without being rivals.
+    """
     ids_by_title = defaultdict(list)
     for outline in contents.memories.values():
         if not outline.source:
             ids_by_title[outline.scope, outline.title_key].append(outline.id)
-    for one in changed_ids(sides):
-        if not _competes(contents, one):
+    for first_id in changed_ids(sides):
+        if not _competes(contents, first_id):
             continue
-        outline = contents.memories[one]
+        outline = contents.memories[first_id]
         if not outline.source:
-            for two in ids_by_title[outline.scope, outline.title_key]:
-                if two != one and _competes(contents, two):
-                    yield one, two
-        for two in contents.family_heads(one) - {one}:
-            if _competes(contents, two) and not _was_split_on_purpose(contents, sides, one, two):
-                yield one, two
+            for second_id in ids_by_title[outline.scope, outline.title_key]:
+                if second_id != first_id and _competes(contents, second_id):
+                    yield first_id, second_id
+        for second_id in contents.family_heads(first_id) - {first_id}:
+            if not _competes(contents, second_id):
+                continue
+            if not _was_split_on_purpose(contents, sides, first_id, second_id):
+                yield first_id, second_id
 
 
 def _competes(contents: Contents, memory_id: str) -> bool:
-    """Rival reflections both stay, until the next dream joins them."""
+    """Whether a memory can be a rival: it is not retired, and is not a reflection.
+
+    Reflections that would be rivals both stay, until the next dream joins them.
+    """
     return not contents.is_retired(memory_id) and contents.memories[memory_id].type != "reflection"
 
 
-def _was_split_on_purpose(contents: Contents, sides: Sides, one: str, two: str) -> bool:
-    """Whether one machine already had both branches of the chain live."""
+def _was_split_on_purpose(contents: Contents, sides: Sides, first_id: str, second_id: str) -> bool:
+    """Whether one machine already had both branches live, so the merge did not cause the fork."""
     for side in sides:
-        first_branch = _current_on(side, contents.with_predecessors(one))
-        second_branch = _current_on(side, contents.with_predecessors(two))
+        first_branch = _not_retired_on(side, contents.with_predecessors(first_id))
+        second_branch = _not_retired_on(side, contents.with_predecessors(second_id))
         if first_branch & second_branch:  # there, the two are still one memory
             continue
         if any(side.contents.family_heads(version) & second_branch for version in first_branch):
@@ -89,5 +101,5 @@ def _was_split_on_purpose(contents: Contents, sides: Sides, one: str, two: str) 
     return False
 
 
-def _current_on(side: Snapshot, versions: Iterable[str]) -> set[str]:
+def _not_retired_on(side: Snapshot, versions: Iterable[str]) -> set[str]:
     return {version for version in versions if not side.contents.is_retired(version)}

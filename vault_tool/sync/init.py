@@ -30,7 +30,10 @@ Edit them freely. `vault-tool check --fix` makes a memory of a hand-written note
 
 
 def init(root: Path, url: str | None, config: Config, clock: Clock) -> None:
-    """Safe to repeat. If it fails, what it created is removed, so that it can be run again."""
+    """Create a vault at ``root``, or join the vault at ``url``. Safe to repeat.
+
+    If it fails, the folder or repository that it created is removed, so that it can be run again.
+    """
     is_new_folder = not root.exists()
     is_new_repository = not (root / ".git").exists()
     if not is_new_folder and not root.is_dir():
@@ -80,11 +83,15 @@ def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
 
 
 def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
-    """Make ``url`` the remote, and return its tip. One that cannot be fetched is not kept."""
+    """Make ``url`` the remote, and return its tip, or None if the remote is empty.
+
+    If the fetch fails, the previous remote is put back.
+    """
     previous = remote_url(tree)
     is_folder = "://" not in url and not split_remote(url)
     if is_folder and url != previous:
-        url = str(Path(url).expanduser().resolve())  # git would take it from the vault's folder
+        # Git would resolve a relative path from the vault's folder, not from the user's.
+        url = str(Path(url).expanduser().resolve())
     tree.git.run("remote", "set-url" if previous else "add", "--", "origin", url)
     remote = Remote(tree, url, config.sync_timeout)
     try:
@@ -104,7 +111,10 @@ def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
 
 
 def _first_files() -> Changes:
-    """These are the same bytes on every machine, so that vaults created apart can join."""
+    """Return the files of a new vault.
+
+    They are the same bytes on every machine, so that vaults created separately merge cleanly.
+    """
     return {
         POLICY_FILE: f"format = {FORMAT}\n".encode(),
         # With merge=binary, a plain `git pull` stops without writing markers into a memory.

@@ -27,10 +27,13 @@ from vault_tool.sync.forks import Sides, changed_ids, settle_forks
 
 
 def merge_vaults(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -> Snapshot:
-    """``when`` is the time of the later side's commit. It dates a deletion."""
+    """Return the three-way merge of two snapshots.
+
+    ``when`` is the time of the later side's commit, and is used as the date of a deletion.
+    """
     merged = _merge_files(base, ours, theirs)
     passes = _Passes(base, (ours, theirs), when)
-    for put_right in (
+    for run_pass in (
         passes.apply_tombstones,
         passes.end_retitled_copies,
         passes.bring_back_deleted,
@@ -38,13 +41,15 @@ def merge_vaults(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetim
         passes.close_predecessors,
         passes.set_aside_edits_of_retired,
     ):
-        merged = merged.with_changes(put_right(merged))
+        merged = merged.with_changes(run_pass(merged))
     merged = merged.with_changes(settle_forks(merged, (ours, theirs)))
-    # Also for a memory that was forgotten by a release that does not know of cues.
+    # Drop the cues and mutes of forgotten memories. A release that does not know of cues leaves
+    # them behind when it forgets a memory.
     return merged.with_changes(cue_records.without_orphans(merged.contents))
 
 
 def _merge_files(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Snapshot:
+    """Merge each file by itself. Where only one side changed a file, take that side's version."""
     take_theirs = []
     changes: Changes = {}
     for path in ours.paths_differing_from(theirs):
@@ -76,7 +81,7 @@ class _Passes:
         self._changed_ids = changed_ids(sides)
 
     def apply_tombstones(self, merged: Snapshot) -> Changes:
-        """A tombstone beats whatever a side that had not seen it did to that memory."""
+        """Remove the files of a memory that one side forgot, whatever the other side did to it."""
         changes: Changes = {}
         for unaware, aware in self._both_ways:
             forgotten = aware.contents.tombstones.keys() - unaware.contents.tombstones.keys()
@@ -87,13 +92,17 @@ class _Passes:
                 if kind and kind not in PERMANENT_KINDS and id_in_path(path) in forgotten:
                     changes[path] = None
             for memory in unaware.memories(unaware.contents.memories_among(forgotten)):
-                # Written there under the same title, so it is not the text that was forgotten.
+                # The unaware side wrote this memory afresh, and the same title gave it the same id.
+                # It is not the text that was forgotten, so it is kept as a conflict.
                 if not memory.source and memory.path not in self._base.files:
                     changes |= conflict_copy(memory)
         return changes
 
     def end_retitled_copies(self, merged: Snapshot) -> Changes:
-        """A new title for the same body does not bring back what the other side ended."""
+        """Forget or retire a retitled copy of a memory that the other side forgot or invalidated.
+
+        A new title for the same body must not bring the fact back.
+        """
         changes: Changes = {}
         for side, other in self._both_ways:
             for old_id in side.contents.memories_among(self._changed_ids):
@@ -109,7 +118,10 @@ class _Passes:
         return changes
 
     def bring_back_deleted(self, merged: Snapshot) -> Changes:
-        """A memory that was deleted past the hooks comes back, retired."""
+        """Restore each memory whose file was deleted in a commit that bypassed the git hooks.
+
+        It comes back retired, unless so many were deleted that it looks like an accident.
+        """
         changes: Changes = {}
         for side in self._sides:
             deleted = []
@@ -125,7 +137,7 @@ class _Passes:
         return changes
 
     def pass_on_privacy(self, merged: Snapshot) -> Changes:
-        """One side made a memory stricter while the other gave it a successor, which follows."""
+        """Give a new successor the stricter privacy that the other side gave to its predecessor."""
         changes: Changes = {}
         contents = merged.contents
         for old_id in contents.memories_among(self._changed_ids):
@@ -141,7 +153,7 @@ class _Passes:
         return changes
 
     def close_predecessors(self, merged: Snapshot) -> Changes:
-        """A superseded memory ends when its earliest successor starts."""
+        """End each superseded memory at the time when its earliest successor starts."""
         changes: Changes = {}
         contents = merged.contents
         for path in {fault.path for fault in unclosed_predecessors(contents)}:
@@ -153,7 +165,10 @@ class _Passes:
         return changes
 
     def set_aside_edits_of_retired(self, merged: Snapshot) -> Changes:
-        """A correction must not land, unseen, in a memory that the other side retired."""
+        """Turn an edit of a memory that the other side retired into a conflict.
+
+        Otherwise the correction would land in a retired memory, where nobody would see it.
+        """
         changes: Changes = {}
         for memory_id in merged.contents.memories_among(self._changed_ids):
             if not merged.contents.is_retired(memory_id):
@@ -174,7 +189,7 @@ class _Passes:
 
 
 def _was_ended(side: Snapshot, memory_id: str) -> bool:
-    """Whether it was forgotten or invalidated there, as opposed to superseded."""
+    """Whether the memory was forgotten or invalidated on this side, as opposed to superseded."""
     outline = side.contents.memories.get(memory_id)
     return memory_id in side.contents.tombstones or bool(outline and outline.has_reason)
 

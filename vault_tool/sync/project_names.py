@@ -1,4 +1,4 @@
-"""Lists a vault's projects, and joins two names of one."""
+"""Lists a vault's projects, and merges two names that mean the same project."""
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, replace
@@ -20,6 +20,7 @@ class Project:
     scope: str
     aliases: list[str]
     live: int
+    """How many live memories it has."""
     excluded: bool
 
     def to_json(self) -> dict[str, Any]:
@@ -31,9 +32,9 @@ class MergedProject:
     scope: str
     alias: str
     retired: list[str]
-    """Of each note that was imported under both names, the older memory."""
+    """The ids of the older copies of notes that had been imported under both names."""
     has_conflicts: bool
-    """Whether the text of one of those differed, and was kept aside."""
+    """Whether a retired copy had a different text, which was kept aside as a conflict."""
 
     def to_json(self) -> dict[str, Any]:
         return {"scope": self.scope, "alias": self.alias, "retired": self.retired}
@@ -80,7 +81,11 @@ def merge_projects(transaction: Transaction, old: str, new: str) -> MergedProjec
 
 
 def _keep_the_newest(transaction: Transaction, twin_ids: list[str]) -> list[str]:
-    """The newest stays whichever name was chosen, so that two machines cannot retire both."""
+    """Have the newest import of a note supersede the other imports, and return their ids.
+
+    The choice does not depend on which project name is kept. So two machines that merge the names
+    in opposite directions cannot retire both copies.
+    """
     twins = sorted(map(transaction.memory, twin_ids), key=by_age)
     older, newest = twins[:-1], twins[-1]
     older_ids = [twin.id for twin in older]

@@ -17,10 +17,12 @@ from vault_tool.store.git import BRANCH, TRACKING, is_nearly_full
 from vault_tool.store.locks import clear_orphaned_locks
 from vault_tool.store.worktree import WorkTree
 
-_AGAIN = "then: vault-tool sync"
+_THEN_SYNC = "then: vault-tool sync"
 
 
 class _Failure(NamedTuple):
+    """A way in which a fetch or a push can fail, and what to tell the user about it."""
+
     git_says: str
     """A pattern for git's own words."""
     code: str
@@ -28,31 +30,31 @@ class _Failure(NamedTuple):
     fix: str
 
 
-# The first that matches counts.
+# The first failure whose pattern matches is the one reported.
 _FAILURES = (
     _Failure(
         r"No space left|Out of diskspace|quota exceeded",
         "disk",
         "a disk is full, here or at the remote",
-        f"free some space, {_AGAIN}",
+        f"free some space, {_THEN_SYNC}",
     ),
     _Failure(
         r"prompts disabled|could not read (Username|Password)|Host key verification failed",
         "credentials",
         "the remote asks for credentials or an approval, and sync never prompts",
-        f"run `git fetch` in the vault with a credential helper or ssh-agent set up, {_AGAIN}",
+        f"run `git fetch` in the vault with a credential helper or ssh-agent set up, {_THEN_SYNC}",
     ),
     _Failure(
         r"Authentication failed|Permission.* denied|error: 40[134]|[Rr]epository .*not found",
         "access",
         "the remote refused this account, or has no such repository",
-        f"check the address and which account git uses for it, {_AGAIN}",
+        f"check the address and which account git uses for it, {_THEN_SYNC}",
     ),
     _Failure(
         r"hook declined|protected branch|refusing to update checked out",
         "rejected",
         "the remote's own rules refused the push",
-        f"mend what the remote says, {_AGAIN}",
+        f"mend what the remote says, {_THEN_SYNC}",
     ),
     _Failure(
         r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|incorrect old value",
@@ -64,10 +66,10 @@ _FAILURES = (
         r"resolve host|onnect|unreachable|timed out|not appear to be a git|Could not read from",
         "offline",
         "the remote cannot be reached",
-        f"check the network and the address, {_AGAIN}",
+        f"check the network and the address, {_THEN_SYNC}",
     ),
 )
-_ANY_OTHER_FAILURE = _Failure("", "remote", "git failed", f"mend what git says, {_AGAIN}")
+_ANY_OTHER_FAILURE = _Failure("", "remote", "git failed", f"mend what git says, {_THEN_SYNC}")
 
 
 def remote_url(tree: WorkTree) -> str | None:
@@ -83,6 +85,7 @@ def remote_name(tree: WorkTree) -> str | None:
 
 
 def without_credentials(text: str) -> str:
+    """Remove the `user:password@` part from each HTTP address in the text."""
     return re.sub(r"(https?://)[^/@\s]+@", r"\1", text)
 
 
@@ -97,16 +100,18 @@ def unpushed_commit_times(tree: WorkTree) -> list[int]:
 
 
 class Remote:
+    """The vault's git remote, `origin`."""
+
     def __init__(self, tree: WorkTree, url: str, timeout: float) -> None:
-        """``timeout`` is the most seconds for one fetch or push."""
+        """``timeout`` is how many seconds one fetch or push may take."""
         self._tree = tree
         self._timeout = timeout
         self.name = without_credentials(url)
-        # A ref of our own, since a plain `git fetch` moves the tracking ref without a word.
+        # A ref of our own, since a plain `git fetch` would move the tracking ref unnoticed.
         self._seen_ref = f"refs/vault-tool/seen/{short_hash(self.name.encode(errors='replace'))}"
 
     def fetch(self) -> str | None:
-        """Return the tip of the remote vault, or None if the remote is empty."""
+        """Fetch, and return the tip of the remote vault, or None if the remote is empty."""
         git, git_dir = self._tree.git, self._tree.git_dir
         clear_orphaned_locks(git_dir / f"{TRACKING}.lock", git_dir / f"{self._seen_ref}.lock")
         branches = "+refs/heads/*:refs/remotes/origin/*"
@@ -146,15 +151,15 @@ class Remote:
             except subprocess.TimeoutExpired:
                 _kill_group(process.pid)
                 message = f"{self.name} did not finish a {args[0]} within {self._timeout:g} s"
-                fix = f"check the server and credential helper (or raise `sync_timeout`), {_AGAIN}"
-                raise VaultError("timeout", message, fix) from None
+                fix = "check the server and credential helper (or raise `sync_timeout`)"
+                raise VaultError("timeout", message, f"{fix}, {_THEN_SYNC}") from None
             except BaseException:  # such as Ctrl+C, which does not reach a detached process
                 _kill_group(process.pid)
                 raise
         if process.returncode:
-            raise self._explain(output.decode(errors="replace"))
+            raise self._error_from_output(output.decode(errors="replace"))
 
-    def _explain(self, output: str) -> VaultError:
+    def _error_from_output(self, output: str) -> VaultError:
         if is_nearly_full(self._tree.root):
             return disk_full()
         matching = (known for known in _FAILURES if re.search(known.git_says, output))
@@ -164,7 +169,7 @@ class Remote:
         return VaultError(failure.code, message, failure.fix)
 
     def _environment(self) -> dict[str, str]:
-        """Switch off every way in which git or ssh could ask a question."""
+        """Return an environment in which neither git nor ssh can ask a question."""
         env = clean_environment() | {
             "GIT_TERMINAL_PROMPT": "0",
             "GIT_ASKPASS": "",

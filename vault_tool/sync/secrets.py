@@ -16,6 +16,7 @@ from vault_tool.store.worktree import WorkTree
 
 
 def allow_secret(transaction: Transaction, fingerprint: str) -> None:
+    """Record in `vault.toml` that the secret with this fingerprint is a false alarm."""
     if not re.fullmatch("[a-z2-7]{12}", fingerprint):
         message = f"{fingerprint!r} is not a fingerprint"
         raise VaultError("usage", message, "copy the 12 characters that the refusal printed")
@@ -30,7 +31,7 @@ def unpushed_secrets(tree: WorkTree) -> list[Fault]:
     head = tree.head()
     if not head:
         return []
-    return outgoing_secrets(tree, head, [_last_pushed(tree)])
+    return outgoing_secrets(tree, head, [_last_pushed_commit(tree)])
 
 
 def scrub(tree: WorkTree) -> None:
@@ -47,9 +48,11 @@ def scrub(tree: WorkTree) -> None:
                 raise VaultError("secret", f"{path} cannot be redacted: {error}", fix) from None
             changes[path] = redact(text, committed.policy.allowed_secrets).encode()
         message = "Squash unpushed commits to remove a secret"
-        new = write_commit(tree, committed.with_changes(changes), message, [_last_pushed(tree)])
+        new = write_commit(
+            tree, committed.with_changes(changes), message, [_last_pushed_commit(tree)]
+        )
         journal.advance(tree, old, new, seen={})
 
 
-def _last_pushed(tree: WorkTree) -> str | None:
+def _last_pushed_commit(tree: WorkTree) -> str | None:
     return tree.git.try_run("merge-base", "HEAD", TRACKING)

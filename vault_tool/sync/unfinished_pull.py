@@ -15,9 +15,10 @@ from vault_tool.sync.exchange import merge_in
 
 
 def finish_merge(tree: WorkTree) -> bool:
-    """Undo git's attempt, and merge our way. False if there is nothing to finish.
+    """Abort git's merge or rebase, and redo it with the vault's own merge.
 
-    Hand edits and hand resolutions come back on top.
+    Hand edits, and conflicts resolved by hand, are then written back over the result. Return False
+    if there is nothing to finish.
     """
     with tree.state.locked(Lock.VAULT):
         if not is_mid_merge(tree):
@@ -29,7 +30,7 @@ def finish_merge(tree: WorkTree) -> bool:
         else:
             ours = tree.git.run("rev-parse", "HEAD")
             theirs = (tree.git_dir / "MERGE_HEAD").read_text().split()[0]
-        shown = tree.committed_snapshot()
+        shown_by_git = tree.committed_snapshot()
         edits = _uncommitted_edits(tree, ours, theirs)
         backup = tree.state.path(StateFile.RESCUED) / str(int(time.time()))
         for path, data in edits.items():
@@ -39,7 +40,7 @@ def finish_merge(tree: WorkTree) -> bool:
         else:
             _abort_merge(tree)
         merge_in(tree, theirs)
-        _put_back(tree, edits, shown)
+        _put_back(tree, edits, shown_by_git)
     return True
 
 
@@ -66,23 +67,26 @@ def _abort_merge(tree: WorkTree) -> None:
         tree.git.try_run("stash", "apply", stash)
 
 
-def _put_back(tree: WorkTree, edits: dict[str, bytes], shown: Snapshot) -> None:
+def _put_back(tree: WorkTree, edits: dict[str, bytes], shown_by_git: Snapshot) -> None:
     """Write the edits over the merge, except those that are only git's conflict markers."""
     merged = tree.committed_snapshot()
     for path, data in edits.items():
         if conflict_line(data.decode(errors="replace")):
             continue
-        for copy_path, copy in _copy_of_unseen_side(path, shown, merged, data).items():
+        for copy_path, copy in _copy_of_unseen_side(path, shown_by_git, merged, data).items():
             write_file(tree.root / copy_path, copy)
         write_file(tree.root / path, data)
     tree.drop_unmerged_edits(edits)
 
 
 def _copy_of_unseen_side(
-    path: str, shown: Snapshot, merged: Snapshot, edit: bytes
+    path: str, shown_by_git: Snapshot, merged: Snapshot, edit: bytes
 ) -> dict[str, bytes]:
-    """Git showed only one side of the file, so an edit of it must not erase the other."""
-    if merged.oid(path) in (None, shown.oid(path), blob_id(edit)):
+    """Return a conflict copy of the merged file, if writing the edit over it would lose text.
+
+    Git showed the user only one side of the file, so an edit of that side must not erase the other.
+    """
+    if merged.oid(path) in (None, shown_by_git.oid(path), blob_id(edit)):
         return {}
     memory_id = id_in_path(path)
     if merged.contents.paths.get(memory_id) == path:
