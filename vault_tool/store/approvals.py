@@ -18,15 +18,18 @@ _Record = dict[str, Any]
 
 
 class Approvals:
+    """The approval records of one snapshot, checked against this machine's keys."""
+
     def __init__(self, contents: Contents, keys: Sequence[bytes]) -> None:
         self._contents = contents
         self.valid: list[_Record] = []
         """The records that one of the keys has signed."""
         self.foreign = 0
-        """How many are from machines that this one is not paired with."""
+        """How many records are from machines that this one is not paired with."""
         self.standing: dict[str, list[_Record]] = defaultdict(list)
         """For each memory, the approvals since its last revocation, oldest first."""
         self._revoked_at: dict[str, int] = {}
+        """For each memory, the sequence number of its last revocation."""
 
         keys_by_id = {key_id(key): key for key in keys}
         for record in contents.records["approval"]:
@@ -49,14 +52,15 @@ class Approvals:
         return any(record["digest"] == outline.approval_hash for record in records)
 
     def next_sequence(self, memory_id: str) -> int:
+        """Return the sequence number for the memory's next approval or revocation."""
         numbers: list[int] = [record["sequence"] for record in self.standing.get(memory_id, [])]
         numbers.append(self._revoked_at.get(memory_id, 0))
         return max(numbers) + 1
 
     def lapsed(self, audience: Audience) -> dict[str, str]:
-        """Say what has become of each approved memory that no longer stands as it was approved.
+        """Map the id of each memory whose approval has lapsed to its fate, such as "changed".
 
-        An id gives its title away, so a memory that the audience may not see goes unnamed.
+        An id gives the title away, so a memory that the audience may not see is described instead.
         """
         fates = {}
         for memory_id in self.standing:
@@ -71,6 +75,7 @@ class Approvals:
         return fates
 
     def _fate_of(self, memory_id: str) -> str | None:
+        """Return what ended the memory's approval, or None if it or a successor is approved."""
         contents = self._contents
         if any(map(self.is_approved, contents.later_versions(memory_id))):
             return None
@@ -88,7 +93,11 @@ class Approvals:
 
 
 def _latest_revocations(records: list[_Record]) -> dict[str, int]:
-    """Each machine remembers those that it has seen, so deleting one does not revive a rule."""
+    """Return the sequence number of each memory's last revocation, and save any new ones.
+
+    Each machine remembers the revocations that it has seen, so that deleting a revocation's record
+    does not bring an approval back.
+    """
     seen_before = read_json(revocations_file())
     latest = dict(seen_before)
     for record in records:

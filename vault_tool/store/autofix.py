@@ -25,6 +25,7 @@ from vault_tool.store.worktree import WorkTree
 
 DELETED_BY_HAND = "Its file was deleted by hand."
 _FEW_DELETIONS = 10
+"""Up to this many deletions are always taken as deliberate, however small the vault is."""
 
 
 class Repair(NamedTuple):
@@ -42,7 +43,10 @@ def changes_of(repairs: Iterable[Repair]) -> Changes:
 
 
 def is_mass_deletion(deleted: int, total: int) -> bool:
-    """Losing most of a vault at once is taken for an accident, and retires nothing."""
+    """Whether so much of a vault was deleted at once that it is taken for an accident.
+
+    The memories are then put back as they were, and not retired.
+    """
     return deleted > _FEW_DELETIONS and deleted > total / 2
 
 
@@ -80,13 +84,13 @@ class Autofixer:
         """Why a file could not be repaired, once ``plan`` has run."""
 
     def plan(self) -> list[Repair]:
-        """No two repairs touch one file, so any of them can be left out."""
+        """Return the repairs. No two touch the same file, so any of them can be left out."""
         repairs = []
         for find_repairs in (
-            self._unmerged_edits,
-            self._invalid_files,
-            self._unclosed_predecessors,
-            self._deletions,
+            self._merge_unmerged_edits,
+            self._rewrite_invalid_files,
+            self._repair_unclosed_predecessors,
+            self._undo_deletions,
         ):
             for repair in find_repairs():
                 if self._claimed_paths.isdisjoint(repair.changes):
@@ -94,7 +98,8 @@ class Autofixer:
                     repairs.append(repair)
         return repairs
 
-    def _unmerged_edits(self) -> Iterator[Repair]:
+    def _merge_unmerged_edits(self) -> Iterator[Repair]:
+        """Yield a merge for each file that a sync changed while it was being edited by hand."""
         for path, base_oid in self._tree.unmerged_edits().items():
             edit, synced = self._working.get(path), self._committed.get(path)
             if edit is None or synced is None or edit == synced:
@@ -108,22 +113,25 @@ class Autofixer:
             changes = merge_file(path, base, edit, synced)
             yield Repair(path, "merged your edit with what a sync brought", changes)
 
-    def _invalid_files(self) -> Iterator[Repair]:
+    def _rewrite_invalid_files(self) -> Iterator[Repair]:
         faults = self._working.contents.file_faults
         for path in sorted({fault.path for fault in faults if fault.rule != "secret"}):
             if kind_of(path) == "memory" and not self._working.is_link(path):
                 try:
-                    yield self._rewritten(path)
+                    yield self._rewrite_as_memory(path)
                 except (ValueError, OSError) as error:
                     self.obstacles[path] = str(error)
 
-    def _rewritten(self, path: str) -> Repair:
-        """Make a valid memory of a file. Raises ValueError, which says what stands in the way."""
+    def _rewrite_as_memory(self, path: str) -> Repair:
+        """Return the repair that makes a valid memory of a file.
+
+        Raises ValueError, with the reason, if the file cannot be repaired.
+        """
         fields, body = read_handwritten(self._working.read(path))
         earlier = self._earlier_version(path, fields)
         if earlier and "title" not in fields:
             raise ValueError("the memory lost its frontmatter; git has the last good version")
-        defaults = self._defaults(path, earlier)
+        defaults = self._default_fields(path, earlier)
         memory = with_derived_id(complete(fields, body, PurePosixPath(path).stem, defaults))
         changes: Changes = {path: None}
         if earlier and earlier.id != memory.id:
@@ -131,7 +139,7 @@ class Autofixer:
             changes[earlier.path] = render(closed(earlier, memory.valid_from))
             action = f"is superseded by {memory.id}"
         elif not earlier and memory.id in self._working.contents:
-            memory = self._after_its_chain(memory)
+            memory = self._as_successor_of_namesake(memory)
             action = f"is now {memory.path}"
         elif memory.path != path:
             action = f"is now {memory.path}"
@@ -149,7 +157,10 @@ class Autofixer:
         return Repair(path, action, changes)
 
     def _earlier_version(self, path: str, fields: dict[str, Any]) -> Memory | None:
-        """Find the committed memory that this file is an edit of. A copy of one is a new note."""
+        """Return the committed memory that this file is an edit of, if any.
+
+        A copy whose original is still in place counts as a new note.
+        """
         for memory_id in (id_in_path(path), str(fields.get("id", ""))):
             old_path = self._committed.contents.paths.get(memory_id)
             if old_path and (old_path == path or old_path not in self._working.files):
@@ -157,15 +168,19 @@ class Autofixer:
         return None
 
     def _as_successor_of(self, memory: Memory, earlier: Memory) -> Memory:
-        """What the earlier version superseded stays with it, since that is part of its id."""
+        """Make an edit that changed the memory's id into a successor of the earlier version.
+
+        The successor does not take over what the earlier version superseded, since that list is
+        part of the earlier version's id.
+        """
         added = tuple(old_id for old_id in memory.supersedes if old_id not in earlier.supersedes)
         memory = replace(memory, supersedes=added)
         if memory.valid_from <= earlier.valid_from:
             memory = replace(memory, valid_from=self._tree.clock())
         return as_successor(memory, [earlier])
 
-    def _after_its_chain(self, memory: Memory) -> Memory:
-        """Give a new note, whose title a retired memory has had, a place after that one."""
+    def _as_successor_of_namesake(self, memory: Memory) -> Memory:
+        """Make a new note supersede the retired memory that had its title, and so its id."""
         contents = self._working.contents
         heads = contents.latest_versions(memory.id)
         if memory.source or contents.live_among(heads):
@@ -173,7 +188,8 @@ class Autofixer:
         olds = self._working.memories(contents.memories_among(heads))
         return as_successor(replace(memory, supersedes=tuple(heads)), olds)
 
-    def _defaults(self, path: str, earlier: Memory | None) -> dict[str, Any]:
+    def _default_fields(self, path: str, earlier: Memory | None) -> dict[str, Any]:
+        """Return values for the fields that a hand-written file may leave out."""
         if earlier:
             return {
                 "type": earlier.type,
@@ -205,7 +221,7 @@ class Autofixer:
                 changes[old.path] = render(ended)
         return changes
 
-    def _unclosed_predecessors(self) -> Iterator[Repair]:
+    def _repair_unclosed_predecessors(self) -> Iterator[Repair]:
         successors = {fault.cause for fault in unclosed_predecessors(self._working.contents)}
         for path in sorted(successors):
             with suppress(ValueError):
@@ -213,7 +229,8 @@ class Autofixer:
                 changes[path] = self._working.read(path)  # so that both are committed together
                 yield Repair(path, "closed what it supersedes", changes)
 
-    def _deletions(self) -> Iterator[Repair]:
+    def _undo_deletions(self) -> Iterator[Repair]:
+        """Yield a repair that brings back each deleted memory, in most cases as retired."""
         committed, working = self._committed.contents, self._working.contents
         deleted = []
         for memory_id, path in committed.paths.items():

@@ -17,7 +17,10 @@ _UNAVAILABLE = (sqlite3.OperationalError, OSError)
 
 
 class CheckCache:
-    """A cache that is busy, full or read-only is done without, which only costs time."""
+    """The results of checking files, in SQLite, keyed by each file's content and path.
+
+    If the database is busy, full or read-only, the files are checked again, which only costs time.
+    """
 
     def __init__(self, state: LocalState) -> None:
         file = state.path(StateFile.CHECK_CACHE, str(RULES_VERSION))

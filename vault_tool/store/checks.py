@@ -48,7 +48,10 @@ def faults_since(repository: Repository, revision: str) -> list[Fault]:
 def range_faults(
     repository: Repository, old: str | None, new: str, also_known: str | None = None
 ) -> list[Fault]:
-    """Return the new faults at the tip, and the secrets in any commit that is not known yet."""
+    """Return the faults that ``new`` adds to ``old``, and the secrets in the commits between.
+
+    Commits that the revision ``also_known`` has are not searched for secrets.
+    """
     at_the_tip = new_faults(
         repository.snapshot_at(new).contents, repository.snapshot_at(old).contents
     )
@@ -96,10 +99,11 @@ def _files_written_by(git: Git, commits: str) -> Iterator[tuple[str, str, Blob]]
         if not item.startswith(":"):
             commit = item
             continue
-        # A colon for each parent, the parents' modes and the new one, their ids, and a status.
-        parents = item.count(":")
+        # An item is ":<old mode> <new mode> <old id> <new id> <status>", and the path comes next.
+        # A merge has one colon, one old mode and one old id for each parent.
+        parent_count = item.count(":")
         fields = item.split()
-        mode, oid = fields[parents], fields[-2]
+        mode, oid = fields[parent_count], fields[-2]
         path = next(items)
-        if mode != "000000":  # a deletion
+        if mode != "000000":  # this mode marks a deletion
             yield commit, path, (mode, oid)

@@ -17,7 +17,7 @@ def machine_name(repository: Repository) -> str:
 
 
 def identity(repository: Repository, role: str = "AUTHOR") -> str:
-    """Return `Name <email>` as git has it, or ours for someone who has set none."""
+    """Return `Name <email>` from git's settings, or the tool's own if the user has set none."""
     ident = repository.git.try_run("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
     if not ident:
         return "vault-tool <vault-tool@localhost>"
@@ -28,9 +28,10 @@ def identity(repository: Repository, role: str = "AUTHOR") -> str:
 def write_commit(
     repository: Repository, target: Snapshot, message: str, parents: Sequence[str | None]
 ) -> str:
-    """Return the new commit's id. No branch moves, and the cost follows the size of the change.
+    """Store ``target`` as a commit, through `git fast-import`, and return the commit's id.
 
-    A parent that is None is left out, as for the first commit.
+    No branch moves, and the time taken grows with the size of the change. A parent that is
+    None is left out, as for the first commit.
     """
     stamp = f"{int(repository.clock().timestamp())} +0000"
     stream = [
@@ -51,7 +52,10 @@ def write_commit(
 
 
 def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:
-    """Removals come first, since a new file may take the place of a removed folder."""
+    """Return the `fast-import` commands that turn ``parent`` into ``target``.
+
+    Removals come first, since a new file may take the place of a removed folder.
+    """
     removals, writes = [], []
     for path in target.paths_differing_from(parent):
         if path not in target.files:

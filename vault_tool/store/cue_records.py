@@ -1,7 +1,7 @@
-"""The records in `cues/` and `mutes/`: which count for a memory, and the changes that write them.
+"""Reads the records in `cues/` and `mutes/`, and plans the changes that write them.
 
-A successor inherits by looking back along its chain, not by a copy. That way cues also pass on when
-the successor was written by hand, or by a release that does not know of them.
+A successor inherits records by looking back along its chain, and nothing is copied. That way cues
+also pass on when the successor was written by hand, or by a release that does not know of cues.
 """
 
 from collections import defaultdict
@@ -21,11 +21,11 @@ Record = dict[str, Any]
 
 
 def cues_of(contents: Contents, memory_id: str, keys: Sequence[bytes]) -> list[Record]:
-    """Return a memory's records of cues: most authority first, and of one author the latest first.
+    """Return a memory's cue records, by their author's authority and then latest first.
 
-    Each gains the key `is_signed`, which says whether one of ``keys`` signed it.
+    Each record gains the field `is_signed`, which says whether one of ``keys`` signed it.
     """
-    records = list(_inherited(contents, memory_id, "cues").values())
+    records = list(_records_along_chain(contents, memory_id, "cues").values())
     records.sort(key=lambda record: AUTHORS.index(record["by"]))
     return [record | {"is_signed": _is_signed_by(record, keys)} for record in records]
 
@@ -35,7 +35,7 @@ def muted_in(
 ) -> list[str]:
     """Return the scopes in which a memory is muted."""
     scopes = set()
-    for record in _inherited(contents, memory_id, "mute").values():
+    for record in _records_along_chain(contents, memory_id, "mute").values():
         if not signed_only or _is_signed_by(record, keys):
             scopes.add(record["scope"])
     return sorted(scopes)
@@ -44,46 +44,50 @@ def muted_in(
 def with_cues(
     contents: Contents, memory: Memory, author: str, cues: StatedCues, now: datetime
 ) -> Changes:
-    """Add a record with just these keys, so that two machines can set different keys at once.
+    """Return the changes that record these cues for a memory.
 
-    The author's records that it overrides in full are removed. But from an approved memory, only
-    the owner may take anything away.
+    The new record has only the cue keys that are given, so that two machines can set different keys
+    at once. The author's earlier records that it overrides in full are removed, unless the memory
+    is approved and the author is not the owner.
     """
     is_owner = author == OWNER
-    keys = [signing_key(), *load_keys()] if is_owner else []
+    signing_keys = [signing_key(), *load_keys()] if is_owner else []
     record = cues | {"id": memory.id, "by": author, "text": text_hash(memory)}
-    earlier = [known for known in cues_of(contents, memory.id, keys) if known["by"] == author]
+    earlier = [old for old in cues_of(contents, memory.id, signing_keys) if old["by"] == author]
     if earlier and record.items() <= earlier[0].items() and earlier[0]["is_signed"] == is_owner:
         return {}  # the author's latest record says the same
-    record["sequence"] = max((known["sequence"] for known in earlier), default=0) + 1
+    record["sequence"] = max((old["sequence"] for old in earlier), default=0) + 1
     record["time"] = format_time(now)
     if is_owner:
-        record = signed(keys[0], record)
+        record = signed(signing_keys[0], record)
     changes: Changes = dict(record_file("cues", record))
     if is_owner or not memory.approved:
-        for path, known in _own_records(contents, memory.id, "cues").items():
-            if known["by"] == author and _keys_of(known) <= cues.keys():
+        for path, old in _own_records(contents, memory.id, "cues").items():
+            if old["by"] == author and _cue_keys_of(old) <= cues.keys():
                 changes[path] = None
     return changes
 
 
 def without_cues(contents: Contents, memory_id: str, author: str) -> Changes:
-    records = _inherited(contents, memory_id, "cues")
+    """Return the changes that remove one author's cues from a memory, inherited ones included."""
+    records = _records_along_chain(contents, memory_id, "cues")
     return removal_of(path for path in records if records[path]["by"] == author)
 
 
 def with_mute(memory_id: str, scope: str, now: datetime) -> Changes:
+    """Return the change that mutes a memory in a scope, as a signed record."""
     record = {"id": memory_id, "scope": scope, "time": format_time(now)}
     return dict(record_file("mutes", signed(signing_key(), record)))
 
 
 def without_mutes(contents: Contents, memory_id: str, scopes: Collection[str]) -> Changes:
-    records = _inherited(contents, memory_id, "mute")
+    """Return the changes that unmute a memory in these scopes."""
+    records = _records_along_chain(contents, memory_id, "mute")
     return removal_of(path for path in records if records[path]["scope"] in scopes)
 
 
 def without_orphans(contents: Contents) -> Changes:
-    """Remove the records of forgotten memories, except those that a successor still uses."""
+    """Return the changes that remove forgotten memories' records, unless a successor uses them."""
     changes: Changes = {}
     if not contents.tombstones:
         return changes
@@ -96,13 +100,16 @@ def without_orphans(contents: Contents) -> Changes:
         in_use: set[str] = set()
         for heir in heirs:
             in_use.update(_cues_in_use(contents, heir))
-            in_use.update(_inherited(contents, heir, "mute"))
+            in_use.update(_records_along_chain(contents, heir, "mute"))
         changes |= removal_of(records.keys() - in_use)
     return changes
 
 
 def signed_again(contents: Contents, their_keys: list[bytes]) -> Changes:
-    """On pairing, sign with the other machine's key what only this machine could verify."""
+    """Return the changes that sign this machine's records again, with another machine's key.
+
+    This is done on pairing, for the records that only this machine could verify.
+    """
     changes: Changes = {}
     own_keys = [key for key in load_keys() if key not in their_keys]
     for records in contents.inherited.values():
@@ -115,19 +122,19 @@ def signed_again(contents: Contents, their_keys: list[bytes]) -> Changes:
 
 
 def _cues_in_use(contents: Contents, memory_id: str) -> Iterator[str]:
-    """Yield the paths of the records that have a key which no later one of their author has."""
-    said: dict[str, set[str]] = defaultdict(set)
-    for path, record in _inherited(contents, memory_id, "cues").items():
-        if not _keys_of(record) <= said[record["by"]]:
-            said[record["by"]] |= _keys_of(record)
+    """Yield the paths of the cue records that their author's later ones do not fully override."""
+    keys_by_author: dict[str, set[str]] = defaultdict(set)
+    for path, record in _records_along_chain(contents, memory_id, "cues").items():
+        if not _cue_keys_of(record) <= keys_by_author[record["by"]]:
+            keys_by_author[record["by"]] |= _cue_keys_of(record)
             yield path
 
 
-def _keys_of(record: Record) -> set[str]:
+def _cue_keys_of(record: Record) -> set[str]:
     return record.keys() & CUE_KEYS
 
 
-def _inherited(contents: Contents, memory_id: str, kind: str) -> dict[str, Record]:
+def _records_along_chain(contents: Contents, memory_id: str, kind: str) -> dict[str, Record]:
     """Return the records of a memory and then of its predecessors, by their paths."""
     found: dict[str, Record] = {}
     for version in contents.with_predecessors(memory_id):
@@ -136,7 +143,7 @@ def _inherited(contents: Contents, memory_id: str, kind: str) -> dict[str, Recor
 
 
 def _own_records(contents: Contents, memory_id: str, kind: str) -> dict[str, Record]:
-    """Return the records that name this very version, the latest first."""
+    """Return the records of this version alone, by their paths, the latest first."""
     records = contents.inherited.get(memory_id, {})
 
     def recency(path: str) -> tuple[int, str, str]:

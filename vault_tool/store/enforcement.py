@@ -23,7 +23,7 @@ _MAIN = f"refs/heads/{BRANCH}"
 
 
 class RefUpdate(NamedTuple):
-    """One ref that a push moves. An id of all zeros stands for no commit."""
+    """One ref that a push moves. An id of all zeros means no commit."""
 
     ref: str
     old: str
@@ -36,7 +36,10 @@ def repository_of_hook(folder: Path, clock: Clock) -> Repository:
 
 
 def commit_faults(repository: Repository) -> list[Fault]:
-    """Check a commit in a vault. An edit that would undo what a sync brought is refused too."""
+    """Return the faults that the staged commit would add to a vault.
+
+    An edit that would undo what a sync brought counts as a fault too.
+    """
     faults = _staged_faults(repository)
     if repository.state.has(StateFile.UNMERGED_EDITS):
         changed = repository.staged_snapshot().paths_differing_from(repository.committed_snapshot())
@@ -46,33 +49,30 @@ def commit_faults(repository: Repository) -> list[Fault]:
 
 
 def commit_faults_elsewhere(repository: Repository) -> list[Fault]:
-    """Check any repository that uses the rules through the pre-commit framework."""
+    """Return the staged faults of any repository that runs the rules through pre-commit."""
     staged = repository.staged_snapshot()
-    if (
-        staged.files == repository.committed_snapshot().files
-    ):  # as under `pre-commit run --all-files`
-        faults = all_faults(staged.contents)
-    else:
-        faults = _staged_faults(repository)
+    is_nothing_staged = staged.files == repository.committed_snapshot().files
+    # With nothing staged, as under `pre-commit run --all-files`, every file is checked.
+    faults = all_faults(staged.contents) if is_nothing_staged else _staged_faults(repository)
     if POLICY_FILE in staged.files:
         return faults
-    # `check` knows a vault by that file, so the user has to make it first.
+    # `check` recognises a vault by its `vault.toml`, so the user has to create that file first.
     advice = f"echo 'format = 1' > {POLICY_FILE}; {RUN_AUTOFIX}"
     return [fault._replace(fix=fault.fix.replace(RUN_AUTOFIX, advice)) for fault in faults]
 
 
 def push_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
-    """Check what a push by hand would add to the remote."""
+    """Return the faults that a push by hand would add to the remote."""
     git = repository.git
     tip = git.commit_id(update.new)
-    if not tip:  # it deletes the ref
+    if not tip:  # the push deletes the ref
         return []
     base = git.try_run("merge-base", update.old, tip) or git.try_run("merge-base", TRACKING, tip)
     return range_faults(repository, base, tip, also_known=git.commit_id(update.old))
 
 
 def received_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
-    """Check a push on the server, which also refuses one that would drop commits from `main`."""
+    """Return the faults in a push that the server receives. To drop commits from `main` is one."""
     git = repository.git
     before, tip = git.commit_id(update.old), git.commit_id(update.new)
     if update.ref == _MAIN and before:
@@ -82,6 +82,7 @@ def received_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
             return [Fault(update.ref, 1, "deleted", message, "vault-tool sync")]
     if not tip:
         return []
+    # With "--all", commits that any of the server's refs already has are not searched for secrets.
     return range_faults(repository, before, tip, also_known="--all")
 
 

@@ -13,14 +13,23 @@ BRANCH = "main"
 """The one branch that syncs."""
 TRACKING = f"refs/remotes/origin/{BRANCH}"
 _OLDEST_GIT = (2, 34)
-_NEARLY_FULL = 1024 * 1024
+_FEWEST_FREE_BYTES = 1024 * 1024
 # The user's own settings must not start programs here, or leave a commit unflushed.
-_OPTIONS = ("core.fsmonitor=false", "core.longpaths=true", "core.fsync=committed", "gc.auto=0")
+_CONFIG_OVERRIDES = (
+    "core.fsmonitor=false",
+    "core.longpaths=true",
+    "core.fsync=committed",
+    "gc.auto=0",
+)
 
 
 class Git:
     def __init__(self, folder: Path, *, in_hook: bool = False) -> None:
-        """In a git hook the environment says which index and objects to use; elsewhere we do."""
+        """Prepare to run git in ``folder``.
+
+        Inside a git hook, git's own environment variables say which index and objects to use.
+        Elsewhere they are set here, so that inherited values cannot point to another repository.
+        """
         try:
             import git
         except ImportError:
@@ -48,7 +57,7 @@ class Git:
         return output
 
     def try_run(self, *args: str) -> str | None:
-        """Return what a command prints, or None if it fails, as one does that has no answer."""
+        """Return what a command prints, or None if it fails, which is how git says "not found"."""
         status, output, _ = self._run(args, b"", None)
         if status:
             return None
@@ -69,7 +78,7 @@ class Git:
         return self.try_run("merge-base", "--is-ancestor", older, newer) is not None
 
     def blob(self, object_id: str) -> bytes:
-        """Raises ValueError if the repository does not have it."""
+        """Return a blob's content. Raises ValueError if the repository does not have it."""
         _id, _type, _size, data = self._git.get_object_data(object_id)
         return bytes(data)
 
@@ -84,7 +93,7 @@ class Git:
         self, args: tuple[str, ...], stdin: bytes, env: Mapping[str, str] | None
     ) -> tuple[int, str, str]:
         command = [self._git.GIT_PYTHON_GIT_EXECUTABLE]
-        for option in _OPTIONS:
+        for option in _CONFIG_OVERRIDES:
             command += ["-c", option]
         command += args
         process = self._git.execute(command, as_process=True, istream=subprocess.PIPE, env=env)
@@ -94,5 +103,8 @@ class Git:
 
 
 def is_nearly_full(folder: Path) -> bool:
-    """Git has many words for a full disk, and sometimes none, so after a failure we look."""
-    return shutil.disk_usage(folder).free < _NEARLY_FULL
+    """Whether the folder's disk has almost no free space.
+
+    Git reports a full disk in many ways, and sometimes not at all, so callers ask after a failure.
+    """
+    return shutil.disk_usage(folder).free < _FEWEST_FREE_BYTES

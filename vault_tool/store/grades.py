@@ -1,4 +1,4 @@
-"""Whether a memory helped. Grades nudge its rank, within a bound."""
+"""Records grades, which say whether a memory helped. They nudge its rank, within a bound."""
 
 from collections import defaultdict
 from typing import Any
@@ -10,13 +10,13 @@ from vault_tool.memory.times import format_time
 from vault_tool.store.transaction import Transaction
 
 GRADES = {"worked": 1, "did-not-work": -1}
-_WORTH_OF_THE_OWNERS = 0.07
-_WORTH_OF_AN_AGENTS = 0.01
-_MOST_FROM_AGENTS = 0.03
+_NUDGE_FROM_THE_OWNER = 0.07
+_NUDGE_FROM_AN_AGENT = 0.01
+_LARGEST_NUDGE_FROM_AGENTS = 0.03
 
 
 def grade(transaction: Transaction, memory_id: str, result: str, by: str) -> None:
-    """``by`` is "owner" or "agent"."""
+    """Add a record of the grade ``result`` for a memory. ``by`` is "owner" or "agent"."""
     if result not in GRADES:
         raise VaultError("usage", f"{result!r} is not a grade", f"use {' or '.join(GRADES)}")
     grades = transaction.contents.records["grade"]
@@ -42,12 +42,14 @@ def nudges(contents: Contents) -> dict[str, float]:
     for record in sorted(contents.records["grade"], key=_recency):
         direction = GRADES[record["grade"]]
         if record["by"] == "owner":
-            from_owner[record["id"]] = direction * _WORTH_OF_THE_OWNERS
+            from_owner[record["id"]] = direction * _NUDGE_FROM_THE_OWNER
         else:
-            from_agents[record["id"]] += direction * _WORTH_OF_AN_AGENTS
+            from_agents[record["id"]] += direction * _NUDGE_FROM_AN_AGENT
     factors = {}
     for memory_id in from_owner.keys() | from_agents.keys():
-        bounded = max(-_MOST_FROM_AGENTS, min(_MOST_FROM_AGENTS, from_agents[memory_id]))
+        bounded = max(
+            -_LARGEST_NUDGE_FROM_AGENTS, min(_LARGEST_NUDGE_FROM_AGENTS, from_agents[memory_id])
+        )
         factors[memory_id] = round(1 + from_owner[memory_id] + bounded, 2)
     return factors
 

@@ -1,4 +1,4 @@
-"""Commits hand edits. One that does not pass stays where it is, and keeps no other back."""
+"""Commits hand edits. An invalid edit stays uncommitted, and does not block the others."""
 
 from collections.abc import Callable
 from itertools import chain
@@ -22,7 +22,7 @@ STILL_FOR = 60.0
 class HandEdits(NamedTuple):
     committed: list[str]
     waiting: list[str]
-    """Those that need a repair, and were saved too lately to get it."""
+    """The paths that need a repair, but were saved too recently to be rewritten."""
 
 
 def commit_hand_edits(tree: WorkTree) -> HandEdits:
@@ -37,33 +37,35 @@ def commit_hand_edits(tree: WorkTree) -> HandEdits:
     ]
     if not edited:
         return HandEdits([], [])
-    repairs = [one for one in Autofixer(tree, committed, working).plan() if one.path in edited]
-    waiting = [one.path for one in repairs if abs(age(tree.root / one.path)) < STILL_FOR]
-    ready = [one for one in repairs if one.path not in waiting]
-    plan = working.with_changes(changes_of(ready))
+    repairs = [
+        repair for repair in Autofixer(tree, committed, working).plan() if repair.path in edited
+    ]
+    waiting = [repair.path for repair in repairs if abs(age(tree.root / repair.path)) < STILL_FOR]
+    ready = [repair for repair in repairs if repair.path not in waiting]
+    repaired = working.with_changes(changes_of(ready))
 
-    not_as_they_are = {fault.path for fault in working.contents.file_faults}
-    not_as_they_are.update(tree.unmerged_edits(), changes_of(repairs))
-    groups = [list(one.changes) for one in ready]
-    groups += [[path] for path in edited if path not in not_as_they_are]
-    paths = admissible(committed, plan, groups)
+    unfit_as_saved = {fault.path for fault in working.contents.file_faults}
+    unfit_as_saved.update(tree.unmerged_edits(), changes_of(repairs))
+    groups = [list(repair.changes) for repair in ready]
+    groups += [[path] for path in edited if path not in unfit_as_saved]
+    paths = admissible(committed, repaired, groups)
     if paths:
         seen = {path: working.oid(path) for path in paths}
-        commit(tree, parent, committed.with_paths_from(plan, paths), "Adopt hand edits", seen)
+        commit(tree, parent, committed.with_paths_from(repaired, paths), "Adopt hand edits", seen)
     return HandEdits([path for path in paths if path in edited], waiting)
 
 
 def withdraw_faulty(tree: WorkTree, base: str | None) -> None:
-    """Turn faults that were committed past the hooks back into hand edits. Needs the vault lock.
+    """Turn faulty files that bypassed the git hooks back into hand edits. Needs the vault lock.
 
     The files stay as they are, but the next push neither carries them nor fails over them.
     """
     parent = tree.head()
     committed, before = tree.snapshot_at(parent), tree.snapshot_at(base)
-    if not any(map(_needs_its_author, new_faults(committed.contents, before.contents))):
+    if not any(map(_needs_a_manual_fix, new_faults(committed.contents, before.contents))):
         return
     changed = committed.paths_differing_from(before)
-    fine = admissible(before, committed, [[path] for path in changed], counts=_needs_its_author)
+    fine = admissible(before, committed, [[path] for path in changed], counts=_needs_a_manual_fix)
     faulty = sorted(set(changed) - set(fine))
     if parent and faulty:
         target = committed.with_paths_from(before, faulty)
@@ -79,7 +81,7 @@ def admissible(
 ) -> list[str]:
     """Pick the groups of paths in ``plan`` that add no fault to ``base``, and return their paths.
 
-    A group is taken or left whole. Only a fault that ``counts`` keeps one out.
+    A group is taken or left whole. Only a fault for which ``counts`` is true keeps a group out.
     """
     while True:
         paths = list(chain.from_iterable(groups))
@@ -90,12 +92,15 @@ def admissible(
         blamed = {fault.path for fault in faults}.intersection(paths)
         if not blamed:  # the faults show in files that did not change
             blamed = {fault.cause for fault in faults}
-        innocent = [group for group in groups if blamed.isdisjoint(group)]
-        if len(innocent) == len(groups):
+        unblamed = [group for group in groups if blamed.isdisjoint(group)]
+        if len(unblamed) == len(groups):
             return []
-        groups = innocent
+        groups = unblamed
 
 
-def _needs_its_author(fault: Fault) -> bool:
-    """The merge repairs deletions and unclosed predecessors, and a secret is scrubbed instead."""
+def _needs_a_manual_fix(fault: Fault) -> bool:
+    """Whether only the file's author can fix this fault.
+
+    The merge repairs deletions and unclosed predecessors, and `sync --scrub` removes secrets.
+    """
     return fault.rule not in ("deleted", "secret") and not fault.is_unclosed_predecessor

@@ -23,14 +23,14 @@ _NO_OBJECT = "0" * 40
 
 
 class _FileMove(NamedTuple):
-    """One row of the journal. An id is None where there is no file."""
+    """One row of the journal. An object id is None where there is no file."""
 
     path: str
     new_blob: Blob | None
     old_oid: str | None
-    """As the old commit has it."""
+    """The file's object id in the old commit."""
     seen_oid: str | None
-    """As the writer saw it on disk."""
+    """The file's object id when the writer read it from disk."""
 
     @property
     def new_oid(self) -> str | None:
@@ -47,11 +47,11 @@ def advance(
     seen: Mapping[str, str | None],
     leave: Collection[str] = (),
 ) -> None:
-    """Go from the commit ``old`` to ``new``. Needs the vault lock.
+    """Move the vault from the commit ``old`` to the commit ``new``. Needs the vault lock.
 
-    A file is replaced only if it is still as in ``old``, or has the id that the caller has
-    ``seen``. Any other is a hand edit, and stays as it is. The files in ``leave`` are not touched
-    at all.
+    ``seen`` maps paths to the object ids that the caller read from disk. A file is replaced only if
+    it is still as in ``old`` or as in ``seen``. Any other file is a hand edit, and stays as it is.
+    The files in ``leave`` are not touched at all.
     """
     before, after = tree.snapshot_at(old), tree.snapshot_at(new)
     paths = set(after.paths_differing_from(before)) | seen.keys()
@@ -93,7 +93,10 @@ def recover(tree: WorkTree) -> None:
 
 
 def _write_aside(tree: WorkTree, moves: list[_FileMove]) -> Path:
-    """Have git write the new files, so that its checks of names, links and line ends apply."""
+    """Write the new files under `f/` in a fresh temporary folder, and return that folder.
+
+    Git writes them, so that its checks of names, links and line ends apply.
+    """
     tree.state.path(StateFile.STAGING).mkdir(exist_ok=True)
     staging = Path(tempfile.mkdtemp(dir=tree.state.path(StateFile.STAGING)))
     env = {"GIT_INDEX_FILE": str(staging / "changed")}
@@ -103,13 +106,14 @@ def _write_aside(tree: WorkTree, moves: list[_FileMove]) -> Path:
 
 
 def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
+    """Move the branch, the files and the staging area as the journal says. Safe to repeat."""
     old, new = journal["old"], journal["new"]
     branch_locks = (tree.git_dir / "refs" / "heads").glob("*.lock")
     clear_orphaned_locks(tree.git_dir / "HEAD.lock", *branch_locks)
     head = tree.head()
     if head == old:
         tree.git.run("update-ref", "-m", "vault-tool", "HEAD", new, old or _NO_OBJECT)
-    elif head != new:  # someone removed our lock and moved on
+    elif head != new:  # someone removed our lock and has moved the branch since
         return
     moves = [_FileMove(*row) for row in journal["files"]]
     new_files = tree.state.path(StateFile.STAGING) / journal["staging"] / "f"
@@ -122,22 +126,22 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
         if not is_hand_edit:
             unmerged.pop(move.path, None)
             if on_disk != move.new_oid:
-                _place(tree, move, new_files)
+                _put_in_place(tree, move, new_files)
         elif move.seen_oid != move.new_oid:
             unmerged.setdefault(move.path, move.seen_oid)
     for path in list(unmerged):
-        if tree.oid(path) == tree.snapshot_at(new).oid(
-            path
-        ):  # the edit and the commit agree after all
+        edit_matches_commit = tree.oid(path) == tree.snapshot_at(new).oid(path)
+        if edit_matches_commit:
             del unmerged[path]
     tree.save_unmerged_edits(unmerged)
     _update_staging_area(tree, moves)
 
 
-def _place(tree: WorkTree, move: _FileMove, new_files: Path) -> None:
+def _put_in_place(tree: WorkTree, move: _FileMove, new_files: Path) -> None:
+    """Move one new file into the vault's folder, or remove a file that the commit deletes."""
     if _leaves_the_vault(tree.root, Path(move.path)):
         return
-    # Something of the user's may stand in the way. That must not block every later command.
+    # Something of the user's may be in the way. That must not block every later command.
     with suppress(FileNotFoundError, FileExistsError, NotADirectoryError, IsADirectoryError):
         if move.new_blob is None:
             tree.remove(move.path)
@@ -148,18 +152,20 @@ def _place(tree: WorkTree, move: _FileMove, new_files: Path) -> None:
 
 
 def _leaves_the_vault(root: Path, path: Path) -> bool:
+    """Whether the path could lead out of the vault, through `..` or a linked folder."""
     folders = path.parents[:-1]
     return ".." in path.parts or any((root / folder).is_symlink() for folder in folders)
 
 
 def _update_staging_area(tree: WorkTree, moves: list[_FileMove]) -> None:
-    """Change a copy of git's index, and then put that in its place."""
+    """Apply the moves to a copy of git's index, and then replace the index with the copy."""
     index = tree.git_dir / "index"
     draft = tree.state.path(StateFile.STAGING) / f"index-{os.urandom(4).hex()}"
     draft.parent.mkdir(exist_ok=True)
     env = {"GIT_INDEX_FILE": str(draft)}
     if index.exists():
-        shutil.copy2(index, draft)  # git relies on its time to tell which files may have changed
+        # Keep the index's modification time, by which git tells which files may have changed.
+        shutil.copy2(index, draft)
     else:
         tree.git.run("read-tree", "HEAD", env=env)
     _stage(tree, moves, env)

@@ -6,11 +6,13 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 
 _GIT_WAIT = 5.0
+"""Seconds to wait for a git command to release the staging area."""
 _ORPHAN_AFTER = 1.0
+"""Seconds after which a lock on a ref is taken to be left over from a killed process."""
 
 
 def staging_lock(git_dir: Path) -> Path:
-    """Git's lock on its staging area."""
+    """Return the path of git's lock on its staging area."""
     return git_dir / "index.lock"
 
 
@@ -18,7 +20,7 @@ def take_staging_lock(git_dir: Path) -> None:
     """Shut git out of its staging area.
 
     Our lock is a folder, where git's own is a file. So after a crash we can tell that a lock is
-    ours, and we never remove that of a git command that is still running.
+    ours, and we never remove the lock of a git command that is still running.
     """
     lock = staging_lock(git_dir)
     deadline = time.monotonic() + _GIT_WAIT
@@ -33,7 +35,10 @@ def take_staging_lock(git_dir: Path) -> None:
 
 
 def clear_orphaned_locks(*ref_locks: Path) -> None:
-    """Git holds a ref's lock for an instant, so one that stays belongs to a killed process."""
+    """Wait briefly for these locks on refs to go, and delete any that remain.
+
+    Git holds a ref's lock for an instant, so a lock that stays belongs to a killed process.
+    """
     deadline = time.monotonic() + _ORPHAN_AFTER
     for lock in ref_locks:
         while lock.exists() and time.monotonic() < deadline:

@@ -15,6 +15,8 @@ _MERGED, _OUR_SIDE = "0", "2"  # git's numbers for the stages of a file
 
 
 class Repository:
+    """A git repository, with the tool's local state and a cache of recent snapshots."""
+
     def __init__(self, git: Git, git_dir: Path, clock: Clock) -> None:
         self.git = git
         self.git_dir = git_dir
@@ -32,7 +34,10 @@ class Repository:
         return self.snapshot_at(self.head())
 
     def snapshot_at(self, commit: str | None) -> Snapshot:
-        """``commit`` is an object id. None is the empty vault before the first commit."""
+        """Return the files of a commit, or the empty vault for None.
+
+        ``commit`` must be an object id. Results are cached, so a name such as HEAD would go stale.
+        """
         if not commit:
             return self.empty_snapshot
         if commit not in self._recent:

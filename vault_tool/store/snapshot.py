@@ -1,4 +1,7 @@
-"""All files of a vault at one moment: a commit, the staging area, the work tree, or a plan."""
+"""All the files of a vault at one moment.
+
+A snapshot shows a commit, the staging area, the vault's folder, or what a write plans to commit.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -26,7 +29,10 @@ Blob = tuple[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It never changes. ``with_changes`` and ``with_paths_from`` make new ones, in memory only."""
+    """An immutable map of a vault's paths to git blobs, whose content is read on demand.
+
+    ``with_changes`` and ``with_paths_from`` return new snapshots, and write nothing to disk.
+    """
 
     git: Git
     cache: CheckCache
@@ -56,11 +62,13 @@ class Snapshot:
         return self.git.blob(oid)
 
     def get(self, path: str) -> bytes | None:
+        """Return the file's content, or None if there is no such file."""
         if path not in self.files:
             return None
         return self.read(path)
 
     def memory(self, memory_id: str) -> Memory:
+        """Parse a memory's file, and fill in whether the memory is live and approved."""
         memory = parse(self.read(self.contents.paths[memory_id]))
         return replace(
             memory,
@@ -72,7 +80,7 @@ class Snapshot:
         return [self.memory(memory_id) for memory_id in ids]
 
     def paths_differing_from(self, other: "Snapshot") -> list[str]:
-        """Return the paths that the two do not have alike."""
+        """Return the paths that differ between the two snapshots, or that only one of them has."""
         unshared = self.files.items() ^ other.files.items()
         return sorted({path for path, _ in unshared})
 
@@ -115,7 +123,11 @@ class Snapshot:
 
     @property
     def approvals(self) -> Approvals:
-        """A snapshot can outlive a pairing, so the result is kept for each set of keys."""
+        """The approvals that this machine's keys can verify.
+
+        Pairing with another machine changes the keys, perhaps while this snapshot is in use, so the
+        result is cached for each set of keys.
+        """
         keys: tuple[bytes, ...] = ()
         if self.contents.records["approval"]:
             keys = tuple(load_keys())
@@ -126,7 +138,10 @@ class Snapshot:
     def check_stored(self, path: str, blob: Blob) -> CheckedFile:
         """Apply the rules to any version of a file that git has."""
         known = self.cache.known.get(_cache_key(path, blob))
-        return known or check_file(path, replace(self, files={path: blob}).read(path))
+        if known:
+            return known
+        only_this_version = replace(self, files={path: blob})
+        return check_file(path, only_this_version.read(path))
 
     def check_new(self, path: str, data: bytes) -> CheckedFile:
         """Apply the rules to a file that is about to be written."""
@@ -153,5 +168,6 @@ class Snapshot:
 
 def _cache_key(path: str, blob: Blob, is_newer_format: bool = False) -> str:
     mode, oid = blob
+    # A file is checked differently in a vault of a newer format, so that result has its own key.
     separator = "+" if is_newer_format else " "
     return f"{mode}{separator}{oid} {path}"

@@ -25,7 +25,7 @@ from vault_tool.store.git import BRANCH
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
 
-_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
+_SIGNS_OF_AN_UNFINISHED_MERGE = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
 
 
 class Transaction:
@@ -58,7 +58,7 @@ class Transaction:
     def memory(self, memory_id: str) -> Memory:
         """Read a memory as this transaction has left it so far."""
         path = self.contents.paths.get(memory_id)
-        if path is None:  # it is new
+        if path is None:  # this transaction added the memory
             path = next(path for path in self.changes if path.endswith(f"/{memory_id}.md"))
         if path in self.changes:
             return parse(self.changes[path] or b"")
@@ -73,10 +73,10 @@ class Transaction:
         return memory
 
     def add(self, memory: Memory, replaces: Iterable[str] = ()) -> Memory:
-        """Write a new memory, and close those that it replaces.
+        """Write a new memory, and close the memories that it replaces.
 
-        Its id follows from its title and from what it supersedes. If that id has been used, it
-        supersedes the end of that chain too, which gives it another.
+        The id is derived from the title and from what the memory supersedes. If that id is taken,
+        the memory also supersedes the latest version of the id's holder, which changes the id.
         """
         replaced = set(replaces)
         while True:
@@ -94,7 +94,10 @@ class Transaction:
         return self.put(closed(self.memory(memory_id), self.now, reason))
 
     def fault_in(self, memory: Memory) -> Fault | None:
-        """Say why this one memory could not be committed, for writers that go on without it."""
+        """Return a fault that would stop this memory from being committed, or None.
+
+        A writer of many memories uses this to skip a faulty one and go on.
+        """
         for fault in self.view.check_new(memory.path, render(memory)).faults:
             if fault.fingerprint not in self.view.policy.allowed_secrets:
                 return fault
@@ -112,6 +115,7 @@ class Transaction:
         self.changes[POLICY_FILE] = tomlkit.dumps(document).encode()
 
     def commit(self) -> None:
+        """Validate the changes and commit them. Raises VaultError if they would add a fault."""
         if not self.changes:
             return
         for path, fault in self._faults_by_path.items():
@@ -121,7 +125,7 @@ class Transaction:
         target = self._committed.with_changes(self.changes)
         faults = new_faults(target.contents, self._committed.contents)
         if faults:
-            raise _refusal(faults)
+            raise _refusal_error(faults)
         seen = {path: self._working.oid(path) for path in self.changes}
         is_on_disk = all(seen[path] == target.oid(path) for path in seen)
         if target.files != self._committed.files or not is_on_disk:
@@ -130,7 +134,10 @@ class Transaction:
 
 @contextmanager
 def exclusive(tree: WorkTree) -> Iterator[None]:
-    """Hold the vault lock, on a vault that no crash or git command has left half way."""
+    """Hold the vault lock, after finishing any write that a crash interrupted.
+
+    Raises VaultError if git is in the middle of a merge or rebase, or is on no branch.
+    """
     with tree.state.locked(Lock.VAULT):
         if journal.is_interrupted(tree):
             journal.recover(tree)
@@ -153,7 +160,7 @@ def open_transaction(tree: WorkTree) -> Iterator[Transaction]:
 
 
 def open_vault_tree(root: Path, clock: Clock) -> WorkTree:
-    """Raises VaultError if the folder is not a vault."""
+    """Return the work tree of the vault at ``root``. Raises VaultError if it is not a vault."""
     tree = WorkTree(root, clock)
     recover_if_idle(tree)
     if not (root / POLICY_FILE).exists() and POLICY_FILE not in tree.staged_snapshot().files:
@@ -169,7 +176,10 @@ def current_snapshot(tree: WorkTree) -> Snapshot:
 
 
 def recover_if_idle(tree: WorkTree) -> None:
-    """Recover for a reader, which never waits. A writer that holds the lock recovers by itself."""
+    """Finish an interrupted write, unless another process holds the vault lock.
+
+    This is for readers, which never wait. A writer that holds the lock recovers by itself.
+    """
     if journal.is_interrupted(tree):
         with suppress(VaultError, OSError), tree.state.locked(Lock.VAULT, NO_WAIT):
             journal.recover(tree)
@@ -178,7 +188,11 @@ def recover_if_idle(tree: WorkTree) -> None:
 def commit(
     tree: WorkTree, parent: str | None, target: Snapshot, message: str, seen: dict[str, str | None]
 ) -> None:
-    """Make ``target`` the vault. If ``parent`` has those files already, only the folder changes."""
+    """Commit ``target`` on top of ``parent``, and update the vault's folder to match.
+
+    If ``parent`` has those files already, only the folder changes. ``seen`` is as in
+    `journal.advance`.
+    """
     if parent and target.files == tree.snapshot_at(parent).files:
         new = parent
     else:
@@ -187,18 +201,22 @@ def commit(
 
 
 def is_mid_merge(tree: WorkTree) -> bool:
-    return any((tree.git_dir / name).exists() for name in _UNFINISHED)
+    return any((tree.git_dir / name).exists() for name in _SIGNS_OF_AN_UNFINISHED_MERGE)
 
 
 def require_known_format(*snapshots: Snapshot) -> None:
+    """Raise VaultError if any snapshot has a newer format than this release can write."""
     newest = max(snapshot.policy.format for snapshot in snapshots)
     if newest > FORMAT:
         message = f"the vault has format {newest}, and this release writes only format {FORMAT}"
         raise VaultError("newer_format", message, "upgrade vault-tool on this machine")
 
 
-def _refusal(faults: list[Fault]) -> VaultError:
-    """The text was never saved, so advice to repair its file would not help."""
+def _refusal_error(faults: list[Fault]) -> VaultError:
+    """Return the error for a write that would add these faults.
+
+    The text was never saved, so advice to run `check --fix` on its file is replaced.
+    """
     message = "\n".join(f"{fault.rule}: {fault.message}" for fault in faults)
     first = faults[0]
     fix = "correct it and try again" if RUN_AUTOFIX in first.fix else first.fix

@@ -19,6 +19,8 @@ from vault_tool.store.snapshot import FILE, LINK, SUBMODULE, Snapshot
 
 
 class WorkTree(Repository):
+    """A vault's repository, together with the files in its folder."""
+
     def __init__(self, root: Path, clock: Clock) -> None:
         if not (root / ".git").is_dir():
             message = f"there is no vault at {root}"
@@ -27,7 +29,7 @@ class WorkTree(Repository):
         self.root = root
 
     def working_snapshot(self) -> Snapshot:
-        """Read the tracked files, and those of ours that are not tracked yet, with hand edits."""
+        """Read the folder as it is now: the tracked files, and untracked files of a known kind."""
         staged = self.staged_snapshot()
         committed = self.committed_snapshot()
         touched = self.git.items("ls-files", "-z", "--modified", "--others", "--exclude-standard")
@@ -42,11 +44,11 @@ class WorkTree(Repository):
         for mode, changes in changes_by_mode.items():
             working = working.with_changes(changes, mode)
         if working.files == committed.files:
-            return committed  # whose contents may have been worked out already
+            return committed  # its `contents` may be cached already
         return working
 
     def read(self, path: str) -> bytes | None:
-        """Read a file as git would store it."""
+        """Read a file as git would store it, or return None if there is no such file."""
         file = self.root / path
         with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
             if file.is_symlink():
@@ -83,11 +85,13 @@ class WorkTree(Repository):
         self.save_unmerged_edits({path: edits[path] for path in edits if path not in paths})
 
     def unmerged_faults(self, changed: list[str]) -> list[Fault]:
+        """Return a fault for each of the ``changed`` paths that is an unmerged edit."""
         message = "a sync changed this file after your edit began; the two need merging"
         paths = [path for path in self.unmerged_edits() if path in changed]
         return [Fault(path, 1, "schema", message, RUN_AUTOFIX) for path in paths]
 
     def _mode_of(self, path: str, staged: Snapshot) -> str:
+        """Return the file's staged mode, corrected if it has become a link or is no longer one."""
         staged_mode, _ = staged.files.get(path, (FILE, ""))
         if staged_mode == SUBMODULE:
             return SUBMODULE
