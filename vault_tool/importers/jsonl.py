@@ -6,7 +6,6 @@ from typing import Any
 from vault_tool.importers.notes import Found
 from vault_tool.importers.report import ImportReport
 from vault_tool.machine.config import Config
-from vault_tool.memory.audience import Audience
 from vault_tool.memory.layout import Changes, id_in_path, kind_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import POLICY_FILE, Policy
@@ -18,27 +17,26 @@ from vault_tool.store.transaction import Transaction, require_known_format
 from vault_tool.sync.merge import merge_vaults
 
 
-def export(snapshot: Snapshot, scope: str | None, audience: Audience) -> list[dict[str, Any]]:
-    """Return each memory, and then for the owner the other records as files.
-
-    The export of one project also has the memories that its own supersede, in whatever scope.
-    """
+def exported_ids(snapshot: Snapshot, scope: str | None) -> set[str]:
+    """Return the ids of every memory, or those of one project with all that they supersede."""
     contents = snapshot.contents
     ids: set[str] = set()
     for outline in contents.memories.values():
         if not scope or outline.scope in snapshot.policy.names_of(scope):
             ids.update(contents.with_predecessors(outline.id))
-    memories = snapshot.memories(sorted(contents.memories_among(ids)))
-    lines = [memory.to_json() for memory in memories if audience.may_see(memory)]
-    if audience is not Audience.OWNER:  # a record does not say how private its memory is
-        return lines
-    invalid = {fault.path for fault in contents.file_faults}
+    return ids
+
+
+def exported_records(snapshot: Snapshot, about: set[str] | None) -> list[dict[str, Any]]:
+    """Return the files that are not memories: all of them, or only those ``about`` these ids."""
+    invalid = {fault.path for fault in snapshot.contents.file_faults}
+    lines = []
     for path in sorted(snapshot.files.keys() - invalid):
         kind = kind_of(path)
         is_default_policy = kind == "policy" and snapshot.policy == Policy()
         if kind in (None, "memory") or is_default_policy:
             continue
-        if not scope or id_in_path(path) in ids:
+        if about is None or id_in_path(path) in about:
             lines.append({"file": path, "text": snapshot.read(path).decode(errors="replace")})
     return lines
 

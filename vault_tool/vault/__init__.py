@@ -20,7 +20,6 @@ from vault_tool.vault.upkeep import UpkeepMethods
 
 class Vault(
     StartMethods,
-    ImportMethods,
     MemoryMethods,
     RecallMethods,
     CueMethods,
@@ -30,6 +29,7 @@ class Vault(
     ClientMethods,
     HealthMethods,
     UpkeepMethods,
+    ImportMethods,
 ):
     """A vault of memories.
 

@@ -11,11 +11,10 @@ from vault_tool.importers.report import ImportReport
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.scope import GLOBAL, checked_scope
-from vault_tool.vault.base import StrPath, optional_scope
-from vault_tool.vault.memories import MemoryMethods
+from vault_tool.vault.base import StrPath, VaultBase, optional_scope
 
 
-class ImportMethods(MemoryMethods):
+class ImportMethods(VaultBase):
     def import_claude(
         self,
         folder: StrPath | None = None,
@@ -75,9 +74,15 @@ class ImportMethods(MemoryMethods):
 
     def export(self, *, scope: str | None = None) -> Sequence[dict[str, Any]]:
         """Return every memory as JSON, retired ones too, and for the owner the other records."""
-        if self._audience is not Audience.OWNER:
-            return [memory.to_json() for memory in self.list(all=True, scope=scope)]
-        return jsonl.export(self._snapshot(), optional_scope(scope), self._audience)
+        snapshot = self._snapshot()
+        ids = jsonl.exported_ids(snapshot, optional_scope(scope))
+        lines = []
+        for memory in snapshot.memories(sorted(snapshot.contents.memories_among(ids))):
+            if self._audience.may_see(memory):
+                lines.append(self._as_shown(snapshot, memory).to_json())
+        if self._audience is Audience.OWNER:  # a record does not say how private its memory is
+            lines += jsonl.exported_records(snapshot, about=ids if scope else None)
+        return lines
 
     def export_index(self, *, scope: str | None = None) -> str:
         """Return a `MEMORY.md` of pointers to the memories of one project, or the current one."""
