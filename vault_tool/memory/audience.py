@@ -1,4 +1,4 @@
-"""The levels of privacy, and who may see each. Nothing else in the code compares them."""
+"""The levels of privacy, and who may see each. Nothing else in the code compares the levels."""
 
 from enum import Enum
 from typing import Protocol

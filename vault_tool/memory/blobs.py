@@ -4,7 +4,10 @@ import hashlib
 
 
 def as_committed(data: bytes) -> bytes:
-    """Return what git stores under ``text=auto eol=lf``: LF line ends, unless it looks binary."""
+    """Return the bytes that git stores under ``text=auto eol=lf``.
+
+    Line ends become LF, unless the data looks binary.
+    """
     text = data.replace(b"\r\n", b"\n")
     if b"\0" in text or b"\r" in text:
         return data

@@ -12,7 +12,7 @@ from vault_tool.memory.times import Clock, format_time
 
 
 class Contents:
-    """The valid files of a vault. One with a fault of its own is left out, as if it were absent.
+    """The valid files of a vault. A file with a fault of its own is treated as absent.
 
     `id in contents` is true for a memory and for a tombstone, since both have used that id.
     """
@@ -27,6 +27,7 @@ class Contents:
         """The path of each memory, by its id."""
         self.conflict_copies: list[str] = []
         self.successors: dict[str, list[str]] = defaultdict(list)
+        """For each superseded id, the ids that supersede it directly."""
         self.records: dict[str, list[dict[str, Any]]] = defaultdict(list)
         """The approvals and the grades, by their kind."""
         self.inherited: dict[str, dict[str, dict[str, Any]]] = {}
@@ -48,12 +49,15 @@ class Contents:
         return memory_id in self.memories or memory_id in self.tombstones
 
     def is_retired(self, memory_id: str) -> bool:
-        """Whether it has ended for good, whatever any clock says."""
+        """Whether a memory has ended for good: it is absent, invalidated or superseded.
+
+        Expiry does not count here, because it depends on a clock.
+        """
         outline = self.memories.get(memory_id)
         return outline is None or outline.has_reason or memory_id in self.successors
 
     def is_live(self, memory_id: str) -> bool:
-        """Whether it is neither retired nor past its expiry."""
+        """Whether a memory is neither retired nor past its expiry."""
         if self.is_retired(memory_id):
             return False
         expiry = self.memories[memory_id].valid_until
@@ -66,24 +70,25 @@ class Contents:
         return [memory_id for memory_id in ids if self.is_live(memory_id)]
 
     def memories_among(self, ids: Iterable[str]) -> list[str]:
-        """Leave out the ids of tombstones, and those that name nothing."""
+        """Return the ids that name a memory, leaving out tombstones and unknown ids."""
         return [memory_id for memory_id in ids if memory_id in self.memories]
 
     def has_memories_in(self, scopes: Collection[str]) -> bool:
         return any(outline.scope in scopes for outline in self.memories.values())
 
     def predecessors(self, memory_id: str) -> list[str]:
+        """Return the ids that a memory or tombstone supersedes directly."""
         outline = self.memories.get(memory_id) or self.tombstones.get(memory_id)
         if outline is None:
             return []
         return outline.supersedes
 
     def with_predecessors(self, memory_id: str) -> Iterator[str]:
-        """Yield a memory and all that came before it, nearest first."""
+        """Yield a memory's id and the ids of all its earlier versions, nearest first."""
         return _walk(memory_id, self.predecessors)
 
     def with_successors(self, memory_id: str) -> Iterator[str]:
-        """Yield a memory and all that came after it, nearest first."""
+        """Yield a memory's id and the ids of all its later versions, nearest first."""
         return _walk(memory_id, lambda version: self.successors.get(version, []))
 
     def later_versions(self, memory_id: str) -> list[str]:
@@ -94,7 +99,7 @@ class Contents:
         return [later for later in self.with_successors(memory_id) if later not in self.successors]
 
     def family_heads(self, memory_id: str) -> set[str]:
-        """Return the heads of every chain that shares an ancestor with this memory."""
+        """Return the latest version of every chain that shares an ancestor with this memory."""
         heads = set()
         for ancestor in self.with_predecessors(memory_id):
             if not self.predecessors(ancestor):
@@ -102,7 +107,7 @@ class Contents:
         return heads
 
     def to_supersede(self, memory_id: str) -> set[str]:
-        """Return what a new version of this memory has to supersede, to be the only live one."""
+        """Return the ids that a new version must supersede, to be the only live version."""
         heads = self.latest_versions(memory_id)
         replaced = set(heads)
         if not self.live_among(heads):  # its chain has ended, but a fork of it may be live
@@ -125,7 +130,7 @@ class Contents:
             self.conflict_copies.append(path)
 
     def _drop_forgotten_memories(self) -> None:
-        """A file that has come back beside its tombstone is a fault, and no memory."""
+        """Drop each memory that has come back beside its tombstone, and record a fault for it."""
         for memory_id in self.tombstones.keys() & self.memories.keys():
             del self.memories[memory_id]
             path = self.paths.pop(memory_id)
@@ -133,13 +138,13 @@ class Contents:
             self.file_faults.append(Fault(path, 1, "deleted", "this memory was forgotten", fix))
 
 
-def _walk(start: str, next_to: Callable[[str], list[str]]) -> Iterator[str]:
+def _walk(start: str, neighbours_of: Callable[[str], list[str]]) -> Iterator[str]:
     """Yield each id that can be reached from ``start`` once, breadth first."""
     seen = {start}
     queue = deque([start])
     while queue:
         current = queue.popleft()
         yield current
-        unseen = set(next_to(current)) - seen
+        unseen = set(neighbours_of(current)) - seen
         queue.extend(sorted(unseen))
         seen.update(unseen)

@@ -1,21 +1,25 @@
-"""Cues say when a memory is needed."""
+"""Defines cues: the prompts, commands and files that say when a memory is needed."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+# Where a memory applies.
 EVERYWHERE = "everywhere"
 PROJECT = "project"
+
+# Who can be the author of a cue. NOTE means that it was guessed from the memory itself.
 OWNER = "owner"
 AGENT = "agent"
 SUMMARISER = "summariser"
 NOTE = "note"
 AUTHORS = (OWNER, AGENT, SUMMARISER)
-"""Who can write a record of cues, in falling order of authority. The note itself comes last."""
+"""Who can write a record of cues, from most authority to least. NOTE ranks below them all."""
+
 CUE_LIST_KEYS = ("prompts", "commands", "paths")
 CUE_KEYS = ("applies", *CUE_LIST_KEYS)
 
 StatedCues = dict[str, Any]
-"""The keys that one author gave. A key that is left out is left to an author of less authority."""
+"""The cue keys that one author gave. For a missing key, an author of less authority decides."""
 
 
 class Cues(NamedTuple):
@@ -23,19 +27,19 @@ class Cues(NamedTuple):
 
     id: str
     applies: str
-    """`everywhere`, or only in its own `project`."""
+    """Where the memory applies: `everywhere`, or only in its own `project`."""
     prompts: list[str]
-    """What someone might type when it is needed."""
+    """What someone might type when the memory is needed."""
     commands: list[str]
-    """The beginnings of the shell commands that it governs."""
+    """The beginnings of the shell commands that the memory governs."""
     paths: list[str]
-    """Globs of the files that it governs."""
+    """Globs of the files that the memory governs."""
     authors: Mapping[str, str]
-    """For each key, who said so: owner, agent, summariser or note."""
+    """For each key, who gave its value: owner, agent, summariser or note."""
 
     @property
     def is_said_to_apply_everywhere(self) -> bool:
-        """Whether an author has said so, as opposed to a guess from the note's type."""
+        """Whether an author chose `everywhere`, as opposed to a guess from the note's type."""
         return self.applies == EVERYWHERE and self.authors["applies"] != NOTE
 
     def to_json(self) -> dict[str, Any]:
@@ -43,7 +47,7 @@ class Cues(NamedTuple):
 
 
 def stated_cues(applies: str | None = None, **lists: Iterable[str] | None) -> StatedCues:
-    """Collect the keys that were given. One text counts as a list of one."""
+    """Collect the arguments that are not None. A string given for a list is wrapped in one."""
     given: StatedCues = {}
     if applies is not None:
         given["applies"] = applies

@@ -33,7 +33,7 @@ def escaped(character: str) -> str:
 
 
 def cut(text: str, size: int) -> str:
-    """Shorten a text to ``size`` characters, the last of which is then an ellipsis."""
+    """Shorten ``text`` to at most ``size`` characters, ending in an ellipsis if it was cut."""
     if len(text) <= size:
         return text
     return text[: size - 1].rstrip() + "…"
@@ -44,4 +44,4 @@ def first_line(text: str) -> str:
 
 
 def no_progress(what: str, done: int, total: int) -> None:
-    """The `Progress` for a caller that shows none."""
+    """Do nothing. This is the `Progress` for a caller that shows no progress."""

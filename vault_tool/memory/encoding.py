@@ -11,7 +11,10 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
-# Read as Windows-1252, other code pages give runs of accents, or symbols inside words.
+# Signs that bytes are not Windows-1252. The three lines of the pattern match, in order:
+# - runs of accents or other high bytes, and sequences that are typical of UTF-8;
+# - a symbol inside a word;
+# - the bytes that Windows-1252 does not define.
 _NOT_WESTERN = (
     rb"[\xc0-\xff]{3}|[\x80-\xff]{4}|[\xc2-\xdf][\xa1-\xaa\xac-\xba\xbc-\xbf]|\xe2\x80"
     rb"|[A-Za-z][\x81-\x83\x86-\x89\xa1-\xac\xaf-\xb3\xb5\xb6\xb8\xb9\xbc-\xbf][A-Za-z\x80-\xff]"
@@ -20,7 +23,7 @@ _NOT_WESTERN = (
 
 
 def encoding_of(data: bytes) -> str:
-    """Name the encoding. Raises ValueError where that would be a blind guess."""
+    """Return the name of the encoding. Raises ValueError where that would be a blind guess."""
     for mark, name in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return name
@@ -54,5 +57,5 @@ def decode(data: bytes) -> str:
 
 
 def _looks_like_utf16(high_bytes: bytes, low_bytes: bytes) -> bool:
-    """In UTF-16, the high byte of every Latin letter is zero."""
+    """Whether most high bytes are zero and no low byte is, as in UTF-16 of Latin letters."""
     return high_bytes.count(0) > len(high_bytes) / 2 and 0 not in low_bytes

@@ -15,11 +15,11 @@ class Fault(NamedTuple):
     fingerprint: str = ""
     """Identifies a secret without showing it, for `check --allow`."""
     cause: str = ""
-    """The other file, in a fault that takes two."""
+    """The path of the other file, if the fault is between two files."""
 
     @property
     def summary(self) -> str:
-        """One line, without the fix."""
+        """The fault on one line, without the fix."""
         return str(self).partition("\n")[0]
 
     @property

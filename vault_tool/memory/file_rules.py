@@ -19,7 +19,7 @@ from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import parse_time
 
 RULES_VERSION = 6
-"""Raise it with any change to what this module decides, because results are cached under it."""
+"""Raise this number whenever the rules change, because it is in the key of cached results."""
 MAX_FILE_BYTES = 256 * 1024
 _RECORD_KINDS = ("approval", "grade", "cues", "mute")
 _CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
@@ -30,31 +30,31 @@ class CheckedFile(NamedTuple):
     """What the rules found in one file, and what it holds if it is well formed."""
 
     outline: Outline | None
-    """For a memory, a conflict copy or a tombstone."""
+    """The outline, if the file is a memory, a conflict copy or a tombstone."""
     faults: list[Fault]
     record: dict[str, Any] | None = None
-    """An approval, a grade, a mute or a record of cues, whole."""
+    """The parsed JSON, if the file is an approval, a grade, a mute or a record of cues."""
 
     @property
     def is_well_formed(self) -> bool:
-        """Whether it can be parsed and merged, which a secret in it does not prevent."""
+        """Whether the file can be parsed and merged. A secret in it does not prevent that."""
         return all(fault.rule == "secret" for fault in self.faults)
 
 
 def check_file(
     path: str, data: bytes, *, is_link: bool = False, is_newer_format: bool = False
 ) -> CheckedFile:
-    """Apply the rules. In a vault of a newer format, keys that we do not know are passed over."""
+    """Apply the rules to one file. In a vault of a newer format, unknown keys are ignored."""
     kind = kind_of(path)
     if kind and is_link:
         fix = "replace the link with the file that it points to"
-        return _refused(Fault(path, 1, "schema", "symbolic links are not allowed", fix))
+        return _refusal(Fault(path, 1, "schema", "symbolic links are not allowed", fix))
     try:
         checked = _check_form(path, kind, data, is_newer_format)
     except (ValueError, RecursionError) as error:
         line = getattr(error, "line", 1)
         fix = EDIT_THE_LINE if line > 1 else RUN_AUTOFIX
-        checked = _refused(Fault(path, line, "schema", str(error), fix))
+        checked = _refusal(Fault(path, line, "schema", str(error), fix))
     return checked._replace(faults=checked.faults + secret_faults(path, data))
 
 
@@ -86,16 +86,16 @@ def _check_form(path: str, kind: str | None, data: bytes, is_newer_format: bool)
         return CheckedFile(None, [])
     if len(data) > MAX_FILE_BYTES:
         message = f"the file is over {MAX_FILE_BYTES // 1024} KiB"
-        return _refused(Fault(path, 1, "schema", message, "split it in parts"))
+        return _refusal(Fault(path, 1, "schema", message, "split it in parts"))
     if kind in _RECORD_KINDS:
         return CheckedFile(None, [], _read_record(path, kind, data))
     text = decode(data)
     marker_line = conflict_line(text)
     if marker_line:
         fix = "keep one side and delete the markers (or indent them, if they are an example)"
-        return _refused(Fault(path, marker_line, "schema", "git conflict markers", fix))
+        return _refusal(Fault(path, marker_line, "schema", "git conflict markers", fix))
     if kind == "policy":
-        read_policy(data)
+        read_policy(data)  # raises if the file is invalid
         return CheckedFile(None, [])
     if not encoding_of(data).startswith("utf-8"):
         raise ValueError("the file is not saved as UTF-8")
@@ -107,9 +107,10 @@ def _check_form(path: str, kind: str | None, data: bytes, is_newer_format: bool)
 
 
 def _read_record(path: str, kind: str, data: bytes) -> dict[str, Any]:
+    """Parse a JSON record. Raises ValueError if it is invalid or its file is misnamed."""
     record: dict[str, Any] = json.loads(data)
     schema.require_valid(kind, record)
-    parse_time(record["time"])
+    parse_time(record["time"])  # raises if the time is invalid
     if record["id"] != id_in_path(path):
         raise ValueError("the file's name does not start with its `id`")
     return record
@@ -124,11 +125,11 @@ def _check_memory(path: str, text: str, is_newer_format: bool) -> CheckedFile:
         fix = EDIT_THE_LINE if key else RUN_AUTOFIX
         faults.append(Fault(path, _line_of_key(text, key), "schema", message, fix))
     if faults:
-        return _refused(*faults)
+        return _refusal(*faults)
     memory = from_fields(fields, body)
     faults = list(_memory_faults(path, memory, text))
     if faults:
-        return _refused(*faults)
+        return _refusal(*faults)
     return CheckedFile(outline_of(memory), [])
 
 
@@ -149,7 +150,7 @@ def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _can_be_normalised(scope: str) -> bool:
-    """An empty scope or a relative path cannot. The schema reports those."""
+    """Whether a scope is neither empty nor a relative path. The schema reports those two."""
     name = scope.strip("/\\ ")
     return bool(name) and not name.startswith(".")
 
@@ -169,7 +170,7 @@ def _memory_faults(path: str, memory: Memory, text: str) -> Iterator[Fault]:
         yield Fault(path, line, "superseded", "`valid_until` is before `valid_from`", EDIT_THE_LINE)
 
 
-def _refused(*faults: Fault) -> CheckedFile:
+def _refusal(*faults: Fault) -> CheckedFile:
     return CheckedFile(None, list(faults))
 
 

@@ -6,8 +6,10 @@ from vault_tool.errors import VaultError
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.contents import Contents
 
-_MOST_LISTED = 10
-_MOST_LISTED_FOR_OTHERS = 5
+_MOST_IDS_LISTED_FOR_OWNER = 10
+_MOST_IDS_LISTED_FOR_OTHERS = 5
+_MOST_IDS_SUGGESTED = 3
+_LEAST_SIMILARITY_TO_SUGGEST = 0.7
 
 
 def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
@@ -21,23 +23,27 @@ def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
     if len(matches) == 1:
         return matches[0]
     if audience is not Audience.OWNER:
-        raise _without_hints(matches)
+        raise _error_without_hints(matches)
     if matches:
-        raise _ambiguous(contents, prefix, sorted(matches))
-    raise _not_found(contents, prefix)
+        raise _ambiguity_error(contents, prefix, sorted(matches))
+    raise _not_found_error(contents, prefix)
 
 
-def _without_hints(matches: list[str]) -> VaultError:
-    """An id spells out its title, so a hint about a hidden or broken file would give it away."""
+def _error_without_hints(matches: list[str]) -> VaultError:
+    """Make the error for anyone but the owner, which names only ids that they may see.
+
+    An id spells out its title, so a hint about a hidden or broken file would give the title away.
+    """
     problem = "there is no such id"
     if matches:
-        problem = f"several ids start with that: {', '.join(matches[:_MOST_LISTED_FOR_OTHERS])}"
+        listed = ", ".join(matches[:_MOST_IDS_LISTED_FOR_OTHERS])
+        problem = f"several ids start with that: {listed}"
     return VaultError("not_found", problem, "use an id from search or list")
 
 
-def _ambiguous(contents: Contents, prefix: str, matches: list[str]) -> VaultError:
+def _ambiguity_error(contents: Contents, prefix: str, matches: list[str]) -> VaultError:
     lines = [f"{len(matches)} ids start with {prefix!r}:"]
-    for memory_id in matches[:_MOST_LISTED]:
+    for memory_id in matches[:_MOST_IDS_LISTED_FOR_OWNER]:
         if contents.is_live(memory_id):
             lines.append(f"  {memory_id}")
         else:
@@ -45,7 +51,7 @@ def _ambiguous(contents: Contents, prefix: str, matches: list[str]) -> VaultErro
     return VaultError("ambiguous_id", "\n".join(lines), "give more of the id")
 
 
-def _not_found(contents: Contents, prefix: str) -> VaultError:
+def _not_found_error(contents: Contents, prefix: str) -> VaultError:
     if prefix:
         if any(forgotten.startswith(prefix) for forgotten in contents.tombstones):
             return VaultError("not_found", f"{prefix} was forgotten", "vault-tool remember")
@@ -60,6 +66,9 @@ def _not_found(contents: Contents, prefix: str) -> VaultError:
 
 
 def _near_misses(contents: Contents, prefix: str) -> list[str]:
+    """Return the ids whose beginnings resemble ``prefix``, in case it was mistyped."""
     id_by_start = {memory_id[: len(prefix) + 1]: memory_id for memory_id in contents.memories}
-    starts = get_close_matches(prefix, id_by_start, n=3, cutoff=0.7)
+    starts = get_close_matches(
+        prefix, id_by_start, n=_MOST_IDS_SUGGESTED, cutoff=_LEAST_SIMILARITY_TO_SUGGEST
+    )
     return [id_by_start[start] for start in starts]

@@ -10,6 +10,7 @@ from vault_tool.memory.frontmatter import has_frontmatter, split_frontmatter
 from vault_tool.memory.strict_yaml import FrontmatterError
 from vault_tool.memory.tidy import one_line, tidy_list
 
+# A key, bare or in quotes, with its colon: `title: `, `"due date": `.
 _KEY = re.compile(r"""(?P<key>\w[^:\n]{0,80}?|"[^"\n]+"|'[^'\n]+') *:(?:\s|$)""")
 
 
@@ -57,7 +58,7 @@ def _starts_with_a_key(block: str) -> bool:
 
 
 def _read_table(block: str, depth: int) -> dict[str, Any]:
-    """Read each entry by itself, so that one invalid line does not spoil the others."""
+    """Read a block of `key: value` entries one by one, so an invalid one spoils no other."""
     entries: list[str] = []
     comments = []
     for line in block.split("\n"):
@@ -99,6 +100,7 @@ def _read_entry(entry: str, depth: int) -> dict[str, Any]:
 
 
 def _unquote(raw: str) -> str:
+    """Join the lines of a value with spaces, and remove any quotes around it."""
     text = " ".join(line.strip() for line in raw.strip().split("\n"))
     if re.fullmatch(r'"[^"]*"', text) or re.fullmatch(r"'[^']*'", text):
         return text[1:-1]

@@ -9,9 +9,10 @@ from typing import NamedTuple, Protocol
 from vault_tool.memory.display import cut, escape_invisible, first_line
 from vault_tool.memory.tidy import one_line
 
-_LONGEST_SUMMARY = 150
-_SMALLEST_PASSAGE = 40
-# The `<` of a closing tag, or of one that a model might take for ours or its client's.
+_MOST_SUMMARY_CHARACTERS = 150
+_LEAST_ROOM_FOR_A_PASSAGE = 40  # characters
+_MOST_SCOPE_CHARACTERS = 80
+# The `<` of a closing tag, or of a tag that a model might take for this tool's or its client's.
 _TAG_START = r"(?i)[<＜﹤](?=[\s\u200c\u200d]*(?:[/／]|vault|system|owner))"
 
 
@@ -49,7 +50,10 @@ class Entry(NamedTuple):
 
     text: str
     is_owners: bool = False
-    """Only ever for a whole memory: a part may lack the exception that the owner approved too."""
+    """Whether the entry goes in the frame of the owner's rules.
+
+    Only a whole memory may, because an excerpt might lose an 'except' clause that was approved.
+    """
 
 
 class _Frame(NamedTuple):
@@ -73,9 +77,10 @@ _APPROVED = _Frame(
 
 
 def framed(entries: Sequence[Entry], *, is_known: bool = False) -> str:
-    """Put the owner's rules in one frame and the data in another. The first entry's comes first.
+    """Put the owner's rules in one frame and the data in another.
 
-    If the frame ``is_known`` to the conversation, it is not explained again.
+    The frame that holds the first entry comes first. ``is_known`` says that the conversation has
+    seen the data frame already, so it is not explained again.
     """
     data_frame = _MORE_DATA if is_known else _DATA
     texts: dict[_Frame, str] = defaultdict(str)
@@ -86,6 +91,7 @@ def framed(entries: Sequence[Entry], *, is_known: bool = False) -> str:
 
 
 def size_of_frames(*, with_owners: bool) -> int:
+    """Return how many characters the frames themselves take, without any entry."""
     empty = [Entry("")]
     if with_owners:
         empty.append(Entry("", is_owners=True))
@@ -93,12 +99,16 @@ def size_of_frames(*, with_owners: bool) -> int:
 
 
 def framed_within(budget: int, memories: Sequence[Shown], pick_passage: PickPassage) -> str:
-    """Share ``budget`` characters out. What a short memory leaves over goes to the longer ones."""
+    """Frame the memories in about ``budget`` characters, shortening those that do not fit.
+
+    Each memory gets an equal share, and what a short one leaves over goes to the longer ones.
+    """
     room = budget - size_of_frames(with_owners=True)
     entries = {}
     for done, memory in enumerate(sorted(memories, key=_length)):
         share = room // (len(memories) - done)
         entry = whole_entry(memory, is_owners=memory.approved and memory.live)
+        # ``pick_passage`` may choose a part of the body even where all of it would fit.
         if len(entry.text) > share or pick_passage(memory.body, share) != memory.body:
             entry = excerpt(memory, pick_passage, share)
         entries[memory.id] = entry
@@ -110,33 +120,34 @@ def whole_entry(memory: Shown, *, is_owners: bool) -> Entry:
     text = f"{_heading(memory)}\n"
     body_opens_with_title = first_line(memory.body).lstrip("# ") == memory.title
     if not body_opens_with_title:
-        text += _quoted(memory.title)
+        text += _block_quote(memory.title)
     if memory.reason:
-        text += _quoted(f"No longer true: {memory.reason}")
-    text += _quoted(_description(memory))
-    text += _quoted(memory.body)
+        text += _block_quote(f"No longer true: {memory.reason}")
+    text += _block_quote(_description(memory))
+    text += _block_quote(memory.body)
     return Entry(text, is_owners)
 
 
 def excerpt(memory: Shown, pick_passage: PickPassage, size: int) -> Entry:
     """Show a memory in about ``size`` characters. The body gets what the rest leaves over."""
     heading = f"{_heading(memory)}\n"
-    a_quarter = max(80, size // 4)
-    a_third = max(120, size // 3)
-    text = _quoted(cut(memory.title, a_quarter))
-    if memory.reason:
-        text += _quoted(cut(f"No longer true: {memory.reason}", a_quarter))
-    text += _quoted(cut(_description(memory), a_third))
+    title_limit = max(80, size // 4)
+    description_limit = max(120, size // 3)
+    text = _block_quote(cut(memory.title, title_limit))
+    if memory.reason:  # it gets as much room as the title
+        text += _block_quote(cut(f"No longer true: {memory.reason}", title_limit))
+    text += _block_quote(cut(_description(memory), description_limit))
     room = size - len(heading) - len(text)
-    if room > _SMALLEST_PASSAGE:
-        for_quote_marks = max(4, room // 20)
-        text += _quoted(pick_passage(memory.body, room - for_quote_marks))
+    if room > _LEAST_ROOM_FOR_A_PASSAGE:
+        room_for_quote_marks = max(4, room // 20)
+        text += _block_quote(pick_passage(memory.body, room - room_for_quote_marks))
+    # Keep at least `> …`, and leave one character for the final newline.
     text = cut(text, max(3, size - len(heading) - 1))
     return Entry(heading + text.rstrip("\n") + "\n")
 
 
 def line(memory: Shown) -> Entry:
-    """Name a memory, with none of its body."""
+    """Show a memory on one line: its heading and a summary, with none of its body."""
     title, description = one_line(memory.title), _description(memory)
     if not description:
         summary = title
@@ -144,7 +155,7 @@ def line(memory: Shown) -> Entry:
         summary = description
     else:
         summary = f"{title}: {description}"
-    return Entry(f"{_heading(memory)}: {cut(defuse_tags(summary), _LONGEST_SUMMARY)}\n")
+    return Entry(f"{_heading(memory)}: {cut(defuse_tags(summary), _MOST_SUMMARY_CHARACTERS)}\n")
 
 
 def defuse_tags(text: str) -> str:
@@ -152,12 +163,13 @@ def defuse_tags(text: str) -> str:
     return re.sub(_TAG_START, "‹", escape_invisible(text))
 
 
-def _quoted(text: str) -> str:
+def _block_quote(text: str) -> str:
     return "".join(f"> {row}\n" for row in defuse_tags(text).split("\n") if row.strip())
 
 
 def _heading(memory: Shown) -> str:
-    heading = f"[{memory.id}] {memory.valid_from.date()}, {cut(defuse_tags(memory.scope), 80)}"
+    scope = cut(defuse_tags(memory.scope), _MOST_SCOPE_CHARACTERS)
+    heading = f"[{memory.id}] {memory.valid_from.date()}, {scope}"
     if not memory.live:
         ended = memory.valid_until.date() if memory.valid_until else ""
         heading += f", RETIRED {ended}"

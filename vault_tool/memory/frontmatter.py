@@ -30,7 +30,7 @@ def has_frontmatter(text: str) -> bool:
 
 
 def split_frontmatter(text: str) -> tuple[str, str]:
-    """Return the unparsed block and the body, of a text that has frontmatter."""
+    """Return the unparsed block and the body. ``text`` must start with frontmatter."""
     try:
         return _HANDLER.split(text)
     except ValueError:

@@ -13,15 +13,18 @@ from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.tidy import one_line
 
-# A key this close to one of ours is more likely a slip than a foreign key. The bar is lower for the
-# fields where a slip would do the most harm.
-_NEAR_ANY_FIELD = 0.85
-_NEAR_A_RISKY_FIELD = 0.75
+# A key this similar to the name of a field is more likely a typo than another tool's key. The
+# threshold is lower for the fields where a typo would do the most harm.
+_TYPO_SIMILARITY = 0.85
+_RISKY_TYPO_SIMILARITY = 0.75
 _RISKY_FIELDS = ("valid_from", "valid_until", "supersedes", "privacy", "title", "scope", "reason")
 
 
 def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
-    """Return the fields as they were meant, and the body. Raises ValueError rather than guess."""
+    """Return the normalised fields and the body. Raises ValueError rather than guess.
+
+    Keys that are not fields of a memory are moved into `extra`.
+    """
     text = decode(data)
     if not text.strip() or conflict_line(text):
         raise ValueError("the file is empty or half merged; finish it or delete it")
@@ -32,12 +35,12 @@ def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
     foreign: dict[str, Any] = {}
     for key, value in written.items():
         name = fold_key(key)
-        if name in fields or (name not in FIELDS and _is_near_miss(name)):
+        if name in fields or (name not in FIELDS and _is_likely_typo(name)):
             raise ValueError(f"the key `{key}` may be a slip")
         if name not in FIELDS:
             foreign[key] = value
         elif value:
-            fields[name] = _as_meant(name, value)
+            fields[name] = _normalise_value(name, value)
     extra = fields.get("extra", {})
     if not isinstance(extra, dict) or extra.keys() & foreign.keys():
         raise ValueError("foreign keys do not fit into `extra`")
@@ -51,20 +54,20 @@ def complete(
 ) -> Memory:
     """Fill in what the writer left out. Raises ValueError if that gives no valid memory."""
     title = first_heading(body) or one_line(file_stem)
-    whole = {"id": "", "title": title, **defaults, **fields}
-    schema.require_valid("memory", whole)
-    return from_fields(whole, body)
+    all_fields = {"id": "", "title": title, **defaults, **fields}
+    schema.require_valid("memory", all_fields)
+    return from_fields(all_fields, body)
 
 
-def _is_near_miss(name: str) -> bool:
+def _is_likely_typo(name: str) -> bool:
     return bool(
         name.startswith("valid")
-        or get_close_matches(name, _RISKY_FIELDS, cutoff=_NEAR_A_RISKY_FIELD)
-        or get_close_matches(name, FIELDS, cutoff=_NEAR_ANY_FIELD)
+        or get_close_matches(name, _RISKY_FIELDS, cutoff=_RISKY_TYPO_SIMILARITY)
+        or get_close_matches(name, FIELDS, cutoff=_TYPO_SIMILARITY)
     )
 
 
-def _as_meant(name: str, value: Any) -> Any:
+def _normalise_value(name: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if name in LIST_FIELDS:

@@ -41,21 +41,28 @@ def short_hash(data: bytes) -> str:
 def derive_id(
     scope: str, title: str, supersedes: Iterable[str] = (), source: str | None = None
 ) -> str:
-    """Name an imported memory by its source, and any other by its title and what it replaces."""
-    hashed: list[object]
+    """Return a memory's id: a readable slug, then a hash.
+
+    An imported memory's id comes from its scope and source. Any other id comes from the scope, the
+    title and the ids that the memory supersedes.
+    """
+    hash_input: list[object]
     if source:
         source = unicodedata.normalize("NFC", source)
-        hashed = ["v1", scope, "source", source]
+        hash_input = ["v1", scope, "source", source]
         name = _name_of_source(source)
     else:
         name = title_key(title)
-        hashed = ["v1", scope, "title", name, sorted(supersedes)]
+        hash_input = ["v1", scope, "title", name, sorted(supersedes)]
     readable = slug(name) or "m"
-    return f"{readable}-{short_hash(json.dumps(hashed).encode())}"
+    return f"{readable}-{short_hash(json.dumps(hash_input).encode())}"
 
 
 def project_folder(scope: str) -> str:
-    """Name a scope's folder by its last two parts. Two scopes may share one; their ids differ."""
+    """Name a scope's folder after the last two parts of the scope.
+
+    Two scopes may share a folder, because the ids of their memories still differ.
+    """
     name = slug(" ".join(scope.split("/")[-2:])) or "project"
     if _WINDOWS_DEVICES.fullmatch(name):
         return f"{name}-project"

@@ -1,6 +1,6 @@
 """The types of memory, and the lane that each is ranked in.
 
-Lanes are ranked apart, so that thousands of recaps cannot crowd out one fact.
+Lanes are ranked separately, so that thousands of recaps cannot crowd out one fact.
 """
 
 CURATED = "curated"
@@ -17,4 +17,4 @@ LANE_OF = {
     "reflection": REFLECTIONS,
 }
 RULE_TYPES = ("feedback", "user")
-"""The types that say how to work, as opposed to what is so."""
+"""The types that say how to work, as opposed to stating a fact."""

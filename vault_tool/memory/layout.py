@@ -15,7 +15,7 @@ Changes = dict[str, bytes | None]
 """New content by path; None removes the file."""
 
 PERMANENT_KINDS = ("policy", "tombstone", "approval")
-"""The kinds of file that nothing removes. An approval stays so that its end can be reported."""
+"""The kinds of file that nothing removes. An approval stays so that its lapse can be reported."""
 INHERITED_KINDS = ("cues", "mute")
 """The kinds of record that a memory's successor takes over."""
 FILE_CONFLICTS = "conflicts/files/"
@@ -31,7 +31,10 @@ _SUFFIX_AND_KIND_BY_FOLDER = {
 
 
 def kind_of(path: str) -> str | None:
-    """Return None for a file that the tool does not know, such as an editor's hidden one."""
+    """Return the kind of file at a path, such as "memory" or "tombstone".
+
+    Return None for a file that the tool does not know, such as an editor's hidden file.
+    """
     if path == POLICY_FILE:
         return "policy"
     if path.startswith(FILE_CONFLICTS):
@@ -57,7 +60,10 @@ def removal_of(paths: Iterable[str]) -> Changes:
 
 
 def record_file(folder: str, record: Mapping[str, Any]) -> dict[str, bytes]:
-    """Name a record by its content, so that no two machines write different bytes to one path."""
+    """Return the path and the bytes of a record's file, as a dict with one entry.
+
+    The name holds a hash of the content, so no two machines write different bytes to one path.
+    """
     data = json.dumps(record, indent=2, sort_keys=True, ensure_ascii=False).encode() + b"\n"
     return {f"{folder}/{record['id']}.{short_hash(data)}.json": data}
 
@@ -77,7 +83,7 @@ def conflict_copy(memory: Memory) -> dict[str, bytes]:
 
 
 def file_conflict(path: str, data: bytes) -> dict[str, bytes]:
-    """Make the file that keeps a version of anything else, such as a README."""
+    """Make the file that keeps the losing version of any other file, such as a README."""
     return {f"{FILE_CONFLICTS}{short_hash(data)}/{path}.txt": data}
 
 

@@ -8,16 +8,16 @@ from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
 
 WIKILINK = re.compile(r"\[\[([^\[\]\n|]+?)(?:\\?\|([^\[\]\n]*))?\]\]")
-"""The target, and the label if there is one."""
+"""Matches `[[target]]` and `[[target|label]]`. The groups are the target and the label."""
 
 
 class LinkTargets:
-    """A memory goes by its id, title and aliases, with `-`, `_` and spaces all alike."""
+    """Looks memories up by id, title or alias, treating `-`, `_` and spaces as the same."""
 
     def __init__(self, memories: Iterable[Memory]) -> None:
         self._anywhere: dict[str, Memory] = {}
         self._in_scope: dict[tuple[str, str], Memory] = {}
-        # A later one overwrites an earlier one, so the best comes last.
+        # Where names collide the later memory overwrites the earlier, so the best comes last.
         for memory in sorted(memories, key=_preference):
             for name in (memory.title, *memory.aliases, memory.id):
                 key = _link_key(name)
@@ -25,7 +25,7 @@ class LinkTargets:
                 self._in_scope[key, memory.scope] = memory
 
     def resolve(self, target: str, scope: str) -> Memory | None:
-        """Find what a link in ``scope`` means. One of that project wins over any other."""
+        """Return the memory that a link in ``scope`` names, preferring one in that scope."""
         without_heading = target.partition("#")[0]
         without_folder = without_heading.rpartition("/")[2]
         for name in (target, without_heading, without_folder):
@@ -36,6 +36,7 @@ class LinkTargets:
 
 
 def _preference(memory: Memory) -> tuple[bool, datetime, str]:
+    """The sort key that puts live memories after retired ones, and newer after older."""
     return memory.live, memory.valid_from, memory.id
 
 

@@ -9,7 +9,7 @@ from vault_tool.memory.record import FIELDS, Memory, filled_fields, from_fields
 
 
 def render(memory: Memory) -> bytes:
-    """Write a memory's file. Empty fields and the default privacy are left out."""
+    """Return the bytes of a memory's file. Empty fields and the default privacy are left out."""
     fields = filled_fields(memory)
     if memory.privacy == DEFAULT_PRIVACY:
         del fields["privacy"]

@@ -21,8 +21,8 @@ _Ending = tuple[datetime | None, str | None]
 _NO_BASE = Memory(
     title="", type="", scope="", valid_from=datetime.max.replace(tzinfo=UTC), privacy=""
 )
-"""Stands in for the base where both sides added the memory. It equals neither in any field."""
-_MERGED_APART = ("id", "scope", "source", "valid_until", "reason")
+"""The base to use where both sides added the memory. Its required fields match neither side."""
+_NOT_MERGED_ONE_BY_ONE = ("id", "scope", "source", "valid_until", "reason")
 """The first three say which memory it is, and the last two are merged as one `_Ending`."""
 
 
@@ -56,7 +56,7 @@ def merge_memories(base: Memory | None, first: Memory, second: Memory) -> Merged
     values = {}
     is_clean = True
     for name in (*FIELDS, "body"):
-        if name in _MERGED_APART:
+        if name in _NOT_MERGED_ONE_BY_ONE:
             continue
         field = _merge_field(name, getattr(base, name), getattr(first, name), getattr(second, name))
         values[name] = field.value
@@ -73,7 +73,7 @@ def same_text(one: Memory, two: Memory) -> bool:
 
 
 def keep_beside(kept: Memory, other: Memory) -> dict[str, bytes]:
-    """Make the conflict copy of ``other``, as private as the version that stays."""
+    """Make the conflict copy of ``other``, at least as private as the version that is kept."""
     return conflict_copy(replace(other, privacy=strictest(kept.privacy, other.privacy)))
 
 
@@ -105,7 +105,7 @@ def _ending(memory: Memory) -> _Ending:
 
 
 def _merge_endings(base: _Ending, first: _Ending, second: _Ending) -> _Ending:
-    """Where the sides differ, take the earlier time and both reasons."""
+    """Merge two endings. If they conflict, take the earlier time and both reasons."""
     merged = merge_value(base, first, second)
     if merged.is_clean:
         return merged.value
@@ -119,7 +119,7 @@ def _merge_memory_files(path: str, base: bytes, one: bytes, two: bytes) -> Chang
     versions = [parse(one), parse(two)]
     second, first = sorted(versions, key=lambda memory: (memory.valid_from, render(memory)))
     merged, is_clean = merge_memories(parse(base) if base else None, first, second)
-    if not check_file(path, render(merged)).is_well_formed:  # two edits can add up to too much
+    if not check_file(path, render(merged)).is_well_formed:  # it may now be too large
         merged = replace(first, privacy=merged.privacy)
         is_clean = False
     changes: Changes = {path: render(merged)}
@@ -145,6 +145,7 @@ def _toml(data: bytes) -> dict[str, Any]:
 
 
 def _merge_other_files(base: bytes, first: bytes, second: bytes) -> Merged[bytes]:
+    """Merge by lines. If that conflicts, or a side is binary, keep ``first`` whole."""
     texts = [data.decode(errors="surrogateescape") for data in (base, first, second)]
     merged = merge_text(*texts)
     is_binary = b"\0" in first or b"\0" in second

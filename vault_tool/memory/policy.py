@@ -1,4 +1,4 @@
-"""``vault.toml``: the format version and the policy that every machine shares."""
+"""Reads `vault.toml`, which holds the format version and the settings that all machines share."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,13 +12,21 @@ FORMAT = 1
 
 
 class Policy(NamedTuple):
+    """The settings in `vault.toml`."""
+
     format: int = FORMAT
     allowed_secrets: frozenset[str] = frozenset()
+    """The fingerprints of strings that look like secrets, but are false alarms."""
     aliases: Mapping[str, str] = {}
+    """Maps another name of a project to the scope that should be used for it."""
     targets: Mapping[str, float] = {}
+    """The goals that `stats` compares its figures with."""
     hold: bool = True
+    """Whether the hook may stop a command once, so that the agent reads its rule first."""
     announce: bool = False
+    """Whether the hook tells the user which memories it recalled."""
     languages: tuple[str, ...] = ()
+    """The languages in which the summariser writes cues."""
 
     def project_of(self, scope: str) -> str:
         """Follow aliases to the project's chosen name."""
@@ -26,9 +34,10 @@ class Policy(NamedTuple):
         while scope not in trail:
             trail.append(scope)
             scope = self.aliases.get(scope, scope)
-        # A merge can make the aliases a ring. Then every machine picks the same member of it.
-        ring = trail[trail.index(scope) :]
-        return min(ring)
+        # A merge can make the aliases a cycle, and every machine must pick the same member of it.
+        # Without a cycle, this is just the last name on the trail.
+        cycle = trail[trail.index(scope) :]
+        return min(cycle)
 
     def names_of(self, scope: str) -> list[str]:
         """Return every scope that means the same project."""
@@ -38,7 +47,10 @@ class Policy(NamedTuple):
 
 
 def read_policy(data: bytes) -> Policy:
-    """Raises ValueError if it is invalid. Of a newer format, only the number may be understood."""
+    """Parse and validate `vault.toml`. Raises ValueError if it is invalid.
+
+    If a file of a newer format does not fit the schema, only its format number is returned.
+    """
     table = _parse(decode(data))
     if table == {"format": FORMAT}:  # as `init` writes it: no need to load the validator
         return Policy()
@@ -58,7 +70,7 @@ def read_switch(data: bytes, name: Literal["hold", "announce"]) -> bool:
     """Read one setting for the hook, without the validator, which is too slow to load there."""
     with suppress(ValueError):
         text = decode(data)
-        if name in text:
+        if name in text:  # otherwise there is no need to load the parser
             value = _parse(text).get(name)
             if isinstance(value, bool):
                 return value

@@ -16,9 +16,9 @@ from vault_tool.memory.times import format_time, parse_time
 class Memory:
     """The frontmatter and body of a memory's file.
 
-    Every value in the file is text, or a list of texts, and an empty one is left out. The file has
-    the fields in this order. ``live`` and ``approved`` are not in it: the vault works them out when
-    it hands a memory over.
+    Every value in the file is a string or a list of strings, except for the table `extra`. The file
+    has the fields in this order, and leaves out empty ones. ``live`` and ``approved`` are not in
+    the file: the vault works them out when it returns a memory.
     """
 
     id: str = ""
@@ -90,6 +90,7 @@ def to_fields(memory: Memory) -> dict[str, Any]:
 
 
 def filled_fields(memory: Memory) -> dict[str, Any]:
+    """Return the fields of the frontmatter that are not empty."""
     return {name: value for name, value in to_fields(memory).items() if value}
 
 
@@ -109,7 +110,7 @@ def from_fields(fields: Mapping[str, Any], body: str) -> Memory:
 
 
 def text_hash(memory: Memory) -> str:
-    """Hash the text alone, to tell later whether cues were written for the present one."""
+    """Hash the title, description and body, to tell later whether cues are out of date."""
     text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
     return short_hash(text.encode(errors="replace"))
 
@@ -125,9 +126,10 @@ def with_derived_id(memory: Memory) -> Memory:
 
 
 def as_successor(memory: Memory, predecessors: Iterable[Memory]) -> Memory:
-    """Make a memory supersede others, and be as private as the strictest of them.
+    """Return ``memory`` as the successor of ``predecessors``, with its id derived again.
 
-    Clocks differ, so it is also made to start no earlier than they do.
+    It becomes at least as private as the strictest predecessor. Machines' clocks differ, so it is
+    also made to start no earlier than any predecessor.
     """
     for old in predecessors:
         memory = replace(
@@ -140,7 +142,10 @@ def as_successor(memory: Memory, predecessors: Iterable[Memory]) -> Memory:
 
 
 def closed(memory: Memory, when: datetime, reason: str | None = None) -> Memory:
-    """End a memory at ``when``, unless it ended earlier. It never ends before it starts."""
+    """Return the memory ended at ``when``, unless it ended earlier.
+
+    A memory never ends before it starts.
+    """
     if memory.valid_until:
         when = min(when, memory.valid_until)
     until = max(when, memory.valid_from)

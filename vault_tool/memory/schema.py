@@ -11,7 +11,7 @@ from vault_tool.shipped import shipped
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
-_SHAPES = {
+_TYPE_IN_WORDS = {
     "array": "a list, like [a, b]",
     "string": "text",
     "object": "`key: value` lines",
@@ -34,14 +34,14 @@ def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
         match error.validator:
             case "additionalProperties":
                 for name in sorted(set(found) - set(schema["properties"])):
-                    yield name, _unknown_key(name, schema["properties"])
+                    yield name, _unknown_key_message(name, schema["properties"])
             case "required":
                 missing = [f"`{name}`" for name in schema["required"] if name not in found]
                 yield key, f"missing {', '.join(missing)}"
             case "enum":
                 yield key, f"`{key}` must be one of {', '.join(map(str, schema['enum']))}"
             case "type":
-                shape = _SHAPES.get(schema["type"], schema["type"])
+                shape = _TYPE_IN_WORDS.get(schema["type"], schema["type"])
                 yield key, f"`{key or kind}` must be {shape}"
             case "pattern":
                 yield key, f"`{key}` must be {schema['description']}"
@@ -51,7 +51,7 @@ def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
                 yield key, f"`{key or kind}`: {error.message}"
 
 
-def _unknown_key(name: str, known: Iterable[str]) -> str:
+def _unknown_key_message(name: str, known: Iterable[str]) -> str:
     near = get_close_matches(name.lower(), known, n=1)
     if near:
         return f"unknown key `{name}`; did you mean `{near[0]}`?"

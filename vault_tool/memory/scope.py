@@ -13,7 +13,7 @@ _URL = r"[a-zA-Z][\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/+(.+)"
 _SHORT_FORM = r"(?:[^/]*@)?([^/:\\]{2,}):/*([^\\]+)"
 # The home folder of any system, as ``encode_path`` writes it.
 _ANY_HOME = r"(?:-mnt-[a-z]-Users|[A-Za-z]--Users|-var-home|-home|-Users)-[^-]+|-root"
-_DRIVE = r"[A-Za-z]-"
+_DRIVE = r"[A-Za-z]-"  # `C:`, encoded in the same way
 
 
 def split_remote(url: str) -> tuple[str, str] | None:
@@ -27,21 +27,25 @@ def split_remote(url: str) -> tuple[str, str] | None:
 
 def remote_scope(host: str, path: str) -> str:
     """Name a repository, so that its SSH and HTTPS addresses give the same scope."""
+    # `ssh.github.com` is `github.com`, but `ssh.com` stays as it is.
     host = re.sub(r"^(?:ssh|altssh|www)\.(?=.+\.)", "", host.lower())
     # People with two accounts call the host `github.com-work`.
     host = re.sub(r"^(github\.com|gitlab\.com|bitbucket\.org)[-_].+", r"\1", host)
     path = path.lower().strip("/").removesuffix(".git")
     if host == "dev.azure.com":
         path = path.removeprefix("v3/").replace("/_git/", "/")
-    return _tidy(f"{host}/{path}")
+    return _tidy_scope(f"{host}/{path}")
 
 
 def normalise_scope(text: str) -> str:
-    """Return the stored form of a scope or remote as it was typed. A bare name is a local one."""
+    """Turn a scope or remote that someone typed into the form that is stored.
+
+    A bare name becomes `local/<name>`. Raises ValueError for an empty name or a relative path.
+    """
     remote = split_remote(text)
     if remote:
         return remote_scope(*remote)
-    scope = _tidy(text)
+    scope = _tidy_scope(text)
     if not scope or scope.startswith("."):
         raise ValueError("a scope is global, a git remote or a name, not a path")
     if scope == GLOBAL or scope.startswith("local/"):
@@ -53,7 +57,7 @@ def normalise_scope(text: str) -> str:
 
 
 def checked_scope(text: str) -> str:
-    """Normalise a scope that a user gave. Raises VaultError if it is none."""
+    """Normalise a scope that a user gave. Raises VaultError if it is not a valid scope."""
     try:
         return normalise_scope(text)
     except ValueError as error:
@@ -63,21 +67,24 @@ def checked_scope(text: str) -> str:
 def encode_path(path: str) -> str:
     """Write a path as Claude Code names its folders: with `-` for all but letters and digits.
 
-    It counts in UTF-16, where a character such as an emoji is two.
+    Claude Code counts in UTF-16, so a character such as an emoji becomes two dashes.
     """
     in_utf16 = re.sub("[\U00010000-\U0010ffff]", "--", path)
     return re.sub(r"[^A-Za-z0-9]", "-", in_utf16)
 
 
 def local_scope(encoded: str, encoded_home: str) -> str:
-    """Name a project that has no remote by its encoded path, less any system's home folder."""
+    """Return the scope of a project that has no remote, from its encoded path.
+
+    The home folder of any system, or a drive letter, is removed from the start of the path.
+    """
     start = f"{re.escape(encoded_home)}|{_ANY_HOME}|{_DRIVE}"
     rest = re.sub(rf"^(?:{start})(?=-|$)", "", encoded)
     name = rest.lstrip("-") or rest or "home"
-    return f"local/{_tidy(name)}"
+    return f"local/{_tidy_scope(name)}"
 
 
-def _tidy(text: str) -> str:
+def _tidy_scope(text: str) -> str:
     """Use lower case, single forward slashes, and `-` for spaces."""
     parts = unicodedata.normalize("NFC", text.lower()).replace("\\", "/").split("/")
     return "/".join("-".join(part.split()) for part in parts if part.strip())

@@ -8,7 +8,7 @@ from vault_tool.memory.ids import short_hash
 
 _START = r"(?<![A-Za-z0-9])"
 # Each row has the kind of secret, some hints, and a pattern whose first group is the secret. The
-# pattern is only tried on a text that has one of the hints, which is much quicker to test.
+# pattern is only tried on text that contains one of the hints, which is much quicker to test.
 _KNOWN_FORMATS = (
     ("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}})\b"),
     (
@@ -38,7 +38,8 @@ _KNOWN_FORMATS = (
         r"(?:-----END [A-Z ]+-----)?)",
     ),
 )
-# These say where a secret would stand; the value still has to look like one.
+# These rows match places where a secret is often written, such as after `password:`. The value
+# found there only counts if it also passes ``_could_be_a_secret``.
 _LIKELY_PLACES = (
     ("password in a URL", ("://",), r"://[^\s/:@]{1,100}:([^\s/@]{6,200})@"),
     ("bearer token", ("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{24,})"),
@@ -49,12 +50,20 @@ _LIKELY_PLACES = (
         r"(?: *[:=]| is )[ *]*[\"'`]?([^\s\"'`,;]{10,200})",
     ),
 )
-# A variable, a template, a path, an address, or an obvious example.
-_PLACEHOLDER = re.compile(r"^[$<{%\[/~.*]|[<({\[]|://|\.\.\.|xxx|example|^your|^\w+\.\w+\.", re.I)
+_PLACEHOLDER = re.compile(
+    r"""
+      ^[$<{%\[/~.*]              # a variable, a template, a path or a mask: $TOKEN, ~/key, ****
+    | [<({\[]                    # code or a template: getenv(NAME), key-<id>
+    | ://                        # an address
+    | \.\.\.|xxx|example|^your   # an obvious example: abc123..., your-key-1
+    | ^\w+\.\w+\.                # a dotted name: settings.db.password
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class Secret(NamedTuple):
-    """Where a credential stands in a text. Its fingerprint identifies it without showing it."""
+    """The position of a credential, and a fingerprint that identifies it without showing it."""
 
     kind: str
     start: int
@@ -63,10 +72,10 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """Return the secrets by position. One that starts inside another is joined to it."""
+    """Return the secrets in order of position. A secret that starts inside another extends it."""
     matches = list(_matches(text, _KNOWN_FORMATS))
     for secret in _matches(text, _LIKELY_PLACES):
-        if _looks_random(text[secret.start : secret.end]):
+        if _could_be_a_secret(text[secret.start : secret.end]):
             matches.append(secret)
     found: list[Secret] = []
     for secret in sorted(matches, key=lambda secret: secret.start):
@@ -94,7 +103,8 @@ def _matches(text: str, rows: Iterable[tuple[str, tuple[str, ...], str]]) -> Ite
                 yield Secret(kind, match.start(1), match.end(1), fingerprint)
 
 
-def _looks_random(value: str) -> bool:
+def _could_be_a_secret(value: str) -> bool:
+    """Whether a value is ASCII, has both a letter and a digit, and is not a placeholder."""
     if not value.isascii() or _PLACEHOLDER.search(value):
         return False
     return bool(re.search(r"[0-9]", value) and re.search(r"[A-Za-z]", value))

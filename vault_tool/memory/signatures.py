@@ -17,7 +17,10 @@ _BLANK_CHARACTERS = "\u034f\u2800"
 
 
 def approval_hash(memory: Memory) -> str:
-    """Hash the body and every field but the import's bookkeeping. Part of the vault format."""
+    """Hash what an approval covers: the body and every field but `source_digests`.
+
+    That field is only the importer's bookkeeping. This hash is part of the vault format.
+    """
     covered = filled_fields(memory)
     covered.pop("source_digests", None)
     covered["body"] = memory.body
@@ -52,6 +55,7 @@ def mac_of(key: bytes, fields: Mapping[str, Any]) -> str:
 
 
 def signed(key: bytes, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields as a record, with a version, the key's id and the signature added."""
     record = {**fields, "version": 1, "key": key_id(key)}
     record["mac"] = mac_of(key, record)
     return record

@@ -16,9 +16,10 @@ MAX_DEPTH = 20
 _TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _YAML_BREAK = re.compile("[\n\x85\u2028\u2029]")
-_UNESCAPED_DRIVE = re.compile(r"\b[A-Za-z]:\\[^\\]")
+_UNESCAPED_DRIVE = re.compile(r"\b[A-Za-z]:\\[^\\]")  # as in `C:\notes`, but not `C:\\notes`
 # Text that needs no quotes starts with a letter, and has no `: `, no ` #` and no space at its end.
 _PLAIN_VALUE = re.compile(r"[^\W\d_](?:[^:#]|:(?=\S)|(?<=\S)#)*(?<! )")
+# Within `[…]` or `{…}`, and as a nested key, only a single word or path needs no quotes.
 _PLAIN_ITEM = re.compile(r"[^\W\d_][\w./-]*")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}Z")
 _KEYWORDS = frozenset(["y", "n", "yes", "no", "on", "off", "true", "false", "null"])
@@ -34,7 +35,7 @@ def load(block: str) -> dict[str, Any]:
     try:
         fields = _Parser(block).document()
     except (yaml.YAMLError, UnicodeError) as error:
-        raise _explained(error) from None
+        raise _explain_yaml_error(error) from None
     if not isinstance(fields, dict):
         raise FrontmatterError("the frontmatter must be `key: value` lines", 2)
     return fields
@@ -47,9 +48,9 @@ def dump(fields: Mapping[str, Any]) -> str:
         if isinstance(value, Mapping):
             lines.append(f"{key}:")
             for name, item in sorted(value.items()):
-                lines.append(f"  {_inline(name)}: {_after_a_key(item)}")
+                lines.append(f"  {_format_inline(name)}: {_format_value(item)}")
         else:
-            lines.append(f"{key}: {_after_a_key(value)}")
+            lines.append(f"{key}: {_format_value(value)}")
     return "\n".join(lines)
 
 
@@ -89,7 +90,8 @@ class _Parser:
             lines.append(_line_of(child))
         if isinstance(event, yaml.SequenceStartEvent):
             return items
-        return _table(keys=items[::2], values=items[1::2], key_lines=lines[::2])
+        # In a mapping, keys and values alternate.
+        return _build_table(keys=items[::2], values=items[1::2], key_lines=lines[::2])
 
     def _scalar(self, event: Any) -> str:
         start, end = event.start_mark, event.end_mark
@@ -107,7 +109,7 @@ class _Parser:
         return str(event.value)
 
 
-def _table(keys: list[Any], values: list[Any], key_lines: list[int]) -> dict[str, Any]:
+def _build_table(keys: list[Any], values: list[Any], key_lines: list[int]) -> dict[str, Any]:
     table = {}
     for key, value, line in zip(keys, values, key_lines, strict=True):
         if not isinstance(key, str):
@@ -122,9 +124,9 @@ def _line_of(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
-def _explained(error: Exception) -> FrontmatterError:
+def _explain_yaml_error(error: Exception) -> FrontmatterError:
     problem = str(getattr(error, "problem", None) or getattr(error, "reason", ""))
-    if "nesting" in problem:  # PyYAML reads ahead, so it can reach its own limit before ours
+    if "nesting" in problem:  # PyYAML reads ahead, so it can hit its own depth limit first
         return FrontmatterError(_TOO_DEEP, 2)
     message = (
         f"not valid YAML ({problem}); put a value that holds `: ` or quotes in 'single quotes'"
@@ -135,19 +137,22 @@ def _explained(error: Exception) -> FrontmatterError:
     return FrontmatterError(message)
 
 
-def _after_a_key(value: Any) -> str:
+def _format_value(value: Any) -> str:
+    """Write a value as it appears after `key: `, without quotes where that is safe."""
     if isinstance(value, str) and (_TIME.fullmatch(value) or _is_plain(value, _PLAIN_VALUE)):
         return value
-    return _inline(value)
+    return _format_inline(value)
 
 
-def _inline(value: Any) -> str:
-    """Write a value as it can stand within `[…]` or `{…}`."""
+def _format_inline(value: Any) -> str:
+    """Write a value in a form that is valid within `[…]` or `{…}`."""
     if isinstance(value, Mapping):
-        pairs = [f"{_inline(key)}: {_inline(item)}" for key, item in sorted(value.items())]
+        pairs = [
+            f"{_format_inline(key)}: {_format_inline(item)}" for key, item in sorted(value.items())
+        ]
         return "{" + ", ".join(pairs) + "}"
     if not isinstance(value, str):
-        return "[" + ", ".join(map(_inline, value)) + "]"
+        return "[" + ", ".join(map(_format_inline, value)) + "]"
     if _is_plain(value, _PLAIN_ITEM):
         return value
     quoted = json.dumps(value, ensure_ascii=False)
@@ -162,4 +167,5 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def _is_plain(text: str, shape: re.Pattern[str]) -> bool:
+    """Whether a string can be written without quotes."""
     return text.isprintable() and text.lower() not in _KEYWORDS and bool(shape.fullmatch(text))

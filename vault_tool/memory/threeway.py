@@ -1,7 +1,7 @@
 """Three-way merges of values, lists, tables and text.
 
 Each takes the common ``base`` and two sides. Where the sides truly conflict, ``first`` wins and the
-result is not clean. Nothing else depends on their order.
+result is not clean. Nothing else depends on the order of the sides.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
-_LONG_TEXT = 2000  # lines; beyond it, difflib may skip the most common ones to stay quick
+_LONG_TEXT_LINES = 2000  # in a longer text, difflib may skip the most common lines to stay quick
 
 
 class Merged(NamedTuple, Generic[T]):
@@ -37,6 +37,7 @@ class _Edit(NamedTuple):
 
 
 def merge_value(base: T, first: T, second: T) -> Merged[T]:
+    """Take the side that changed. It is a conflict if the sides changed in different ways."""
     if first == base:
         return Merged(second, is_clean=True)
     return Merged(first, is_clean=second in (base, first))
@@ -98,7 +99,7 @@ def _merge_entry(base: Any, first: Any, second: Any) -> Merged[Any]:
 
 
 def _edits(base: list[str], side: list[str]) -> list[_Edit]:
-    matcher = SequenceMatcher(None, base, side, autojunk=len(base) > _LONG_TEXT)
+    matcher = SequenceMatcher(None, base, side, autojunk=len(base) > _LONG_TEXT_LINES)
     edits = []
     for action, start, end, side_start, side_end in matcher.get_opcodes():
         if action != "equal":
@@ -107,9 +108,9 @@ def _edits(base: list[str], side: list[str]) -> list[_Edit]:
 
 
 def _both_insertions(one: _Edit, two: _Edit) -> _Edit:
-    """Join them in sorted order, so that every machine gets the same text."""
+    """Join two insertions at one place, sorted so that every machine gets the same text."""
     first, second = sorted((one, two))
-    if second.lines[: len(first.lines)] == first.lines:  # the second only goes on from the first
+    if second.lines[: len(first.lines)] == first.lines:  # the second already includes the first
         return second
     return first._replace(lines=first.lines + second.lines)
 

@@ -1,4 +1,4 @@
-"""Brings text and lists into the form in which a memory stores them."""
+"""Normalises text and lists to the form in which a memory stores them."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -25,7 +25,7 @@ def tidy_list(items: Iterable[str]) -> tuple[str, ...]:
 
 
 def without_repeats(items: Iterable[T]) -> list[T]:
-    """Keep the first of each item, in order."""
+    """Return the items in order, keeping only the first occurrence of each."""
     return list(dict.fromkeys(items))
 
 

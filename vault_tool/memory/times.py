@@ -4,11 +4,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 Clock = Callable[[], datetime]
-"""Tells the present moment. Code is handed one, so that a caller can choose another."""
+"""Returns the present moment. It is passed as an argument, so that a caller can replace it."""
 
 
 def in_utc(moment: datetime) -> datetime:
-    """A moment without a zone is taken to be UTC, so that it means the same on every machine."""
+    """Convert a moment to UTC, in whole seconds.
+
+    A moment without a zone is taken to be UTC, so that it means the same on every machine.
+    """
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=UTC)
     return moment.astimezone(UTC).replace(microsecond=0)

@@ -34,11 +34,12 @@ def new_faults(contents: Contents, *earlier_states: Contents) -> list[Fault]:
 
 
 def unclosed_predecessors(contents: Contents) -> list[Fault]:
+    """Return a fault for each superseded memory that lacks the right `valid_until`."""
     return [fault for fault in all_faults(contents) if fault.is_unclosed_predecessor]
 
 
 def _without_line(fault: Fault) -> Fault:
-    """A fault is the same one after an edit above it has moved it."""
+    """Drop the line number, so that a fault compares equal after an edit has moved it."""
     return fault._replace(line=0)
 
 
@@ -52,7 +53,7 @@ def _supersession_faults(contents: Contents) -> Iterator[Fault]:
 
 def _supersession_fault(contents: Contents, new: Outline, old_id: str) -> Fault | None:
     path = contents.paths[new.id]
-    # Other ids hash what they supersede, so only an imported memory can be part of a ring.
+    # Only an imported memory can close a cycle: any other's id is a hash of what it supersedes.
     if new.source and old_id in contents.with_successors(new.id):
         message = f"`supersedes` leads back to this memory through {old_id}"
         return Fault(path, 1, "superseded", message, "remove that id")
@@ -72,7 +73,8 @@ def _supersession_fault(contents: Contents, new: Outline, old_id: str) -> Fault 
 def _duplicate_faults(contents: Contents) -> Iterator[Fault]:
     ids_by_title = defaultdict(list)
     for memory in contents.live():
-        # Equal sources have equal ids, and rival reflections wait for the next dream.
+        # Imported memories are exempt, because one source always gives one id. So are reflections,
+        # whose duplicates are left for the next dream.
         if not memory.source and memory.type != "reflection":
             ids_by_title[memory.scope, memory.title_key].append(memory.id)
     for ids in ids_by_title.values():
@@ -85,6 +87,7 @@ def _duplicate_faults(contents: Contents) -> Iterator[Fault]:
 
 
 def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
+    """Yield a fault for each memory, tombstone or `vault.toml` deleted since ``earlier``."""
     for path in earlier.files.keys() - contents.files.keys():
         outline = earlier.files[path].outline
         if outline and earlier.paths.get(outline.id) == path and outline.id not in contents:
