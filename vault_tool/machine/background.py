@@ -1,4 +1,4 @@
-"""Starts the background job, which nobody waits for, and keeps how each of its steps ended."""
+"""Starts the background job, which nobody waits for, and records how each of its steps ended."""
 
 import os
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ from vault_tool.memory.display import first_line
 from vault_tool.memory.times import format_time
 
 STEPS = ("sync", "import", "index", "embed", "capture", "cues", "dream", "digest")
-_IN_JOB = "VAULT_TOOL_IN_JOB"  # the job's own writes ask for no further job
-_REQUEST_EXPIRES_AFTER = 120.0
-_TELL_AFTER_FAILURES = 2
+_IN_JOB = "VAULT_TOOL_IN_JOB"  # set for the job, so that its own writes request no further job
+_REQUEST_LIFETIME_SECONDS = 120.0
+_FAILURES_BEFORE_TELLING_USER = 2
 
 
 class Problem(NamedTuple):
@@ -33,12 +33,13 @@ class Outcome(NamedTuple):
     """How a step last ended."""
 
     succeeded: str | None
-    """When it last ended well."""
+    """When the step last succeeded."""
     problem: Problem | None
-    """Why it failed, if it has not ended well since."""
+    """Why the step failed, if it has not succeeded since."""
     failures: int
+    """How many times in a row the step has failed."""
     is_unfinished: bool
-    """It is running, or it was killed."""
+    """Whether the step is still running, or was killed."""
 
 
 def is_job_enabled(config: Config) -> bool:
@@ -48,13 +49,13 @@ def is_job_enabled(config: Config) -> bool:
 def request_job(root: Path, config: Config) -> None:
     """Start the job, unless one has been asked for and has yet to begin."""
     state = LocalState.of_vault(root)
-    is_requested = 0 <= age(state.path(StateFile.JOB_DUE)) < _REQUEST_EXPIRES_AFTER
+    is_requested = 0 <= age(state.path(StateFile.JOB_DUE)) < _REQUEST_LIFETIME_SECONDS
     if is_requested or os.environ.get(_IN_JOB) or not is_job_enabled(config):
         return
     import subprocess  # slow to import, and most runs of the hook start nothing
     import warnings
 
-    # Python warns of a child that nobody waits for, which is just what we want.
+    # Python warns of a child that nobody waits for, but here that is intended.
     with suppress(OSError), warnings.catch_warnings(action="ignore", category=ResourceWarning):
         state.touch(StateFile.JOB_DUE)
         subprocess.Popen(
@@ -70,7 +71,10 @@ def request_job(root: Path, config: Config) -> None:
 
 @contextmanager
 def recording_outcome(state: LocalState, step: str) -> Iterator[None]:
-    """Keep how the block ends. One that is killed stays on record as unfinished."""
+    """Record how the `with` block ends, as the outcome of ``step``.
+
+    If the process is killed, the step stays on record as unfinished.
+    """
     before = state.read(StateFile.STEP_OUTCOME, step)
     state.write(StateFile.STEP_OUTCOME, before | {"unfinished": True}, step)
     try:
@@ -101,15 +105,18 @@ def last_outcome(state: LocalState, step: str) -> Outcome:
 
 
 def seconds_since(state: LocalState, step: str) -> float:
-    """How long ago a step ran. A run in the future counts too, since the clock may be set back."""
+    """Return the seconds since a step ran, or infinity if it never has.
+
+    A run in the future gives a positive number too, since the clock may have been set back.
+    """
     return abs(age(state.path(StateFile.STEP_OUTCOME, step)))
 
 
 def repeated_failure(state: LocalState) -> Problem | None:
-    """Return what to tell the user, once a step has failed again and again."""
+    """Return the problem of the first step that keeps failing, to tell the user, or None."""
     for step in STEPS:
         outcome = last_outcome(state, step)
-        if outcome.problem and outcome.failures >= _TELL_AFTER_FAILURES:
+        if outcome.problem and outcome.failures >= _FAILURES_BEFORE_TELLING_USER:
             why = first_line(outcome.problem.message).removesuffix(" Git said:")
             message = f"{step} has failed {outcome.failures} times in a row: {why}"
             return Problem(message, outcome.problem.fix)

@@ -1,6 +1,6 @@
 """Where Claude Code keeps the notes that it writes by itself.
 
-Its importer, the hook and `export` all need this, so it is here and not with the client.
+The importer, the hook and `export` all need this, so it is here and not with the client's code.
 """
 
 import os
@@ -15,11 +15,11 @@ from vault_tool.machine.projects import local_scope_of, project_root, remote_sco
 from vault_tool.memory.scope import encode_path
 
 SOURCE_PREFIX = "claude:"
-"""How the `source` of a memory starts that was imported from one of these notes."""
+"""The start of the `source` of every memory that was imported from one of these notes."""
 MEMORY_MD_LINES = 200
 MEMORY_MD_BYTES = 25_000
 """Claude Code loads no more than this of a `MEMORY.md`."""
-_LONGEST_FOLDER_NAME = 200  # it cuts a longer name here, and adds a hash
+_LONGEST_FOLDER_NAME = 200  # Claude Code cuts a longer name here, and adds a hash
 
 
 class NotesFolder(NamedTuple):
@@ -37,7 +37,7 @@ def claude_projects_dir() -> Path:
 
 
 def shared_notes_folder() -> Path | None:
-    """With this setting, Claude Code keeps the notes of all projects in one folder."""
+    """Return the folder for the notes of all projects, if Claude Code's settings name one."""
     folder = read_json(claude_dir() / "settings.json").get("autoMemoryDirectory")
     if folder and isinstance(folder, str):
         return Path(os.path.expanduser(folder))
@@ -68,11 +68,14 @@ def loaded_memory_md(cwd: Path) -> str:
 
 
 def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:
-    """Return the `source` of each note written since then. A deletion shows as its folder."""
+    """Return the `source` of each note written since ``timestamp``.
+
+    A deleted note shows up as the folder that held it.
+    """
     changed = []
     for folder in notes_folders(cwd):
         for parent, _, names in os.walk(folder.path):
-            for name in (".", *names):
+            for name in (".", *names):  # "." is the folder itself
                 path = Path(parent, name)
                 if os.path.exists(path) and path.stat().st_mtime >= timestamp:
                     changed.append(SOURCE_PREFIX + path.relative_to(folder.path).as_posix())
@@ -80,7 +83,11 @@ def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:
 
 
 def scope_of_claude_project(folder_name: str) -> str:
-    """Name the project by its checkout's remote, if that is on this machine."""
+    """Return the scope for one of Claude Code's project folders.
+
+    It comes from the checkout's remote if that checkout is on this machine, and otherwise from the
+    folder's name.
+    """
     for checkout in _folders_encoded_as(folder_name):
         scope = remote_scope_of(checkout)
         if scope:
@@ -89,7 +96,11 @@ def scope_of_claude_project(folder_name: str) -> str:
 
 
 def _folders_encoded_as(folder_name: str) -> list[Path]:
-    """The name cannot be decoded, so walk down the folders whose encoded paths begin it."""
+    """Return the folders on this machine whose encoded path is ``folder_name``.
+
+    The encoding cannot be reversed, so this walks down from the root, into each folder whose
+    encoded path is a prefix of the name.
+    """
     found = []
     queue = deque([_top_folder(folder_name)])
     while queue:
@@ -100,7 +111,7 @@ def _folders_encoded_as(folder_name: str) -> list[Path]:
             continue
         for name in names:
             encoded = encode_path(os.path.join(folder, name))
-            if _is_named(encoded, folder_name):
+            if _matches_folder_name(encoded, folder_name):
                 found.append(folder / name)
             elif folder_name.startswith(encoded + "-"):
                 queue.append(folder / name)
@@ -114,7 +125,7 @@ def _top_folder(folder_name: str) -> Path:
     return Path("/")
 
 
-def _is_named(encoded: str, folder_name: str) -> bool:
+def _matches_folder_name(encoded: str, folder_name: str) -> bool:
     if len(encoded) > _LONGEST_FOLDER_NAME:
         return folder_name.startswith(encoded[:_LONGEST_FOLDER_NAME])
     return encoded == folder_name

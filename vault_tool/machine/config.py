@@ -73,7 +73,7 @@ def load_config() -> Config:
     settings = {}
     try:
         for key, value in tomllib.loads(decode(path.read_bytes())).items():
-            settings[key.lower()] = _checked(key.lower(), value)
+            settings[key.lower()] = _validate_setting(key.lower(), value)
     except ValueError as error:
         fix = "correct that file; a Windows path needs 'single quotes'"
         raise VaultError("config", f"{path}: {error}", fix) from None
@@ -84,7 +84,7 @@ def save_setting(key: str, value: object) -> None:
     """Change one setting, keeping the rest of the file as the user wrote it."""
     import tomlkit
 
-    load_config()  # raises if the file is not fit to be changed
+    load_config()  # raises if the file is invalid
     path = config_file()
     document = tomlkit.document()
     if path.exists():
@@ -109,7 +109,8 @@ def _user_dir(variable: str, variable_on_windows: str, folder_in_home: str) -> P
     return Path(base or Path.home() / folder_in_home) / "vault-tool"
 
 
-def _checked(key: str, value: Any) -> Any:
+def _validate_setting(key: str, value: Any) -> Any:
+    """Return a value as `Config` holds it. Raises ValueError for a bad key or value."""
     # A misspelt `exclude` must not pass: it would let an employer's notes into the vault.
     if key not in Config._fields:
         raise ValueError(f"unknown setting `{key}`; the settings are {', '.join(Config._fields)}")

@@ -27,62 +27,73 @@ HELD = "held"
 _SEARCHED = "searched"
 _TURN = "turn"
 _LOG = "given.jsonl"
-_KEPT_FOR = 30 * 24 * 3600
-_LONGEST_UNSEEN_TURN = 600
+_CONVERSATION_LIFETIME_SECONDS = 30 * 24 * 3600
+_ASSUMED_TURN_SECONDS = 600
 
 
 class Given(NamedTuple):
+    """One memory that was given to a conversation, with how and why."""
+
     id: str
     strength: str
-    """TEXT, LINE or LEFT_OUT."""
+    """How much of the memory was shown: its TEXT, one LINE, or nothing (LEFT_OUT)."""
     reason: str
 
 
 class Conversation:
+    """The marker files of one conversation. Without a session id, nothing is remembered."""
+
     def __init__(self, state: LocalState, session: str, subagent: str = "") -> None:
-        """A subagent shares the conversation, but has a context of its own."""
-        self.folder = state.path(StateFile.CONVERSATIONS) / _hashed(session)
+        """A subagent shares the conversation's folder, but has its own record of what it saw."""
+        self.folder = state.path(StateFile.CONVERSATIONS) / _safe_name(session)
         self._session = session
         self._subagent = subagent
-        self._in_context = f"seen-{_hashed(subagent)[:6]}-"
-        """How the markers start that last only as long as this agent's context."""
+        self._context_prefix = f"seen-{_safe_name(subagent)[:6]}-"
+        """The prefix of the markers that last only as long as this agent's context."""
 
     def is_first_time(self, what: str) -> bool:
-        """True once only, even for two hooks that ask at the same moment.
+        """Mark ``what`` as seen in this agent's context, and return whether it was new.
 
-        Where nothing can be remembered it is always true: a full disk must not stop recall.
+        Only one caller gets True, even if two hooks ask at the same moment. If no marker can be
+        written, the result is always True: a full disk must not stop recall.
         """
-        marker = self._in_context + what
+        marker = self._context_prefix + what
         return self._create(marker) or not self._has(marker)
 
     def give(self, memory_id: str, strength: str) -> bool:
-        """Note that a memory is given. False if it has been given in this way before."""
+        """Record that a memory is given. Return False if it was given at this strength before."""
         return self.is_first_time(f"{strength}-{memory_id}")
 
     def was_given(self, memory_id: str, *strengths: str) -> bool:
-        return any(self._has(f"{self._in_context}{way}-{memory_id}") for way in strengths)
+        return any(
+            self._has(f"{self._context_prefix}{strength}-{memory_id}") for strength in strengths
+        )
 
     def hold_for(self, memory_id: str) -> bool:
-        """True once, and only if that is on record. Otherwise the call would be held for ever."""
-        return self._create(f"{self._in_context}{HELD}-{memory_id}")
+        """Record that a command is held for a memory, and return whether to hold it.
+
+        The result is True only the first time, and only if the marker was written. Otherwise the
+        command would be held for ever.
+        """
+        return self._create(f"{self._context_prefix}{HELD}-{memory_id}")
 
     def spend(self, what: str, allowance: int) -> bool:
-        """Use up one of an allowance. False once it is all spent."""
+        """Use one of the ``allowance`` uses of ``what``. Return False if none is left."""
         return any(self.is_first_time(f"{what}-{number}") for number in range(allowance))
 
     def count(self, what: str, item: str) -> int:
-        """Count ``item`` under ``what``, and return how many different ones there now are."""
-        prefix = f"{self._in_context}{what}-"
-        self._create(prefix + _hashed(item))
+        """Record ``item`` under ``what``, and return how many different items are now there."""
+        prefix = f"{self._context_prefix}{what}-"
+        self._create(prefix + _safe_name(item))
         return len(list(self.folder.glob(f"{prefix}*")))
 
     def lose_context(self) -> None:
         """Forget what was given, since after a compaction the model may no longer have it."""
-        for marker in self.folder.glob(f"{self._in_context}*"):
+        for marker in self.folder.glob(f"{self._context_prefix}*"):
             marker.unlink(missing_ok=True)
 
     def note_search(self) -> None:
-        """The agent has asked memory or the code, which opens the recall gate."""
+        """Record that the agent has searched memory or the code, which opens the gate."""
         self._touch(_SEARCHED)
 
     def has_searched(self) -> bool:
@@ -92,12 +103,13 @@ class Conversation:
         self._touch(_TURN)
 
     def turn_started(self) -> float:
+        """Return the timestamp at which this turn began, or a guess if none was recorded."""
         with suppress(OSError):
             return (self.folder / _TURN).stat().st_mtime
-        return time.time() - _LONGEST_UNSEEN_TURN
+        return time.time() - _ASSUMED_TURN_SECONDS
 
     def log(self, event_name: str, given: Sequence[Given], *, held: bool) -> None:
-        """Keep what was given at one event, for `why`."""
+        """Append what was given at one event to the log that `why` reads."""
         if not given or not self._session:
             return
         shared = {
@@ -108,7 +120,7 @@ class Conversation:
             "held": held,
         }
         # The newline comes first, in case a crash cut the last line short.
-        rows = ["\n" + json.dumps(shared | one._asdict()) for one in given]
+        rows = ["\n" + json.dumps(shared | item._asdict()) for item in given]
         with suppress(OSError), open(self.folder / _LOG, "ab") as log:
             log.write("".join(rows).encode())
 
@@ -116,12 +128,13 @@ class Conversation:
         return os.path.exists(self.folder / marker)
 
     def _touch(self, marker: str) -> None:
+        """Create a marker, or update its time if it exists."""
         if self._session and not self._create(marker):
             with suppress(OSError):
                 (self.folder / marker).touch()
 
     def _create(self, marker: str) -> bool:
-        """False if it is there already, or cannot be made."""
+        """Create a marker. Return False if it exists already, or cannot be made."""
         if not self._session:
             return False
         try:
@@ -133,7 +146,7 @@ class Conversation:
 
 
 def last_conversation(state: LocalState) -> Path | None:
-    """Return the folder of the one that last had a prompt, or was last given something."""
+    """Return the folder of the conversation that last had a prompt or was given a memory."""
     folder = state.path(StateFile.CONVERSATIONS)
     files = [*folder.glob(f"*/{_TURN}"), *folder.glob(f"*/{_LOG}")]
     if not files:
@@ -148,13 +161,13 @@ def given_in(folder: Path) -> list[dict[str, Any]]:
 
 def drop_old_conversations(state: LocalState) -> None:
     for folder in state.path(StateFile.CONVERSATIONS).glob("*"):
-        if age(folder) > _KEPT_FOR:
+        if age(folder) > _CONVERSATION_LIFETIME_SECONDS:
             with suppress(OSError):
                 for marker in folder.iterdir():
                     marker.unlink()
                 folder.rmdir()
 
 
-def _hashed(text: str) -> str:
+def _safe_name(text: str) -> str:
     """Make a safe file name of anything that a client sends."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]

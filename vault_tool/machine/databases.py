@@ -1,4 +1,7 @@
-"""The SQLite files of local state. None holds the only copy of a memory, so all heal one way."""
+"""The SQLite files of local state.
+
+None holds the only copy of a memory, so a damaged one is simply deleted and made again.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,19 +10,23 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 Row = Sequence[Any]
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_DAMAGE_ERROR_NAMES = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 class Database:
     """A file that is made when it is first used, and made again, empty, whenever it is damaged.
 
-    One that is only busy, full or read-only is left alone, and raises sqlite3.OperationalError.
+    A file that is only busy, full or read-only is left alone, and raises sqlite3.OperationalError.
     """
 
     def __init__(
         self, file: Path, tables: Sequence[str], *, wait: float, pragmas: Sequence[str] = ()
     ) -> None:
-        """Each of ``tables`` is a name with its columns. ``wait`` is the seconds for a lock."""
+        """Describe the database, without opening it yet.
+
+        Each of ``tables`` is a name with its columns, as in `CREATE TABLE`. ``wait`` is how many
+        seconds to wait for a lock.
+        """
         self._file = file
         self._wait = wait
         self._setup = [f"PRAGMA {pragma}" for pragma in pragmas]
@@ -41,7 +48,7 @@ class Database:
         self._run(write_all)
 
     def discard(self) -> None:
-        """Delete the file with its journals, as a caller must who finds nonsense in the rows."""
+        """Delete the file and its journals. A caller that finds invalid rows must do this."""
         self.close()
         for ending in ("", "-journal", "-wal", "-shm"):
             Path(f"{self._file}{ending}").unlink(missing_ok=True)
@@ -52,11 +59,12 @@ class Database:
             self._connection = None
 
     def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Call ``work`` with a connection. If the file is damaged, discard it and try once more."""
         try:
             return work(self._connect())
         except sqlite3.DatabaseError as error:
             self.close()
-            if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+            if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGE_ERROR_NAMES):
                 raise
         self.discard()
         return work(self._connect())

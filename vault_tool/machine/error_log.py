@@ -7,12 +7,12 @@ from vault_tool.machine.clock import system_clock
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.times import format_time
 
-_LARGEST_LOG = 1024 * 1024
+_MOST_LOG_BYTES = 1024 * 1024
 _HEADING = "== "
 
 
 def log_error(state: LocalState, source: str, error: BaseException) -> None:
-    """Append the traceback of an error and of its causes. ``source`` says who met it."""
+    """Append the traceback of an error and of its causes. ``source`` says where it happened."""
     import traceback  # slow to import, and nearly every run of the hook does without
 
     parts = [f"{_HEADING}{format_time(system_clock())} {source}\n"]
@@ -21,7 +21,7 @@ def log_error(state: LocalState, source: str, error: BaseException) -> None:
         parts += traceback.format_tb(cause.__traceback__)
     with suppress(OSError):
         older = StateFile.OLDER_ERROR_LOG
-        state.append(StateFile.ERROR_LOG, "".join(parts), older=older, largest=_LARGEST_LOG)
+        state.append(StateFile.ERROR_LOG, "".join(parts), older=older, largest=_MOST_LOG_BYTES)
 
 
 def last_logged(state: LocalState) -> str | None:
@@ -36,7 +36,10 @@ def last_logged(state: LocalState) -> str | None:
 
 
 def describe(error: BaseException) -> str:
-    """Name an error. An unknown one's message is left out, because it could quote the prompt."""
+    """Return an error's type, with its message if the type is an expected one.
+
+    Any other message is left out, because it could quote the prompt.
+    """
     name = type(error).__name__
     if isinstance(error, VaultError | OSError | ImportError):
         return f"{name}: {error}"

@@ -26,7 +26,10 @@ def write_file(path: Path, data: bytes, *, mode: int = 0o666) -> None:
 
 
 def replace_file(source: Path, target: Path) -> None:
-    """Windows refuses to replace a file while a reader has it open, so wait for the reader."""
+    """Move ``source`` over ``target`` in one step.
+
+    Windows refuses while a reader has the target open, so there this retries for two seconds.
+    """
     if sys.platform == "win32":
         for _ in range(40):
             with suppress(PermissionError):
@@ -37,7 +40,7 @@ def replace_file(source: Path, target: Path) -> None:
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """Read a JSON object. A missing or damaged file is an empty one."""
+    """Read a JSON object. A missing or damaged file gives an empty dict."""
     try:
         table = json.loads(path.read_bytes())
     except (OSError, ValueError):
@@ -52,7 +55,7 @@ def write_json(path: Path, table: dict[str, Any]) -> None:
 
 
 def read_json_lines(path: Path) -> list[Any]:
-    """Read a log. A missing one is empty, and a line that a crash cut short is skipped."""
+    """Read a log of JSON lines, skipping any that a crash cut short. A missing log is empty."""
     values = []
     with suppress(OSError):
         for line in path.read_bytes().splitlines():
@@ -62,7 +65,7 @@ def read_json_lines(path: Path) -> list[Any]:
 
 
 def read_text(path: Path) -> str:
-    """Read another program's file as well as we can. One that cannot be read is empty."""
+    """Read another program's file, replacing invalid bytes. Return "" if it cannot be read."""
     try:
         return path.read_text(encoding="utf-8", errors="replace")
     except (OSError, ValueError):

@@ -11,7 +11,10 @@ KEY_BYTES = 32
 
 
 def load_keys() -> list[bytes]:
-    """The first key signs, and all of them verify. A machine with none trusts nothing."""
+    """Return this machine's keys. The first key signs, and all of them verify.
+
+    A machine with no keys accepts no approval.
+    """
     if not keys_file().exists():
         return []
     in_hex = re.findall(rb"\b[0-9a-f]{64}\b", keys_file().read_bytes())
@@ -31,6 +34,6 @@ def signing_key() -> bytes:
 
 
 def add_keys(keys: list[bytes]) -> None:
-    """Put these before the known ones, so that the first of them signs from now on."""
+    """Save ``keys`` ahead of the known keys, so that the first new key signs from now on."""
     lines = [f"{key.hex()}\n" for key in without_repeats(keys + load_keys())]
     write_file(keys_file(), "".join(lines).encode(), mode=0o600)

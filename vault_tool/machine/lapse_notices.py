@@ -1,13 +1,14 @@
 """Lapsed approvals that the owner has yet to be told of.
 
 The hook tells the owner, but reads no vault files. So whoever updates the index leaves the list
-here. It maps each memory's name to what became of it.
+here. The list maps each memory's name to what became of it.
 """
 
 from vault_tool.machine.state import LocalState, StateFile
 
 
 def save_lapses(state: LocalState, lapses: dict[str, str]) -> None:
+    """Replace the saved list of lapses."""
     if lapses == state.read(StateFile.LAPSED):
         return
     state.write(StateFile.LAPSED, lapses)
@@ -18,7 +19,7 @@ def save_lapses(state: LocalState, lapses: dict[str, str]) -> None:
 
 
 def take_untold_lapses(state: LocalState) -> dict[str, str]:
-    """Return each lapse once."""
+    """Return the lapses that the owner has not been told of, and mark them as told."""
     lapses = state.read(StateFile.LAPSED)
     told = state.read(StateFile.LAPSES_TOLD)
     untold = {name: fate for name, fate in lapses.items() if told.get(name) != fate}

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 SUMMARISING = "VAULT_TOOL_SUMMARISING"
-"""Set for a summariser, whose own conversation must be neither helped nor captured."""
+"""Set for a summariser, whose own conversation must get no memories and must not be captured."""
 _REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -17,7 +17,7 @@ _REPOSITORY_VARIABLES = (
 
 
 def own_command(*arguments: str) -> list[str]:
-    """Return the words that run this tool whatever the PATH is.
+    """Return the command line that runs this tool, whatever the PATH is.
 
     ``-P`` keeps a project's own `json.py` from being imported.
     """
@@ -25,7 +25,10 @@ def own_command(*arguments: str) -> list[str]:
 
 
 def clean_environment() -> dict[str, str]:
-    """Return the environment, less what would point git at the repository of a running git hook."""
+    """Return the environment without the variables that tie git to one repository.
+
+    Git sets them for a git hook, and they would point any other git command at that repository.
+    """
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 

@@ -10,7 +10,10 @@ from vault_tool.memory.scope import GLOBAL, encode_path, local_scope
 
 
 def scope_of(folder: Path) -> str:
-    """Name the project by its remote, else by its path. The home folder is no project."""
+    """Return the scope of a folder's project: from its remote, or else from its path.
+
+    The home folder and the root of the file system are not projects, so they give `global`.
+    """
     root = project_root(folder)
     if root in (Path.home(), Path(root.anchor)):
         return GLOBAL
@@ -61,5 +64,6 @@ def _git_dir(folder: Path) -> Path | None:
     if not link:
         return None
     own = folder / link[1].strip()
+    # A submodule has no `commondir` file, so for a submodule `shared` is the same as `own`.
     shared = own / read_text(own / "commondir").strip()
     return Path(os.path.normpath(shared))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from vault_tool.machine.state import LocalState, StateFile
 
-_MOST_KEPT = 500
+_MOST_WRITES_KEPT = 500
 
 
 def note_written(state: LocalState, ids: Collection[str]) -> None:
@@ -15,7 +15,7 @@ def note_written(state: LocalState, ids: Collection[str]) -> None:
     for memory_id in ids:
         times[memory_id] = time.time()
     oldest_first = sorted(times.items(), key=lambda entry: entry[1])
-    state.write(StateFile.RECENT_WRITES, dict(oldest_first[-_MOST_KEPT:]))
+    state.write(StateFile.RECENT_WRITES, dict(oldest_first[-_MOST_WRITES_KEPT:]))
 
 
 def written_since(state: LocalState, timestamp: float) -> list[str]:

@@ -35,7 +35,11 @@ def _remote_url(config: str) -> str:
 
 
 def _expand_shorthand(url: str, config: str) -> str:
-    """Apply an `insteadOf` such as `gh:`. One for a mirror must not rename the project."""
+    """Expand a shorthand such as `gh:` at the start of a URL, by git's `insteadOf` rules.
+
+    A rule whose prefix has a dot is skipped: it redirects a real host to a mirror, and that must
+    not rename the project.
+    """
     both_configs = read_text(Path.home() / ".gitconfig") + config
     rules = _git_settings(both_configs, "url", "insteadof")
     longest_first = sorted(rules, key=lambda rule: len(rule[1]), reverse=True)
@@ -47,6 +51,7 @@ def _expand_shorthand(url: str, config: str) -> str:
 
 def _git_settings(config: str, section: str, key: str) -> list[tuple[str, str]]:
     """Return the name and the value for each ``key`` under a `[section "name"]`."""
+    # The groups are the name in the heading, and all the lines up to the next heading.
     heading_and_lines = rf'(?im)^\s*\[{section} "(.+)"\]((?:\n(?!\s*\[).*)*)'
     setting = rf'(?im)^\s*{key}\s*=\s*"?([^"\s]+)'
     found = []

@@ -21,9 +21,9 @@ WAIT_FOREVER = -1.0
 
 
 class Lock(Enum):
-    """The operating system holds these, so the death of a process frees them.
+    """The locks between processes. The operating system frees them when their holder dies.
 
-    A process that waits for several takes them in the order in which they stand here.
+    A process that waits for several takes them in the order in which they are listed here.
     """
 
     JOB = "job"
@@ -32,7 +32,7 @@ class Lock(Enum):
     IMPORT = "import"
     CAPTURE = "capture"
     CUES = "cues"
-    """The summariser is asked about each note only once."""
+    """Held to write cues, so that the summariser is asked about each note only once."""
     DIGEST = "digest"
     EMBED = "embed"
     """One process at a time runs the model over the vault. Writers never wait for it."""
@@ -43,6 +43,8 @@ class Lock(Enum):
 
 
 class IfDeleted(Enum):
+    """What happens if a file of local state is deleted."""
+
     REBUILT = "It is built again from the vault."
     FORGOTTEN = "The tool forgets what it says, and goes on working. No memory is lost."
     LOSES_WORK = "Never delete it: it may hold the only copy of a change."
@@ -51,7 +53,7 @@ class IfDeleted(Enum):
 class StateFile(Enum):
     """A file or folder in `.git/vault-tool/`. A `*` in its name stands for a part that varies.
 
-    One that has no lock is only appended to, or is replaced in one step.
+    A file that has no lock is only appended to, or is replaced in one step.
     """
 
     def __init__(self, pattern: str, lock: Lock | None, if_deleted: IfDeleted) -> None:
@@ -65,7 +67,7 @@ class StateFile(Enum):
     JOURNAL = "journal.json", Lock.VAULT, IfDeleted.LOSES_WORK
     """A write that has begun. The next command finishes it."""
     STAGING = "staging", Lock.VAULT, IfDeleted.LOSES_WORK
-    """The new files of that write."""
+    """The new files of the write in the journal."""
     UNMERGED_EDITS = "held.json", Lock.VAULT, IfDeleted.LOSES_WORK
     """Hand edits to files that a sync has since changed, and the version where each began."""
     RESCUED = "rescued", Lock.VAULT, IfDeleted.LOSES_WORK
@@ -88,7 +90,7 @@ class StateFile(Enum):
     """The approvals that have lapsed, for the hook to tell the owner."""
 
     LAPSES_TOLD = "lapsed-told.json", None, IfDeleted.FORGOTTEN
-    """Those of them that the owner has been told of."""
+    """The lapses that the owner has been told of."""
     RECENT_WRITES = "written.json", Lock.VAULT, IfDeleted.FORGOTTEN
     """When memories were written here, so that a turn's new rules can be offered for approval."""
     LAST_IMPORTED = "imports.sqlite", Lock.IMPORT, IfDeleted.FORGOTTEN
@@ -96,7 +98,7 @@ class StateFile(Enum):
     COLLECTIONS = "collections.json", None, IfDeleted.FORGOTTEN
     """The name under which each folder of markdown was imported."""
     IMPORT_CLAUDE_NOTES = "follow-claude", None, IfDeleted.FORGOTTEN
-    """Exists once Claude Code is connected. Before that, the job leaves its notes alone."""
+    """Exists once Claude Code is connected. Before that, the job does not import its notes."""
     CONVERSATIONS = "conversations", None, IfDeleted.FORGOTTEN
     """What the hook has given to each conversation."""
     EVIDENCE = "evidence", None, IfDeleted.FORGOTTEN
@@ -112,11 +114,13 @@ class StateFile(Enum):
     JOB_DUE = "job-due", None, IfDeleted.FORGOTTEN
     """Exists from a request until the job starts work, so a burst of requests starts one job."""
     JOB_STARTED = "job-started", Lock.JOB, IfDeleted.FORGOTTEN
+    """Touched when the job starts a round of work."""
     STEP_OUTCOME = "last-*.json", None, IfDeleted.FORGOTTEN
     """How each step of the job last ended."""
     LONG_ANSWERS = "answers", None, IfDeleted.FORGOTTEN
     """The lines that did not fit into the latest concise answers."""
     HOOK_LOG = "hook.log", None, IfDeleted.FORGOTTEN
+    """One line for each run of the hook."""
     OLDER_HOOK_LOG = "hook.log.1", None, IfDeleted.FORGOTTEN
     ERROR_LOG = "errors.log", None, IfDeleted.FORGOTTEN
     """The tracebacks of the hook and of the job."""
@@ -148,7 +152,7 @@ class LocalState:
         return self.path(file).exists()
 
     def read(self, file: StateFile, part: str = "") -> dict[str, Any]:
-        """Read a JSON object. A missing or damaged file is an empty one."""
+        """Read a JSON object. A missing or damaged file gives an empty dict."""
         return read_json(self.path(file, part))
 
     def write(self, file: StateFile, table: dict[str, Any], part: str = "") -> None:
@@ -162,7 +166,7 @@ class LocalState:
         self.path(file).unlink(missing_ok=True)
 
     def append(self, log: StateFile, text: str, *, older: StateFile, largest: int) -> None:
-        """Add to a log. One that has outgrown ``largest`` bytes then replaces the ``older`` one."""
+        """Append to a log. Once the log is over ``largest`` bytes, rename it to ``older``."""
         self.folder.mkdir(exist_ok=True)
         with open(self.path(log), "ab") as file:
             file.write(text.encode(errors="backslashreplace"))
