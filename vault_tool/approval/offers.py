@@ -18,18 +18,22 @@ from vault_tool.memory.signatures import approval_hash, is_signed, mac_of, text_
 from vault_tool.store.snapshot import Snapshot
 
 _OFFER_FILE = "offer.json"
-_MOST_RULES = 3
-_LONGEST_RULE = 2800
-_VALID_FOR = 12 * 3600
+_MOST_RULES_OFFERED = 3
+_MOST_RULE_CHARACTERS = 2800
+_OFFER_LIFETIME_SECONDS = 12 * 3600
 _MOST_GUESSES = 3
+_CODE_LENGTH = 6
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # without those that are easily confused
 
 
 class Offer(NamedTuple):
+    """The rules to show to the owner, and the code that approves them."""
+
     rules: list[Memory]
     code: str
     """Empty if no rule is short enough to show."""
     not_shown: int
+    """How many more new rules there are, which were too long or too many to show."""
 
 
 def offer_new_rules(
@@ -41,21 +45,22 @@ def offer_new_rules(
 ) -> Offer:
     """Offer the rules among the memories ``written`` in this turn, each text only once.
 
-    Of imported ones, only those from ``sources`` count: the rest were not written in this turn.
+    An imported memory only counts if its source is among ``sources``, the notes that changed in
+    this turn. Any other was merely imported during the turn.
     """
     new = []
     for memory in snapshot.memories(snapshot.contents.live_among(written)):
-        is_this_turns = memory.source is None or memory.source in sources
+        is_from_this_turn = memory.source is None or memory.source in sources
         is_waiting = memory.type in RULE_TYPES and not memory.approved
-        if not (is_this_turns and is_waiting and audience.may_see(memory)):
+        if not (is_from_this_turn and is_waiting and audience.may_see(memory)):
             continue
         if conversation.is_first_time(f"offer-{approval_hash(memory)[:16]}"):
             new.append(memory)
-    short = [memory for memory in new if len(text_to_approve(memory)) <= _LONGEST_RULE]
-    shown = short[:_MOST_RULES]
+    short = [memory for memory in new if len(text_to_approve(memory)) <= _MOST_RULE_CHARACTERS]
+    shown = short[:_MOST_RULES_OFFERED]
     if not shown:
         return Offer([], "", len(new))
-    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(6))
+    code = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
     terms = {
         "rules": {memory.id: approval_hash(memory) for memory in shown},
         "time": snapshot.clock().timestamp(),
@@ -71,15 +76,19 @@ def has_offer(conversation: Conversation) -> bool:
 
 
 def offered_with(conversation: Conversation, code: str, now: datetime) -> dict[str, str]:
-    """Return the hash of each rule that was offered with this code, by its id.
+    """Return the `approval_hash` of each rule that was offered with this code, by id.
 
-    For a wrong or old code there are none, and it counts as a guess.
+    A wrong or expired code gives an empty dict, and counts as a guess. Too many guesses close the
+    offer.
     """
     file = conversation.folder / _OFFER_FILE
     offer = read_json(file)
     terms = offer["terms"]
     claim = _signed_part(terms, code.upper(), conversation) | {"mac": offer["mac"]}
-    if is_signed(signing_key(), claim) and now.timestamp() - terms["time"] <= _VALID_FOR:
+    if (
+        is_signed(signing_key(), claim)
+        and now.timestamp() - terms["time"] <= _OFFER_LIFETIME_SECONDS
+    ):
         return dict(terms["rules"])
     offer["guesses"] += 1
     if offer["guesses"] < _MOST_GUESSES:
@@ -94,4 +103,5 @@ def close_offer(conversation: Conversation) -> None:
 
 
 def _signed_part(terms: dict[str, Any], code: str, conversation: Conversation) -> dict[str, Any]:
+    """Return what an offer's MAC covers: its terms, its code and its conversation."""
     return terms | {"code": code, "conversation": conversation.folder.name}

@@ -16,7 +16,7 @@ _CHECKSUM_BYTES = 3
 
 
 def pairing_code() -> str:
-    """Write all of this machine's keys as one secret word."""
+    """Encode all of this machine's keys as one string, which must be kept secret."""
     signing_key()  # makes the first key, if there is none
     data = b"".join(load_keys())
     letters = base64.b32encode(data + _checksum(data)).decode()
@@ -24,7 +24,10 @@ def pairing_code() -> str:
 
 
 def pair(transaction: Transaction, code: str) -> None:
-    """Take on another machine's keys, and sign with them what only this machine can verify."""
+    """Add another machine's keys, from its pairing code.
+
+    The records that only this machine could verify are signed again with the other's first key.
+    """
     keys = _keys_in(code)
     their_key_ids = {key_id(key) for key in keys}
     for record in transaction.view.approvals.valid:
@@ -36,6 +39,7 @@ def pair(transaction: Transaction, code: str) -> None:
 
 
 def _keys_in(code: str) -> list[bytes]:
+    """Decode a pairing code. Raises VaultError if it is not one, or was mistyped."""
     letters = "".join(code.split()).lower().removeprefix(_PREFIX)
     padding = "=" * (-len(letters) % 8)
     with suppress(ValueError):

@@ -20,7 +20,7 @@ class Pending:
 
     memory: Memory
     diff: str
-    """From the text that was last approved, under this id or an earlier one. Else it is empty."""
+    """The changes since this memory or a predecessor was last approved. Empty if none was."""
 
     @property
     def text(self) -> str:
@@ -38,23 +38,24 @@ class Pending:
 @dataclass(frozen=True)
 class Review:
     waiting: list[Pending]
-    """The live curated memories without approval: those that once had it, then by project."""
+    """The live curated memories without approval. Those once approved come first, then by scope."""
     lapsed: dict[str, str]
-    """What became of each approved memory that no longer stands as it was approved."""
+    """What became of each memory whose approval has lapsed."""
     unpaired: int
     """How many approvals are from machines that this one is not paired with."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"waiting": [one.to_json() for one in self.waiting], "lapsed": self.lapsed}
+        return {"waiting": [entry.to_json() for entry in self.waiting], "lapsed": self.lapsed}
 
 
 def review(snapshot: Snapshot, scope: str | None, audience: Audience) -> Review:
+    """List what waits for approval in ``scope``, or in every scope if that is None."""
     approvals = snapshot.approvals
     waiting = []
     for outline in snapshot.contents.live():
-        is_wanted = scope is None or outline.scope in snapshot.policy.names_of(scope)
+        is_in_scope = scope is None or outline.scope in snapshot.policy.names_of(scope)
         is_waiting = LANE_OF[outline.type] == CURATED and not approvals.is_approved(outline.id)
-        if is_wanted and is_waiting and audience.may_see(outline):
+        if is_in_scope and is_waiting and audience.may_see(outline):
             waiting.append(outline)
 
     def order(outline: Outline) -> tuple[bool, str, str]:
@@ -66,8 +67,9 @@ def review(snapshot: Snapshot, scope: str | None, audience: Audience) -> Review:
 
 
 def pending(snapshot: Snapshot, memory_id: str) -> Pending:
+    """Return a memory with its diff from the version that was last approved."""
     memory = snapshot.memory(memory_id)
-    approved = _last_approved_text(snapshot, memory_id)
+    approved = _last_approved_version(snapshot, memory_id)
     if approved is None:
         return Pending(memory, diff="")
     old = text_to_approve(approved).split("\n")
@@ -75,10 +77,10 @@ def pending(snapshot: Snapshot, memory_id: str) -> Pending:
     return Pending(memory, "\n".join(unified_diff(old, new, "approved", "now", lineterm="")))
 
 
-def _last_approved_text(snapshot: Snapshot, memory_id: str) -> Memory | None:
+def _last_approved_version(snapshot: Snapshot, memory_id: str) -> Memory | None:
     for version in snapshot.contents.with_predecessors(memory_id):
         records = snapshot.approvals.standing.get(version)
         if records:
-            with suppress(ValueError):  # a shallow clone may not have it
+            with suppress(ValueError):  # a shallow clone may not have that blob
                 return parse(snapshot.git.blob(records[-1]["blob"]))
     return None

@@ -1,4 +1,4 @@
-"""Gives and withdraws approval. Its records are only ever added."""
+"""Gives and withdraws approval. Both add a record, and no record is ever removed."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ from vault_tool.store.transaction import Transaction
 def trust(transaction: Transaction, shown: Mapping[str, str]) -> list[str]:
     """Approve each memory that is still as the owner saw it, and return their ids.
 
-    ``shown`` has, by id, the `approval_hash` of the text that the owner was shown.
+    ``shown`` maps each id to the `approval_hash` of the text that the owner was shown.
     """
     contents = transaction.contents
     signing_key()  # on a new machine, make the key before the approvals are read with it
@@ -23,10 +23,10 @@ def trust(transaction: Transaction, shown: Mapping[str, str]) -> list[str]:
         approved.append(memory_id)
         if not transaction.view.approvals.is_approved(memory_id):
             path = contents.paths[memory_id]
-            transaction.changes[path] = transaction.view.read(path)  # it may be an uncommitted edit
-            _add_record(
-                transaction, "trust", memory_id, shown[memory_id], transaction.view.oid(path) or ""
-            )
+            # Commit the file too, because the approved text may be an uncommitted edit.
+            transaction.changes[path] = transaction.view.read(path)
+            blob = transaction.view.oid(path) or ""
+            _add_record(transaction, "trust", memory_id, shown[memory_id], blob)
     transaction.message = f"Approve {approved[0]}" if len(approved) == 1 else "Approve memories"
     return approved
 
@@ -37,12 +37,12 @@ def untrust(transaction: Transaction, memory_id: str) -> None:
 
 
 def _add_record(
-    transaction: Transaction, action: str, memory_id: str, covered: str = "", blob: str = ""
+    transaction: Transaction, action: str, memory_id: str, approval_hash: str = "", blob: str = ""
 ) -> None:
     fields = {
         "action": action,
         "id": memory_id,
-        "digest": covered,
+        "digest": approval_hash,
         "blob": blob,
         "sequence": transaction.view.approvals.next_sequence(memory_id),
         "time": format_time(transaction.now),
