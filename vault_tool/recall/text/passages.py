@@ -37,7 +37,10 @@ def equal_worth(query: str) -> dict[str, float]:
 
 
 def _best_run(pieces: list[str], worth: Mapping[str, float], room: int) -> tuple[int, int]:
-    """Return the start and the end of the first run of pieces that has the most worth."""
+    """Return the start and end index of the run of pieces that fits and has the most worth.
+
+    Of equally good runs, the first wins.
+    """
     matches = [term_counts(piece).keys() & worth.keys() for piece in pieces]
     best, best_score = (0, 1), -1.0
     for start in range(len(pieces)):
@@ -48,7 +51,7 @@ def _best_run(pieces: list[str], worth: Mapping[str, float], room: int) -> tuple
             length += len(pieces[end])
             end += 1
         matched = set(chain.from_iterable(matches[start:end]))
-        score = sum(worth[name] for name in sorted(matched))
+        score = sum(worth[matched_term] for matched_term in sorted(matched))
         if score > best_score:
             best, best_score = (start, end), score
     return best

@@ -51,7 +51,7 @@ KOREAN = """
 
 GERMAN_WORDS = frozenset(GERMAN.split())
 ALSO_ENGLISH = frozenset({"die", "man", "war", "hat", "bin", "mag"})
-"""Function words only in a prompt that is German."""
+"""German function words that are English words too. They are dropped only from a German prompt."""
 GERMAN_SIGNS = GERMAN_WORDS | {"mach", "nimm", "weiter", "genau", "gut", "passt", "nochmal"}
 """Any of these shows that a short prompt is German."""
 STOPWORDS = GERMAN_WORDS.union(f"{ENGLISH} {RUSSIAN} {CHINESE} {KOREAN}".split())

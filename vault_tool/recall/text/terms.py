@@ -16,10 +16,10 @@ _LONGEST_WORD = 64
 # A word or a whole identifier, such as `npq-hero` or `C++`; and one part of it, such as `Role`.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*(?:\+\+|#)?")
 _ASCII_PART = re.compile(r"[A-Z]+s?(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
-# A run of letters with one that is not ASCII. `\w` alone would drop the vowel signs of Hindi.
+# A run of letters, at least one of them not ASCII. `\w` alone would drop the vowel signs of Hindi.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0971-\u0eff])"
 _OTHER_TOKEN = rf"(?<![^\W_])[A-Za-z0-9]*(?![\x00-\x7f]){_LETTER}+"
-_GERMAN = "de:"
+_GERMAN_PREFIX = "de:"  # keeps a German stem apart from an English term with the same letters
 _PIECE_LENGTH = 4
 _PIECE_MARK = "~"
 _UNSPACED_SCRIPTS = (
@@ -56,12 +56,15 @@ def plain_words(text: str) -> list[str]:
 
 
 def query_words(text: str, *, fallback: bool = False) -> list[str]:
-    """Return one word for each term. With ``fallback``, function words count if they are all."""
+    """Return one word for each term of a query, without function words.
+
+    With ``fallback``, the function words are kept if the query has no other words.
+    """
     all_words = words(text)
-    meant = [word for word in all_words if not is_stopword(word)]
-    if fallback and not meant:
-        meant = all_words
-    word_by_term = {term(word): word for word in meant}
+    kept_words = [word for word in all_words if not is_stopword(word)]
+    if fallback and not kept_words:
+        kept_words = all_words
+    word_by_term = {term(word): word for word in kept_words}
     return list(word_by_term.values())
 
 
@@ -82,7 +85,7 @@ def is_stopword(word: str) -> bool:
 
 
 def term_counts(text: str) -> Counter[str]:
-    """Count the terms of a note. One in German gets each word's German stem too."""
+    """Count the terms of a text. If it is in German, each word's German stem is counted too."""
     found = words(text, indexing=True)
     counts = Counter(map(term, found))
     if _is_german(found):
@@ -97,16 +100,17 @@ def pieces(name: str) -> list[str]:
     """
     if language_of(name) not in ("de", "ru"):
         return []
-    stem = name.removeprefix(_GERMAN)
+    stem = name.removeprefix(_GERMAN_PREFIX)
     prefix = name.removesuffix(stem)
     starts = range(len(stem) - _PIECE_LENGTH + 1)
     return [f"{prefix}{stem[start : start + _PIECE_LENGTH]}{_PIECE_MARK}" for start in starts]
 
 
 def with_word_pieces(counts: Mapping[str, float]) -> dict[str, float]:
+    """Return the counts of terms, with the pieces of each German or Russian term added."""
     found = dict(counts)
     for name, count in counts.items():
-        if name.startswith(_GERMAN) or not name.isascii():
+        if name.startswith(_GERMAN_PREFIX) or not name.isascii():
             for piece in pieces(name):
                 found[piece] = found.get(piece, 0) + count
     return found
@@ -114,13 +118,13 @@ def with_word_pieces(counts: Mapping[str, float]) -> dict[str, float]:
 
 def letters_of(name: str) -> str:
     """Return the letters that nearly every word with this term has in it."""
-    letters = name.removeprefix(_GERMAN).removesuffix(_PIECE_MARK)
+    letters = name.removeprefix(_GERMAN_PREFIX).removesuffix(_PIECE_MARK)
     return letters.removesuffix("i") or letters  # "retry" has the stem "retri"
 
 
 def language_of(name: str) -> str:
     """Name a term's language or script: de, ru, han and so on. Empty for English and the rest."""
-    if name.startswith(_GERMAN):
+    if name.startswith(_GERMAN_PREFIX):
         return "de"
     if is_cyrillic(name):
         return "ru"
@@ -128,7 +132,11 @@ def language_of(name: str) -> str:
 
 
 def spellings(word: str) -> list[str]:
-    """Return the terms that a query word may be under. A short query does not show its language."""
+    """Return the terms under which the index may hold a query word.
+
+    A word in Latin letters gets its English and its German stem, because a short query does not
+    show its language.
+    """
     if is_latin(word):
         return [term(word), german_term(word)]
     return [term(word)]
@@ -136,6 +144,7 @@ def spellings(word: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def term(word: str) -> str:
+    """Return the form of a word that the index holds: its Russian or English stem, or itself."""
     if is_cyrillic(word):
         return _stem("russian", word)
     if not is_latin(word):
@@ -147,6 +156,7 @@ def term(word: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def _ascii_words(token: str) -> tuple[str, ...]:
+    """Return the lower-case parts of a token and, if there are several, their joined form."""
     bare = token.rstrip("+#")
     if len(bare) == 1:  # with its signs, if it has any: C++, C#, F#
         return (token.lower(),)
@@ -158,7 +168,11 @@ def _ascii_words(token: str) -> tuple[str, ...]:
 
 
 def _has_other_letters(text: str) -> bool:
-    """English notes have dashes and arrows at most, and the pattern for letters loads slowly."""
+    """Whether the text has a letter, mark or digit that is not ASCII.
+
+    This spares English notes, which have dashes and arrows at most, from `_OTHER_TOKEN`, a pattern
+    that is slow to compile.
+    """
     for character in set(text):
         is_letter_mark_or_number = unicodedata.category(character)[0] in "LMN"
         if is_letter_mark_or_number and not character.isascii():
@@ -167,6 +181,7 @@ def _has_other_letters(text: str) -> bool:
 
 
 def _other_words(token: str, indexing: bool) -> list[str]:
+    """Return the words of a token that is not all ASCII, splitting it where the script changes."""
     found: list[str] = []
     for script, letters in groupby(token, script_of):
         run = "".join(letters)
@@ -204,7 +219,7 @@ def is_cyrillic(word: str) -> bool:
 
 
 def _is_german(found: list[str]) -> bool:
-    """One word in 25 is a German function word, or the text is short and has an umlaut."""
+    """Whether over one word in 25 is a German function word, or a short text has an umlaut."""
     function_words = sum(word in GERMAN_WORDS for word in found)
     if function_words * 25 > len(found):
         return True
@@ -213,7 +228,7 @@ def _is_german(found: list[str]) -> bool:
 
 @lru_cache(maxsize=50_000)
 def german_term(word: str) -> str:
-    return _GERMAN + _stem("german", word)
+    return _GERMAN_PREFIX + _stem("german", word)
 
 
 def _stem(language: str, word: str) -> str:

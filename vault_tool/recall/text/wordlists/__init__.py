@@ -1,9 +1,9 @@
 """Words that say little: chatter, and the everyday words of a language.
 
 Rarity in the vault shows what an English word is worth. A handful of notes in another language
-cannot show that, because every word of it looks rare, so these model-written lists do. `de.txt`
-has the everyday words of German, `de-common.txt` the next most frequent, and `de-chatter.txt` what
-people say between turns.
+cannot show that, because every word of that language looks rare, so these model-written lists are
+used instead. `de.txt` has the everyday words of German, `de-common.txt` the next most frequent, and
+`de-chatter.txt` its *chatter*: words that only agree, thank or say to go on.
 """
 
 from functools import cache
@@ -20,14 +20,17 @@ def chatter(language: str) -> frozenset[str]:
 
 @cache
 def shares(language: str) -> dict[str, float]:
-    """How much of a telling word each listed one is. For English such lists gained nothing."""
+    """Return the fraction of an informative word that each listed word counts as.
+
+    English has no such lists, because they gained nothing.
+    """
     everyday = _read(f"{language}.txt", language) | chatter(language)
     common = dict.fromkeys(_read(f"{language}-common.txt", language), tuning.COMMON_SHARE)
     return common | dict.fromkeys(everyday, tuning.EVERYDAY_SHARE)
 
 
 def listed_form(word: str, language: str) -> str:
-    """German and Russian words are looked up by stem, and the others as they are."""
+    """Return the form in which a word is looked up: its stem in German and Russian, else itself."""
     if language == "de":
         return german_term(word)
     if language == "ru":
