@@ -4,6 +4,7 @@ import re
 
 _DEPLOYS = ("deploy", "deploy.sh", "npm run deploy", "make deploy", "fly deploy", "vercel deploy")
 _INSTALLS = ("npm install", "npm ci", "pnpm install", "pnpm add", "yarn add", "pip install")
+# A pattern for each action as people write it, and the commands that carry the action out.
 _ACTIONS = {
     r"\bcommit(?:s|ting|ten)?\b|коммит|コミット|커밋|提交(?:信息|代码|前)": ("git commit",),
     r"\bpush(?:es|ing|en)?\b(?![ -](?:back|notif))|\bзапуш|\bпушит": ("git push",),
@@ -20,7 +21,7 @@ _VERB = r"commit|push|merge|rebase|deploy|(?:create|open|raise) (?:an? |the )?(?
 _OBJECT = r"it|this|that|them|all|everything|the|your|changes|fix|fixes|branch|pr|up|now|please"
 _AFTER = r"(?=\s*(?:$|[.,;!?+]|and\b|then\b|to (?:main|master|origin|staging|prod)))"
 _ORDER = rf"(?im){_BEFORE}({_VERB})(?: (?:{_OBJECT})\b)*{_AFTER}"
-_LONGEST_ORDER = 300
+_LONGEST_ORDER = 300  # characters of the whole prompt
 
 
 def commands_meant_by(text: str) -> list[str]:

@@ -22,15 +22,20 @@ from vault_tool.recall.cues.validation import objection
 
 
 def cues_in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
-    """Take each key from the first of ``records`` that has it, else from the note itself."""
-    sources = [_as_it_counts(record, memory) for record in records]
+    """Return a memory's cues, taking each key from the first of ``records`` that has it.
+
+    A key that no record has is guessed from the note's own text. For an approved memory, signed
+    records come first: see `_sources_that_count`.
+    """
+    sources = [_trusted_part(record, memory) for record in records]
     sources.append(guessed(memory) | {"by": NOTE})
     values: StatedCues = {}
     authors = {}
     for key in CUE_KEYS:
-        stating = [source for source in sources if key in source]
-        values[key], authors[key] = _widest(key, _those_that_count(stating, memory))
-    if authors["paths"] == SUMMARISER:  # a model's silence does not undo the note's own globs
+        sources_with_key = [source for source in sources if key in source]
+        deciding_sources = _sources_that_count(sources_with_key, memory)
+        values[key], authors[key] = _combine_sources(key, deciding_sources)
+    if authors["paths"] == SUMMARISER:  # a model cannot remove the globs that the note declares
         values["paths"] += declared_paths(memory)
     for key in CUE_LIST_KEYS:
         values[key] = [cue for cue in without_repeats(values[key]) if not objection(key, cue)]
@@ -40,7 +45,10 @@ def cues_in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
 
 
 def binds_everywhere(memory: Memory, records: Sequence[StatedCues]) -> bool:
-    """Whether its approval, if it has one, counts in every project. Only the owner can say so."""
+    """Whether the memory's approval, if it has one, counts in every project.
+
+    It does for a global memory. For any other, only a record that the owner signed can say so.
+    """
     if memory.scope == GLOBAL:
         return True
     for record in records:
@@ -49,27 +57,33 @@ def binds_everywhere(memory: Memory, records: Sequence[StatedCues]) -> bool:
     return False
 
 
-def _those_that_count(stating: list[StatedCues], memory: Memory) -> list[StatedCues]:
-    """Anyone who can push can write a record, so only a signed one may narrow an approved rule."""
+def _sources_that_count(sources_with_key: list[StatedCues], memory: Memory) -> list[StatedCues]:
+    """Return the sources that decide one key, which is normally just the first.
+
+    Anyone who can push can write a record, so only a signed record may narrow an approved rule. For
+    an approved memory the first signed source decides, and if there is none, all of them count.
+    """
     if not memory.approved:
-        return stating[:1]
-    signed = [source for source in stating if source.get("is_signed")]
-    return signed[:1] or stating
+        return sources_with_key[:1]
+    signed = [source for source in sources_with_key if source.get("is_signed")]
+    return signed[:1] or sources_with_key
 
 
-def _as_it_counts(record: StatedCues, memory: Memory) -> StatedCues:
+def _trusted_part(record: StatedCues, memory: Memory) -> StatedCues:
+    """Return a record without the claims that cannot be trusted for this memory."""
     if record["by"] == OWNER:
-        # It may only be from a machine that is not paired, but an approved memory takes no chances.
+        # An unsigned record may just come from an unpaired machine, but it could be forged. So for
+        # an approved memory it has only an agent's authority.
         if memory.approved and not record.get("is_signed"):
             return record | {"by": AGENT}
         return record
     if "text" in record and record["text"] != text_hash(memory):
-        # That an earlier text governed nothing says nothing about this one.
+        # The record was written for an earlier text, so its empty lists may no longer be right.
         return {key: value for key, value in record.items() if value != []}
     return record
 
 
-def _widest(key: str, sources: list[StatedCues]) -> tuple[Any, str]:
+def _combine_sources(key: str, sources: list[StatedCues]) -> tuple[Any, str]:
     """Return all that the sources say for a key, and the first author who says it."""
     if key == "applies":
         widest = [source for source in sources if source[key] == EVERYWHERE] or sources

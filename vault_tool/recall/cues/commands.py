@@ -31,7 +31,7 @@ WRAPPERS = {
     "pnpm exec": "",
     "bundle exec": "",
 }
-# Options that may stand before a subcommand, and whose value must not be taken for it.
+# Options that may come before a subcommand, and whose value must not be taken for it.
 _OPTIONS_WITH_A_VALUE = {
     "git": "-C -c --git-dir --work-tree --namespace",
     "gh": "-R --repo",
@@ -48,9 +48,9 @@ _OPTIONS_WITH_A_VALUE = {
 _LONG_FORMS = {"-f": "--force", "-r": "--recursive", "-R": "--recursive"}
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _ASSIGNMENT = re.compile(r"\w+\+?=")
-_LONGEST_LINE = 200_000
-_DEEPEST = 8
-_KEY_WORDS = 3
+_LONGEST_LINE = 200_000  # characters
+_DEEPEST_NESTING = 8  # how many wrappers, such as `sudo` or `bash -c`, are looked through
+_WORDS_IN_A_KEY = 3  # the index lists a command cue under this many of its first words
 
 
 class Command(NamedTuple):
@@ -60,27 +60,30 @@ class Command(NamedTuple):
     """Its options, and the values of those that are known to take one."""
 
     def __str__(self) -> str:
-        return " ".join(self.words[:_KEY_WORDS])
+        return " ".join(self.words[:_WORDS_IN_A_KEY])
 
     def is_governed_by(self, cue: "Command") -> bool:
-        """The cue's words begin the command, and the cue's options are anywhere in it."""
+        """Whether the command starts with the cue's words, and has all of the cue's options."""
         return self.words[: len(cue.words)] == cue.words and cue.options <= self.options
 
     def beginnings(self) -> list[str]:
-        """Return its first one, two and three words. A cue that governs it is listed under one."""
-        return [" ".join(self.words[:length]) for length in range(1, _KEY_WORDS + 1)]
+        """Return the first one, two and three words: the keys to look up governing cues under."""
+        return [" ".join(self.words[:length]) for length in range(1, _WORDS_IN_A_KEY + 1)]
 
 
 def commands_in(line: str, depth: int = 0) -> list[Command]:
-    """Return all that a line would run, also behind `sudo`, `env`, `bash -c` and their like."""
+    """Return every command that a line would run, also behind `sudo`, `env` or `bash -c`."""
     found: list[Command] = []
     for words in split_commands(line[:_LONGEST_LINE]):
-        found += _with_those_it_runs(words, depth)
+        found += _command_and_inner_commands(words, depth)
     return found
 
 
 def cue_command(cue: str) -> Command | None:
-    """Return None unless the cue is one command. A final `*`, as in a permission, is dropped."""
+    """Parse a cue as a command, or return None if it is not exactly one command.
+
+    A final `*`, as in a client's permission rule, is dropped.
+    """
     commands = split_commands(re.sub(r"[ :]\*$", "", cue))
     if len(commands) != 1:
         return None
@@ -89,22 +92,25 @@ def cue_command(cue: str) -> Command | None:
         return None
     if len(words) > 2 and _program(words[0]) == "python" and words[1] == "-m":
         words = words[2:]
-    return _command(words)
+    return _parse_command(words)
 
 
-def _with_those_it_runs(words: list[str], depth: int) -> list[Command]:
+def _command_and_inner_commands(words: list[str], depth: int) -> list[Command]:
+    """Return the command that these words make, followed by any that it runs in turn."""
     words = _from_the_program(words)
-    if not words or depth > _DEEPEST:
+    if not words or depth > _DEEPEST_NESTING:
         return []
     program, arguments = _program(words[0]), words[1:]
     script = _inline_script(program, arguments)
     if script is not None:
         inner = commands_in(script, depth + 1)
     elif program == "make":
-        inner = [_command(["make", target]) for target in _past_options(arguments, "-C -f -j")]
+        inner = [
+            _parse_command(["make", target]) for target in _past_options(arguments, "-C -f -j")
+        ]
     else:
-        inner = _with_those_it_runs(_wrapped_words(program, arguments), depth + 1)
-    return [_command(words), *inner]
+        inner = _command_and_inner_commands(_wrapped_words(program, arguments), depth + 1)
+    return [_parse_command(words), *inner]
 
 
 def _inline_script(program: str, arguments: list[str]) -> str | None:
@@ -119,7 +125,7 @@ def _inline_script(program: str, arguments: list[str]) -> str | None:
 
 
 def _wrapped_words(program: str, arguments: list[str]) -> list[str]:
-    """Return the command that a program such as `sudo` goes on to run, if it is such a one."""
+    """Return the words of the command that a wrapper such as `sudo` runs, or else no words."""
     first = arguments[0] if arguments else ""
     with_subcommand = f"{program} {first}"
     if program in SHELLS:
@@ -147,13 +153,18 @@ def _from_the_program(words: list[str]) -> list[str]:
 
 
 def _past_options(arguments: list[str], with_a_value: str) -> list[str]:
+    """Return the arguments that follow the leading options.
+
+    ``with_a_value`` names the options that take a value, separated by spaces.
+    """
     position = 0
     while position < len(arguments) and arguments[position].startswith("-"):
         position += 2 if arguments[position] in with_a_value.split() else 1
     return arguments[position:]
 
 
-def _command(words: list[str]) -> Command:
+def _parse_command(words: list[str]) -> Command:
+    """Sort a command's words into positional words and options, each in its standard spelling."""
     program = _program(words[0])
     positional = [program]
     if program == "docker-compose":
@@ -177,7 +188,10 @@ def _command(words: list[str]) -> Command:
 
 
 def _spellings(option: str) -> list[str]:
-    """`-rf` is `-r` and `-f`, and `--sort=name` is also `--sort`."""
+    """Return the options that one argument counts as.
+
+    `-rf` is `--recursive` and `--force`, and `--sort=name` is also `--sort`.
+    """
     if re.fullmatch(r"-[A-Za-z]{1,4}", option):
         return [_LONG_FORMS.get(f"-{letter}", f"-{letter}") for letter in option[1:]]
     if re.match(r"-[A-Za-z]", option):  # a letter with its value, such as `-XDELETE`

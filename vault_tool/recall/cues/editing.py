@@ -18,7 +18,7 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
 _ONLY_SHOWN = ("id", "authors", "muted")
-"""The keys of `cues show` that are no cues."""
+"""The keys of `cues show` that are not cues."""
 
 
 class LoadedCues(NamedTuple):
@@ -31,8 +31,11 @@ class LoadedCues(NamedTuple):
 
 
 def set_cues(transaction: Transaction, memory_id: str, cues: StatedCues) -> None:
-    """Set them as the owner, who is there to be told. So an unfit cue is refused, not dropped."""
-    memory = _live(transaction, memory_id)
+    """Set a memory's cues as the owner.
+
+    An unfit cue raises VaultError instead of being dropped, since the owner is there to correct it.
+    """
+    memory = _require_live(transaction, memory_id)
     _, dropped = validated(cues)
     if dropped:
         fix = 'correct it; cues are like --command "git push" and --path "db/**"'
@@ -45,16 +48,19 @@ def set_cues(transaction: Transaction, memory_id: str, cues: StatedCues) -> None
 
 
 def reset_cues(transaction: Transaction, memory_id: str) -> None:
-    """Remove all that the owner has set."""
-    _live(transaction, memory_id)
+    """Remove all the cues that the owner has set for a memory."""
+    _require_live(transaction, memory_id)
     transaction.message = f"Set the cues of {memory_id}"
     transaction.changes |= cue_records.without_cues(transaction.contents, memory_id, OWNER)
 
 
 def load_cues(transaction: Transaction, text: str) -> LoadedCues:
-    """Store a JSON object from each line, with the summariser's authority. A bad line stops all."""
+    """Store cues from text with one JSON object on each line, with the summariser's authority.
+
+    If any line is bad, this raises VaultError and stores nothing.
+    """
     by_id: dict[str, StatedCues] = {}
-    for number, row in _rows(text):
+    for number, row in _parse_rows(text):
         try:
             memory_id = find_id(transaction.contents, row["id"], Audience.OWNER)
         except VaultError as error:
@@ -71,7 +77,7 @@ def load_cues(transaction: Transaction, text: str) -> LoadedCues:
 
 def mute(transaction: Transaction, memory_id: str, scope: str) -> None:
     """Keep a memory from arriving unasked in one project."""
-    _live(transaction, memory_id)
+    _require_live(transaction, memory_id)
     transaction.message = f"Mute {memory_id}"
     muted = cue_records.muted_in(transaction.contents, memory_id, load_keys(), signed_only=True)
     if set(muted).isdisjoint(transaction.view.policy.names_of(scope)):
@@ -85,22 +91,29 @@ def unmute(transaction: Transaction, memory_id: str, scope: str) -> None:
 
 
 def muted_in(snapshot: Snapshot, memory_id: str) -> list[str]:
-    """Return the scopes. For an approved memory, only the mutes that the owner signed count."""
+    """Return the scopes in which a memory is muted.
+
+    For an approved memory, only the mutes that the owner signed count.
+    """
     is_approved = snapshot.approvals.is_approved(memory_id)
     return cue_records.muted_in(snapshot.contents, memory_id, load_keys(), signed_only=is_approved)
 
 
-def _live(transaction: Transaction, memory_id: str) -> Memory:
+def _require_live(transaction: Transaction, memory_id: str) -> Memory:
     """Return the memory. Raises VaultError if it is retired."""
     memory = transaction.memory(memory_id)
     if memory.live:
         return memory
-    heads = transaction.contents.live_among(transaction.contents.latest_versions(memory_id))
-    fix = f"use what replaced it: {heads[0]}" if heads else f"vault-tool restore {memory_id}"
+    successors = transaction.contents.live_among(transaction.contents.latest_versions(memory_id))
+    if successors:
+        fix = f"use what replaced it: {successors[0]}"
+    else:
+        fix = f"vault-tool restore {memory_id}"
     raise VaultError("retired", f"{memory_id} is retired, so it never arrives", fix)
 
 
-def _rows(text: str) -> Iterator[tuple[int, StatedCues]]:
+def _parse_rows(text: str) -> Iterator[tuple[int, StatedCues]]:
+    """Yield the number and the JSON object of each line that is not blank."""
     fix = 'each line is like {"id": "…", "applies": "project", "commands": ["git push"]}'
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():

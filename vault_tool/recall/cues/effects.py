@@ -1,4 +1,8 @@
-"""Says what a command does. One that only reads is never held: to run it first loses nothing."""
+"""Says whether a command only reads, and whether it is easily undone.
+
+A command that only reads is never held, since nothing is lost if it runs before the agent has seen
+the rule.
+"""
 
 from vault_tool.recall.cues.commands import Command
 
@@ -16,7 +20,7 @@ _READING_SUBCOMMANDS = frozenset(
     rev-parse search shortlog show status top view watch whoami why
     """.split()  # noqa: SIM905
 )
-# How many words after the program may name the subcommand: `gh pr view` has two.
+# In these, the first word after the program names the action, as in `git log`.
 _WITH_A_SUBCOMMAND = frozenset(
     "brew cargo docker git go helm kubectl npm pip pnpm systemctl terraform yarn".split()  # noqa: SIM905
 )
@@ -24,7 +28,8 @@ _WITH_A_SUBCOMMAND = frozenset(
 _WITH_TWO_SUBCOMMANDS = frozenset(
     {"gh", "glab", "git stash", "git worktree", "git remote", "git submodule", "docker compose"}
 )
-_LISTING = ("git branch", "git tag", "git remote", "git config")
+# These only print a list when they have no argument, or one of the listing options.
+_LISTING_COMMANDS = ("git branch", "git tag", "git remote", "git config")
 _LISTING_OPTIONS = {"-l", "--list", "--get", "--get-all", "--contains", "--merged", "--no-merged"}
 _EASILY_UNDONE = (
     "git add",
@@ -35,8 +40,8 @@ _EASILY_UNDONE = (
     "mkdir",
     "touch",
 )
-_TRYING_OPTIONS = {"--help", "--version", "--dry-run"}
-# These read unless they have one of the options.
+_HARMLESS_OPTIONS = {"--help", "--version", "--dry-run"}
+# Each of these commands only reads, unless it is given one of its options here.
 _WRITING_OPTIONS = {
     "sed": {"-i", "--in-place"},
     "awk": {"-i"},
@@ -66,12 +71,12 @@ def is_easily_undone(command: Command) -> bool:
 
 
 def only_reads(command: Command) -> bool:
-    """False for any command that is not known."""
+    """Whether a command is known to change nothing. An unknown command may write."""
     program, *arguments = command.words
     name = " ".join(command.words[:2])
     if program in PLAIN_READERS or program.startswith("get-"):  # as PowerShell names its readers
         return True
-    if command.options & _TRYING_OPTIONS:
+    if command.options & _HARMLESS_OPTIONS:
         return "--dry-run=none" not in command.options
     if name == "gh api" and "graphql" in arguments:
         return not any("mutation" in argument for argument in arguments)
@@ -80,7 +85,7 @@ def only_reads(command: Command) -> bool:
         return command.options.isdisjoint(writing_options) or "GET" in arguments
     if name == "git config" and len(arguments) == 2:  # a key, and no value for it
         return "--unset" not in command.options
-    if name in _LISTING and (len(arguments) == 1 or command.options & _LISTING_OPTIONS):
+    if name in _LISTING_COMMANDS and (len(arguments) == 1 or command.options & _LISTING_OPTIONS):
         return True
     subcommands = []
     if name in _WITH_TWO_SUBCOMMANDS or program in _WITH_TWO_SUBCOMMANDS:

@@ -17,59 +17,68 @@ _WITH_SUBCOMMANDS = re.compile(
     r"|make|systemctl|brew|aws|gcloud|az) [a-z][\w:-]*"
 )
 _WITH_TWO_SUBCOMMANDS = ("gh", "aws", "gcloud", "az", "docker compose", "npm run", "uv run")
+# "Never", "must" and the like, in English, German, Russian, Chinese, Japanese and Korean.
 _DIRECTIVE = re.compile(
     r"(?i)\b(?:never|always|must|do not|don't|nie|niemals|immer|никогда|всегда|нельзя)\b"
     r"|必须|禁止|不要|必ず|반드시|금지"
 )
-_INSISTS = re.compile(r"\b(?:CRITICAL|IMPORTANT|MANDATORY|ALWAYS|NEVER)\b")
-_CODE = re.compile(r"`([^`\n]{3,200})`")
+_EMPHATIC_WORD = re.compile(r"\b(?:CRITICAL|IMPORTANT|MANDATORY|ALWAYS|NEVER)\b")
+_CODE_SPAN = re.compile(r"`([^`\n]{3,200})`")
+# A path with a slash, such as `db/*.py`, or a name with a known extension, such as `ci.yml`.
 _FILE = re.compile(r"(?:[\w.@*-]+/)+[\w.*-]*|[\w*-]+(?:\.[\w-]+)*\.(?:md|json|ya?ml|toml|lock|sql)")
-_OPENING = 300
-_MOST_FILES = 4
+_OPENING_CHARACTERS = 300
+_CHARACTERS_SEARCHED_FOR_A_FIRST_LINE = 2000
+_MOST_QUOTED_FILES = 4
 
 
 def guessed(memory: Memory) -> StatedCues:
-    """Return all four keys. A rule governs the commands that it opens with."""
+    """Return a guess for each of the four keys of a memory's cues.
+
+    A rule is taken to govern the commands that its title, description or first line mentions.
+    """
     may_apply_everywhere = memory.type in RULE_TYPES or memory.type == "reference"
     commands: list[str] = []
     if is_rule(memory) and not declared_paths(memory):
         head = f"{memory.title}\n{memory.description or ''}"
-        opening = f"{head}\n{_first_statement(memory)}"
-        # Past its summary a note explains and wanders, and its words stop naming its subject.
+        opening = f"{head}\n{_first_line_of_prose(memory)}"
+        # Everyday words count only in the summary, since later text strays from the subject.
         summary = head if memory.description else opening
         commands += _quoted_commands(opening)
-        commands += commands_meant_by(_CODE.sub(" ", summary))
+        commands += commands_meant_by(_CODE_SPAN.sub(" ", summary))
     return {
         "applies": EVERYWHERE if may_apply_everywhere else PROJECT,
         "prompts": [],
-        "commands": _fit_to_keep("commands", commands),
-        "paths": declared_paths(memory) or _fit_to_keep("paths", _quoted_files(memory)),
+        "commands": _keep_valid("commands", commands),
+        "paths": declared_paths(memory) or _keep_valid("paths", _quoted_files(memory)),
     }
 
 
 def is_rule(memory: Memory) -> bool:
-    """Whether it says how to work, by its type or by how it opens."""
+    """Whether a memory says how to work, judging by its type, its globs or its opening words."""
     if LANE_OF[memory.type] != CURATED:
         return False
-    opening = f"{memory.title}\n{memory.description or ''}\n{memory.body[:_OPENING]}"
+    opening = f"{memory.title}\n{memory.description or ''}\n{memory.body[:_OPENING_CHARACTERS]}"
     if memory.type in RULE_TYPES or declared_paths(memory):
         return True
     return bool(_DIRECTIVE.search(opening) or insists(memory))
 
 
 def insists(memory: Memory) -> bool:
-    """Whether it asks to be heeded at all times: by Cursor's `alwaysApply`, or in its title."""
-    return always_applies(memory) or bool(_INSISTS.search(memory.title))
+    """Whether a memory asks to be followed at all times.
+
+    It does so with Cursor's `alwaysApply`, or with a word such as ALWAYS or CRITICAL in its title.
+    """
+    return always_applies(memory) or bool(_EMPHATIC_WORD.search(memory.title))
 
 
 def always_applies(memory: Memory) -> bool:
-    return str(_foreign(memory, "alwaysApply")).lower() == "true"
+    return str(_foreign_field(memory, "alwaysApply")).lower() == "true"
 
 
 def declared_paths(memory: Memory) -> list[str]:
     """Return Cursor's `globs`, and the `paths` of a Claude Code rule, as an import kept them."""
-    globs = _globs_in(_foreign(memory, "globs")) + _globs_in(_foreign(memory, "paths"))
-    return _fit_to_keep("paths", globs)
+    globs = _globs_in(_foreign_field(memory, "globs")) + _globs_in(_foreign_field(memory, "paths"))
+    return _keep_valid("paths", globs)
 
 
 def _globs_in(value: Any) -> list[str]:
@@ -77,13 +86,13 @@ def _globs_in(value: Any) -> list[str]:
     globs = []
     for item in items:
         if isinstance(item, str):
-            # Commas part the globs, except within braces.
+            # Commas separate the globs, except within braces.
             for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", item.strip().strip("[]")):
                 globs.append(glob.strip(" \"'"))
     return globs
 
 
-def _foreign(memory: Memory, key: str) -> Any:
+def _foreign_field(memory: Memory, key: str) -> Any:
     """Look up another tool's key, at the top of `extra` or under its `metadata`."""
     nested = memory.extra.get("metadata")
     if key not in memory.extra and isinstance(nested, Mapping):
@@ -91,25 +100,28 @@ def _foreign(memory: Memory, key: str) -> Any:
     return memory.extra.get(key)
 
 
-def _first_statement(memory: Memory) -> str:
-    for line in memory.body[:2000].split("\n"):
+def _first_line_of_prose(memory: Memory) -> str:
+    for line in memory.body[:_CHARACTERS_SEARCHED_FOR_A_FIRST_LINE].split("\n"):
         if line.strip() and not line.startswith("#"):
-            return line[:_OPENING]
+            return line[:_OPENING_CHARACTERS]
     return ""
 
 
 def _quoted_files(memory: Memory) -> list[str]:
-    """A note that names many files is a map of the code, and governs none of them."""
+    """Return the files that a note names in backticks, or none if there are many.
+
+    A note that names many files is a map of the code, and governs none of them.
+    """
     text = f"{memory.title}\n{memory.description or ''}\n{memory.body}"
-    files = without_repeats(span for span in _CODE.findall(text) if _FILE.fullmatch(span))
-    if len(files) > _MOST_FILES:
+    files = without_repeats(span for span in _CODE_SPAN.findall(text) if _FILE.fullmatch(span))
+    if len(files) > _MOST_QUOTED_FILES:
         return []
     return files
 
 
 def _quoted_commands(text: str) -> Iterator[str]:
     """Yield the beginning of each command in backticks: up to its subcommand, or its script."""
-    for span in _CODE.findall(text):
+    for span in _CODE_SPAN.findall(text):
         command = cue_command(span)
         if not command:
             continue
@@ -123,6 +135,6 @@ def _quoted_commands(text: str) -> Iterator[str]:
             yield first_two
 
 
-def _fit_to_keep(key: str, cues: list[str]) -> list[str]:
-    fit = [cue for cue in without_repeats(cues) if cue and not objection(key, cue)]
-    return fit[: MOST[key]]
+def _keep_valid(key: str, cues: list[str]) -> list[str]:
+    valid = [cue for cue in without_repeats(cues) if cue and not objection(key, cue)]
+    return valid[: MOST[key]]

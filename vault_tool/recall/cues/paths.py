@@ -6,12 +6,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 ANY = "*"
-_WILD = re.compile(r"[*?\[]")
+"""The key of a glob with no fixed name or extension. Every file has this key."""
+_WILDCARD = re.compile(r"[*?\[]")
 _MOST_ALTERNATIVES = 32
 
 
 def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
-    """Return a file's names: in full, from the home folder, and last from the checkout."""
+    """Return a file's absolute path, then its paths from `~` and the checkout if it is in them."""
     file = Path(os.path.normpath(cwd / os.path.expanduser(path.replace("\\", "/"))))
     names = [file.as_posix()]
     if file.is_relative_to(Path.home()):
@@ -22,22 +23,27 @@ def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
 
 
 def governs(glob: str, names: list[str]) -> bool:
-    """`*` stays within a folder and `**` crosses them. With no slash, it matches at any depth."""
-    return any(_governs(alternative, names) for alternative in alternatives(glob))
+    """Whether a glob matches the file that has these names, which come from `names_of`.
+
+    `*` stays within a folder and `**` crosses folders. A glob with no slash matches at any depth.
+    """
+    return any(_alternative_governs(alternative, names) for alternative in alternatives(glob))
 
 
-def _governs(glob: str, names: list[str]) -> bool:
-    nearest = names[-1]  # so that the folders above the checkout match nothing
-    candidates = [nearest]
+def _alternative_governs(glob: str, names: list[str]) -> bool:
+    # The last name is the most local, so the folders above the checkout match nothing.
+    local_name = names[-1]
+    candidates = [local_name]
     pattern = glob
-    if not _WILD.search(glob):
+    if not _WILDCARD.search(glob):
         pattern += "/**"  # it may be a folder
     if glob.startswith(("/", "~")):
-        candidates = [*names, f"/{nearest}"]
+        candidates = [*names, f"/{local_name}"]
     elif "/" not in glob:
         pattern = f"**/{pattern}"
-        if nearest.startswith(("/", "~")):  # outside the checkout, only the file's own name counts
-            candidates = [nearest.rpartition("/")[2]]
+        if local_name.startswith(("/", "~")):
+            # Outside the checkout, only the file's own name counts.
+            candidates = [local_name.rpartition("/")[2]]
     return any(_matches(pattern.split("/"), name.split("/")) for name in candidates)
 
 
@@ -58,15 +64,15 @@ def alternatives(glob: str) -> list[str]:
 
 
 def keys_of_glob(glob: str) -> set[str]:
-    """Return what a glob is listed under: a name or an extension that all its files have."""
+    """Return the keys that the index lists a glob under: a name or extension its files all have."""
     keys = set()
     for alternative in alternatives(glob):
         parts = alternative.split("/")
-        plain = [part for part in parts if part and not _WILD.search(part)]
+        plain = [part for part in parts if part and not _WILDCARD.search(part)]
         extension = _extension(parts[-1])
         if plain:
             keys.add(plain[-1])
-        elif extension and not _WILD.search(extension):
+        elif extension and not _WILDCARD.search(extension):
             keys.add(extension)
         else:
             keys.add(ANY)
@@ -94,7 +100,9 @@ def _matches(glob_parts: list[str], path_parts: list[str]) -> bool:
             positions = set(range(min(positions), len(path_parts) + 1))
         else:
             unfinished = positions - {len(path_parts)}
-            positions = {at + 1 for at in unfinished if _part_matches(glob, path_parts[at])}
+            positions = {
+                position + 1 for position in unfinished if _part_matches(glob, path_parts[position])
+            }
         if not positions:
             return False
     return len(path_parts) in positions

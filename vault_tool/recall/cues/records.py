@@ -19,7 +19,7 @@ def cues_of(snapshot: Snapshot, memory_id: str) -> Cues:
 
 
 def is_owners_word_in(snapshot: Snapshot, memory: Memory, place: Place) -> bool:
-    """Whether it is approved, and that approval counts in this place."""
+    """Whether the memory is approved, and that approval counts in this place."""
     if not memory.approved:
         return False
     records = cue_records.cues_of(snapshot.contents, memory.id, load_keys())
@@ -34,9 +34,9 @@ def give_cues(
     cues: StatedCues,
     languages: Sequence[str] = (),
 ) -> list[Dropped]:
-    """Store what is fit to keep, and return what is not.
+    """Store the cues that are fit to keep, and return the cues that were dropped.
 
-    ``languages`` are those that the summariser was asked to write prompts in.
+    ``languages`` are the languages that the summariser was asked to write prompts in.
     """
     kept, dropped = validated(cues)
     if not kept:
@@ -44,12 +44,13 @@ def give_cues(
     if languages:
         kept["languages"] = list(languages)
     contents = transaction.contents
-    if memory.id not in contents:  # it is new, so only the plan knows its predecessors
+    if memory.id not in contents:  # a new memory's predecessors are only in the planned contents
         contents = transaction.planned_contents()
     changes = cue_records.with_cues(contents, memory, author, kept, transaction.now)
     for path, data in changes.items():
         if data is None:
             continue
+        # One fault is enough to store nothing, so only the first is reported.
         for fault in transaction.view.check_new(path, data).faults:
             return [*dropped, Dropped("all of them", fault.message)]
     transaction.changes |= changes
@@ -57,7 +58,7 @@ def give_cues(
 
 
 def overruled(snapshot: Snapshot, memory_id: str, given: StatedCues) -> list[Dropped]:
-    """Return those of an agent's cues that do not count, because the owner has set that key."""
+    """Return the keys of an agent's cues that do not count, because the owner has set them."""
     cues = cues_of(snapshot, memory_id)
     why = "the owner has set this key for the memory, and only `cues set` changes it"
     dropped = []
@@ -68,16 +69,19 @@ def overruled(snapshot: Snapshot, memory_id: str, given: StatedCues) -> list[Dro
 
 
 def hand_on_cues(transaction: Transaction, retired: Sequence[Memory], kept: Memory) -> None:
-    """Whatever the copies of a fact were said to govern, the one that stays governs too."""
+    """Give the memory that is kept the command and path cues of its retired copies.
+
+    Cues that were only guessed from a copy's text are not handed on.
+    """
     own_cues = cues_of(transaction.view, kept.id)
-    their_cues = [cues_of(transaction.view, memory.id) for memory in retired]
+    retired_cues = [cues_of(transaction.view, memory.id) for memory in retired]
     widened = {}
     for key in ("commands", "paths"):
         own = getattr(own_cues, key)
-        theirs = []
-        for cues in their_cues:
+        inherited = []
+        for cues in retired_cues:
             if cues.authors[key] != NOTE:
-                theirs += getattr(cues, key)
-        if set(theirs) - set(own):
-            widened[key] = own + theirs
+                inherited += getattr(cues, key)
+        if set(inherited) - set(own):
+            widened[key] = own + inherited
     give_cues(transaction, kept, AGENT, widened)

@@ -13,12 +13,16 @@ from vault_tool.recall.cues.paths import alternatives
 from vault_tool.recall.text.prompt_words import is_chatter, prompt_words
 
 MOST = {"prompts": 40, "commands": 20, "paths": 40}
+"""The most cues of each kind that a memory may have."""
 LONGEST = 300
-_TOOLS_FOR_ANYTHING = {"git", "gh", "python", "node", "env", "sudo", "uv run", "poetry run"}
-_RUN_ALL_DAY = PLAIN_READERS | SHELLS | _TOOLS_FOR_ANYTHING | {"find", "mkdir"}
+"""The most characters in one cue."""
+_GENERAL_TOOLS = {"git", "gh", "python", "node", "env", "sudo", "uv run", "poetry run"}
+_TOO_COMMON_FOR_A_CUE = PLAIN_READERS | SHELLS | _GENERAL_TOOLS | {"find", "mkdir"}
 
 
 class Dropped(NamedTuple):
+    """A cue that was not stored, and the reason."""
+
     cue: str
     why: str
 
@@ -43,15 +47,15 @@ def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
             dropped.append(Dropped(key, "it is not a list"))
         else:
             cues = [value] if isinstance(value, str) else value
-            fit, unfit = _sorted_out(key, cues)
+            fit, unfit = _split_fit_from_unfit(key, cues)
             dropped += unfit
-            if fit or not unfit:  # to give only unfit cues is not to say that there are none
+            if fit or not unfit:  # an empty list would wrongly claim that there are no cues
                 kept[key] = fit
     return kept, dropped
 
 
 def objection(key: str, cue: str) -> str | None:
-    """Say why one of the prompts, commands or paths is unfit, if it is."""
+    """Say why a cue is unfit, or return None. ``key`` is `prompts`, `commands` or `paths`."""
     if len(cue) > LONGEST or escape_invisible(cue) != cue:
         return f"it is not one line of at most {LONGEST} characters"
     if key == "prompts" and is_chatter(prompt_words(cue)):
@@ -62,7 +66,7 @@ def objection(key: str, cue: str) -> str | None:
         command = cue_command(cue)
         if command is None or not _is_a_program(command.words[0]):
             return "it is not the beginning of one command"
-        if not command.options and str(command) in _RUN_ALL_DAY:
+        if not command.options and str(command) in _TOO_COMMON_FOR_A_CUE:
             return "it would fire in every conversation; add a subcommand or an option"
     return None
 
@@ -72,11 +76,11 @@ def _has_a_letter_or_digit(glob: str) -> bool:
 
 
 def _is_a_program(word: str) -> bool:
-    """A name, as opposed to a wildcard, a variable or punctuation."""
+    """Whether a word could name a program, and is not a wildcard, a variable or punctuation."""
     return bool(re.search(r"\w", word)) and not re.search(r"[*?$]", word)
 
 
-def _sorted_out(key: str, cues: list[Any]) -> tuple[list[str], list[Dropped]]:
+def _split_fit_from_unfit(key: str, cues: list[Any]) -> tuple[list[str], list[Dropped]]:
     kept: list[str] = []
     dropped = []
     for given in cues:
