@@ -1,7 +1,8 @@
-"""The way in to matching by meaning. Without the extra or the model, keywords answer alone.
+"""Searches by meaning where that is possible, and otherwise by keywords alone.
 
-A *banner* says which of the two it was, and why. The modules that need the extra are imported only
-once the model is known to be there.
+Matching by meaning needs the optional `semantic` packages and the model. The *banner* is the status
+line that says whether it was used, and if not, why. The modules that need those packages are
+imported only once the model is known to be there.
 """
 
 import sqlite3
@@ -15,6 +16,7 @@ from vault_tool.recall.semantic.model import Model
 from vault_tool.recall.similarity import HasText, Statement
 
 DEGRADED = "DEGRADED"
+_CHARACTERS_COMPARED = 1000  # from the start of each memory
 
 
 def hybrid_search(reader: Reader, query: Query, model: Model) -> tuple[str, list[Hit]]:
@@ -26,19 +28,19 @@ def hybrid_search(reader: Reader, query: Query, model: Model) -> tuple[str, list
 
         nearness.update(note_vectors.nearness_to(reader, model, query.text))
 
-    banner = _attempt(model, measure_nearness)
+    banner = _run_with_model(model, measure_nearness)
     return banner, search(reader, query, nearness)
 
 
 def build_embeddings(reader: Reader, model: Model, progress: Progress, *, fetch: bool) -> str:
-    """Bring the word neighbours and the embeddings up to the index, and return the banner."""
+    """Update the word neighbours and the embeddings to match the index, and return the banner."""
 
     def build() -> None:
         from vault_tool.recall.semantic import note_vectors
 
         note_vectors.build(reader, model, progress)
 
-    return _attempt(model, build, fetch=fetch)
+    return _run_with_model(model, build, fetch=fetch)
 
 
 def search_banner(reader: Reader, model: Model) -> str:
@@ -49,13 +51,13 @@ def search_banner(reader: Reader, model: Model) -> str:
 
         note_vectors.require_embedded(reader, model)
 
-    return _attempt(model, check)
+    return _run_with_model(model, check)
 
 
 def cosines_with(
     model: Model, memory: HasText, others: Sequence[HasText]
 ) -> Sequence[float | None]:
-    """Return how near each of ``others`` is to a memory, or None for each without a model."""
+    """Return the cosine of a memory with each of ``others``, or None for each without a model."""
     if not others:
         return []
     try:
@@ -65,25 +67,28 @@ def cosines_with(
         embedder = load_embedder(files)
     except VaultError:
         return [None for _ in others]
-    vectors = embedder.embed_texts([Statement.of(one).text[:1000] for one in (memory, *others)])
-    own, theirs = vectors[0], vectors[1:]
-    return [float(cosine) for cosine in theirs @ own]
+    statements = map(Statement.of, [memory, *others])
+    texts = [statement.text[:_CHARACTERS_COMPARED] for statement in statements]
+    vectors = embedder.embed_texts(texts)
+    own_vector, other_vectors = vectors[0], vectors[1:]
+    return [float(cosine) for cosine in other_vectors @ own_vector]
 
 
-def _attempt(model: Model, work: Callable[[], None], *, fetch: bool = False) -> str:
+def _run_with_model(model: Model, work: Callable[[], None], *, fetch: bool = False) -> str:
+    """Run ``work`` if the model can be used, and return a banner that says how it went."""
     try:
         if fetch:
             model.fetch()
-        model.files()
+        model.files()  # raises VaultError if the packages or the model are missing
         work()
     except VaultError as error:
-        return _degraded(error.message, error.fix)
+        return _degraded_banner(error.message, error.fix)
     except ImportError as error:
-        return _degraded(f"the semantic extra is broken ({error})", "reinstall it")
+        return _degraded_banner(f"the semantic extra is broken ({error})", "reinstall it")
     except sqlite3.Error as error:
-        return _degraded(f"the embeddings cannot be used ({error})", "vault-tool reindex")
+        return _degraded_banner(f"the embeddings cannot be used ({error})", "vault-tool reindex")
     return f"recall=whoosh+{model.label} [available]"
 
 
-def _degraded(why: str, fix: str) -> str:
+def _degraded_banner(why: str, fix: str) -> str:
     return f"recall=whoosh [{DEGRADED}: {why}; fix: {fix}]"

@@ -1,4 +1,8 @@
-"""Embeds text with onnxruntime. Import it only once ``Model.files`` has passed."""
+"""Turns text into vectors, by running the embedding model with onnxruntime.
+
+This module imports the optional `semantic` packages. Import it only after ``Model.files`` has
+returned, which shows that they are installed.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -16,16 +20,18 @@ from vault_tool.recall.semantic.model import ModelFiles
 from vault_tool.recall.tuning import WINDOW, WINDOW_OVERLAP
 
 Vectors = NDArray[np.floating[Any]]
-"""One row for each text, of length 1, so that a dot product is a cosine."""
+"""One row for each text. Each row is a unit vector, so that a dot product is a cosine."""
 
 _BATCH_TOKENS = 2048
+_LOG_ERRORS_ONLY = 3  # one of onnxruntime's severity levels
 
 
 class Embedder:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
+        options.log_severity_level = _LOG_ERRORS_ONLY
+        # Let idle threads sleep, where by default they would keep a core busy while they wait.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             str(weights), options, ["CPUExecutionProvider"]
@@ -37,6 +43,7 @@ class Embedder:
 
     def embed_windows(self, texts: Sequence[str]) -> list[Vectors]:
         """For each text, embed each overlapping window of it, so that none of it is cut off."""
+        # Replace lone surrogates, which are not valid UTF-8 and which the tokenizer refuses.
         valid_texts = [text.encode(errors="replace").decode() for text in texts]
         all_windows = []
         ends = []
@@ -64,20 +71,26 @@ class Embedder:
         return words
 
     def _embed(self, windows: list[list[int]]) -> Vectors:
-        """Embed lists of token ids. Those of like length go together, so that little is padding."""
+        """Return a vector for each list of token ids, in the order given.
+
+        Lists of similar length are embedded in one batch, so that they need little padding.
+        """
         if not windows:
             return np.zeros((0, 1), np.float32)
-        waiting = sorted(range(len(windows)), key=lambda at: len(windows[at]), reverse=True)
+        waiting = sorted(range(len(windows)), key=lambda index: len(windows[index]), reverse=True)
         vectors: dict[int, Vectors] = {}
         while waiting:
             width = max(1, len(windows[waiting[0]]))
             size = max(1, _BATCH_TOKENS // width)
             batch, waiting = waiting[:size], waiting[size:]
-            embedded = self._embed_batch([windows[at] for at in batch], width)
+            embedded = self._embed_batch([windows[index] for index in batch], width)
             vectors.update(zip(batch, embedded, strict=True))
-        return normalise_rows(np.array([vectors[at] for at in range(len(windows))], np.float32))
+        return normalise_rows(
+            np.array([vectors[index] for index in range(len(windows))], np.float32)
+        )
 
     def _embed_batch(self, windows: list[list[int]], width: int) -> list[Vectors]:
+        """Pad the windows to ``width`` tokens, and return the mean token vector of each."""
         ids = np.zeros((len(windows), width), np.int64)
         mask = np.zeros_like(ids)
         for row, window in enumerate(windows):
@@ -100,6 +113,6 @@ def load_embedder(files: ModelFiles) -> Embedder:
 
 
 def normalise_rows(vectors: Vectors) -> Vectors:
-    """Scale each row to length 1."""
+    """Scale each row to a unit vector."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

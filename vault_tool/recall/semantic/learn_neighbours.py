@@ -25,12 +25,15 @@ _TABLES = (
 )
 _MOST_COMMON_WORDS = 30_000
 _ROWS_AT_ONCE = 1024
-_ONCE = [()]
+_ONCE = [()]  # one row with no parameters, so that `Database.write` runs a statement once
 _VectorByTerm = dict[str, Vectors]
 
 
 def texts_learnt(state: LocalState, model: Model) -> set[bytes]:
-    """Return the keys of the texts whose words are in the table. Another model's is emptied."""
+    """Return the keys of the texts whose words are in the table.
+
+    If the table was built with another model, it is emptied first.
+    """
     with closing(_database(state)) as database:
         keys = {key for (key,) in database.rows("SELECT key FROM texts")}
         if database.rows("SELECT name FROM model") == [(model.cache_name,)]:
@@ -50,7 +53,7 @@ def texts_learnt(state: LocalState, model: Model) -> set[bytes]:
 def learn_words(state: LocalState, model: Model, texts: Iterable[tuple[bytes, str]]) -> None:
     """Link each word that a prompt may use to the nearest words of the vault.
 
-    A prompt may use any common word of the model's, and any word of the vault's.
+    A prompt may use any common word in the model's vocabulary, and any word in the vault.
     """
     keys = []
     vocabulary: dict[str, None] = {}  # a set that keeps its order
@@ -58,25 +61,26 @@ def learn_words(state: LocalState, model: Model, texts: Iterable[tuple[bytes, st
         keys.append((key,))
         vocabulary |= dict.fromkeys(plain_words(text))
     embedder = load_embedder(model.files())
-    common, centre = _common_words(embedder, model_words_file(model.cache_name))
+    common_vectors, centre = _common_word_vectors(embedder, model_words_file(model.cache_name))
     with closing(_database(state)) as database:
-        old = {}
+        old_vectors = {}
         for name, data in database.rows("SELECT term, vector FROM terms"):
-            old[name] = np.frombuffer(data, np.float16).astype(np.float32)
-        new: _VectorByTerm = {}
+            old_vectors[name] = np.frombuffer(data, np.float16).astype(np.float32)
+        new_vectors: _VectorByTerm = {}
         rare_words = {}
         for name, word in _first_word_by_term(vocabulary).items():
-            if name in old:
+            if name in old_vectors:
                 continue
-            if name in common:
-                new[name] = common[name]
+            if name in common_vectors:
+                new_vectors[name] = common_vectors[name]
             else:
                 rare_words[name] = word
-        rare = _embed_words(embedder, rare_words, centre)
-        new |= rare
-        pairs = list(_nearest(sources=common | old | new, targets=new))
-        pairs += _nearest(sources=rare, targets=old)
-        vectors = [(name, packed(vector)) for name, vector in new.items()]
+        rare_vectors = _embed_words(embedder, rare_words, centre)
+        new_vectors |= rare_vectors
+        all_vectors = common_vectors | old_vectors | new_vectors
+        pairs = list(_nearest_pairs(sources=all_vectors, targets=new_vectors))
+        pairs += _nearest_pairs(sources=rare_vectors, targets=old_vectors)
+        vectors = [(name, packed(vector)) for name, vector in new_vectors.items()]
         database.write(
             {
                 "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?)": sorted(pairs),
@@ -91,7 +95,10 @@ def _database(state: LocalState) -> Database:
 
 
 def _first_word_by_term(vocabulary: Iterable[str]) -> dict[str, str]:
-    """Identifiers and other scripts are left out, because they mean nothing to the model."""
+    """Return the first word that gives each term, for ordinary words of 3 to 16 letters.
+
+    Identifiers and other scripts are left out, because they mean nothing to the model.
+    """
     found: dict[str, str] = {}
     for word in vocabulary:
         if 3 <= len(word) <= 16 and word.isascii() and word.isalpha() and not is_stopword(word):
@@ -107,10 +114,10 @@ def _embed_words(embedder: Embedder, words: dict[str, str], centre: Vectors) -> 
 
 
 @cache
-def _common_words(embedder: Embedder, file: Path) -> tuple[_VectorByTerm, Vectors]:
-    """Return the vectors of the model's own words less their mean, and that mean.
+def _common_word_vectors(embedder: Embedder, file: Path) -> tuple[_VectorByTerm, Vectors]:
+    """Return the vectors of the model's common words, with their mean subtracted, and that mean.
 
-    With the mean left in, all single words look alike.
+    With the mean left in, all single words look alike. The embeddings are cached in ``file``.
     """
     vocabulary = _first_word_by_term(embedder.vocabulary()[:_MOST_COMMON_WORDS])
     saved = None
@@ -126,7 +133,7 @@ def _common_words(embedder: Embedder, file: Path) -> tuple[_VectorByTerm, Vector
     return dict(zip(vocabulary, normalise_rows(vectors - centre), strict=True)), centre
 
 
-def _nearest(
+def _nearest_pairs(
     sources: Mapping[str, Vectors], targets: Mapping[str, Vectors]
 ) -> Iterator[tuple[str, str, float]]:
     """Yield each source term with each of its nearest targets, and their cosine."""

@@ -28,14 +28,17 @@ class Model(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Its name in the banner."""
+        """The model's name in the banner."""
         if self.name == Config().model:
             return "minilm"
         return slug(Path(self.name).name)
 
     @property
     def cache_name(self) -> str:
-        """Vectors of two models must never meet, so all that is derived from one goes by this."""
+        """The name under which everything derived from this model is stored.
+
+        It differs for each model, because the vectors of two models cannot be compared.
+        """
         return f"{self.label}-{short_hash(self.name.encode())[:6]}"
 
     @property
@@ -49,7 +52,10 @@ class Model(NamedTuple):
         return model_folder(self.cache_name)
 
     def files(self) -> ModelFiles:
-        """Raises VaultError, which says why the model cannot be used and what to do about it."""
+        """Return the paths of the model's weights and tokenizer.
+
+        Raises VaultError if the model cannot be used, with the reason and what to do about it.
+        """
         if not self.name:
             raise VaultError("no_model", "`model` is empty in the settings", "remove that setting")
         if not all(map(find_spec, _PACKAGES)):
@@ -65,7 +71,7 @@ class Model(NamedTuple):
         raise VaultError("not_fetched", "the model has not been fetched", "vault-tool reindex")
 
     def fetch(self) -> None:
-        """Download it, unless it is here already."""
+        """Download the model, unless it is here already."""
         try:
             self.files()
         except VaultError as error:

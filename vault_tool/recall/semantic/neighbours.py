@@ -1,4 +1,4 @@
-"""Reads the table of word neighbours, which gives the hook meaning without a model."""
+"""Reads the table of related words, with which the hook matches by meaning without a model."""
 
 from collections.abc import Iterable
 from contextlib import closing
@@ -12,7 +12,11 @@ Neighbours = dict[str, list[tuple[str, float]]]
 
 
 def neighbours_of(state: LocalState, words: Iterable[str], most: int = NEIGHBOURS) -> Neighbours:
-    """Return none if the table is missing, busy or damaged. Only a build ever replaces it."""
+    """Return up to ``most`` neighbours of each word, the nearest first.
+
+    The result is empty if the table is missing, busy or damaged. A damaged table is left as it is,
+    for a build to replace.
+    """
     if not state.has(StateFile.NEIGHBOURS):
         return {}
     import sqlite3  # slow to import, and most events of the hook do without it

@@ -18,11 +18,11 @@ from vault_tool.recall.semantic.model import Model
 from vault_tool.recall.semantic.vector_store import VectorStore
 from vault_tool.recall.tuning import WHOLE_NOTE_SHARE
 
-_BATCH = 32
+_MEMORIES_IN_A_BATCH = 32
 _DOCUMENTS_AT_ONCE = 4096
-_SHORTEST_PART = 160
-_EMBEDDED_BY_A_SEARCH = 24
-_LONGEST_QUERY = 4_000
+_SHORTEST_PART = 160  # characters
+_MOST_EMBEDDED_BY_A_SEARCH = 24
+_LONGEST_QUERY = 4_000  # characters
 
 
 def build(reader: Reader, model: Model, progress: Progress) -> None:
@@ -31,6 +31,7 @@ def build(reader: Reader, model: Model, progress: Progress) -> None:
 
 
 def learn_words(reader: Reader, model: Model, progress: Progress) -> None:
+    """Add the words of each new or changed memory to the table of word neighbours."""
     known = learn_neighbours.texts_learnt(reader.state, model)
     todo = {key: number for number, key in reader.text_keys().items() if key not in known}
 
@@ -48,30 +49,37 @@ def require_embedded(reader: Reader, model: Model) -> None:
     """Raise VaultError if a search would have to embed too many memories first."""
     with closing(_store(reader, model)) as store:
         missing = set(reader.text_keys().values()) - store.keys()
-    _require_few(len(missing))
+    _require_few_missing(len(missing))
 
 
 def nearness_to(reader: Reader, model: Model, query: str) -> dict[int, Nearness]:
-    """Say how near each document is to the query. The few that are new are embedded on the spot."""
+    """Return how near each document is to the query, keyed by document number.
+
+    Documents with no embedding yet are embedded now. Raises VaultError if there are too many.
+    """
     keys = reader.text_keys()
     with closing(_store(reader, model)) as store:
         vectors = store.get(set(keys.values()))
         missing = {key: number for number, key in keys.items() if key not in vectors}
-        _require_few(len(missing))
+        _require_few_missing(len(missing))
         new = _embed(reader, model, missing)
         store.put(new)
     vectors |= new
-    asked = load_embedder(model.files()).embed_texts([query[:_LONGEST_QUERY]])[0]
+    query_vector = load_embedder(model.files()).embed_texts([query[:_LONGEST_QUERY]])[0]
     documents = [vectors[key] for key in keys.values()]
-    return dict(zip(keys, nearness(documents, asked), strict=True))
+    return dict(zip(keys, nearness(documents, query_vector), strict=True))
 
 
-def nearness(documents: Sequence[Vectors], asked: Vectors) -> list[Nearness]:
-    """A document's first row is the whole of it, and the others are its parts."""
+def nearness(documents: Sequence[Vectors], query_vector: Vectors) -> list[Nearness]:
+    """Return how near each document is to the query's vector.
+
+    A document's first row is the vector of its whole text, and the other rows are those of its
+    parts.
+    """
     found: list[Nearness] = []
     for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
         block = documents[start : start + _DOCUMENTS_AT_ONCE]
-        cosines = np.concatenate(block).astype(np.float32) @ asked
+        cosines = np.concatenate(block).astype(np.float32) @ query_vector
         first_rows = np.cumsum([0] + [len(rows) for rows in block[:-1]])
         best = np.maximum.reduceat(cosines, first_rows)  # the largest of each document's rows
         overall = (1 - WHOLE_NOTE_SHARE) * best + WHOLE_NOTE_SHARE * cosines[first_rows]
@@ -84,19 +92,20 @@ def _store(reader: Reader, model: Model) -> VectorStore:
 
 
 def _embed_memories(reader: Reader, model: Model, progress: Progress) -> None:
+    """Embed the memories that have no embedding yet, and drop the embeddings of old texts."""
     numbers = {key: number for number, key in reader.text_keys().items()}
     with closing(_store(reader, model)) as store:
         store.keep_only(numbers)
         known = store.keys()
         todo = [(key, number) for key, number in numbers.items() if key not in known]
-        for start in range(0, len(todo), _BATCH):
-            batch = dict(todo[start : start + _BATCH])
+        for start in range(0, len(todo), _MEMORIES_IN_A_BATCH):
+            batch = dict(todo[start : start + _MEMORIES_IN_A_BATCH])
             store.put(_embed(reader, model, batch))
             progress("Embedding", start + len(batch), len(todo))
 
 
-def _require_few(missing: int) -> None:
-    if missing > _EMBEDDED_BY_A_SEARCH:
+def _require_few_missing(missing: int) -> None:
+    if missing > _MOST_EMBEDDED_BY_A_SEARCH:
         message = f"{missing:,} memories are not embedded yet"
         raise VaultError("not_embedded", message, "vault-tool reindex")
 
@@ -119,7 +128,10 @@ def _embed(reader: Reader, model: Model, numbers: Mapping[bytes, int]) -> dict[b
 
 
 def _parts(memory: IndexedMemory) -> list[str]:
-    """Return the head, then the paragraphs. A heading or other short one goes with the next."""
+    """Return the memory's head (title, description and tags), and then its paragraphs.
+
+    A short paragraph, such as a heading, is joined to the next.
+    """
     parts = [memory.head, ""]
     for paragraph in memory.body.split("\n\n"):
         if len(parts[-1]) >= _SHORTEST_PART:

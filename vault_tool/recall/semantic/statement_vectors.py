@@ -1,4 +1,7 @@
-"""Keeps one embedding for each memory's statement, for `dedupe` to compare all with all."""
+"""Keeps one embedding for each memory, so that `dedupe` can compare every pair of memories.
+
+What is embedded is the memory's *statement*: the text of its `similarity.Statement`.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -12,12 +15,12 @@ from vault_tool.recall.semantic.embedder import Vectors, load_embedder
 from vault_tool.recall.semantic.model import Model
 from vault_tool.recall.semantic.vector_store import VectorStore
 
-_BATCH = 32
-_NEAREST = 5
+_TEXTS_IN_A_BATCH = 32
+_PAIRS_FOR_EACH_STATEMENT = 5
 
 
 class StatementVectors:
-    """Statements go by their position in the list that was embedded."""
+    """The embeddings of a list of statements, each identified by its position in that list."""
 
     def __init__(self, matrix: Vectors) -> None:
         self._matrix = matrix
@@ -29,14 +32,17 @@ class StatementVectors:
         """Pair each statement with the few earlier ones that are nearest to it."""
         for later in range(len(self._matrix)):
             cosines = self._matrix[:later] @ self._matrix[later]
-            for earlier in np.argsort(cosines)[-_NEAREST:]:
+            for earlier in np.argsort(cosines)[-_PAIRS_FOR_EACH_STATEMENT:]:
                 yield int(earlier), later
 
 
 def embed_statements(
-    state: LocalState, model: Model, texts: Sequence[str], progress: Progress, most_new: float
+    state: LocalState, model: Model, texts: Sequence[str], progress: Progress, most_new: int
 ) -> StatementVectors | None:
-    """Return None if more than ``most_new`` of the texts have yet to be embedded."""
+    """Return the vectors of the texts, embedding and storing those that are new.
+
+    If more than ``most_new`` are new, embed nothing and return None.
+    """
     embedder = load_embedder(model.files())
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
     file = state.path(StateFile.STATEMENT_VECTORS, model.cache_name)
@@ -46,8 +52,8 @@ def embed_statements(
         todo = [position for position, key in enumerate(keys) if key not in known]
         if len(todo) > most_new:
             return None
-        for start in range(0, len(todo), _BATCH):
-            batch = todo[start : start + _BATCH]
+        for start in range(0, len(todo), _TEXTS_IN_A_BATCH):
+            batch = todo[start : start + _TEXTS_IN_A_BATCH]
             vectors = embedder.embed_texts([texts[position] for position in batch])
             new = {}
             for position, vector in zip(batch, vectors, strict=True):

@@ -19,7 +19,7 @@ class VectorStore:
         return {key for (key,) in self._database.rows("SELECT key FROM vectors")}
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, Vectors]:
-        """Return those of ``keys`` that are here, in half precision."""
+        """Return the stored vectors of each of ``keys`` that has any, in half precision."""
         found = {}
         for key in keys:
             for rows, data in self._database.rows(
@@ -41,10 +41,10 @@ class VectorStore:
 
 
 def semantic_database(file: Path, tables: Sequence[str]) -> Database:
-    """With a write-ahead log, a search or the hook never waits for a build."""
+    """Open a database with a write-ahead log, so that no reader has to wait for a build."""
     return Database(file, tables, wait=30, pragmas=["journal_mode = WAL", "synchronous = NORMAL"])
 
 
 def packed(vectors: Vectors) -> bytes:
-    """Half precision takes half the room, and is enough for a cosine."""
+    """Return the vectors as bytes in half precision, which is smaller and enough for a cosine."""
     return vectors.astype(np.float16).tobytes()
