@@ -1,5 +1,5 @@
 """Keeps the Whoosh index, which holds all that recall needs to know of each memory.
 
-`storage.reading` opens it, and gives back each memory as a `record.IndexedMemory`.
-`keeper.IndexKeeper` keeps it in step with the vault, through the `documents` that it makes.
+`storage.reading` opens the index, and gives back each memory as a `record.IndexedMemory`.
+`keeper.IndexKeeper` keeps the index in step with the vault, and `documents` makes its entries.
 """

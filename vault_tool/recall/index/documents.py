@@ -35,10 +35,11 @@ class _Surroundings(NamedTuple):
 
 
 def documents_of(snapshot: Snapshot) -> Documents:
+    """Return the documents that the index should hold for a snapshot, keyed by version."""
     contents = snapshot.contents
     names_of = cache(snapshot.policy.names_of)
     approvals = snapshot.approvals
-    graded = nudges(contents)
+    grade_factors = nudges(contents)
     keys = load_keys()
     documents = {}
     for memory_id, path in contents.paths.items():
@@ -49,28 +50,31 @@ def documents_of(snapshot: Snapshot) -> Documents:
             records = cue_records.cues_of(contents, memory_id, keys)
             for scope in cue_records.muted_in(contents, memory_id, keys, signed_only=is_approved):
                 muted_in += names_of(scope)
-        around = _Surroundings(
+        surroundings = _Surroundings(
             blob_id=snapshot.oid(path),
             is_retired=is_retired,
             scopes=names_of(contents.memories[memory_id].scope),
             is_approved=is_approved,
-            grade_factor=graded.get(memory_id, 1),
+            grade_factor=grade_factors.get(memory_id, 1),
             muted_in=muted_in,
             cue_records=records,
         )
-        version = _key(repr((tuple(around), _successors_files(snapshot, memory_id))))
-        documents[version] = partial(_read_document, snapshot, memory_id, around)
+        version = _hash_key(repr((tuple(surroundings), _successor_blob_ids(snapshot, memory_id))))
+        documents[version] = partial(_read_document, snapshot, memory_id, surroundings)
     return documents
 
 
 def documents_of_memories(
     memories: Iterable[Memory], cue_records: Mapping[str, list[StatedCues]] | None = None
 ) -> Documents:
-    """Make them for an index with no vault behind it. ``cue_records`` go by a memory's id."""
+    """Return the documents for an index with no vault behind it.
+
+    ``cue_records`` is keyed by memory id.
+    """
     cue_records = cue_records or {}
     documents = {}
     for memory in memories:
-        around = _Surroundings(
+        surroundings = _Surroundings(
             blob_id=None,
             is_retired=False,
             scopes=[memory.scope],
@@ -79,29 +83,35 @@ def documents_of_memories(
             muted_in=[],
             cue_records=cue_records.get(memory.id, []),
         )
-        documents[_key(memory.id)] = partial(_document, memory, around, has_become_false=False)
+        documents[_hash_key(memory.id)] = partial(
+            _document, memory, surroundings, has_become_false=False
+        )
     return documents
 
 
-def _successors_files(snapshot: Snapshot, memory_id: str) -> list[str | None]:
-    """Whether a superseded memory became false depends on what its successors say."""
+def _successor_blob_ids(snapshot: Snapshot, memory_id: str) -> list[str | None]:
+    """Return the blob ids of a memory's latest successors, which are part of its version.
+
+    Whether a superseded memory became false depends on what those successors say.
+    """
     contents = snapshot.contents
     if memory_id not in contents.successors:
         return []
     return [
-        snapshot.oid(contents.paths.get(head, "")) for head in contents.latest_versions(memory_id)
+        snapshot.oid(contents.paths.get(latest_id, ""))
+        for latest_id in contents.latest_versions(memory_id)
     ]
 
 
-def _read_document(snapshot: Snapshot, memory_id: str, around: _Surroundings) -> Document:
+def _read_document(snapshot: Snapshot, memory_id: str, surroundings: _Surroundings) -> Document:
     memory = snapshot.memory(memory_id)
-    is_retired_import = around.is_retired and memory.source is not None
+    is_retired_import = surroundings.is_retired and memory.source is not None
     has_become_false = is_retired_import and became_false(snapshot, memory)
-    return _document(memory, around, has_become_false=has_become_false)
+    return _document(memory, surroundings, has_become_false=has_become_false)
 
 
-def _document(memory: Memory, around: _Surroundings, *, has_become_false: bool) -> Document:
-    cues = cues_in_force(memory, around.cue_records)
+def _document(memory: Memory, surroundings: _Surroundings, *, has_become_false: bool) -> Document:
+    cues = cues_in_force(memory, surroundings.cue_records)
     indexed = IndexedMemory(
         id=memory.id,
         title=memory.title,
@@ -117,32 +127,32 @@ def _document(memory: Memory, around: _Surroundings, *, has_become_false: bool) 
         privacy=memory.privacy,
         source=memory.source,
         path=memory.path,
-        approved=around.is_approved,
+        approved=surroundings.is_approved,
         frontmatter=filled_fields(memory),
-        blob_id=around.blob_id,
-        is_retired=around.is_retired,
+        blob_id=surroundings.blob_id,
+        is_retired=surroundings.is_retired,
         became_false=has_become_false,
-        scopes=around.scopes,
-        muted_in=around.muted_in,
-        grade_factor=around.grade_factor,
+        scopes=surroundings.scopes,
+        muted_in=surroundings.muted_in,
+        grade_factor=surroundings.grade_factor,
         cues=cues,
-        binds_everywhere=binds_everywhere(memory, around.cue_records),
+        binds_everywhere=binds_everywhere(memory, surroundings.cue_records),
         is_rule=guess.is_rule(memory),
         insists=guess.insists(memory) or memory.type == "user",
         is_standing_rule=_is_standing_rule(memory, cues),
     )
     field = LANE_OF[memory.type]
-    if around.is_retired:
+    if surroundings.is_retired:
         field = retired_field(field)
     weights = weights_of(indexed)
     mean_weight = sum(weights.values()) / len(weights) if weights else 1.0
     terms = weights | {EVERY: mean_weight} | language_terms(weights) | listing_terms(indexed)
-    text_key = _key("\0".join([indexed.head, indexed.body, *cues.prompts]))
+    text_key = _hash_key("\0".join([indexed.head, indexed.body, *cues.prompts]))
     return Document(field, terms, indexed, text_key)
 
 
 def _is_standing_rule(memory: Memory, cues: Cues) -> bool:
-    """Whether it is for the whole conversation, as opposed to waiting for a command or a file."""
+    """Whether a memory is a rule for the whole conversation, and not for a command or a file."""
     if guess.always_applies(memory):
         return True
     if guess.declared_paths(memory):
@@ -158,5 +168,5 @@ def _is_standing_rule(memory: Memory, cues: Cues) -> bool:
     return is_of_a_rule_type and not tied_by
 
 
-def _key(text: str) -> bytes:
+def _hash_key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=KEY_BYTES).digest()

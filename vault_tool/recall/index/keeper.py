@@ -30,13 +30,15 @@ class IndexKeeper:
         self._state = tree.state
 
     def refresh(self, *, merge_segments: bool = False, wait: float = LONG_WAIT) -> int:
-        """Bring the index up to the files, and return how many memories it had to index.
+        """Update the index to match the vault's files, and return how many memories it indexed.
 
-        ``merge_segments`` also merges its segments, however long that takes.
+        A damaged index is built afresh. ``merge_segments`` also merges the index's segments,
+        however long that takes.
         """
         with self._state.locked(Lock.INDEX, wait):
             snapshot = current_snapshot(self._tree)
             wanted = documents_of(snapshot)
+            # The hook tells the owner of lapsed approvals, but reads no vault files to find them.
             save_lapses(self._state, snapshot.approvals.lapsed(Audience.ONLOOKER))
             if not self._state.has(StateFile.INDEX_IS_DAMAGED):
                 with suppress(IndexDamagedError):
@@ -45,13 +47,13 @@ class IndexKeeper:
             return update_index(self._state, wanted)
 
     def rebuild(self) -> int:
-        """Start afresh, without trusting even the cache of checked files."""
-        self._tree.empty_snapshot.cache.clear()
-        self._state.touch(StateFile.INDEX_IS_DAMAGED)
+        """Build the index afresh, checking every file again, and return the number of memories."""
+        self._tree.empty_snapshot.cache.clear()  # the cache of checked files, shared by snapshots
+        self._state.touch(StateFile.INDEX_IS_DAMAGED)  # only to make `refresh` start afresh
         return self.refresh()
 
     def changes_behind(self) -> int:
-        """Count the documents that it lacks, and those that it holds in an outdated version."""
+        """Count the documents that the index lacks, and those it holds in an outdated version."""
         wanted = documents_of(current_snapshot(self._tree))
         indexed: set[bytes] = set()
         with reading(self._state) as reader:
@@ -59,17 +61,25 @@ class IndexKeeper:
                 indexed.update(reader.versions(segment))
         return len(wanted.keys() ^ indexed)
 
-    def read(self, read: Callable[[Reader], T], *, fresh: bool = True) -> T:
-        """Call ``read`` with the index. Unless ``fresh`` is false, it is refreshed first."""
+    def read(self, use_index: Callable[[Reader], T], *, fresh: bool = True) -> T:
+        """Call ``use_index`` with a reader, and return its result.
+
+        The index is refreshed first, unless ``fresh`` is false. If it proves damaged, it is rebuilt
+        and ``use_index`` is called again.
+        """
         if fresh:
             self._refresh_unless_busy()
         with suppress(IndexDamagedError):
-            return read_index(self._state, read)
+            return read_index(self._state, use_index)
         self.rebuild()
-        return read_index(self._state, read)
+        return read_index(self._state, use_index)
 
     def _refresh_unless_busy(self) -> None:
-        """If a writer is at work, what it has so far is near enough. A build can take minutes."""
+        """Refresh the index, unless another process keeps it locked.
+
+        A build can take minutes, and what that process has committed so far is good enough to read.
+        So the wait for the lock is short, unless there is no index yet.
+        """
         wait = _SHORT_WAIT if index_exists(self._state) else LONG_WAIT
         try:
             self.refresh(wait=wait)

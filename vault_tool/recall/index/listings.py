@@ -1,7 +1,7 @@
 """Lists of memories by project, kind and cue, which the hook can read without a query.
 
-Each list is a made-up term of the index, such as `*standing local/shop`. A memory's weight for that
-term is its date, so the list can be sorted without loading any memory.
+Each list, or *listing*, is a made-up term of the index, such as `*standing local/shop`. A memory's
+weight for that term is its date, so the list can be sorted without loading any memory.
 """
 
 from collections.abc import Iterator
@@ -18,13 +18,13 @@ IN_SCOPE = "scope"
 """All the memories of a project."""
 STANDING_RULES = "standing"
 FROM_CLAUDE = "native"
-"""Those imported from Claude Code's own notes."""
+"""The memories imported from Claude Code's own notes."""
 APPLY_EVERYWHERE = "travelling"
 ANY_PROJECT = "*"
-"""In place of a scope: of some project, whichever it is."""
+"""Used in place of a scope, for a list that covers every project."""
 _EPOCH = 1_790_000_000  # near today, since a posting's weight has only 24 bits of precision
-_APPROVED_FIRST = 4_000_000_000
-_LONGEST_KEY = 200
+_APPROVED_FIRST = 4_000_000_000  # seconds (over a century) added to an approved memory's date
+_LONGEST_KEY = 200  # characters
 
 
 def listing_terms(memory: IndexedMemory) -> dict[str, float]:
@@ -36,11 +36,11 @@ def listing_terms(memory: IndexedMemory) -> dict[str, float]:
             weights[_term(listing, scope)] = date
     # A cue's list is cut short when it is read, so there an approved memory counts as newer.
     rank = date + _APPROVED_FIRST if memory.approved else date
-    cued_in = [*memory.scopes, ANY_PROJECT]
+    cue_scopes = [*memory.scopes, ANY_PROJECT]
     if memory.cues.is_said_to_apply_everywhere:
-        cued_in.append(GLOBAL)
+        cue_scopes.append(GLOBAL)
     for listing in _cue_listings(memory.cues):
-        for scope in cued_in:
+        for scope in cue_scopes:
             weights[_term(listing, scope)] = rank
     return weights
 
@@ -54,10 +54,12 @@ def path_listing(key: str) -> str:
 
 
 def numbers_listed(reader: Reader, field: str, listing: str, scope: str) -> set[int]:
+    """Return the document numbers on a list."""
     return set(reader.postings(field, _term(listing, scope)))
 
 
 def newest_numbers(reader: Reader, field: str, listing: str, scope: str) -> list[int]:
+    """Return the document numbers on a list, the newest memory first."""
     dates = reader.postings(field, _term(listing, scope))
     return sorted(dates, key=lambda number: (dates[number], number), reverse=True)
 
@@ -65,18 +67,21 @@ def newest_numbers(reader: Reader, field: str, listing: str, scope: str) -> list
 def newest_memories(
     reader: Reader, field: str, listing: str, scope: str, most: int
 ) -> Iterator[IndexedMemory]:
-    """Load them one at a time, since a caller often wants only the first few."""
+    """Yield up to ``most`` memories on a list, the newest first.
+
+    They are loaded one at a time, since a caller often wants only the first few.
+    """
     for number in newest_numbers(reader, field, listing, scope)[:most]:
         yield reader.memory(number)
 
 
 def count_listed(reader: Reader, field: str, listing: str, scope: str = ANY_PROJECT) -> int:
-    """Count quickly, which counts deleted documents too until their segment is rewritten."""
+    """Count a list's documents quickly. Deleted ones count until their segment is rewritten."""
     return reader.totals(field, _term(listing, scope)).documents
 
 
 def _listings_of(memory: IndexedMemory) -> dict[str, list[str]]:
-    """Return the scopes under which it is on each list that does not go by a cue."""
+    """Return the lists that a memory is on, apart from the lists of cues, each with its scopes."""
     listings = {IN_SCOPE: memory.scopes}
     if memory.source and memory.source.startswith(SOURCE_PREFIX):
         listings[FROM_CLAUDE] = memory.scopes
@@ -98,4 +103,5 @@ def _cue_listings(cues: Cues) -> Iterator[str]:
 
 
 def _term(listing: str, scope: str) -> str:
+    """Return the index term of a list, with any character that UTF-8 cannot encode replaced."""
     return f"*{listing} {scope}".encode(errors="replace").decode()

@@ -35,7 +35,7 @@ class IndexedMemory(NamedTuple):
 
     # From the rest of the vault.
     blob_id: str | None
-    """Of the file that was indexed."""
+    """The git blob id of the file that was indexed."""
     is_retired: bool
     became_false: bool
     """For a retired import: whether it stopped being true, and did not only move."""
@@ -51,9 +51,9 @@ class IndexedMemory(NamedTuple):
     # From its own text.
     is_rule: bool
     insists: bool
-    """Whether it asks to be heeded at all times."""
+    """Whether it asks to be followed at all times (see `guess.insists`), or has the type `user`."""
     is_standing_rule: bool
-    """Whether it is for the whole conversation, and waits for no command or file."""
+    """Whether it is a rule for the whole conversation, and not for a command or a file."""
 
     @property
     def head(self) -> str:
@@ -62,7 +62,7 @@ class IndexedMemory(NamedTuple):
 
     @property
     def live(self) -> bool:
-        """Whether it is live if its expiry is left aside. ``is_live_at`` looks at that too."""
+        """Whether the memory is live, ignoring its expiry date. ``is_live_at`` checks that too."""
         return not self.is_retired
 
     def is_live_at(self, now: datetime) -> bool:
@@ -75,7 +75,10 @@ class IndexedMemory(NamedTuple):
         return self.valid_from <= moment < self.valid_until
 
     def matches_its_file(self, root: Path) -> bool:
-        """If not, the index is behind, and the memory may have been retired since."""
+        """Whether the memory's file is still the file that was indexed.
+
+        If not, the index is out of date, and the memory may have been retired since.
+        """
         try:
             data = (root / self.path).read_bytes()
         except OSError:
@@ -83,7 +86,10 @@ class IndexedMemory(NamedTuple):
         return self.blob_id in (blob_id(as_committed(data)), blob_id(data))
 
     def to_plain(self) -> tuple[Any, ...]:
-        """Whoosh pickles what it stores, and a pickle of our classes would break if they moved."""
+        """Return the fields without this package's classes, for Whoosh to store.
+
+        Whoosh pickles what it stores, and a pickle of a class would break if the class moved.
+        """
         return (tuple(self.cues), {**self._asdict(), "cues": None})
 
     @classmethod

@@ -1,7 +1,8 @@
 """Opens and reads the Whoosh index. Readers never wait for the writer.
 
-Whoosh stores the postings, and the scoring is ours, because its own query evaluation takes more
-than a second on a pasted log. Each lane is a field, and each posting holds a finished weight.
+Whoosh stores the *postings*: for each term, the documents that have it. `ranking` does the scoring,
+because Whoosh's query evaluation takes more than a second on a pasted log. Each lane is a field,
+and each posting holds the term's final weight in its document.
 """
 
 import warnings
@@ -10,7 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-# Its source predates today's syntax warnings, and it imports parts of itself late.
+# Whoosh's source causes syntax warnings in today's Python. The filter stays in place, because
+# Whoosh imports parts of itself late.
 warnings.filterwarnings("ignore", module=r"(.*[/\\])?whoosh[./\\]")
 from whoosh import columns, fields
 from whoosh.filedb.filestore import FileStorage
@@ -30,7 +32,7 @@ VERSION = 6
 KEY_BYTES = 12
 EVERY = "*"
 """A term that every document has. Its weight is the mean of the document's other weights."""
-_TRIES = 3
+_READ_ATTEMPTS = 3
 
 
 class IndexDamagedError(Exception):
@@ -39,9 +41,9 @@ class IndexDamagedError(Exception):
 
 class TermTotals(NamedTuple):
     documents: int
-    """How many have the term. Deleted ones count until their segment is rewritten."""
+    """How many documents have the term. Deleted ones count until their segment is rewritten."""
     weight: float
-    """The sum of its weights in them."""
+    """The sum of the term's weights in those documents."""
 
 
 class Segment(NamedTuple):
@@ -55,7 +57,10 @@ class Segment(NamedTuple):
 
 
 class Reader:
-    """Documents go by a number, which holds only for as long as this reader is open."""
+    """Reads the index as it was when it was opened.
+
+    Each document is identified by a number, which is valid only while this reader is open.
+    """
 
     def __init__(self, state: LocalState, whoosh_reader: Any) -> None:
         self.state = state
@@ -116,7 +121,7 @@ class Reader:
 
 
 def retired_field(lane: str) -> str:
-    """A lane's retired memories have a field of their own, so that they cost the hook nothing."""
+    """Name the field of a lane's retired memories, kept apart so they cost the hook nothing."""
     return f"{lane}_retired"
 
 
@@ -130,7 +135,11 @@ def index_exists(state: LocalState) -> bool:
 
 @contextmanager
 def reading(state: LocalState) -> Iterator[Reader]:
-    """Raises IndexDamagedError if the index is missing or damaged, and so may the reader."""
+    """Open the index, and yield a reader.
+
+    Raises IndexDamagedError if the index is missing or damaged. The reader's methods may raise it
+    too.
+    """
     with whoosh_errors():
         whoosh_reader = open_whoosh_index(state).reader()
     with whoosh_reader:
@@ -141,7 +150,7 @@ def reading(state: LocalState) -> Iterator[Reader]:
 
 def read_index(state: LocalState, read: Callable[[Reader], T]) -> T:
     """Call ``read`` with the index, and again if a commit removed a segment as it was opened."""
-    for _ in range(_TRIES - 1):
+    for _ in range(_READ_ATTEMPTS - 1):
         with suppress(IndexDamagedError), reading(state) as reader:
             return read(reader)
     with reading(state) as reader:
@@ -150,7 +159,11 @@ def read_index(state: LocalState, read: Callable[[Reader], T]) -> T:
 
 @contextmanager
 def whoosh_errors() -> Iterator[None]:
-    """Whoosh has no one error for damage, and may raise anything. Put only its calls in here."""
+    """Turn any error in the block, except a full disk, into IndexDamagedError.
+
+    Whoosh has no single error for damage, and may raise anything. So put only calls to Whoosh in
+    the block.
+    """
     try:
         yield
     except Exception as error:
@@ -177,6 +190,7 @@ def open_whoosh_index(state: LocalState) -> Any:
 
 
 def _column(segment: Segment, name: str) -> dict[int, bytes]:
+    """Return one column's value for each document of a segment that is not deleted, by number."""
     with whoosh_errors():
         values = list(segment.reader.column_reader(name, translate=False))
     numbered = enumerate(values, segment.first_number)

@@ -1,7 +1,7 @@
 """The only code that uses what Whoosh does not document. It is why Whoosh's version is pinned.
 
-Whoosh's own ways read and write one posting at a time, which is several times slower.
-`tests/recall/test_whoosh.py` checks these against them, and fails for any other version.
+Whoosh's public API reads and writes one posting at a time, which is several times slower.
+`tests/recall/test_whoosh.py` checks these functions against it, and fails for any other version.
 """
 
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ _FORMAT = formats.Existence()
 
 
 def read_postings(segment_reader: Any, term_info: Any, first_number: int) -> dict[int, float]:
-    """Return a term's weights by document number, with those of deleted documents."""
+    """Return a term's weights by document number, including those of deleted documents."""
     postings_file = segment_reader._terms._postfile
     blocks = segment_reader.codec().postings_reader(postings_file, term_info, _FORMAT)
     weights: dict[int, float] = {}
@@ -29,7 +29,10 @@ def read_postings(segment_reader: Any, term_info: Any, first_number: int) -> dic
 
 
 def codec_without_lengths() -> Any:
-    """Our weights allow for a document's length already, so Whoosh need not look each one up."""
+    """Return a codec that does not look up the length of each document.
+
+    The weights from `weights_of` allow for the length already.
+    """
     codec = W3Codec(blocklimit=1024, compression=1)
     codec.length_stats = False
     return codec

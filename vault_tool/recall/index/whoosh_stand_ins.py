@@ -13,7 +13,7 @@ UNUSED_IMPORTS = {"urllib.request": ["urlretrieve"], "html": ["escape"], "queue"
 
 
 def import_whoosh_quickly() -> None:
-    """Import `whoosh.compat` with empty modules in their place, and then take those away again.
+    """Import `whoosh.compat` with empty stand-ins for `UNUSED_IMPORTS`, then remove the stand-ins.
 
     This breaks Whoosh's highlighting for the process, so only the hook does it.
     """

@@ -19,11 +19,13 @@ from vault_tool.recall.index.storage import (
 from vault_tool.recall.index.whoosh_internals import codec_without_lengths, write_postings
 
 _LARGEST_SEGMENT = 10_000  # documents; this bounds the memory that a build takes
-_QUICK_REWRITE = 150  # the most documents that a write indexes again, to keep the segments few
-_MUCH_DELETED = 0.9  # a segment with less than this share left is worth rewriting
+_MOST_QUICKLY_REWRITTEN = 150  # documents that a write indexes again, to keep the segments few
+_LEAST_SHARE_KEPT = 0.9  # a segment with less than this share left is worth rewriting
 
 
 class Document(NamedTuple):
+    """A memory's entry in the index: its field, the weight of each term, and what is stored."""
+
     field: str
     weights: Mapping[str, float]
     memory: IndexedMemory
@@ -31,10 +33,13 @@ class Document(NamedTuple):
 
 
 Documents = Mapping[bytes, Callable[[], Document]]
-"""By a version that changes whenever the document would. A document is made only on demand."""
+"""Functions that make each document on demand, keyed by the document's *version*.
+
+A version is a hash that changes whenever the document would.
+"""
 
 
-class _Kept(NamedTuple):
+class _KeptOfSegment(NamedTuple):
     """What is still wanted of one segment."""
 
     versions: list[bytes]
@@ -42,36 +47,38 @@ class _Kept(NamedTuple):
 
 
 def remove_index(state: LocalState) -> None:
-    """Delete it, with any that another release left. Needs the index lock."""
+    """Delete the index, and any index that another release left. Needs the index lock."""
     for folder in state.all_paths(StateFile.INDEX):
-        for contents in folder.glob("*.toc"):  # first, so that no reader opens half an index
-            contents.unlink()
-        shutil.rmtree(folder, ignore_errors=True)  # Windows keeps open files; Whoosh sweeps them
+        for table_of_contents in folder.glob("*.toc"):  # first, so no reader opens half an index
+            table_of_contents.unlink()
+        # Windows cannot delete a file that is open. Whoosh removes such leftovers later.
+        shutil.rmtree(folder, ignore_errors=True)
     state.remove(StateFile.INDEX_IS_DAMAGED)
 
 
 def update_index(state: LocalState, wanted: Documents, *, merge_segments: bool = False) -> int:
-    """Return how many documents were new. Needs the index lock.
+    """Make the index hold just the ``wanted`` documents, and return how many were new.
 
-    ``merge_segments`` also merges the segments, however long that takes.
+    Needs the index lock. ``merge_segments`` also merges the segments, however long that takes.
     """
     if not index_exists(state):
         remove_index(state)
         create_whoosh_index(state)
-    numbers: dict[bytes, int] = {}
+    number_by_version: dict[bytes, int] = {}
     kept = []
     with reading(state) as reader:
         for segment in reader.segments:
             versions = reader.versions(segment)
-            numbers |= versions
-            kept.append(_Kept([version for version in versions if version in wanted], segment.size))
-    missing = [version for version in wanted if version not in numbers]
-    outdated = [version for version in numbers if version not in wanted]
+            number_by_version |= versions
+            still_wanted = [version for version in versions if version in wanted]
+            kept.append(_KeptOfSegment(still_wanted, segment.size))
+    missing = [version for version in wanted if version not in number_by_version]
+    outdated = [version for version in number_by_version if version not in wanted]
     if not (missing or outdated or merge_segments):
         return 0
-    most_rewritten = _LARGEST_SEGMENT if merge_segments else _QUICK_REWRITE
-    rewritten = _worth_rewriting(kept, len(missing), most_rewritten)
-    to_delete = [numbers[version] for version in outdated + rewritten]
+    most_rewritten = _LARGEST_SEGMENT if merge_segments else _MOST_QUICKLY_REWRITTEN
+    rewritten = _versions_to_rewrite(kept, len(missing), most_rewritten)
+    to_delete = [number_by_version[version] for version in outdated + rewritten]
     to_add = rewritten + missing
     while to_delete or to_add:
         batch = {version: wanted[version] for version in to_add[:_LARGEST_SEGMENT]}
@@ -80,22 +87,27 @@ def update_index(state: LocalState, wanted: Documents, *, merge_segments: bool =
     return len(missing)
 
 
-def _worth_rewriting(segments: list[_Kept], adding: int, most: int) -> list[bytes]:
-    """Pick the segments to fold into the new one, so that their number stays small."""
+def _versions_to_rewrite(segments: list[_KeptOfSegment], adding: int, most: int) -> list[bytes]:
+    """Pick the segments to merge into the new one, and return their documents' versions.
+
+    This keeps the number of segments small. ``adding`` is how many new documents there are, and
+    ``most`` is how many old documents may be rewritten.
+    """
     smallest_first = sorted(segments, key=lambda kept: len(kept.versions))
     rewritten: list[bytes] = []
     for kept, next_larger in zip_longest(smallest_first, smallest_first[1:]):
         count = len(kept.versions)
         is_small = count <= 2 * (adding + len(rewritten))
-        is_like_the_next = next_larger and len(next_larger.versions) <= 2 * count
-        can_join_the_next = is_like_the_next and 2 * kept.segment_size <= most
-        is_much_deleted = count < _MUCH_DELETED * kept.segment_size
+        is_near_the_next_in_size = next_larger and len(next_larger.versions) <= 2 * count
+        can_join_the_next = is_near_the_next_in_size and 2 * kept.segment_size <= most
+        is_much_deleted = count < _LEAST_SHARE_KEPT * kept.segment_size
         if (is_small or can_join_the_next or is_much_deleted) and len(rewritten) + count <= most:
             rewritten += kept.versions
     return rewritten
 
 
 def _commit(state: LocalState, to_delete: Iterable[int], to_add: Documents) -> None:
+    """Delete the documents with these numbers and add the new ones, in one Whoosh commit."""
     with whoosh_errors():
         # Not compound, because to open a compound segment copies it into memory.
         writer = open_whoosh_index(state).writer(codec=codec_without_lengths(), compound=False)
@@ -121,12 +133,15 @@ def _fill(writer: Any, to_delete: Iterable[int], to_add: Documents) -> None:
             writer.add_document(version=version, text=document.text_key, stored=stored)
         by_term = postings[document.field]
         for term, weight in document.weights.items():
-            by_term[term] += number, weight
+            by_term[term] += number, weight  # one flat list, as `write_postings` takes it
     with whoosh_errors():
         for field in sorted(postings):
             write_postings(writer, field, postings[field])
 
 
 def _drop_empty_segments(_writer: Any, segments: list[Any]) -> list[Any]:
-    """This takes the place of Whoosh's own merging, which `_worth_rewriting` does instead."""
+    """Return the segments that still have documents.
+
+    This replaces Whoosh's own merge policy, since `_versions_to_rewrite` decides what is merged.
+    """
     return [segment for segment in segments if segment.doc_count()]
