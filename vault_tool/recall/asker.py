@@ -26,7 +26,10 @@ class Asker(NamedTuple):
         )
 
     def with_project_from_index(self, reader: Reader) -> "Asker":
-        """A folder that is no checkout counts as a project too, if the index has memories of it."""
+        """Return this asker, with its place marked as a project if the index has memories of it.
+
+        In this way a folder that is not a git checkout can count as a project too.
+        """
         scope = self.place.scope
         if scope != GLOBAL and count_listed(reader, CURATED, IN_SCOPE, scope):
             return self._replace(place=Place(scope, is_project=True))

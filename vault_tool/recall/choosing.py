@@ -22,19 +22,19 @@ class Choice(NamedTuple):
 
     memory: IndexedMemory
     with_text: bool
-    """If not, it gets a line."""
+    """Whether the memory's text is shown. If not, one line names the memory."""
     reason: str
-    """For `why`."""
+    """Why it was chosen, as the command `why` prints it."""
     worth: Mapping[str, float] = {}
     """What each matching term is worth, for choosing a passage of a long memory."""
     is_doubtful: bool = False
-    """Whether it is a line that only just made it."""
+    """Whether it gets only a line, and is below the floor or barely above it."""
 
 
 def for_prompt(
     reader: Reader, prompt: str, asker: Asker, is_current: IsCurrent = always_current
 ) -> list[Choice]:
-    """Return the best first, lane by lane."""
+    """Return the few memories that a prompt should bring: lane by lane, and the best first."""
     chosen: list[Choice] = []
     for lane in LANES:
         if len(chosen) < MOST_FOR_A_PROMPT:
@@ -43,7 +43,11 @@ def for_prompt(
 
 
 def for_error(reader: Reader, error: str, asker: Asker, is_current: IsCurrent) -> list[Choice]:
-    """A failed command's output shares words with many of its project's notes, so it needs more."""
+    """Return the memories that a failed command's output should bring.
+
+    In a project that is one at most, and it needs a wider margin, because the output shares words
+    with many of the project's notes.
+    """
     if not asker.place.is_project:
         return for_prompt(reader, error, asker, is_current)[:_MOST_FOR_AN_ERROR]
     found = candidates(reader, CURATED, error, asker, is_current)
@@ -55,20 +59,24 @@ def for_error(reader: Reader, error: str, asker: Asker, is_current: IsCurrent) -
 
 
 def choose(found: list[Candidate], place: Place) -> list[Choice]:
-    """Take those above the floor. If there is one, those just below the floor get a line too."""
+    """Choose the candidates above the floor, and then a line for each runner-up just below it.
+
+    If no candidate is above the floor, nothing is chosen.
+    """
     found = sorted(found, key=lambda candidate: candidate.margin, reverse=True)
     if not found or found[0].margin < 0:
         return []
     if found[0].reach == Reach.HERE:
-        lowest = 0.0  # the project's other notes share its words, and so come close by chance
+        # No runners-up: the project's other notes share its words, and so come close by chance.
+        lowest_margin = 0.0
     elif place.is_project:
-        lowest = -tuning.RUNNER_UP_IN_A_PROJECT
+        lowest_margin = -tuning.RUNNER_UP_IN_A_PROJECT
     else:
-        lowest = -tuning.RUNNER_UP
+        lowest_margin = -tuning.RUNNER_UP
     return [
         choice_of(candidate, with_text=_deserves_text(candidate, place))
         for candidate in found
-        if candidate.margin >= lowest
+        if candidate.margin >= lowest_margin
     ]
 
 
@@ -79,7 +87,10 @@ def choice_of(candidate: Candidate, *, with_text: bool) -> Choice:
 
 
 def _deserves_text(candidate: Candidate, place: Place) -> bool:
-    """In a working conversation most prompts resemble some note, so text needs a clear match."""
+    """Whether a candidate should arrive with its text, and not just as a line.
+
+    In a project most prompts resemble some note, so there the text needs a clear match.
+    """
     if not place.is_project or candidate.reach == Reach.ASKED:
         return candidate.margin >= 0
     if candidate.reach == Reach.ELSEWHERE:
@@ -93,7 +104,10 @@ def _deserves_text(candidate: Candidate, place: Place) -> bool:
 
 
 def _reason(candidate: Candidate) -> str:
-    """Say why, for `why`. Prompts are never kept, so it names only words that the note has too."""
+    """Say why a candidate was chosen, for the command `why`.
+
+    Prompts are never kept, so the reason names only words that the note has too.
+    """
     exact = [match for match in candidate.matches if match.is_exact]
     exact.sort(key=lambda match: match.points, reverse=True)
     shared = without_repeats(match.word for match in exact)[:_WORDS_IN_A_REASON]

@@ -1,4 +1,4 @@
-"""The notes among which a match could be chance: those in the prompt's language, or all of them."""
+"""The notes that a prompt could match by chance: those in its language, or all of a lane's."""
 
 import math
 from functools import cached_property
@@ -12,21 +12,21 @@ from vault_tool.recall.ranking import RankedWord
 
 class ComparableNotes:
     def __init__(self, reader: Reader, lane: str, language: str = "") -> None:
-        """With no ``language``, as for English, these are all the notes of the lane."""
+        """Take the lane's notes in ``language``, or all of them if it is empty, as for English."""
         self.language = language
         self._reader = reader
         self._lane = lane
         self._term = language_term(language) if language else EVERY
         self._count = reader.totals(lane, self._term).documents
         self.confidence = self._count**2 / (self._count**2 + tuning.FEW_NOTES**2)
-        """From 0 to 1: whether there are enough of them for a prompt to resemble one by chance."""
+        """From 0 to 1: whether there are enough notes for a prompt to resemble one by chance."""
 
     @cached_property
     def numbers(self) -> set[int]:
         return set(self._reader.postings(self._lane, self._term))
 
     def blend(self, measured: float, usual: float) -> float:
-        """Draw a measured figure toward its usual value, the more so the fewer notes there are."""
+        """Draw a measured figure towards its usual value, the more so the fewer notes there are."""
         return self.confidence * measured + (1 - self.confidence) * usual
 
     def share_of(self, scope: str) -> float:
@@ -38,7 +38,10 @@ class ComparableNotes:
         return own / max(1, self._count)
 
     def scale_of(self, prompt: list[RankedWord]) -> float:
-        """Say how much a prompt says. Its matches are measured against this."""
+        """Return how much a prompt says: the root of its words' total worth.
+
+        The points of a match are divided by this, so that long and short prompts can share a floor.
+        """
         total = tuning.SHORTEST_PROMPT * self.confidence
         for word in prompt:
             is_unknown_foreign_word = self.language and word.language and not word.terms

@@ -24,37 +24,44 @@ from vault_tool.recall.reach import Reach
 from vault_tool.recall.similarity import is_copy
 from vault_tool.recall.text.passages import equal_worth
 
-_MOST_LOADED = 40
-"""For each cue and scope. Approved memories come first, then the newest."""
+_MOST_MEMORIES_LOADED = 40
+"""The limit for each cue and scope. Approved memories come first, then the newest."""
 _MOST_COMMANDS = 200
 
 
 class Governing(NamedTuple):
+    """A memory that governs a tool call, and the cue by which it does."""
+
     memory: IndexedMemory
     reach: Reach
     cue: str
     is_a_command: bool
     holds: bool = False
-    """Whether the call should wait until the agent has seen it."""
+    """Whether the call should wait until the agent has seen the memory."""
 
     @property
     def is_visitor(self) -> bool:
-        """Whether it is another project's, and the owner has not said that it applies here."""
+        """Whether the memory is another project's, and the owner has not said it applies here."""
         return self.reach != Reach.HERE and not self.memory.binds_everywhere
 
     def choice(self, *, with_text: bool) -> Choice:
-        """A long note is cut to what it says of the command. A file's name is no such guide."""
+        """Return the memory as a `Choice`, with the cue as the reason.
+
+        A long note is cut to the passage about the command. A file's name is no guide to a passage,
+        so a path cue picks none.
+        """
         worth = equal_worth(self.cue) if self.is_a_command else {}
         return Choice(self.memory, with_text, f"governs `{self.cue}`; {self.reach}", worth)
 
 
 def governing_commands(reader: Reader, commands: list[Command], asker: Asker) -> list[Governing]:
+    """Return the memories that govern any of the commands, each with its strongest cue."""
     commands = without_repeats(commands)[-_MOST_COMMANDS:]
     listings: set[str] = set()
     for command in commands:
         listings.update(map(command_listing, command.beginnings()))
     found = []
-    for memory in _listed_on(reader, listings, asker):
+    for memory in _load_listed_memories(reader, listings, asker):
         ways = list(_ways_it_governs(memory, asker.place.reach_of(memory), commands))
         if ways:
             found.append(max(ways, key=lambda way: (way.holds, len(way.cue))))
@@ -62,12 +69,15 @@ def governing_commands(reader: Reader, commands: list[Command], asker: Asker) ->
 
 
 def governing_files(reader: Reader, files: list[list[str]], asker: Asker) -> list[Governing]:
-    """Each file comes as its names, from ``paths.names_of``."""
+    """Return the memories that govern any of the files.
+
+    Each file is given as the list of its names, from ``paths.names_of``.
+    """
     listings: set[str] = set()
     for names in files:
         listings.update(map(path_listing, paths.keys_of_file(names)))
     found = []
-    for memory in _listed_on(reader, listings, asker):
+    for memory in _load_listed_memories(reader, listings, asker):
         for glob in memory.cues.paths:
             if any(paths.governs(glob, names) for names in files):
                 reach = asker.place.reach_of(memory)
@@ -77,24 +87,24 @@ def governing_files(reader: Reader, files: list[list[str]], asker: Asker) -> lis
 
 
 def most_pressing_first(found: list[Governing]) -> list[Governing]:
-    """Sort them, and keep one copy of each fact."""
+    """Sort the governing memories by urgency, and keep one copy of each fact."""
     kept: list[Governing] = []
-    for one in sorted(found, key=_urgency, reverse=True):
-        if not any(is_copy(one.memory, other.memory) for other in kept):
-            kept.append(one)
+    for governing in sorted(found, key=_urgency, reverse=True):
+        if not any(is_copy(governing.memory, other.memory) for other in kept):
+            kept.append(governing)
     return kept
 
 
-def _urgency(one: Governing) -> tuple[float, ...]:
-    cue_words = one.cue.lower().split()
-    title_names_the_cue = cue_words[-1] in one.memory.title.lower()
+def _urgency(governing: Governing) -> tuple[float, ...]:
+    cue_words = governing.cue.lower().split()
+    title_names_the_cue = cue_words[-1] in governing.memory.title.lower()
     return (
-        one.holds,
-        not one.is_visitor,
-        one.memory.approved,
+        governing.holds,
+        not governing.is_visitor,
+        governing.memory.approved,
         title_names_the_cue,
         len(cue_words),
-        one.memory.grade_factor,
+        governing.memory.grade_factor,
     )
 
 
@@ -110,6 +120,7 @@ def _ways_it_governs(
 
 
 def _is_worth_holding(way: Governing, command: Command) -> bool:
+    """Whether the command should be stopped once, so that the agent reads the memory first."""
     if only_reads(command):
         return False
     if not way.is_visitor:
@@ -118,12 +129,15 @@ def _is_worth_holding(way: Governing, command: Command) -> bool:
     return not is_a_guess and not is_easily_undone(command)
 
 
-def _listed_on(reader: Reader, listings: Iterable[str], asker: Asker) -> list[IndexedMemory]:
+def _load_listed_memories(
+    reader: Reader, listings: Iterable[str], asker: Asker
+) -> list[IndexedMemory]:
+    """Load the memories on these listings that may be offered to the asker."""
     place = asker.place
     scopes = (place.scope, GLOBAL) if place.is_project else (GLOBAL, ANY_PROJECT)
     numbers = []
     for scope in scopes:
         for listing in sorted(listings):
-            numbers += newest_numbers(reader, CURATED, listing, scope)[:_MOST_LOADED]
+            numbers += newest_numbers(reader, CURATED, listing, scope)[:_MOST_MEMORIES_LOADED]
     memories = map(reader.memory, without_repeats(numbers))
     return [memory for memory in memories if asker.may_be_offered(memory)]

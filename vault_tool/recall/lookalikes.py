@@ -12,16 +12,17 @@ from vault_tool.recall.semantic.availability import cosines_with
 from vault_tool.recall.semantic.model import Model
 from vault_tool.recall.similarity import PROGRESS, Statement, relation
 
-_CANDIDATES = 7
+_MOST_CANDIDATES = 7
+_BODY_CHARACTERS_IN_THE_QUERY = 1000
 
 
 @dataclass(frozen=True)
 class Lookalike:
     memory: Memory
     kind: str
-    """duplicate, progress, or disagreement: a possible supersession."""
+    """`duplicate`, `progress` or `disagreement`. Each may be a reason to supersede the memory."""
     command: str
-    """What would make the newer memory supersede this one."""
+    """The command line that would make the newer memory supersede this one."""
 
     def to_json(self) -> dict[str, Any]:
         return self.memory.to_json() | {"kind": self.kind, "command": self.command}
@@ -32,18 +33,20 @@ def supersede_command(newer: Memory, older: Memory) -> str:
 
 
 def nearby(reader: Reader, memory: Memory, asker: Asker) -> list[Memory]:
-    """Return the other live memories of its lane that its words find."""
-    text = f"{memory.title} {memory.description or ''} {memory.body[:1000]}"
-    hits = lane_hits(reader, LANE_OF[memory.type], Query(text, asker, _CANDIDATES), nearness={})
+    """Return the other live memories of the same lane that a search for this one's text finds."""
+    opening = memory.body[:_BODY_CHARACTERS_IN_THE_QUERY]
+    query = Query(f"{memory.title} {memory.description or ''} {opening}", asker, _MOST_CANDIDATES)
+    hits = lane_hits(reader, LANE_OF[memory.type], query, nearness={})
     return [hit.memory for hit in hits if hit.memory.id != memory.id]
 
 
 def lookalikes(reader: Reader, memory: Memory, asker: Asker, model: Model) -> list[Lookalike]:
+    """Return the memories that this one repeats, updates or contradicts."""
     others = nearby(reader, memory, asker)
-    own = Statement.of(memory)
+    statement = Statement.of(memory)
     found = []
     for other, cosine in zip(others, cosines_with(model, memory, others), strict=True):
-        kind = relation(own, Statement.of(other), cosine)
+        kind = relation(statement, Statement.of(other), cosine)
         is_another_projects_progress = kind == PROGRESS and other.scope != memory.scope
         if kind and not is_another_projects_progress:
             found.append(Lookalike(other, kind, supersede_command(memory, other)))

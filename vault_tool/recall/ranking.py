@@ -1,7 +1,8 @@
 """Scores the documents of one lane for a query, by BM25 with word neighbours.
 
-A word's *worth* is how much it tells: more if it is rare in the vault. A match earns that worth,
-times the term's weight in the document, as *points*.
+A word's *neighbours* are the terms of the vault that are nearest to it in meaning. Its *worth* is
+how informative it is: more if it is rare in the vault. A match earns that worth, times the term's
+weight in the document, as *points*.
 """
 
 import math
@@ -29,6 +30,8 @@ class RankedWord(NamedTuple):
 
 
 class Match(NamedTuple):
+    """A word of the query, and the term of a document that matches it."""
+
     word: str
     term: str
     worth: float
@@ -36,11 +39,15 @@ class Match(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
+        """Whether the term is the word itself, and not one of its neighbours."""
         return self.term in spellings(self.word)
 
 
 class Ranking:
-    """For each word of the query, a document keeps only its best match."""
+    """The keyword scores of a lane's documents for one query.
+
+    For each word of the query, only a document's best match counts.
+    """
 
     def __init__(
         self,
@@ -50,16 +57,19 @@ class Ranking:
         neighbours: Neighbours,
         budget: int,
     ) -> None:
-        """The most telling terms are read first, and no more than ``budget`` postings in all."""
+        """Score the documents, reading about ``budget`` postings at most.
+
+        A *posting* is one term's entry for one document. The most informative terms are read first.
+        """
         self._reader = reader
         self._fields = [field for field in fields if reader.has_documents(field)]
         self._known_totals: dict[str, TermTotals] = {}
         everything = self._totals(EVERY)
-        self._size = everything.documents
-        self._usual_weight = everything.weight / max(1, self._size)
+        self._document_count = everything.documents
+        self._usual_weight = everything.weight / max(1, self._document_count)
         self.words: list[RankedWord] = []
-        if self._size:
-            self.words = [self._ranked(word, neighbours) for word in query]
+        if self._document_count:
+            self.words = [self._ranked_word(word, neighbours) for word in query]
         self.worth_by_term: dict[str, float] = {}
         self._words_by_term: dict[str, list[tuple[int, float]]] = defaultdict(list)
         """For each term: the position in the query of each word that it matches, and its worth."""
@@ -103,7 +113,8 @@ class Ranking:
         rarity, emphasis = self._rarity_and_emphasis(word)
         return rarity * emphasis
 
-    def _ranked(self, word: QueryWord, neighbours: Neighbours) -> RankedWord:
+    def _ranked_word(self, word: QueryWord, neighbours: Neighbours) -> RankedWord:
+        """Look up a word and its neighbours in the index, and work out what each is worth."""
         rarity, emphasis = self._rarity_and_emphasis(word)
         terms = {}
         for term, cosine in neighbours.get(word.text, []):
@@ -117,15 +128,20 @@ class Ranking:
         return RankedWord(word.text, word.language, rarity * emphasis, terms)
 
     def _rarity_and_emphasis(self, word: QueryWord) -> tuple[float, float]:
-        """A word that is a note's subject recurs in it, and so has more emphasis than phrasing."""
+        """Return the two factors of a word's worth.
+
+        *Emphasis* grows with how often the word recurs in the notes that have it, because a note
+        repeats its subject but not its incidental phrasing.
+        """
         documents, weight = max(self._totals(term) for term in word.terms)
+        # Two imaginary documents of the usual weight keep this near 1 for a very rare word.
         recurrence = (weight / self._usual_weight + 2) / (documents + 2)
         return self._rarity(documents), recurrence * word.share
 
     def _rarity(self, documents: int) -> float:
-        """The inverse document frequency of a term that so many documents have."""
+        """Return the inverse document frequency of a term that this many documents have."""
         return -math.log(
-            RAREST + (1 - RAREST) * (documents + 0.5) / (self._size + UNSEEN_DOCUMENTS)
+            RAREST + (1 - RAREST) * (documents + 0.5) / (self._document_count + UNSEEN_DOCUMENTS)
         )
 
     def _totals(self, term: str) -> TermTotals:
@@ -145,6 +161,11 @@ class Ranking:
         return postings
 
     def _read_postings(self, budget: int) -> dict[str, dict[int, float]]:
+        """Read the postings of each term that fits the budget, the best value first.
+
+        The first term is always read, whatever it costs.
+        """
+
         def cost_for_its_worth(term: str) -> float:
             return self._totals(term).documents / self.worth_by_term[term] ** 2
 
@@ -157,7 +178,8 @@ class Ranking:
         return postings
 
     def _weights_in(self, number: int, memory: IndexedMemory) -> Mapping[str, float]:
-        if len(self._postings) < len(self.worth_by_term):  # some were left unread
+        """Return a document's term weights, from the postings if all of them were read."""
+        if len(self._postings) < len(self.worth_by_term):  # some terms were left unread
             return weights_of(memory)
         return {term: found[number] for term, found in self._postings.items() if number in found}
 

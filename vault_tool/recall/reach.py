@@ -10,7 +10,7 @@ from vault_tool.memory.cues import EVERYWHERE, OWNER
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.index.record import IndexedMemory
 
-# A project with no remote is named by its path, and nobody says the folders above it.
+# A project with no remote is named by its path, but a prompt leaves out folders such as `code/`.
 _PARENT_FOLDERS = r"(?:(?:code|src|dev|work|git|github|repos|projects|documents|workspace)-)+"
 
 
@@ -37,6 +37,7 @@ class Place(NamedTuple):
         return cls(scope, is_project=scope != GLOBAL and is_in_checkout(folder))
 
     def reach_of(self, memory: IndexedMemory, prompt: str = "") -> Reach:
+        """Say how far a memory applies here. ``prompt`` is searched for its project's name."""
         if self.scope in memory.muted_in:
             return Reach.NOWHERE
         if GLOBAL in memory.scopes:
@@ -51,16 +52,19 @@ class Place(NamedTuple):
             return Reach.NOWHERE
         if any(_is_named(scope, prompt) for scope in memory.scopes):
             return Reach.ASKED
-        if memory.cues.applies == EVERYWHERE:  # by a guess
+        if memory.cues.applies == EVERYWHERE:  # only guessed, since no author has said so
             return Reach.PERHAPS
         return Reach.ELSEWHERE
 
     def approval_counts_for(self, memory: IndexedMemory) -> bool:
-        """Whether it is the owner's own word here."""
+        """Whether the memory is approved, and that approval counts in this place."""
         return memory.approved and self.takes_approval_from(memory.scopes, memory.binds_everywhere)
 
     def takes_approval_from(self, scopes: list[str], binds_everywhere: bool) -> bool:
-        """An approval counts in the memory's own project, unless the owner has extended it."""
+        """Whether the approval of a memory with these scopes counts in this place.
+
+        An approval counts in the memory's own project, unless the owner has extended it to all.
+        """
         return binds_everywhere or self.scope in scopes
 
 

@@ -1,4 +1,4 @@
-"""Estimates how likely a prompt is to need a memory. Most of that is telling a match from chance.
+"""Estimates how likely a prompt is to need a memory, mostly by ruling out chance matches.
 
 Each of the best matches gets a few `Signals`. Their weighted sum is compared with a *floor*, and
 the difference is the candidate's `margin`.
@@ -26,20 +26,24 @@ from vault_tool.recall.text.prompt_words import QueryWord, is_chatter, prompt_wo
 
 IsCurrent = Callable[[IndexedMemory], bool]
 """Says whether an indexed memory is still as its file has it."""
-_LONGEST_PROMPT = 8_000
+_LONGEST_PROMPT = 8_000  # characters
 _MOST_TYPED_WORDS = 60  # a prompt with more has something pasted into it
-_MOST_WORDS = 200
-_NEIGHBOURS_IN_ALL = 240
-_POSTINGS_BUDGET = 20_000
-_MOST_LOADED = 60
-_CANDIDATES = 8
-_OWN_CANDIDATES = 3
+_MOST_QUERY_WORDS = 200
+_NEIGHBOURS_IN_ALL = 240  # shared out among the prompt's English words
+_POSTINGS_BUDGET = 20_000  # the most (term, document) entries read for a lane, to bound the time
+_MOST_MEMORIES_LOADED = 60
+_MOST_CANDIDATES = 8
+_MOST_OWN_CANDIDATES = 3  # picked separately, from the current project's and the global memories
 
 
 class Signals(NamedTuple):
-    """Why a match may be no accident. The first four are scaled by how much the prompt says."""
+    """Measures of whether a match is more than chance.
+
+    The first four are divided by how much the prompt says: see `ComparableNotes.scale_of`.
+    """
 
     score: float
+    """The note's keyword score, adjusted by its grades."""
     strongest: float
     """The part of the score that is owed to one word. One word is easily shared by chance."""
     coverage: float
@@ -49,7 +53,7 @@ class Signals(NamedTuple):
     crowding: float
     """How close other notes come: a prompt that fits many equally is about none of them."""
     agreement: float
-    """How far the best notes are all of its project, beyond what the project's size explains."""
+    """How far the best notes share this note's project, beyond what its size would explain."""
     cue: float
     """How much of one cue prompt the prompt has, less what chance gives. 0 without cue prompts."""
 
@@ -58,17 +62,22 @@ class Signals(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """A memory that matches a prompt, with the evidence for offering it."""
+
     memory: IndexedMemory
     reach: Reach
     signals: Signals
     margin: float
-    """Above the floor if it is positive."""
+    """The weighted sum of the signals, less the floor. It is negative below the floor."""
     matches: list[Match]
     confidence: float
     """From 0 to 1: whether there are enough notes for a prompt to resemble one by chance."""
 
     def is_above_floor_by(self, amount: float) -> bool:
-        """In a small vault less is asked for, since little matches there by chance."""
+        """Whether the margin reaches ``amount``.
+
+        The amount is scaled down in a small vault, where little matches by chance.
+        """
         return self.margin >= amount * self.confidence
 
 
@@ -85,23 +94,24 @@ def candidates(
     if not reader.has_documents(lane) or is_chatter(query):
         return []
 
-    def weighed(words: list[QueryWord]) -> list[Candidate]:
+    def weigh(words: list[QueryWord]) -> list[Candidate]:
         return _Weighing(reader, lane, words, asker).candidates(prompt, is_current)
 
-    if _length(query) <= _MOST_TYPED_WORDS:
-        return weighed(query)
+    if _word_count(query) <= _MOST_TYPED_WORDS:
+        return weigh(query)
     without_numbers = [word for word in query if not word.text[0].isdigit()]
-    by_all_of_it = weighed(_both_ends_of_query(without_numbers))
-    if _any_above_floor(by_all_of_it):
-        return by_all_of_it
-    # The question and the error can drown in what was pasted between them.
+    by_whole_prompt = weigh(_both_ends_of_query(without_numbers))
+    if _any_above_floor(by_whole_prompt):
+        return by_whole_prompt
+    # Try the first line and the last three alone. They tend to hold the question and the error,
+    # which the text pasted between them can outweigh.
     lines = prompt.strip().split("\n")
     edges = prompt_words("\n".join(lines[:1] + lines[-3:]))
-    if _length(edges) <= _MOST_TYPED_WORDS:
-        by_its_edges = weighed(edges)
-        if _any_above_floor(by_its_edges):
-            return by_its_edges
-    return by_all_of_it
+    if _word_count(edges) <= _MOST_TYPED_WORDS:
+        by_edges = weigh(edges)
+        if _any_above_floor(by_edges):
+            return by_edges
+    return by_whole_prompt
 
 
 class _Found(NamedTuple):
@@ -112,7 +122,7 @@ class _Found(NamedTuple):
 
 
 class _Weighing:
-    """One lane, weighed for one prompt."""
+    """Works out the signals and the margin of one lane's best matches for one prompt."""
 
     def __init__(self, reader: Reader, lane: str, query: list[QueryWord], asker: Asker) -> None:
         self._reader = reader
@@ -123,22 +133,24 @@ class _Weighing:
         neighbours = neighbours_of(reader.state, english, neighbours_each)
         self._ranking = Ranking(reader, [lane], query, neighbours, _POSTINGS_BUDGET)
         self._all_notes = ComparableNotes(reader, lane)
-        self._in_its_language = ComparableNotes(reader, lane, _main_language(query))
+        self._notes_in_prompt_language = ComparableNotes(reader, lane, _main_language(query))
 
     def candidates(self, prompt: str, is_current: IsCurrent) -> list[Candidate]:
-        best = self._best(self._ranking.scores, is_current, _CANDIDATES)
+        best = self._load_best(self._ranking.scores, is_current, _MOST_CANDIDATES)
         own = []
-        if self._asker.place.is_project:  # other projects' notes must not crowd out its own
+        if self._asker.place.is_project:  # other projects' notes must not crowd out this project's
             numbers = self._ranking.scores.keys() & self._own_numbers()
-            own = self._best(numbers, is_current, _OWN_CANDIDATES)
+            own = self._load_best(numbers, is_current, _MOST_OWN_CANDIDATES)
         others = [found for found in best if not _has_copy_in(own, found.memory)]
         weighed = [self._candidate(found, best, prompt) for found in own + others]
         return sorted(weighed, key=lambda candidate: candidate.signals.score, reverse=True)
 
-    def _best(self, numbers: Iterable[int], is_current: IsCurrent, most: int) -> list[_Found]:
+    def _load_best(self, numbers: Iterable[int], is_current: IsCurrent, most: int) -> list[_Found]:
+        """Load the best of these documents that may be offered, with one copy of each fact."""
         scores = self._ranking.scores
         best: list[_Found] = []
-        for number in heapq.nlargest(_MOST_LOADED, numbers, key=lambda number: scores[number]):
+        highest = heapq.nlargest(_MOST_MEMORIES_LOADED, numbers, key=lambda number: scores[number])
+        for number in highest:
             memory = self._reader.memory(number)
             is_usable = self._asker.may_be_offered(memory) and is_current(memory)
             if not is_usable or _has_copy_in(best, memory):
@@ -151,6 +163,7 @@ class _Weighing:
         return sorted(best, key=lambda found: found.points, reverse=True)
 
     def _own_numbers(self) -> set[int]:
+        """Return the document numbers of the current project's memories and the global ones."""
         of_the_project = numbers_listed(self._reader, self._lane, IN_SCOPE, self._asker.place.scope)
         return of_the_project | numbers_listed(self._reader, self._lane, IN_SCOPE, GLOBAL)
 
@@ -176,9 +189,13 @@ class _Weighing:
         return Candidate(found.memory, reach, signals, margin, found.matches, notes.confidence)
 
     def _comparable_with(self, found: _Found) -> ComparableNotes:
-        """A note in another language than the prompt's shares only names, as any note might."""
-        if self._in_its_language.language and found.number in self._in_its_language.numbers:
-            return self._in_its_language
+        """Return the notes in the prompt's language if this note is among them, or else all notes.
+
+        A note in another language shares only names with the prompt, as any note might.
+        """
+        notes = self._notes_in_prompt_language
+        if notes.language and found.number in notes.numbers:
+            return notes
         return self._all_notes
 
     def _floor(self, reach: Reach, notes: ComparableNotes) -> float:
@@ -193,6 +210,7 @@ class _Weighing:
 
 
 def _agreement(found: _Found, best: list[_Found], reach: Reach, notes: ComparableNotes) -> float:
+    """Return the signal `agreement`: how far the best matches come from this memory's project."""
     if reach == Reach.HERE:
         return 0  # every prompt here has this project's words
     scope = found.memory.scope
@@ -200,8 +218,9 @@ def _agreement(found: _Found, best: list[_Found], reach: Reach, notes: Comparabl
     share = own_points / sum(other.points for other in best)
     share_by_size = notes.share_of(scope)
     usual_share = share_by_size + tuning.USUAL_AGREEMENT * (1 - share_by_size)
-    witnesses = (len(best) - 1) / (_CANDIDATES - 1)  # a lone match agrees only with itself
-    agreement = witnesses * notes.blend(share - usual_share, 0)
+    # From 0 to 1, by how many other matches there are. A lone match agrees only with itself.
+    support = (len(best) - 1) / (_MOST_CANDIDATES - 1)
+    agreement = support * notes.blend(share - usual_share, 0)
     if reach in (Reach.EVERYWHERE, Reach.PERHAPS):
         return tuning.AGREEMENT_BEYOND_ITS_PROJECT * agreement
     return agreement
@@ -222,7 +241,8 @@ def _main_language(query: list[QueryWord]) -> str:
     return max(shares, key=lambda language: shares[language], default="")
 
 
-def _length(query: list[QueryWord]) -> float:
+def _word_count(query: list[QueryWord]) -> float:
+    """Count the words of a query, where a part of a word counts as a fraction."""
     return sum(word.share for word in query)
 
 
@@ -235,7 +255,7 @@ def _both_ends_of_text(prompt: str) -> str:
 
 
 def _both_ends_of_query(query: list[QueryWord]) -> list[QueryWord]:
-    if len(query) <= _MOST_WORDS:
+    if len(query) <= _MOST_QUERY_WORDS:
         return query
-    half = _MOST_WORDS // 2
+    half = _MOST_QUERY_WORDS // 2
     return query[:half] + query[-half:]

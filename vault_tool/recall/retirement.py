@@ -7,8 +7,8 @@ from vault_tool.memory.tidy import one_line
 from vault_tool.recall.similarity import is_same_fact
 from vault_tool.store.snapshot import Snapshot
 
-# What the tool itself gives as the reason when a text goes and nobody has called it false.
-_ONLY_GONE = re.compile(
+# The reasons that vault-tool itself gives when it retires a memory that nobody has called false.
+_HOUSEKEEPING_REASON = re.compile(
     r"Its source was deleted|Its file was deleted by hand|It was superseded under its old name"
     r"|Another machine wrote|(?:A )?duplicate\b",
     re.IGNORECASE,
@@ -16,15 +16,19 @@ _ONLY_GONE = re.compile(
 
 
 def became_false(snapshot: Snapshot, memory: Memory) -> bool:
-    """False if it was only moved, rescoped, or merged into a memory that still says the same."""
+    """Whether a memory was retired because it stopped being true.
+
+    That is not so if it was only moved, rescoped, or merged into a memory that says the same.
+    """
     contents = snapshot.contents
     if memory.id not in contents.successors:
-        return not memory.live and not _ONLY_GONE.match(memory.reason or "")
-    heads = snapshot.memories(contents.memories_among(contents.latest_versions(memory.id)))
-    if not heads:  # they were forgotten, so we cannot tell
+        return not memory.live and not _HOUSEKEEPING_REASON.match(memory.reason or "")
+    latest_ids = contents.memories_among(contents.latest_versions(memory.id))
+    latest_versions = snapshot.memories(latest_ids)
+    if not latest_versions:  # its successors were forgotten, so we cannot tell
         return False
-    for head in heads:
-        if _still_says_it(head, memory) and not became_false(snapshot, head):
+    for latest in latest_versions:
+        if _still_says_it(latest, memory) and not became_false(snapshot, latest):
             return False
     return True
 

@@ -21,24 +21,29 @@ from vault_tool.recall.text.passages import best_passage
 from vault_tool.recall.text.prompt_words import QueryWord
 from vault_tool.recall.text.terms import query_words
 
-# Among a few like notes, a tiny spread must not blow a tiny difference up.
+# Scores are divided by their spread (standard deviation). Among a few similar notes the spread is
+# tiny, and without these minimums a tiny difference in score would become a large one.
 _LEAST_KEYWORD_SPREAD = 0.1
 _LEAST_COSINE_SPREAD = 0.05
-_POSTINGS_BUDGET = 500_000
-_LONGEST_PASSAGE = 200
-_EXTRA_SCORED = 30  # beyond the limit, since a boost can still lift one of these into the results
+_POSTINGS_BUDGET = 500_000  # the most (term, document) entries read for a lane, to bound the time
+_LONGEST_PASSAGE = 200  # characters
+# How many documents beyond the limit are scored, since a boost can still lift one into the results.
+_EXTRA_SCORED = 30
 
 
 class Nearness(NamedTuple):
     """Cosines between a query and a memory."""
 
     overall: float
+    """A weighted mean of the cosine with the whole memory and `best`."""
     best: float
-    """Of its nearest part, wherever in a long note that is."""
+    """The cosine with the memory's nearest part, wherever in a long note that is."""
 
 
 @dataclass(frozen=True)
 class Hit:
+    """One result of a search."""
+
     memory: Memory
     lane: str
     score: float
@@ -60,6 +65,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Query:
+    """What to search for, and the filters that a result must pass."""
+
     text: str
     asker: Asker
     """Memories of the asker's project are favoured."""
@@ -72,6 +79,7 @@ class Query:
     explain: bool = False
 
     def admits(self, memory: IndexedMemory) -> bool:
+        """Whether the asker may see the memory, and it passes every filter."""
         if not self.asker.audience.may_see(memory):
             return False
         if self.scope is not None and self.scope not in memory.scopes:
@@ -89,7 +97,7 @@ class _Scored(NamedTuple):
     memory: IndexedMemory
     matches: list[Match]
     keywords: float
-    """With the project's boost."""
+    """The keyword score, already multiplied by `project_boost`."""
     meaning: float
     cosine: float | None
     project_boost: float
@@ -110,9 +118,10 @@ class _Scored(NamedTuple):
 
 
 def search(reader: Reader, query: Query, nearness: Mapping[int, Nearness]) -> list[Hit]:
-    """The curated lane comes first, and each other lane is sure of a fifth of the places.
+    """Return the best hits, lane by lane, with the curated lane first.
 
-    ``nearness`` goes by a document's number, and is empty where there is no model.
+    Up to a fifth of the limit is reserved for each later lane. ``nearness`` is keyed by document
+    number, and is empty where there is no model.
     """
     by_lane = [lane_hits(reader, lane, query, nearness) for lane in LANES]
     results: list[Hit] = []
@@ -127,24 +136,25 @@ def search(reader: Reader, query: Query, nearness: Mapping[int, Nearness]) -> li
 def lane_hits(
     reader: Reader, lane: str, query: Query, nearness: Mapping[int, Nearness]
 ) -> list[Hit]:
+    """Return the hits of result lane, best first."""
     fields = [lane]
     if query.with_retired or query.as_of:
         fields.append(retired_field(lane))
-    asked = query_words(query.text, fallback=True)
-    if not asked:
+    words = query_words(query.text, fallback=True)
+    if not words:
         return []
-    neighbours = neighbours_of(reader.state, asked)
-    whole_words = [QueryWord.whole(word) for word in asked]
+    neighbours = neighbours_of(reader.state, words)
+    whole_words = [QueryWord.whole(word) for word in words]
     ranking = Ranking(reader, fields, whole_words, neighbours, _POSTINGS_BUDGET)
     scored = _score(reader, ranking, query, nearness)
-    scored.sort(key=lambda one: (-one.score, one.memory.id))
+    scored.sort(key=lambda result: (-result.score, result.memory.id))
     hits = []
-    for one in scored[: query.limit]:
-        text = one.memory.body or one.memory.description or ""
+    for result in scored[: query.limit]:
+        text = result.memory.body or result.memory.description or ""
         passage = best_passage(text, ranking.worth_by_term, _LONGEST_PASSAGE)
-        explanation = one.explanation() if query.explain else None
-        memory = _as_memory(one.memory, query.asker.now)
-        hits.append(Hit(memory, lane, one.score, passage, explanation))
+        explanation = result.explanation() if query.explain else None
+        memory = _as_memory(result.memory, query.asker.now)
+        hits.append(Hit(memory, lane, result.score, passage, explanation))
     return hits
 
 
@@ -152,13 +162,13 @@ def _score(
     reader: Reader, ranking: Ranking, query: Query, nearness: Mapping[int, Nearness]
 ) -> list[_Scored]:
     """Load the best documents that the query admits, and give each its final score."""
-    keywords, meaning = _comparable_halves(ranking, nearness)
+    keywords, meaning = _scores_on_one_scale(ranking, nearness)
 
-    def plain_score(number: int) -> float:
+    def unboosted_score(number: int) -> float:
         return keywords.get(number, 0) + meaning.get(number, 0)
 
     scored: list[_Scored] = []
-    for number in sorted(keywords.keys() | meaning.keys(), key=plain_score, reverse=True):
+    for number in sorted(keywords.keys() | meaning.keys(), key=unboosted_score, reverse=True):
         if len(scored) >= query.limit + _EXTRA_SCORED:
             break
         memory = reader.memory(number)
@@ -174,7 +184,11 @@ def _score(
 
 
 def _is_a_result(matches: list[Match], cosine: float | None) -> bool:
-    """With no word of the query, it must be near in meaning. A related word halves the bar."""
+    """Whether a memory matches well enough to be listed.
+
+    With a model, a memory that has no word of the query must be near it in meaning. If the memory
+    has a related word, half the usual cosine is enough.
+    """
     if cosine is None or any(match.is_exact for match in matches):
         return True
     if matches:
@@ -182,10 +196,14 @@ def _is_a_result(matches: list[Match], cosine: float | None) -> bool:
     return cosine >= tuning.MEANING_ALONE
 
 
-def _comparable_halves(
+def _scores_on_one_scale(
     ranking: Ranking, nearness: Mapping[int, Nearness]
 ) -> tuple[dict[int, float], dict[int, float]]:
-    """Return the scores by keywords and by meaning, each in units of its own spread."""
+    """Return the keyword scores and the meaning scores, each keyed by document number.
+
+    Each kind is divided by its own spread, so that the two can be added. Without a model, the
+    keyword scores are unchanged and there are no meaning scores.
+    """
     numbers = ranking.all_numbers() if nearness else []
     if not numbers:
         return ranking.scores, {}
@@ -207,22 +225,23 @@ def _standard_deviation(values: list[float]) -> float:
 
 
 def _with_what_the_hook_would_do(reader: Reader, query: Query, hits: list[Hit]) -> list[Hit]:
+    """Add to each hit's explanation whether the hook would offer it for this text, and why."""
     agent = query.asker._replace(audience=Audience.AGENT).with_project_from_index(reader)
-    injected = {choice.memory.id for choice in for_prompt(reader, query.text, agent)}
-    weighed = {}
+    injected_ids = {choice.memory.id for choice in for_prompt(reader, query.text, agent)}
+    candidate_by_id = {}
     for lane in LANES:
         for candidate in candidates(reader, lane, query.text, agent):
-            weighed[candidate.memory.id] = candidate
+            candidate_by_id[candidate.memory.id] = candidate
     explained = []
     for hit in hits:
         hook: dict[str, Any] = {
-            "injected": hit.memory.id in injected,
+            "injected": hit.memory.id in injected_ids,
             "margin": None,
             "signals": None,
         }
-        if hit.memory.id in weighed:
-            hook["margin"] = weighed[hit.memory.id].margin
-            hook["signals"] = weighed[hit.memory.id].signals._asdict()
+        if hit.memory.id in candidate_by_id:
+            hook["margin"] = candidate_by_id[hit.memory.id].margin
+            hook["signals"] = candidate_by_id[hit.memory.id].signals._asdict()
         explained.append(replace(hit, explain={**(hit.explain or {}), "hook": hook}))
     return explained
 

@@ -1,8 +1,8 @@
 """Decides whether two memories are the same fact. Nothing else in the code does.
 
 `relation` tells a duplicate from a disagreement, and from a later step of the same work. `dedupe`
-and `remember` report it, and `is_same_fact` asks it for recall. `has_same_subject` is the wider
-question that capture asks, where a miss would store a fact twice.
+and `remember` report that relation, and recall uses it through `is_same_fact`. Capture uses the
+looser `has_same_subject`, because there a missed match would store a fact twice.
 """
 
 import re
@@ -17,22 +17,42 @@ DUPLICATE = "duplicate"
 PROGRESS = "progress"
 DISAGREEMENT = "disagreement"
 
-_ENOUGH_WORDS = 6
+_ENOUGH_WORDS = 6  # with this many content words, a body is compared without its title
+# How many characters at the start of a body are read for each purpose.
+_CHARACTERS_FOR_ENOUGH_WORDS = 400
+_CHARACTERS_FOR_PROGRESS = 200
+_CHARACTERS_FOR_THE_SUBJECT = 300
 _LEAST_SHARED_BY_A_COPY = 0.6
 _SHARED_BY_ONE_SUBJECT = 0.6
 _COSINE_OF_ONE_SUBJECT = 0.75
-_LONGEST_SWAP = 3
+_LONGEST_SWAP = 3  # words
+_LEAST_OVERLAP_AROUND_A_SWAP = 0.5
 _WORDS_OF_ANY_UPDATE = {"status", "updat", "progress", "readi"}  # as stems
+# Such as `3`, `1.10`, `12:30` or "twice".
 _NUMBER = r"\d+(?:[.,:]\d+)*|(?i:\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b)"
 # Code in backticks, a capital within a sentence, an acronym, or an identifier or path.
 _NAME = r"`[^`\n]+`|(?<=[a-z,;] )[A-Z]\w*|\b[A-Z]{2,}\w*|\b\w+[_/.]\w[\w/.]*"
+# "Not", "never", "without" and the like, in English, German, Russian, Chinese, Japanese and Korean.
 _NEGATION = (
     r"(?i)\b(?:no|not|never|none|nobody|nothing|neither|without|cannot|avoid|stop|dont|nicht|nie"
     r"|kein\w*|ohne|не|нет|нельзя|никогда|без)\b|n['’]t\b"
     r"|[不没沒别別勿無无않못없]|ない|ません"
 )
-# Function words that turn a statement round.
-_OPPOSED = {"before", "after", "above", "below", "on", "off", "up", "down", "under", "over", "all"}
+# Function words that can reverse a statement, and so count as content here.
+_REVERSING_WORDS = {
+    "before",
+    "after",
+    "above",
+    "below",
+    "on",
+    "off",
+    "up",
+    "down",
+    "under",
+    "over",
+    "all",
+}
+# Such as "80% done", "in progress" or "almost ready". Group 1 is the percentage, if there is one.
 _UNFINISHED = (
     r"(?i)(\d+) ?% (?:\w+ )?(?:ready|done|complete\w*|finished|there)\b"
     r"|\b(?:in progress|wip|under ?way|planned|started"
@@ -62,7 +82,7 @@ class WorkProgress(NamedTuple):
 
 
 class Statement:
-    """What a memory says."""
+    """What a memory says, in the forms in which two memories are compared."""
 
     def __init__(self, title: str, description: str | None, body: str) -> None:
         self._title = title
@@ -75,14 +95,19 @@ class Statement:
 
     @cached_property
     def text(self) -> str:
-        """Copies of a note often have other titles, so a body that says enough stands alone."""
-        if len(_content(self._body[:400])) >= _ENOUGH_WORDS:
+        """The text to compare: the body alone if it says enough, or else with the title too.
+
+        The title and description are left out where possible, because copies of a note often have
+        different titles.
+        """
+        if len(_content_sequence(self._body[:_CHARACTERS_FOR_ENOUGH_WORDS])) >= _ENOUGH_WORDS:
             return self._body
         return f"{self._head.strip()}\n{self._body}".strip()
 
     @cached_property
     def sequence(self) -> list[str]:
-        return _content(self.text)
+        """The terms of the text, in order."""
+        return _content_sequence(self.text)
 
     @cached_property
     def terms(self) -> set[str]:
@@ -90,14 +115,14 @@ class Statement:
 
     @cached_property
     def progress(self) -> WorkProgress | None:
-        """How far some work is, if this is an update on it."""
+        """How far along some work is, or None if this is not an update on any work."""
         share_done = _share_done(self._title)
         if share_done is None:
-            share_done = _share_done(self._head + "\n" + self._body[:200])
+            share_done = _share_done(self._head + "\n" + self._body[:_CHARACTERS_FOR_PROGRESS])
         if share_done is None:
             return None
         subject = re.sub(_FINISHED, " ", re.sub(_UNFINISHED, " ", self._title))
-        return WorkProgress(share_done, set(_content(subject)) - _WORDS_OF_ANY_UPDATE)
+        return WorkProgress(share_done, set(_content_sequence(subject)) - _WORDS_OF_ANY_UPDATE)
 
 
 def relation(one: Statement, two: Statement, cosine: float | None = None) -> str | None:
@@ -124,7 +149,10 @@ def is_same_fact(one: HasText, two: HasText) -> bool:
 
 
 def is_copy(one: HasText, two: HasText) -> bool:
-    """Ask ``is_same_fact`` quickly enough for the hook, which has many unrelated pairs to try."""
+    """Whether two memories are the same fact, and also share most of their exact words.
+
+    The cheap test of words comes first, because the hook has many unrelated pairs to try.
+    """
     first = _plain_words(one.body or one.title)
     second = _plain_words(two.body or two.title)
     if len(first & second) < _LEAST_SHARED_BY_A_COPY * max(len(first), len(second)):
@@ -133,7 +161,7 @@ def is_copy(one: HasText, two: HasText) -> bool:
 
 
 def has_same_subject(title: str, quote: str, known: HasText, cosine: float | None) -> bool:
-    """Whether a new fact, with this title and drawn from this quote, is about a known one."""
+    """Whether a new fact, with this title and drawn from this quote, is about a known memory."""
     return (
         (cosine or 0) >= _COSINE_OF_ONE_SUBJECT
         or share_within(content_terms(title), opening_terms(known)) >= _SHARED_BY_ONE_SUBJECT
@@ -142,7 +170,9 @@ def has_same_subject(title: str, quote: str, known: HasText, cosine: float | Non
 
 
 def opening_terms(memory: HasText) -> set[str]:
-    return content_terms(f"{memory.title} {memory.description or ''} {memory.body[:300]}")
+    """Return the terms of the title, the description and the start of the body."""
+    opening = memory.body[:_CHARACTERS_FOR_THE_SUBJECT]
+    return content_terms(f"{memory.title} {memory.description or ''} {opening}")
 
 
 def similarity(one: Statement, two: Statement, cosine: float | None) -> float:
@@ -167,7 +197,7 @@ def negated_in(text: str) -> set[str]:
     negated = set()
     for negation in re.finditer(_NEGATION, text):
         clause = re.split(r"[,.;:\n]", text[negation.end() :])[0]
-        negated.update(_content(clause) or ["not"])
+        negated.update(_content_sequence(clause) or ["not"])
     return negated
 
 
@@ -176,7 +206,7 @@ def numbers_in(text: str) -> set[str]:
 
 
 def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
-    """Return each stretch in which they differ, as the one has it and as the other does."""
+    """Return each stretch in which two statements differ, as a pair of their two wordings."""
     left, right = _clauses(one.text), _clauses(two.text)
     opcodes = SequenceMatcher(None, left, right).get_opcodes()
     pairs = []
@@ -192,8 +222,9 @@ def _clauses(text: str) -> list[str]:
     return re.split(r"\n+|(?<=[.;]) +", text)
 
 
-def _content(text: str) -> list[str]:
-    return [term(word) for word in words(text) if word in _OPPOSED or not is_stopword(word)]
+def _content_sequence(text: str) -> list[str]:
+    """Return the terms of a text in order, without function words that cannot reverse it."""
+    return [term(word) for word in words(text) if word in _REVERSING_WORDS or not is_stopword(word)]
 
 
 @lru_cache(maxsize=64)
@@ -202,11 +233,12 @@ def _plain_words(text: str) -> frozenset[str]:
 
 
 def _overlap(one: Statement, two: Statement) -> float:
+    """Return the share of their terms that two statements have in common, from 0 to 1."""
     return 2 * len(one.terms & two.terms) / max(1, len(one.terms) + len(two.terms))
 
 
 def _share_done(text: str) -> float | None:
-    """Return how far the text says that some work is, from 0 to 1, if it says so."""
+    """Return how far along the text says some work is, from 0 to 1, or None if it does not say."""
     unfinished = re.search(_UNFINISHED, text)
     if unfinished:
         percent = int(unfinished[1] or 0)
@@ -236,7 +268,7 @@ def _is_substitution(one: Statement, two: Statement) -> bool:
     if not swap_lengths or max(swap_lengths) > _LONGEST_SWAP:
         return False
     each_has_own_terms = bool(one.terms - two.terms and two.terms - one.terms)
-    return each_has_own_terms and _overlap(one, two) >= 0.5
+    return each_has_own_terms and _overlap(one, two) >= _LEAST_OVERLAP_AROUND_A_SWAP
 
 
 def _is_progress(one: Statement, two: Statement, cosine: float | None) -> bool:

@@ -15,7 +15,7 @@ SHORTEST_LENGTH = 50
 HEAD_WEIGHT = 1.5
 """What a word counts for in the title, description or tags, where one in the body counts 1."""
 CUE_WEIGHT = 1.5
-"""What it counts for in a cue prompt."""
+"""What a word counts for in a cue prompt."""
 
 # The rarity of a word, from the same two benchmarks.
 
@@ -35,6 +35,7 @@ NEIGHBOUR_WORTH = 0.9
 WINDOW = 128
 """How many tokens of a paragraph are embedded together."""
 WINDOW_OVERLAP = 16
+"""How many tokens each window repeats from the window before it."""
 WHOLE_NOTE_SHARE = 0.6
 """This part of a note's meaning score comes from the whole, and the rest from its best window."""
 MEANING_WEIGHT = 0.8
@@ -47,7 +48,7 @@ MEANING_ALONE = 0.35
 EVERYDAY_SHARE = 0.25
 """For a word on the language's list of everyday words."""
 COMMON_SHARE = 0.55
-"""For a word on its list of the next most frequent."""
+"""For a word on the language's list of the next most frequent words."""
 PIECES_SHARE = 0.5
 """For all the four-letter pieces of a German or Russian word together."""
 ENDING_SHARE = 0.4
@@ -70,6 +71,7 @@ SIGNAL_WEIGHTS = {
 }
 """One for each field of `relevance.Signals`. Their weighted sum is compared with the floor."""
 FLOOR = 2.1
+"""The weighted sum of signals that a memory needs in order to arrive unasked."""
 FLOOR_IN_A_PROJECT = 1.7
 """Lower, because other projects' own notes hardly compete there."""
 FLOOR_RISE_FOR_ANOTHER_PROJECT = 1.5
@@ -77,9 +79,9 @@ FLOOR_RISE_FOR_ANOTHER_PROJECT = 1.5
 FLOOR_RISE_FOR_OTHER_LANES = 1.0
 """Added outside the curated lane: recaps are many, and each lane is a new chance to be wrong."""
 SHORTEST_PROMPT = 5
-"""Added to what a prompt's words are worth, or a word or two would match many notes closely."""
+"""Added to the worth of a prompt's words. Without it, a word or two would match many notes well."""
 RANK_OF_THE_RIVAL = 5
-"""The signal `crowding` compares a note with the one at this rank."""
+"""The signal `crowding` compares a note with the note at this rank."""
 FEW_NOTES = 40
 """Around this size, a vault starts to have notes that match by chance."""
 
@@ -93,9 +95,9 @@ AGREEMENT_BEYOND_ITS_PROJECT = 0.5
 USUAL_CUES = 5
 """How many cue prompts a note usually has."""
 CUE_BY_CHANCE = 0.37
-"""A prompt has this share of the best of them by chance, so it is taken off the signal `cue`."""
+"""The share of a note's best cue prompt that any prompt has by chance. It is taken off `cue`."""
 MOST_OF_A_TITLE = 0.6
-"""If a prompt has this share of a note's title, cues that do not match are not held against it."""
+"""If a prompt has this share of a note's title, the signal `cue` is never negative."""
 
 # Whether a memory gets a line or its text, from benchmarks.conversations. A margin is a distance
 # above the floor.
@@ -103,17 +105,20 @@ MOST_OF_A_TITLE = 0.6
 RUNNER_UP = 4.0
 """How far below the floor a memory still gets a line, if another has cleared the floor."""
 RUNNER_UP_IN_A_PROJECT = 2.0
+"""The same distance, when the agent is working in a project."""
 TEXT_MARGIN_FOR_A_RULE = 0.5
 """In a project, a rule needs this margin for its text to arrive."""
 TEXT_MARGIN_FOR_A_FACT = 1.0
+"""In a project, any other memory needs this margin for its text to arrive."""
 TEXT_MARGIN_AFTER_AN_ERROR = 5.0
+"""In a project, a match with a failed command's output needs this margin for its text to arrive."""
 EXTRA_TEXT_MARGIN = 2.0
 """Added for a memory that has cues to bring it later, or that is only guessed to apply here."""
 DOUBTFUL_MARGIN = 1.5
 """A line with a smaller margin than this is mostly wrong."""
 
-# How much of what may be noise one conversation gets, from the same benchmark. A visitor is another
-# project's memory at a tool call, and a crowd is several visitors that are too long to fit.
+# Limits on possible noise in one conversation, from the same benchmark. A *visitor* is another
+# project's memory at a tool call, and a *crowd* is several visitors that are too long to fit.
 
 DOUBTFUL_PROMPTS = 1
 """How many prompts may bring doubtful lines."""
@@ -135,7 +140,9 @@ SAME_BY_WORDS = 0.85
 RELATED_BY_WORDS = 0.55
 """The least similarity of a related fact, without a model."""
 SAME_BY_MEANING = 0.8
+"""The least similarity of a duplicate, with a model."""
 RELATED_BY_MEANING = 0.65
+"""The least similarity of a related fact, with a model."""
 
 # These are not fitted, because the data has no case of either.
 
