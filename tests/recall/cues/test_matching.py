@@ -131,6 +131,7 @@ def test_deep_nesting_keeps_what_came_before():
         ("curl -s localhost", "curl -sX POST localhost"),
         ("gh api -X GET repos/a", "gh api -XDELETE repos/a"),
         ("kubectl delete x --dry-run=client", "kubectl delete x --dry-run=none"),
+        ("npm publish --dry-run", "npm publish --dry-run=false"),
         ("git config user.name", "git config user.name x"),
         ("npm view x", "npm version patch"),
         ("terraform plan", "./unknown.sh"),

@@ -41,6 +41,7 @@ _EASILY_UNDONE = (
     "touch",
 )
 _HARMLESS_OPTIONS = {"--help", "--version", "--dry-run"}
+_NOT_A_DRY_RUN = {"--dry-run=none", "--dry-run=false"}
 # Each of these commands only reads, unless it is given one of its options here.
 _WRITING_OPTIONS = {
     "sed": {"-i", "--in-place"},
@@ -77,7 +78,7 @@ def only_reads(command: Command) -> bool:
     if program in PLAIN_READERS or program.startswith("get-"):  # as PowerShell names its readers
         return True
     if command.options & _HARMLESS_OPTIONS:
-        return "--dry-run=none" not in command.options
+        return command.options.isdisjoint(_NOT_A_DRY_RUN)
     if name == "gh api" and "graphql" in arguments:
         return not any("mutation" in argument for argument in arguments)
     writing_options = _WRITING_OPTIONS.get(name) or _WRITING_OPTIONS.get(program)
