@@ -34,7 +34,7 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     projects = Vault.claude_projects()
     if projects and not (yes or ask):
         message = "setup has to ask which projects to leave out, and has no terminal"
-        raise VaultError("usage", message, "add --yes to take all that `exclude` allows")
+        raise VaultError("usage", message, "add --yes to import all that is not excluded")
     _list_projects(call, projects)
     if projects and ask:
         _ask_what_to_exclude(call, sorted(projects))

@@ -94,10 +94,10 @@ class _Briefing:
             elif not is_from_here or _is_named_in(already_loaded, memory):
                 continue
             elif memory.insists:
-                insisting.append(_choice_with_text(memory, "a standing rule, by its own word"))
+                insisting.append(_choice_with_text(memory, "a rule that says it always applies"))
             else:
                 others.append(
-                    _choice_with_text(memory, "one of the few rules that wait for no command")
+                    _choice_with_text(memory, "a general rule, tied to no command or file")
                 )
         return approved + insisting + _keep_if_few(others)
 
