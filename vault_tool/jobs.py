@@ -1,6 +1,7 @@
-"""The background job: import, sync and upkeep. Writes and client events start it, and never wait.
+"""The background job: import, sync and upkeep.
 
-`machine.background` starts it, and keeps how each step ended.
+A write or a client event starts it through `machine.background`, and does not wait for it. That
+module also records how each step ended.
 """
 
 import time
@@ -16,14 +17,14 @@ from vault_tool.machine.conversations import drop_old_conversations
 from vault_tool.machine.error_log import log_error
 from vault_tool.machine.state import LocalState, Lock, StateFile
 from vault_tool.memory.audience import Audience
-from vault_tool.store.hand_edits import STILL_FOR
+from vault_tool.store.hand_edits import SECONDS_FOR_AN_EDIT_TO_SETTLE
 from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream
 from vault_tool.workspace import Workspace
 
 _WAIT_FOR_MORE_WRITES = 2.0
-_PAUSES_BEFORE_A_RETRY = (STILL_FOR + 5, 300.0, 1800.0)
-_FAILURES_THAT_MAY_PASS = ("offline", "timeout", "push_race", "busy", "remote")
+_PAUSES_BEFORE_A_RETRY = (SECONDS_FOR_AN_EDIT_TO_SETTLE + 5, 300.0, 1800.0)
+_TEMPORARY_FAILURES = ("offline", "timeout", "push_race", "busy", "remote")
 _A_DAY = 24 * 3600
 OpenWorkspace = Callable[[], Workspace]
 """The job can last for half an hour, so it reads the settings again for each round."""
@@ -70,8 +71,8 @@ def _import_and_sync(workspace: Workspace) -> bool:
         is_finished = not workspace.sync().waiting  # it records its own outcome
     except Exception as error:
         log_error(workspace.state, "job, sync", error)
-        may_pass = isinstance(error, VaultError) and error.code in _FAILURES_THAT_MAY_PASS
-        is_finished = not may_pass
+        is_temporary = isinstance(error, VaultError) and error.code in _TEMPORARY_FAILURES
+        is_finished = not is_temporary
     with _step(workspace, "index"):
         workspace.index.refresh(merge_segments=True)
         drop_old_conversations(workspace.state)
@@ -100,7 +101,7 @@ def _write_cues(workspace: Workspace) -> None:
     try:
         cue_writer.write_cues(workspace, unattended=True)
     except VaultError as error:
-        if error.code != "busy":  # if it is, an earlier job or the owner is at it already
+        if error.code != "busy":  # "busy" means that another job or the owner is writing cues
             raise
 
 

@@ -59,18 +59,19 @@ def require_grounds(fact: Memory, quote: str, passages: list[Passage]) -> Ground
     invented_numbers = numbers_in(text) - numbers_in(grounds.passage.text)
     if invented_numbers or share_within(claimed, content_terms(said)) < _LEAST_SHARE_IN_QUOTE:
         raise RejectedError("grounded", "the fact says more than its quote")
-    denied_in_quote, denied_in_fact = negated_in(said), negated_in(text)
-    adds_a_negation = denied_in_fact and not denied_in_quote
-    drops_a_negation = not denied_in_fact and share_within(denied_in_quote, claimed) > 0.5
+    terms_negated_in_quote, terms_negated_in_fact = negated_in(said), negated_in(text)
+    adds_a_negation = terms_negated_in_fact and not terms_negated_in_quote
+    claims_what_was_negated = share_within(terms_negated_in_quote, claimed) > 0.5
+    drops_a_negation = claims_what_was_negated and not terms_negated_in_fact
     if adds_a_negation or drops_a_negation:
         raise RejectedError("grounded", "the fact and its quote differ in a negation")
     return grounds
 
 
 def require_lasting(fact: Memory, grounds: Grounds) -> None:
-    passing = wording.PASSING.search(f"{fact.title}\n{grounds.sentence}")
-    if passing:
-        raise RejectedError("lasting", f"it is about the moment ({passing[0]})")
+    temporary = wording.TEMPORARY.search(f"{fact.title}\n{grounds.sentence}")
+    if temporary:
+        raise RejectedError("lasting", f"it is about the moment ({temporary[0]})")
 
 
 def require_personal(grounds: Grounds) -> None:
@@ -88,7 +89,7 @@ def require_undocumented(fact: Memory, grounds: Grounds) -> None:
 
 
 def require_new(fact: Memory, grounds: Grounds, nearby: Mapping[Memory, float | None]) -> list[str]:
-    """Reject a fact that is known. If it changes a memory, return the id that it supersedes.
+    """Reject a fact that is known. Return the ids that it supersedes: one or none.
 
     ``nearby`` has the memories that the fact may repeat, each with its cosine if there is a model.
     """
@@ -111,8 +112,10 @@ def _find_quote(quote: str, passages: list[Passage]) -> Grounds:
     """Find the passage and the sentences of a quote. The user's passages are preferred."""
     wanted = _normalise(quote).rstrip(".")
     with_quote = [passage for passage in passages if wanted in _normalise(passage.text)]
-    if len(wanted) < _SHORTEST_QUOTE or not with_quote:
+    if not with_quote:
         raise RejectedError("grounded", "the quote is not in the evidence")
+    if len(wanted) < _SHORTEST_QUOTE:
+        raise RejectedError("grounded", "the quote is too short")
     by_the_user = [passage for passage in with_quote if passage.role == USER]
     passage = (by_the_user or with_quote)[0]
     quoted_sentences = []

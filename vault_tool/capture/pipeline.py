@@ -202,12 +202,12 @@ class _Capture:
         filters.require_undocumented(fact, grounds)
         if self._config.capture_personal:
             filters.require_personal(grounds)
-        replaces = self._require_new(transaction, fact, grounds)
+        superseded_ids = self._require_new(transaction, fact, grounds)
         fault = transaction.fault_in(fact)
         if fault:
             raise RejectedError("valid", fault.message)
-        self._require_room(transaction, is_correction=bool(replaces))
-        fact = transaction.add(fact, replaces)
+        self._require_room(transaction, is_correction=bool(superseded_ids))
+        fact = transaction.add(fact, superseded_ids)
         self._kept.append(fact)
         self._quoted.add(grounds.sentence)
         return fact
@@ -222,15 +222,15 @@ class _Capture:
         )
         known = self._kept + indexed
         cosines = dict(zip(known, cosines_with(self._workspace.model, fact, known), strict=True))
-        replaces = filters.require_new(fact, grounds, cosines)
+        superseded_ids = filters.require_new(fact, grounds, cosines)
         contents = transaction.contents
-        for old_id in replaces:
+        for old_id in superseded_ids:
             if transaction.view.approvals.is_approved(old_id) or not contents.is_live(old_id):
                 why = "what it would supersede is approved, or only just captured"
                 raise RejectedError("new", why)
-        if not replaces and contents.live_among(contents.latest_versions(fact.id)):
+        if not superseded_ids and contents.live_among(contents.latest_versions(fact.id)):
             raise RejectedError("new", "a live memory has taken over from that title")
-        return replaces
+        return superseded_ids
 
     def _require_room(self, transaction: Transaction, *, is_correction: bool) -> None:
         """Apply the daily cap and the cooldown, which count across conversations and machines.

@@ -34,7 +34,7 @@ ABOUT_A_PERSON = re.compile(
     r"|mother|father|sister|brother|friend|manager|boss|colleague|team lead))"
 )
 # Something that is true only for the moment: "for now", "the tests are green", "80% done".
-PASSING = re.compile(
+TEMPORARY = re.compile(
     r"(?i)\b(?:today|tonight|tomorrow|yesterday|right now|for now|currently|at the moment|so far"
     r"|temporar\w+|this (?:time|once|morning|afternoon|week|sprint|session|pr|branch|commit|run)"
     r"|next step|in progress|(?:is|are) (?:now )?(?:done|finished|passing|green|merged|fixed)"

@@ -30,7 +30,7 @@ def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datet
     memory = note.read(text, now)
     draft = replace(
         memory,
-        # A secret can show only once the frontmatter's escapes have been read.
+        # Redact again, because YAML escapes in the raw text may have hidden a secret.
         title=_redacted(memory.title, allowed_secrets),
         description=_redacted(memory.description, allowed_secrets),
         extra=_redacted(memory.extra, allowed_secrets),

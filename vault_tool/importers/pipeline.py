@@ -142,14 +142,14 @@ class _Import:
         draft = self._require_valid(
             draft_of(note, text, self._policy.allowed_secrets, self._transaction.now)
         )
-        replaces = draft.supersedes
+        superseded_ids = draft.supersedes
         draft = replace(draft, supersedes=())  # they are linked once all notes are in
         if holder_id:
             memory_id = self._accept_known_version(note, holder_id, draft)
         else:
             memory_id = self._take_new_version(note, own_ids, draft)
-            if replaces:
-                self._stated_supersessions[memory_id] = replaces
+            if superseded_ids:
+                self._stated_supersessions[memory_id] = superseded_ids
             if text != note.text:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
         self._record_import(note, memory_id, version, draft)

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 EVERYWHERE = "everywhere"
 PROJECT = "project"
 
-# Who can be the author of a cue. NOTE means that it was guessed from the memory itself.
+# Who can be the author of a cue. A GUESSED cue comes from the memory's own text.
 OWNER = "owner"
 AGENT = "agent"
 SUMMARISER = "summariser"
-NOTE = "note"
+GUESSED = "note"
 AUTHORS = (OWNER, AGENT, SUMMARISER)
-"""Who can write a record of cues, from most authority to least. NOTE ranks below them all."""
+"""Who can write a record of cues, from most authority to least. GUESSED ranks below them all."""
 
 CUE_LIST_KEYS = ("prompts", "commands", "paths")
 CUE_KEYS = ("applies", *CUE_LIST_KEYS)
@@ -40,7 +40,7 @@ class Cues(NamedTuple):
     @property
     def is_said_to_apply_everywhere(self) -> bool:
         """Whether an author chose `everywhere`, as opposed to a guess from the note's type."""
-        return self.applies == EVERYWHERE and self.authors["applies"] != NOTE
+        return self.applies == EVERYWHERE and self.authors["applies"] != GUESSED
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()

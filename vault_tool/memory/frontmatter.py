@@ -41,7 +41,7 @@ def load_frontmatter(text: str) -> tuple[dict[str, Any], str]:
     """Return the fields and the body. Raises FrontmatterError, which names the line."""
     if not has_frontmatter(text):
         raise FrontmatterError("the file does not start with frontmatter")
-    _, exact_body = split_frontmatter(text)  # the library takes an unclosed block for a body
+    _, exact_body = split_frontmatter(text)  # raises if it is unclosed; the library would not
     fields, _ = frontmatter.parse(text, handler=_HANDLER)
     return fields, exact_body  # the library strips the body, which would unindent a code block
 

@@ -91,7 +91,7 @@ def _deserves_text(candidate: Candidate, place: Place) -> bool:
 
     In a project most prompts resemble some note, so there the text needs a clear match.
     """
-    if not place.is_project or candidate.reach == Reach.ASKED:
+    if not place.is_project or candidate.reach == Reach.NAMED_OR_NO_PROJECT:
         return candidate.margin >= 0
     if candidate.reach == Reach.ELSEWHERE:
         return False

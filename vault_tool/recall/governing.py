@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from vault_tool.memory.cues import NOTE
+from vault_tool.memory.cues import GUESSED
 from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.tidy import without_repeats
@@ -22,7 +22,7 @@ from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.reach import Reach
 from vault_tool.recall.similarity import is_copy
-from vault_tool.recall.text.passages import equal_worth
+from vault_tool.recall.text.passages import equal_word_weights
 
 _MOST_MEMORIES_LOADED = 40
 """The limit for each cue and scope. Approved memories come first, then the newest."""
@@ -50,8 +50,8 @@ class Governing(NamedTuple):
         A long note is cut to the passage about the command. A file's name is no guide to a passage,
         so a path cue picks none.
         """
-        worth = equal_worth(self.cue) if self.is_a_command else {}
-        return Choice(self.memory, with_text, f"governs `{self.cue}`; {self.reach}", worth)
+        weights = equal_word_weights(self.cue) if self.is_a_command else {}
+        return Choice(self.memory, with_text, f"governs `{self.cue}`; {self.reach}", weights)
 
 
 def governing_commands(reader: Reader, commands: list[Command], asker: Asker) -> list[Governing]:
@@ -125,7 +125,8 @@ def _is_worth_holding(way: Governing, command: Command) -> bool:
         return False
     if not way.is_visitor:
         return True
-    is_a_guess = way.reach == Reach.ASKED and way.memory.cues.authors["commands"] == NOTE
+    is_outside_any_project = way.reach == Reach.NAMED_OR_NO_PROJECT
+    is_a_guess = is_outside_any_project and way.memory.cues.authors["commands"] == GUESSED
     return not is_a_guess and not is_easily_undone(command)
 
 

@@ -19,7 +19,7 @@ class Reach(StrEnum):
 
     HERE = "this project's"
     EVERYWHERE = "applies everywhere"
-    ASKED = "its project is named, or there is none here"
+    NAMED_OR_NO_PROJECT = "its project is named, or there is none here"
     PERHAPS = "another project's, and may apply here"
     ELSEWHERE = "another project's"
     NOWHERE = "muted, or kept to its project"
@@ -47,11 +47,11 @@ class Place(NamedTuple):
         if memory.cues.is_said_to_apply_everywhere:
             return Reach.EVERYWHERE
         if not self.is_project:
-            return Reach.ASKED
+            return Reach.NAMED_OR_NO_PROJECT
         if memory.cues.authors["applies"] == OWNER:  # the owner has kept it to its project
             return Reach.NOWHERE
         if any(_is_named(scope, prompt) for scope in memory.scopes):
-            return Reach.ASKED
+            return Reach.NAMED_OR_NO_PROJECT
         if memory.cues.applies == EVERYWHERE:  # only guessed, since no author has said so
             return Reach.PERHAPS
         return Reach.ELSEWHERE

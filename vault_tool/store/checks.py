@@ -91,7 +91,7 @@ def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator
 
 def _files_written_by(git: Git, commits: str) -> Iterator[tuple[str, str, Blob]]:
     """Yield the commit, the path and the blob of each file that a commit adds or changes."""
-    # With -c, a merge shows only the files that are in none of its parents.
+    # With -c, a merge shows only the files that differ from every one of its parents.
     options = ("--stdin", "-r", "-z", "-c", "--root", "--raw", "--no-renames", "--no-abbrev")
     items = iter(git.run("diff-tree", *options, stdin=f"{commits}\n".encode()).split("\0"))
     commit = ""

@@ -15,7 +15,7 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import commit, require_known_format
 from vault_tool.store.worktree import WorkTree
 
-STILL_FOR = 60.0
+SECONDS_FOR_AN_EDIT_TO_SETTLE = 60.0
 """Seconds without a save before a file is rewritten or moved: its editor may still be open."""
 
 
@@ -40,7 +40,11 @@ def commit_hand_edits(tree: WorkTree) -> HandEdits:
     repairs = [
         repair for repair in Autofixer(tree, committed, working).plan() if repair.path in edited
     ]
-    waiting = [repair.path for repair in repairs if abs(age(tree.root / repair.path)) < STILL_FOR]
+    waiting = [
+        repair.path
+        for repair in repairs
+        if abs(age(tree.root / repair.path)) < SECONDS_FOR_AN_EDIT_TO_SETTLE
+    ]
     ready = [repair for repair in repairs if repair.path not in waiting]
     repaired = working.with_changes(changes_of(ready))
 

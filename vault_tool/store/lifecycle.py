@@ -32,9 +32,9 @@ def remember(transaction: Transaction, draft: Memory, supersedes: Sequence[str])
     contents = transaction.contents
     if draft.privacy:
         _require_known_privacy(draft.privacy)
-    replaces: set[str] = set()
+    superseded_ids: set[str] = set()
     for memory_id in supersedes:  # to supersede one that is already superseded would fork its chain
-        replaces |= contents.to_supersede(memory_id)
+        superseded_ids |= contents.to_supersede(memory_id)
     namesakes = [transaction.memory(memory_id) for memory_id in _live_namesakes(transaction, draft)]
     for old in namesakes:
         draft = _filled_from(draft, old)
@@ -42,13 +42,13 @@ def remember(transaction: Transaction, draft: Memory, supersedes: Sequence[str])
         draft = replace(draft, type=contents.memories[supersedes[0]].type)
     draft = replace(draft, type=draft.type or "project", privacy=draft.privacy or DEFAULT_PRIVACY)
     for old in namesakes:
-        if old.body == draft.body and replaces <= {old.id}:
+        if old.body == draft.body and superseded_ids <= {old.id}:
             return _update_details(transaction, old, draft)
     if namesakes:
-        replaces |= {old.id for old in namesakes}
+        superseded_ids |= {old.id for old in namesakes}
     else:
-        replaces |= _ended_namesakes(contents, draft)
-    memory = transaction.add(draft, replaces)
+        superseded_ids |= _ended_namesakes(contents, draft)
+    memory = transaction.add(draft, superseded_ids)
     transaction.message = f"Remember {memory.id}"
     return memory
 

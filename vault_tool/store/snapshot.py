@@ -24,7 +24,7 @@ FILE = "100644"
 LINK = "120000"
 SUBMODULE = "160000"
 Blob = tuple[str, str]
-"""A file's mode, which is one of the above, and its object id."""
+"""A file's git mode, such as one of the above, and its object id."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,13 +72,13 @@ class Transaction:
         self.changes[memory.path] = render(memory)
         return memory
 
-    def add(self, memory: Memory, replaces: Iterable[str] = ()) -> Memory:
+    def add(self, memory: Memory, superseded_ids: Iterable[str] = ()) -> Memory:
         """Write a new memory, and close the memories that it replaces.
 
         The id is derived from the title and from what the memory supersedes. If that id is taken,
         the memory also supersedes the latest version of the id's holder, which changes the id.
         """
-        replaced = set(replaces)
+        replaced = set(superseded_ids)
         while True:
             ids = sorted(replaced)
             olds = [self.memory(old_id) for old_id in self.contents.memories_among(ids)]

@@ -63,7 +63,7 @@ def list_conflicts(snapshot: Snapshot, audience: Audience) -> list[Conflict]:
 
 
 def resolve(transaction: Transaction, name: str, keep: str) -> list[Conflict]:
-    """Settle the conflicts of one memory, named by either side's id or by the copy's path."""
+    """Settle the conflicts of one memory or file. ``name`` is the start of an id or a path."""
     if keep not in KEEP_CHOICES:
         raise VaultError(
             "usage", f"cannot keep {keep!r}", f"keep one of: {', '.join(KEEP_CHOICES)}"
@@ -128,11 +128,11 @@ def _take_other_text(
         )
         transaction.put(in_place)
         return
-    replaces = set(transaction.contents.latest_versions(conflict.id))
+    superseded_ids = set(transaction.contents.latest_versions(conflict.id))
     if conflict.current_id:
-        replaces.add(conflict.current_id)
+        superseded_ids.add(conflict.current_id)
     transaction.add(
-        replace(result, source=None, source_digests=(), valid_from=transaction.now), replaces
+        replace(result, source=None, source_digests=(), valid_from=transaction.now), superseded_ids
     )
 
 

@@ -55,8 +55,8 @@ def dream(workspace: Workspace, *, limit: int = DREAM_LIMIT, dry_run: bool = Fal
             report.eligible += len(members)
             report.capped += len(members) - len(taken)
             if taken and not any(map(transaction.fault_in, taken)):
-                replaces = [memory.id for memory in taken]
-                reflection = transaction.add(_reflection(period, scope, taken), replaces)
+                superseded_ids = [memory.id for memory in taken]
+                reflection = transaction.add(_reflection(period, scope, taken), superseded_ids)
                 report.reflections.append(reflection.id)
     return report
 

@@ -14,7 +14,7 @@ from vault_tool.machine.recent_writes import written_since
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.frame import PickPassage
 from vault_tool.memory.record import Memory
-from vault_tool.recall.text.passages import best_passage, equal_worth
+from vault_tool.recall.text.passages import best_passage, equal_word_weights
 from vault_tool.vault import Vault
 
 _LONGEST_PASSAGE = 700
@@ -40,7 +40,7 @@ def is_superseded(vault: Vault, memory: Memory) -> bool:
 
 def passage_picker(query: str) -> PickPassage:
     """Return a function that picks the part of a body that best answers the query."""
-    worth = equal_worth(query)
+    worth = equal_word_weights(query)
     return lambda body, size: best_passage(body, worth, min(size, _LONGEST_PASSAGE))
 
 

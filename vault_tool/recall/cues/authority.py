@@ -8,7 +8,7 @@ from vault_tool.memory.cues import (
     CUE_KEYS,
     CUE_LIST_KEYS,
     EVERYWHERE,
-    NOTE,
+    GUESSED,
     OWNER,
     SUMMARISER,
     Cues,
@@ -28,7 +28,7 @@ def cues_in_force(memory: Memory, records: Sequence[StatedCues]) -> Cues:
     records come first: see `_sources_that_count`.
     """
     sources = [_trusted_part(record, memory) for record in records]
-    sources.append(guessed(memory) | {"by": NOTE})
+    sources.append(guessed(memory) | {"by": GUESSED})
     values: StatedCues = {}
     authors = {}
     for key in CUE_KEYS:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vault_tool.machine.keys import load_keys
-from vault_tool.memory.cues import AGENT, NOTE, OWNER, Cues, StatedCues
+from vault_tool.memory.cues import AGENT, GUESSED, OWNER, Cues, StatedCues
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.authority import binds_everywhere, cues_in_force
 from vault_tool.recall.cues.validation import Dropped, validated
@@ -80,7 +80,7 @@ def hand_on_cues(transaction: Transaction, retired: Sequence[Memory], kept: Memo
         own = getattr(own_cues, key)
         inherited = []
         for cues in retired_cues:
-            if cues.authors[key] != NOTE:
+            if cues.authors[key] != GUESSED:
                 inherited += getattr(cues, key)
         if set(inherited) - set(own):
             widened[key] = own + inherited

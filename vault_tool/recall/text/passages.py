@@ -31,7 +31,7 @@ def best_passage(body: str, worth: Mapping[str, float], size: int) -> str:
     return passage
 
 
-def equal_worth(query: str) -> dict[str, float]:
+def equal_word_weights(query: str) -> dict[str, float]:
     """Give each word of a query the same worth, for a caller that has no ranking at hand."""
     return {term(word): 1.0 for word in query_words(query)}
 
