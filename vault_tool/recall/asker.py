@@ -26,7 +26,7 @@ class Asker(NamedTuple):
         )
 
     def with_project_from_index(self, reader: Reader) -> "Asker":
-        """Return this asker, with its place marked as a project if the index has memories of it.
+        """Return this asker, with its place marked as a project if that has curated memories.
 
         In this way a folder that is not a git checkout can count as a project too.
         """

@@ -45,8 +45,8 @@ def for_prompt(
 def for_error(reader: Reader, error: str, asker: Asker, is_current: IsCurrent) -> list[Choice]:
     """Return the memories that a failed command's output should bring.
 
-    In a project that is one at most, and it needs a wider margin, because the output shares words
-    with many of the project's notes.
+    In a project, at most one memory is returned. It needs a wider margin, because the output shares
+    words with many of the project's notes.
     """
     if not asker.place.is_project:
         return for_prompt(reader, error, asker, is_current)[:_MOST_FOR_AN_ERROR]

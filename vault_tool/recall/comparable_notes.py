@@ -38,7 +38,7 @@ class ComparableNotes:
         return own / max(1, self._count)
 
     def scale_of(self, prompt: list[RankedWord]) -> float:
-        """Return how much a prompt says: the root of its words' total worth.
+        """Return how much a prompt says: the square root of its words' total worth.
 
         The points of a match are divided by this, so that long and short prompts can share a floor.
         """

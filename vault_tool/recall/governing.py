@@ -26,7 +26,7 @@ from vault_tool.recall.text.passages import equal_word_weights
 
 _MOST_MEMORIES_LOADED = 40
 """The limit for each cue and scope. Approved memories come first, then the newest."""
-_MOST_COMMANDS = 200
+_MOST_COMMANDS = 200  # of a line that has more, only the last ones are looked up
 
 
 class Governing(NamedTuple):
@@ -55,7 +55,10 @@ class Governing(NamedTuple):
 
 
 def governing_commands(reader: Reader, commands: list[Command], asker: Asker) -> list[Governing]:
-    """Return the memories that govern any of the commands, each with its strongest cue."""
+    """Return the memories that govern any of the commands, each with one of its cues.
+
+    A cue that holds a command is preferred, and then the longest.
+    """
     commands = without_repeats(commands)[-_MOST_COMMANDS:]
     listings: set[str] = set()
     for command in commands:

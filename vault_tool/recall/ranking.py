@@ -86,7 +86,10 @@ class Ranking:
         return list(self._postings_of(EVERY))
 
     def matches(self, number: int, memory: IndexedMemory) -> list[Match]:
-        """Return a document's best match for each word, also on terms that were left unread."""
+        """Return a document's best match for each word of the query that it matches.
+
+        This includes matches on terms whose postings did not fit the budget.
+        """
         weights = self._weights_in(number, memory)
         best = []
         for word in self.words:
@@ -131,7 +134,7 @@ class Ranking:
         """Return the two factors of a word's worth.
 
         *Emphasis* grows with how often the word recurs in the notes that have it, because a note
-        repeats its subject but not its incidental phrasing.
+        repeats its subject but not its incidental phrasing. It also includes the word's `share`.
         """
         documents, weight = max(self._totals(term) for term in word.terms)
         # Two imaginary documents of the usual weight keep this near 1 for a very rare word.

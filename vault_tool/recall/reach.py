@@ -37,7 +37,7 @@ class Place(NamedTuple):
         return cls(scope, is_project=scope != GLOBAL and is_in_checkout(folder))
 
     def reach_of(self, memory: IndexedMemory, prompt: str = "") -> Reach:
-        """Say how far a memory applies here. ``prompt`` is searched for its project's name."""
+        """Say how far a memory applies here. ``prompt`` may name the memory's project."""
         if self.scope in memory.muted_in:
             return Reach.NOWHERE
         if GLOBAL in memory.scopes:
@@ -63,7 +63,8 @@ class Place(NamedTuple):
     def takes_approval_from(self, scopes: list[str], binds_everywhere: bool) -> bool:
         """Whether the approval of a memory with these scopes counts in this place.
 
-        An approval counts in the memory's own project, unless the owner has extended it to all.
+        An approval counts only in the memory's own project, unless the memory is global or the
+        owner has extended the approval to every project.
         """
         return binds_everywhere or self.scope in scopes
 

@@ -53,9 +53,9 @@ class Signals(NamedTuple):
     crowding: float
     """How close other notes come: a prompt that fits many equally is about none of them."""
     agreement: float
-    """How far the best notes share this note's project, beyond what its size would explain."""
+    """How far the best notes share this note's project, beyond what the project's size explains."""
     cue: float
-    """How much of one cue prompt the prompt has, less what chance gives. 0 without cue prompts."""
+    """The share of the best cue prompt that is in the prompt, less chance. 0 if there is none."""
 
     def weighted_sum(self) -> float:
         return sum(tuning.SIGNAL_WEIGHTS[name] * value for name, value in self._asdict().items())

@@ -35,7 +35,7 @@ class Nearness(NamedTuple):
     """Cosines between a query and a memory."""
 
     overall: float
-    """A weighted mean of the cosine with the whole memory and `best`."""
+    """A weighted mean of two cosines: `best`, and the cosine with the whole memory."""
     best: float
     """The cosine with the memory's nearest part, wherever in a long note that is."""
 
@@ -136,7 +136,7 @@ def search(reader: Reader, query: Query, nearness: Mapping[int, Nearness]) -> li
 def lane_hits(
     reader: Reader, lane: str, query: Query, nearness: Mapping[int, Nearness]
 ) -> list[Hit]:
-    """Return the hits of result lane, best first."""
+    """Return the hits of one lane, best first."""
     fields = [lane]
     if query.with_retired or query.as_of:
         fields.append(retired_field(lane))

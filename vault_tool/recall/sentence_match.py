@@ -29,7 +29,7 @@ class SentenceMatch:
         return max(map(self._worth_within, sentences), default=0)
 
     def best_cue(self) -> float:
-        """Return how much of one cue prompt the prompt has, less what chance gives."""
+        """Return the share of the best cue prompt that is in the prompt, less what chance gives."""
         prompts = self._memory.cues.prompts
         if not prompts:
             return 0
@@ -50,7 +50,7 @@ class SentenceMatch:
         return sum(worth for letters, worth in self._letters_and_worth if letters in lower)
 
     def _share_of(self, text: str) -> float:
-        """Return how much of a short text the prompt has, from 0 to nearly 1."""
+        """Return the share of a short text that is in the prompt, from 0 to nearly 1."""
         shared = self._worth_within(text)
         if not shared:
             return 0

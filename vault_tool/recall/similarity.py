@@ -22,8 +22,9 @@ _ENOUGH_WORDS = 6  # with this many content words, a body is compared without it
 _CHARACTERS_FOR_ENOUGH_WORDS = 400
 _CHARACTERS_FOR_PROGRESS = 200
 _CHARACTERS_FOR_THE_SUBJECT = 300
-_LEAST_SHARED_BY_A_COPY = 0.6
-_SHARED_BY_ONE_SUBJECT = 0.6
+
+_LEAST_SHARED_BY_A_COPY = 0.6  # a share of the distinct words of the text that has more
+_SHARED_BY_ONE_SUBJECT = 0.6  # a share of the terms of a title
 _COSINE_OF_ONE_SUBJECT = 0.75
 _LONGEST_SWAP = 3  # words
 _LEAST_OVERLAP_AROUND_A_SWAP = 0.5
@@ -184,7 +185,10 @@ def similarity(one: Statement, two: Statement, cosine: float | None) -> float:
 
 
 def differ_in_fact(one: Statement, two: Statement) -> bool:
-    """Whether they differ in a number, a name or a negation. Then they are never duplicates."""
+    """Whether they differ in a number, a name, a negation or a swapped word.
+
+    Statements that do are never duplicates.
+    """
     if numbers_in(one.text) != numbers_in(two.text):
         return True
     if len(re.findall(_NEGATION, one.text)) != len(re.findall(_NEGATION, two.text)):
@@ -193,7 +197,10 @@ def differ_in_fact(one: Statement, two: Statement) -> bool:
 
 
 def negated_in(text: str) -> set[str]:
-    """Return the terms between each negation and the end of its clause."""
+    """Return the terms between each negation and the end of its clause.
+
+    A negation that has no such terms gives the term "not".
+    """
     negated = set()
     for negation in re.finditer(_NEGATION, text):
         clause = re.split(r"[,.;:\n]", text[negation.end() :])[0]
@@ -223,7 +230,7 @@ def _clauses(text: str) -> list[str]:
 
 
 def _content_sequence(text: str) -> list[str]:
-    """Return the terms of a text in order, without function words that cannot reverse it."""
+    """Return the terms of a text in order, without function words except `_REVERSING_WORDS`."""
     return [term(word) for word in words(text) if word in _REVERSING_WORDS or not is_stopword(word)]
 
 
@@ -256,7 +263,10 @@ def _has_own_name(one: Statement, two: Statement) -> bool:
 
 
 def _is_substitution(one: Statement, two: Statement) -> bool:
-    """Whether it is the same sentence with a word swapped, as in npm and pnpm."""
+    """Whether they are the same sentence with a few words replaced, such as npm by pnpm.
+
+    Two words that have changed places count too.
+    """
     if one.terms == two.terms and len(one.sequence) == len(two.sequence):
         pairs = zip(one.sequence, two.sequence, strict=True)
         return sum(first != second for first, second in pairs) == 2  # two words changed places

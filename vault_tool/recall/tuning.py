@@ -11,7 +11,7 @@ K1 = 1.4
 TYPICAL_LENGTH = 250
 """The length in terms at which a note is neither favoured nor held back for its size."""
 SHORTEST_LENGTH = 50
-"""A shorter note counts as this long, or one shared word would make it a strong match."""
+"""A shorter note counts as about this long, or one shared word would make it a strong match."""
 HEAD_WEIGHT = 1.5
 """What a word counts for in the title, description or tags, where one in the body counts 1."""
 CUE_WEIGHT = 1.5
@@ -22,7 +22,10 @@ CUE_WEIGHT = 1.5
 UNSEEN_DOCUMENTS = 30
 """Added to a lane's size, since a few notes say little about how rare a word is."""
 RAREST = 0.001
-"""No word counts as rarer than this, so that scores keep their scale in a vault of any size."""
+"""The share of notes that the rarest word counts as being in.
+
+This keeps the scale of scores the same in a vault of any size.
+"""
 
 # Matching by meaning, from the same two benchmarks.
 
@@ -52,7 +55,7 @@ COMMON_SHARE = 0.55
 PIECES_SHARE = 0.5
 """For all the four-letter pieces of a German or Russian word together."""
 ENDING_SHARE = 0.4
-"""For a lone character, or for all that follows the first two syllables of a Korean word."""
+"""For a lone character, a Thai pair, or what follows a Korean word's first two syllables."""
 UNKNOWN_SHARE = 0.2
 """How much a word that no note has counts against a match. In English it counts in full."""
 FLOOR_CUT_FOR_A_RARE_LANGUAGE = 0.8
@@ -113,7 +116,7 @@ TEXT_MARGIN_FOR_A_FACT = 1.0
 TEXT_MARGIN_AFTER_AN_ERROR = 5.0
 """In a project, a match with a failed command's output needs this margin for its text to arrive."""
 EXTRA_TEXT_MARGIN = 2.0
-"""Added for a memory that has cues to bring it later, or that is only guessed to apply here."""
+"""Added for a memory that has cue prompts to bring it later, or is only guessed to apply here."""
 DOUBTFUL_MARGIN = 1.5
 """A line with a smaller margin than this is mostly wrong."""
 
@@ -147,6 +150,6 @@ RELATED_BY_MEANING = 0.65
 # These are not fitted, because the data has no case of either.
 
 PROJECT_BOOST = 1.15
-"""In a search, the score of the current project's memories is multiplied by this."""
+"""In a search, the keyword score of the current project's memories is multiplied by this."""
 PROGRESS_COSINE = 0.65
 """How close in meaning two progress updates must be to be about the same work."""

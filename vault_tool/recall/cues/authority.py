@@ -84,7 +84,10 @@ def _trusted_part(record: StatedCues, memory: Memory) -> StatedCues:
 
 
 def _combine_sources(key: str, sources: list[StatedCues]) -> tuple[Any, str]:
-    """Return all that the sources say for a key, and the first author who says it."""
+    """Return all that the sources say for a key, and the first author who says it.
+
+    Lists are joined. For `applies`, `everywhere` wins if any source says it.
+    """
     if key == "applies":
         widest = [source for source in sources if source[key] == EVERYWHERE] or sources
         return widest[0][key], widest[0]["by"]

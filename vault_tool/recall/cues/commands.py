@@ -31,7 +31,7 @@ WRAPPERS = {
     "pnpm exec": "",
     "bundle exec": "",
 }
-# Options that may come before a subcommand, and whose value must not be taken for it.
+# Options that may come before a subcommand, and whose value must not be mistaken for one.
 _OPTIONS_WITH_A_VALUE = {
     "git": "-C -c --git-dir --work-tree --namespace",
     "gh": "-R --repo",

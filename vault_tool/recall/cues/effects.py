@@ -28,7 +28,7 @@ _WITH_A_SUBCOMMAND = frozenset(
 _WITH_TWO_SUBCOMMANDS = frozenset(
     {"gh", "glab", "git stash", "git worktree", "git remote", "git submodule", "docker compose"}
 )
-# These only print a list when they have no argument, or one of the listing options.
+# With no argument, or with one of the listing options, these do nothing but print a list.
 _LISTING_COMMANDS = ("git branch", "git tag", "git remote", "git config")
 _LISTING_OPTIONS = {"-l", "--list", "--get", "--get-all", "--contains", "--merged", "--no-merged"}
 _EASILY_UNDONE = (
@@ -46,7 +46,7 @@ _NOT_A_DRY_RUN = {"--dry-run=none", "--dry-run=false"}
 _WRITING_OPTIONS = {
     "sed": {"-i", "--in-place"},
     "awk": {"-i"},
-    "find": {"-delete", "-execdir", "-x"},  # `-exec` is split into letters
+    "find": {"-delete", "-execdir", "-x"},  # `-exec` is parsed as `-e -x -e -c`
     "curl": {
         "-X",
         "--request",

@@ -34,7 +34,8 @@ _MOST_QUOTED_FILES = 4
 def guessed(memory: Memory) -> StatedCues:
     """Return a guess for each of the four keys of a memory's cues.
 
-    A rule is taken to govern the commands that its title, description or first line mentions.
+    Unless it declares globs, a rule is guessed to govern the commands that its title, description
+    or first line mentions.
     """
     may_apply_everywhere = memory.type in RULE_TYPES or memory.type == "reference"
     commands: list[str] = []

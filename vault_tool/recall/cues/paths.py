@@ -12,7 +12,11 @@ _MOST_ALTERNATIVES = 32
 
 
 def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
-    """Return a file's absolute path, then its paths from `~` and the checkout if it is in them."""
+    """Return the names of a file, starting with its absolute path.
+
+    Its path from `~` follows if it is in the home folder, and then its path from the checkout if it
+    is in the checkout.
+    """
     file = Path(os.path.normpath(cwd / os.path.expanduser(path.replace("\\", "/"))))
     names = [file.as_posix()]
     if file.is_relative_to(Path.home()):

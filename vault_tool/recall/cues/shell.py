@@ -19,8 +19,8 @@ _POWERSHELL_HERE_STRING = r"""(?s)@(['"])\r?\n.*?\n\1@"""
 def split_commands(line: str) -> list[list[str]]:
     """Return the words of each simple command, without quotes, redirections and here-documents.
 
-    A command inside `$(…)` or backticks is among them. A line that does not parse gives what came
-    before the fault.
+    A command inside `$(…)` or backticks is among them. A malformed line is no error: a quote or a
+    bracket that is left open takes in the rest of the text.
     """
     scanner = _Scanner(line)
     scanner.read_commands()
@@ -157,7 +157,10 @@ class _Scanner:
         return "".join(parts)
 
     def _read_special(self) -> str:
-        """Read an escape or a substitution. What a substitution prints is unknown, so it is `$`."""
+        """Read an escape, a substitution, or else one character.
+
+        What a substitution prints is unknown, so `$` is returned for it.
+        """
         for opener, closer in (("$(", ")"), ("`", "`")):
             if self._text.startswith(opener, self._position):
                 self._position += len(opener)

@@ -49,7 +49,9 @@ def validated(given: StatedCues) -> tuple[StatedCues, list[Dropped]]:
             cues = [value] if isinstance(value, str) else value
             fit, unfit = _split_fit_from_unfit(key, cues)
             dropped += unfit
-            if fit or not unfit:  # an empty list would wrongly claim that there are no cues
+            # If every cue was dropped, the key is left out: an empty list would wrongly claim that
+            # there are no cues.
+            if fit or not unfit:
                 kept[key] = fit
     return kept, dropped
 

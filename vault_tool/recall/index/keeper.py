@@ -21,7 +21,7 @@ from vault_tool.store.transaction import current_snapshot
 from vault_tool.store.worktree import WorkTree
 
 T = TypeVar("T")
-_SHORT_WAIT = 2.0
+_SHORT_WAIT = 2.0  # seconds
 
 
 class IndexKeeper:
@@ -53,7 +53,10 @@ class IndexKeeper:
         return self.refresh()
 
     def changes_behind(self) -> int:
-        """Count the documents that the index lacks, and those it holds in an outdated version."""
+        """Count the documents that the index lacks, and those that it should no longer hold.
+
+        A changed memory counts twice: once for its new version, and once for its old one.
+        """
         wanted = documents_of(current_snapshot(self._tree))
         indexed: set[bytes] = set()
         with reading(self._state) as reader:

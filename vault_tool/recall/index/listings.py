@@ -59,7 +59,10 @@ def numbers_listed(reader: Reader, field: str, listing: str, scope: str) -> set[
 
 
 def newest_numbers(reader: Reader, field: str, listing: str, scope: str) -> list[int]:
-    """Return the document numbers on a list, the newest memory first."""
+    """Return the document numbers on a list, the newest memory first.
+
+    On the list of a cue, the approved memories come before all others.
+    """
     dates = reader.postings(field, _term(listing, scope))
     return sorted(dates, key=lambda number: (dates[number], number), reverse=True)
 

@@ -48,7 +48,7 @@ class IndexedMemory(NamedTuple):
     binds_everywhere: bool
     """Whether the owner's approval, if it has one, counts in every project."""
 
-    # From its own text.
+    # From its own text. `is_standing_rule` depends on its cues and its approval too.
     is_rule: bool
     insists: bool
     """Whether it asks to be followed at all times (see `guess.insists`), or has the type `user`."""

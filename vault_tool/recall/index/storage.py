@@ -36,7 +36,7 @@ _READ_ATTEMPTS = 3
 
 
 class IndexDamagedError(Exception):
-    """Whoosh could not read or write the index. Nothing else is a reason to build it again."""
+    """Whoosh could not read or write the index. No other error is a reason to build it again."""
 
 
 class TermTotals(NamedTuple):
@@ -47,7 +47,7 @@ class TermTotals(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """One part of the index. Each commit adds one."""
+    """One part of the index. A Whoosh commit that adds documents adds one."""
 
     reader: Any
     first_number: int
@@ -149,7 +149,11 @@ def reading(state: LocalState) -> Iterator[Reader]:
 
 
 def read_index(state: LocalState, read: Callable[[Reader], T]) -> T:
-    """Call ``read`` with the index, and again if a commit removed a segment as it was opened."""
+    """Call ``read`` with a reader, and try again if the index seems damaged.
+
+    It seems so when a writer removes a segment just as it is opened. If the last attempt fails too,
+    this raises IndexDamagedError.
+    """
     for _ in range(_READ_ATTEMPTS - 1):
         with suppress(IndexDamagedError), reading(state) as reader:
             return read(reader)

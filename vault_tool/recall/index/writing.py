@@ -109,7 +109,7 @@ def _versions_to_rewrite(segments: list[_KeptOfSegment], adding: int, most: int)
 def _commit(state: LocalState, to_delete: Iterable[int], to_add: Documents) -> None:
     """Delete the documents with these numbers and add the new ones, in one Whoosh commit."""
     with whoosh_errors():
-        # Not compound, because to open a compound segment copies it into memory.
+        # Not compound (packed into one file), because opening such a segment copies it into memory.
         writer = open_whoosh_index(state).writer(codec=codec_without_lengths(), compound=False)
     try:
         _fill(writer, to_delete, to_add)

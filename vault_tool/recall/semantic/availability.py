@@ -57,7 +57,10 @@ def search_banner(reader: Reader, model: Model) -> str:
 def cosines_with(
     model: Model, memory: HasText, others: Sequence[HasText]
 ) -> Sequence[float | None]:
-    """Return the cosine of a memory with each of ``others``, or None for each without a model."""
+    """Return the cosine of a memory with each of ``others``.
+
+    If the model cannot be used, every cosine is None.
+    """
     if not others:
         return []
     try:

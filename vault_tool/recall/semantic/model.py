@@ -71,7 +71,7 @@ class Model(NamedTuple):
         raise VaultError("not_fetched", "the model has not been fetched", "vault-tool reindex")
 
     def fetch(self) -> None:
-        """Download the model, unless it is here already."""
+        """Download the model, unless it is here already. Raises VaultError if it cannot be had."""
         try:
             self.files()
         except VaultError as error:

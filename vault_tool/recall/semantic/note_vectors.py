@@ -73,7 +73,7 @@ def nearness_to(reader: Reader, model: Model, query: str) -> dict[int, Nearness]
 def nearness(documents: Sequence[Vectors], query_vector: Vectors) -> list[Nearness]:
     """Return how near each document is to the query's vector.
 
-    A document's first row is the vector of its whole text, and each other row is for a slice of
+    A document's first row is the vector of its whole text, and each later row is for a window of
     one of its parts.
     """
     found: list[Nearness] = []
@@ -111,7 +111,7 @@ def _require_few_missing(missing: int) -> None:
 
 
 def _embed(reader: Reader, model: Model, numbers: Mapping[bytes, int]) -> dict[bytes, Vectors]:
-    """Return each document's vectors: one for the whole, then one for each model-sized slice."""
+    """Return each document's vectors: one for the whole, then one for each window of a part."""
     parts_by_key = {key: _parts(reader.memory(number)) for key, number in numbers.items()}
     all_parts = list(chain.from_iterable(parts_by_key.values()))
     embedded_parts = iter(load_embedder(model.files()).embed_windows(all_parts))

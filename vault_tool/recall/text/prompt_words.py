@@ -57,7 +57,7 @@ def prompt_words(prompt: str) -> list[QueryWord]:
 
 
 def is_chatter(query: list[QueryWord]) -> bool:
-    """Whether a prompt only agrees, thanks or says to go on."""
+    """Whether a prompt only agrees, thanks or says to go on, or has only function words."""
     return all(word.is_chatter for word in query)
 
 

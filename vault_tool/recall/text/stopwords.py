@@ -1,4 +1,4 @@
-"""Function words: they are indexed, but count in a query only when it has no others."""
+"""Function words: they are indexed, but only a search that has no other words uses them."""
 
 ENGLISH = """
 a about above after again against all almost also am among an and another any anybody anyone

@@ -12,7 +12,7 @@ from Stemmer import Stemmer
 from vault_tool.memory.ids import without_accents
 from vault_tool.recall.text.stopwords import GERMAN_WORDS, STOPWORDS
 
-_LONGEST_WORD = 64
+_LONGEST_WORD = 64  # characters
 # A word or a whole identifier, such as `npq-hero` or `C++`; and one part of it, such as `Role`.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*(?:\+\+|#)?")
 _ASCII_PART = re.compile(r"[A-Z]+s?(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
@@ -35,8 +35,9 @@ _UNSPACED_SCRIPTS = (
 def words(text: str, *, indexing: bool = False) -> list[str]:
     """Return lower-case words. An identifier gives its parts, and then all of them joined.
 
-    Chinese, Japanese and Korean give pairs of characters. When ``indexing`` they give single
-    characters too, so that a query of one finds them.
+    Chinese, Japanese, Korean and Thai give pairs of characters. With ``indexing``, each Chinese
+    character and the first syllable of a Korean word are given alone too, so that a query of one
+    character finds them.
     """
     other_words = []
     if not text.isascii() and _has_other_letters(text):
@@ -201,7 +202,7 @@ def _other_words(token: str, indexing: bool) -> list[str]:
 
 
 def script_of(letter: str) -> str:
-    """Name the script of a letter. Empty for the scripts that put spaces between words."""
+    """Name a letter's script if it is cut into pairs of characters. Empty for any other."""
     if letter < "\u0e00":
         return ""
     for name, first, last in _UNSPACED_SCRIPTS:
