@@ -19,7 +19,7 @@ from vault_tool.workspace import Workspace
 IF_BROKEN = """ || echo '{"systemMessage": "vault-tool is broken. Run: vault-tool doctor"}'"""
 _SERVER_NAME = "vault-tool"
 _TIMEOUT = 30  # seconds
-_TIMEOUT_AT_SESSION_END = 3  # Codex allows SessionEnd no more
+_TIMEOUT_AT_SESSION_END = 3  # seconds; the most that Codex allows for SessionEnd
 _PASSED_TO_THE_SERVER = ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "VAULT_TOOL_BACKGROUND")
 
 
@@ -104,5 +104,6 @@ def _set_server(settings: Settings, client: Client, command: list[str] | None) -
     servers = settings.setdefault(client.mcp_table, {})
     wanted |= client.mcp_options(is_new=_SERVER_NAME not in servers)
     for key, value in wanted.items():
-        if servers.setdefault(_SERVER_NAME, {}).get(key) != value:  # an equal one keeps its comment
+        # An equal value is not written again, so that it keeps its comment in a TOML file.
+        if servers.setdefault(_SERVER_NAME, {}).get(key) != value:
             servers[_SERVER_NAME][key] = value

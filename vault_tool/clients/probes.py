@@ -33,6 +33,7 @@ def client_probes() -> list[Probe]:
 
 
 def _is_in_use(client: Client) -> bool:
+    """Whether the client has our hook installed, or is one that `doctor` always checks."""
     try:
         return client.is_always_checked or _installed_command(client) is not None
     except VaultError:  # its settings are unfit, which its probe will report

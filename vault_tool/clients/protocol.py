@@ -11,7 +11,10 @@ from vault_tool.clients.hook_settings import Settings, grouped_entry, our_comman
 
 
 class Client(Protocol):
-    """A client subclasses this. The defaults are what Claude Code does, as most clients copy it."""
+    """A client subclasses this.
+
+    The default hook entries and answers have Claude Code's form, since most clients copy it.
+    """
 
     # Connecting it.
 
@@ -27,7 +30,7 @@ class Client(Protocol):
     mcp_table: str = "mcpServers"
     """The key under which its settings list MCP servers."""
     is_always_checked: bool = False
-    """Whether `doctor` wants it connected if it is on the machine, even when another one is."""
+    """Whether `doctor` expects it to be connected if present, even when another client is."""
 
     @abstractmethod
     def hooks_file(self) -> Path:
@@ -53,7 +56,10 @@ class Client(Protocol):
         return
 
     def installed_command(self, settings: Settings) -> str | None:
-        """Return the command that it runs for a prompt. Raises VaultError if it would run none."""
+        """Return our command that it runs for a prompt, or None if our hook is not installed.
+
+        A client may raise VaultError if its settings switch all hooks off.
+        """
         prompt_event = next(iter(self.hooked_events))
         return our_command(settings, prompt_event)
 
@@ -85,7 +91,7 @@ class Client(Protocol):
     # Answering it.
 
     shows_messages: bool = True
-    """Whether the hook can say something to the user, at any event."""
+    """Whether it shows the user the message that `say` has for them."""
     can_offer_approval: bool = False
     """Whether a message at a turn's end is known to reach the user, and never the model."""
 

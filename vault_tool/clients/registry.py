@@ -13,7 +13,7 @@ from vault_tool.clients.protocol import Client
 from vault_tool.errors import VaultError
 
 CLIENTS: tuple[Client, ...] = (Cursor(), Gemini(), Codex(), ClaudeCode())
-"""In the order in which they are asked whose an event is. Claude Code takes any, so it is last."""
+"""Each is asked in turn whether it sent an event. Claude Code claims any event, so it is last."""
 CLIENT_NAMES = sorted(client.name for client in CLIENTS)
 
 

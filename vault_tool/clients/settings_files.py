@@ -33,7 +33,10 @@ class SettingsEdit(NamedTuple):
 
 
 def read_settings(path: Path) -> tuple[str, Settings]:
-    """Return the file's text and what it says. A missing file is an empty one."""
+    """Return the file's text and what it says. A missing file is an empty one.
+
+    Raises VaultError if the file does not parse, or is not a JSON object.
+    """
     settings: Any
     try:
         text = decode(path.read_bytes()) if path.exists() else ""

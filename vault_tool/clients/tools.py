@@ -21,14 +21,16 @@ _OUR_COMMAND = (
 )
 _OUR_SEARCH_COMMAND = _OUR_COMMAND + r"(?:search|recall|graph\s+callers)\s+(?!--help)\S"
 _OUR_SEARCH_TOOL = r"vault.tool_+search$|^MCP:search$"
-# `>`, `tee` or PowerShell's like, and then the file, quoted or not.
+# `>`, `tee` or a PowerShell equivalent, and then the file, quoted or not.
 _REDIRECT = (
     r"""(?:>>?\|?|\btee(?:\s+-\w+)*\s|\b(?:Out-File|Set-Content|Add-Content)(?:\s+-\w*Path)?\s)"""
     r"""\s*("[^"\n]+"|'[^'\n]+'|[^\s;&|<>()'"]+)"""
 )
 _FIRST_CD = r"\s*cd\s+([^\s;&]+)\s*(?:&&|;)"
 _FILE_IN_A_PATCH = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$"
-_FAILED = r"(?i)exit(?:ed with)?[ _]?code\W{0,3}[1-9]|command not found|Traceback \(most recent"
+_SIGNS_OF_FAILURE = (
+    r"(?i)exit(?:ed with)?[ _]?code\W{0,3}[1-9]|command not found|Traceback \(most recent"
+)
 
 
 class Write(NamedTuple):
@@ -89,7 +91,7 @@ class ToolCall:
             return ""
         if not isinstance(result, str):
             result = json.dumps(result, ensure_ascii=False)
-        if not re.search(_FAILED, result):
+        if not re.search(_SIGNS_OF_FAILURE, result):
             return ""
         return str(result).replace("\\n", "\n")
 

@@ -123,7 +123,7 @@ class _Briefing:
         return [Choice(fact, with_text=False, reason=reason) for fact in facts]
 
     def _read_listing(self, lane: str, listing: str, *scopes: str) -> Iterator[IndexedMemory]:
-        """Yield the memories on one of the index's lists that may be offered, scope by scope."""
+        """From one of the index's lists, yield the memories that may be offered, scope by scope."""
         for scope in without_repeats(scopes):
             for memory in newest_memories(
                 self._reader, lane, listing, scope, _MOST_READ_FROM_A_LISTING

@@ -54,7 +54,8 @@ class Message(NamedTuple):
     remarks: Sequence[str] = ()
     """The tool's own words.
 
-    They go inside the frame, so that they are not taken for the user's if a client sends them back.
+    They go inside the frame. If a client sends them back, they are then not mistaken for something
+    that the user typed.
     """
     is_frame_known: bool = False
     """Whether the agent has already read the frame's explanation."""
@@ -139,8 +140,8 @@ def handed_over(
 
 def _items_within_budget(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
     """Give each choice its text, a line or nothing, according to the room that is left."""
-    has_owners = any(place.approval_counts_for(choice.memory) for choice in choices)
-    room = budget.characters - frame.size_of_frames(with_owners=has_owners)
+    has_approved = any(place.approval_counts_for(choice.memory) for choice in choices)
+    room = budget.characters - frame.size_of_frames(with_owners=has_approved)
     lines_left = budget.lines
     items = []
     for position, choice in enumerate(choices):
@@ -162,7 +163,10 @@ def _items_within_budget(choices: Sequence[Choice], place: Place, budget: Budget
 
 
 def _entry_with_text(choice: Choice, place: Place, budget: Budget, room: int) -> Entry | None:
-    """Return the whole memory or an excerpt of it, or None if there is room for neither."""
+    """Return the whole memory or an excerpt of it, or None if there is room for neither.
+
+    A rule that is short enough to arrive whole is never cut, so it gives None if it does not fit.
+    """
     memory = choice.memory
     is_owners = place.approval_counts_for(memory)
     is_rule = memory.is_rule or is_owners

@@ -36,8 +36,8 @@ def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
     matches = not_yet_given(matches, recall.conversation)
     rule_ids = {rule.memory.id for rule in rules}
     matches = [match for match in matches if match.memory.id not in rule_ids]
-    places_left = max(0, MOST_FOR_A_PROMPT - len(rules))
-    matches = _limit_doubtful(recall, matches[:places_left])
+    slots_left = max(0, MOST_FOR_A_PROMPT - len(rules))
+    matches = _limit_doubtful(recall, matches[:slots_left])
     budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
     return recall.inject(fit_to_budget(rules + matches, recall.place, budget))
 

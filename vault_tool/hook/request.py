@@ -15,7 +15,7 @@ from vault_tool.memory.display import escape_invisible
 
 
 class Answer(NamedTuple):
-    """What to print, and what to put in the hook's log. The fields are as in `hook_log.Run`."""
+    """The ``output`` to print, and what to log. The other fields are as in `hook_log.Run`."""
 
     outcome: str
     output: Payload | None = None

@@ -144,7 +144,7 @@ def _before_tool(request: Request) -> Answer:
 def _after_tool(request: Request) -> Answer:
     """Recall for a call's error, or note that the call was a search, which opens the gate.
 
-    A client that accepts no context before a call gets the memories that govern the call now.
+    If the client accepts no context before a call, this is when it gets the governing memories.
     """
     call = ToolCall(request.event)
     error = call.error()

@@ -1,4 +1,4 @@
-"""The hook's only steps that write to the vault. They are rare, and go through `Vault`."""
+"""The hook's only steps that write to the vault or its index. They are rare, and use `Vault`."""
 
 from vault_tool.hook.request import Answer, Request, for_the_user
 from vault_tool.memory.signatures import text_to_approve

@@ -1,7 +1,7 @@
 """Recalls for a tool call. It relies on cues, since a call's words make a poor query.
 
-A *visitor* is another project's memory that a model or an agent, but not the owner, has said
-applies `everywhere`. A few visitors arrive like any other memory. But in a vault of many projects,
+A *visitor* is another project's memory that governs the call, although the owner has not said that
+it applies here. A few visitors arrive like any other memory. But in a vault of many projects,
 a dozen can govern `git commit`. Such a *crowd* is only named in lines, and sparingly, or it would
 bury the project's own rules.
 """
@@ -84,7 +84,7 @@ class _GovernedCall:
         return not self._has_own_rule and not self._conversation.was_given(_ANY_MEMORY, HELD)
 
     def hold(self) -> Answer | None:
-        """Deny the call once, and give the memories that govern it as the reason.
+        """Deny the call once, and give the memories that it is held for as the reason.
 
         Return None if the hold cannot be recorded, since the call would then be denied every time.
         """

@@ -1,6 +1,7 @@
 """Works out from the signed records which memories the owner has approved.
 
-This is done on every read, and never stored. The package `approval` writes the records.
+This is done for each snapshot, and the result is never stored in the vault's files. The package
+`approval` writes the records.
 """
 
 from collections import defaultdict

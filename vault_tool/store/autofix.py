@@ -43,7 +43,7 @@ def changes_of(repairs: Iterable[Repair]) -> Changes:
 
 
 def is_mass_deletion(deleted: int, total: int) -> bool:
-    """Whether so much of a vault was deleted at once that it is taken for an accident.
+    """Whether so much of a vault was deleted at once that it looks like an accident.
 
     The memories are then put back as they were, and not retired.
     """
@@ -108,7 +108,7 @@ class Autofixer:
                 continue
             base = None
             if base_oid:
-                with suppress(ValueError):  # never committed, so git does not have it
+                with suppress(ValueError):  # git lacks the base if it was never committed
                     base = self._tree.git.blob(base_oid)
             changes = merge_file(path, base, edit, synced)
             yield Repair(path, "merged your edit with what a sync brought", changes)
@@ -180,7 +180,10 @@ class Autofixer:
         return as_successor(memory, [earlier])
 
     def _as_successor_of_namesake(self, memory: Memory) -> Memory:
-        """Make a new note supersede the retired memory that had its title, and so its id."""
+        """Make a new note supersede the retired memory that had its title, and so its id.
+
+        Raises ValueError if the note is an import, or if that memory or a successor is still live.
+        """
         contents = self._working.contents
         heads = contents.latest_versions(memory.id)
         if memory.source or contents.live_among(heads):

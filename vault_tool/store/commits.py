@@ -30,8 +30,8 @@ def write_commit(
 ) -> str:
     """Store ``target`` as a commit, through `git fast-import`, and return the commit's id.
 
-    No branch moves, and the time taken grows with the size of the change. A parent that is
-    None is left out, as for the first commit.
+    No branch moves, and the time taken grows with the size of the change. The first parent is
+    None for a commit that has no parent.
     """
     stamp = f"{int(repository.clock().timestamp())} +0000"
     stream = [

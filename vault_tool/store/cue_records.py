@@ -87,7 +87,10 @@ def without_mutes(contents: Contents, memory_id: str, scopes: Collection[str]) -
 
 
 def without_orphans(contents: Contents) -> Changes:
-    """Return the changes that remove forgotten memories' records, unless a successor uses them."""
+    """Return the changes that remove forgotten memories' records, unless a successor uses them.
+
+    An earlier version's records go too, once all of its latest versions are forgotten.
+    """
     changes: Changes = {}
     if not contents.tombstones:
         return changes

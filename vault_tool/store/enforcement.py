@@ -72,7 +72,7 @@ def push_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
 
 
 def received_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
-    """Return the faults in a push that the server receives. To drop commits from `main` is one."""
+    """Return the faults in a push that the server receives. Dropping commits of `main` counts."""
     git = repository.git
     before, tip = git.commit_id(update.old), git.commit_id(update.new)
     if update.ref == _MAIN and before:

@@ -62,7 +62,8 @@ def commit_hand_edits(tree: WorkTree) -> HandEdits:
 def withdraw_faulty(tree: WorkTree, base: str | None) -> None:
     """Turn faulty files that bypassed the git hooks back into hand edits. Needs the vault lock.
 
-    The files stay as they are, but the next push neither carries them nor fails over them.
+    Only files that have changed since the commit ``base`` count. They stay as they are on disk, but
+    the next push neither carries them nor fails because of them.
     """
     parent = tree.head()
     committed, before = tree.snapshot_at(parent), tree.snapshot_at(base)
@@ -103,7 +104,7 @@ def admissible(
 
 
 def _needs_a_manual_fix(fault: Fault) -> bool:
-    """Whether only the file's author can fix this fault.
+    """Whether this fault needs an edit of the file, by hand or by autofix.
 
     The merge repairs deletions and unclosed predecessors, and `sync --scrub` removes secrets.
     """

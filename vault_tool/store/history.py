@@ -57,7 +57,7 @@ def history(snapshot: Snapshot, memory_id: str, audience: Audience) -> list[Vers
     shown = set(memories)
     log: dict[str, list[Commit]] = {}
     if audience is Audience.OWNER:
-        shown |= chain & contents.tombstones.keys()  # these do not say how private they were
+        shown |= chain & contents.tombstones.keys()  # a tombstone records no privacy level
         folders = {memory.path.rpartition("/")[0] for memory in memories.values()}
         if folders:
             log = commits_by_path(snapshot, *folders)

@@ -50,8 +50,8 @@ def advance(
     """Move the vault from the commit ``old`` to the commit ``new``. Needs the vault lock.
 
     ``seen`` maps paths to the object ids that the caller read from disk. A file is replaced only if
-    it is still as in ``old`` or as in ``seen``. Any other file is a hand edit, and stays as it is.
-    The files in ``leave`` are not touched at all.
+    it is missing, or is still as in ``old`` or as in ``seen``. Any other file is a hand edit, and
+    stays as it is. The files in ``leave`` are not touched at all.
     """
     before, after = tree.snapshot_at(old), tree.snapshot_at(new)
     paths = set(after.paths_differing_from(before)) | seen.keys()

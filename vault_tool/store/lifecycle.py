@@ -209,7 +209,10 @@ def _live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
 
 
 def _ended_namesakes(contents: Contents, memory: Memory) -> set[str]:
-    """Return the latest version of the retired fact that last had this title, if there is one."""
+    """Return the ids to supersede in order to continue the ended fact that last had this title.
+
+    The set is empty if no retired or expired memory in this scope has the title.
+    """
     key = title_key(memory.title)
     ended = []
     for other in contents.memories.values():

@@ -17,7 +17,7 @@ def staging_lock(git_dir: Path) -> Path:
 
 
 def take_staging_lock(git_dir: Path) -> None:
-    """Shut git out of its staging area.
+    """Shut git out of its staging area. Raises VaultError if git does not release it in time.
 
     Our lock is a folder, where git's own is a file. So after a crash we can tell that a lock is
     ours, and we never remove the lock of a git command that is still running.

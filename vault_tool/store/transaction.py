@@ -77,6 +77,7 @@ class Transaction:
 
         The id is derived from the title and from what the memory supersedes. If that id is taken,
         the memory also supersedes the latest version of the id's holder, which changes the id.
+        An imported memory is the exception: its id comes from its source, and stays even if taken.
         """
         replaced = set(superseded_ids)
         while True:

@@ -69,7 +69,7 @@ class WorkTree(Repository):
             os.removedirs((self.root / path).parent)
 
     def unmerged_edits(self) -> dict[str, str | None]:
-        """Return the files that a sync changed under an unfinished hand edit.
+        """Return the files that a sync changed while they had an uncommitted hand edit.
 
         Each comes with the object id from which its edit began. To commit such a file as it is
         would undo what the sync brought.

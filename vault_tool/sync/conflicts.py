@@ -142,7 +142,7 @@ def _can_edit_in_place(transaction: Transaction, current: Memory, result: Memory
 
 
 def _version_to_compare(snapshot: Snapshot, memory_id: str, live_id: str | None) -> Memory | None:
-    """Return what the other text is compared with: the live version, else the retired memory."""
+    """Return the live version to compare with, or else the retired memory, or else None."""
     if live_id:
         return snapshot.memory(live_id)
     if memory_id in snapshot.contents.memories:

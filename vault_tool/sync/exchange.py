@@ -39,7 +39,9 @@ class SyncReport:
     pulled: int = 0
     """How many files the merge changed here."""
     pushed: int = 0
+    """How many files the push changed on the remote."""
     conflicts: int = 0
+    """How many conflicts are open, earlier ones included."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"invalid": [fault.to_json() for fault in self.invalid]}

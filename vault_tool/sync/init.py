@@ -32,7 +32,8 @@ Edit them freely. `vault-tool check --fix` makes a memory of a hand-written note
 def init(root: Path, url: str | None, config: Config, clock: Clock) -> None:
     """Create a vault at ``root``, or join the vault at ``url``. Safe to repeat.
 
-    If it fails, the folder or repository that it created is removed, so that it can be run again.
+    Before it raises VaultError, it removes the folder or repository that it created, so that it can
+    be run again.
     """
     is_new_folder = not root.exists()
     is_new_repository = not (root / ".git").exists()
@@ -85,7 +86,7 @@ def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
 def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
     """Make ``url`` the remote, and return its tip, or None if the remote is empty.
 
-    If the fetch fails, the previous remote is put back.
+    If the fetch fails, the previous remote is put back, and VaultError is raised.
     """
     previous = remote_url(tree)
     is_folder = "://" not in url and not split_remote(url)

@@ -1,4 +1,4 @@
-"""Talks to the remote: never with a prompt, never for an unbounded time, never by force."""
+"""Talks to the remote. It never asks the user, waits without a limit, or forces a push."""
 
 import os
 import re
@@ -111,7 +111,10 @@ class Remote:
         self._seen_ref = f"refs/vault-tool/seen/{short_hash(self.name.encode(errors='replace'))}"
 
     def fetch(self) -> str | None:
-        """Fetch, and return the tip of the remote vault, or None if the remote is empty."""
+        """Fetch, and return the tip of the remote vault, or None if the remote is empty.
+
+        Raises VaultError if the fetch fails, or if the remote has commits but is not a vault.
+        """
         git, git_dir = self._tree.git, self._tree.git_dir
         clear_orphaned_locks(git_dir / f"{TRACKING}.lock", git_dir / f"{self._seen_ref}.lock")
         branches = "+refs/heads/*:refs/remotes/origin/*"
@@ -188,7 +191,7 @@ class Remote:
 
 
 def _kill_group(pid: int) -> None:
-    """End git with its helpers, such as ssh, which hang when it does."""
+    """Kill git and its helpers, such as ssh, since they hang when git hangs."""
     if sys.platform == "win32":
         subprocess.run(
             ["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, **detached()

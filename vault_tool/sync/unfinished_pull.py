@@ -68,7 +68,7 @@ def _abort_merge(tree: WorkTree) -> None:
 
 
 def _put_back(tree: WorkTree, edits: dict[str, bytes], shown_by_git: Snapshot) -> None:
-    """Write the edits over the merge, except those that are only git's conflict markers."""
+    """Write the edits over the merge, except those that still have git's conflict markers."""
     merged = tree.committed_snapshot()
     for path, data in edits.items():
         if conflict_line(data.decode(errors="replace")):
