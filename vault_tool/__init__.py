@@ -23,7 +23,7 @@ _MODULE_OF = {
 
 
 def __getattr__(name: str) -> object:
-    """Load a public name on first use, because the hook starts through this package too."""
+    """Load a public name on first use, because the hook imports this package and must be quick."""
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module

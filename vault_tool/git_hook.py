@@ -52,8 +52,8 @@ def _run_pre_commit(repository: Repository) -> int:
     config = githooks.accepted_config(repository.git_dir)
     sys.argv = ["pre-commit", "run", "--config", str(config), "--files"]
     sys.argv += [f"./{path}" for path in staged]
-    # Its command line is its only public interface. It runs in this process, because the names of
-    # a whole import are more than a new process can be given.
+    # Its command line is its only public interface. It runs in this process, because the file
+    # names of a large import would not fit on the command line of a new process.
     try:
         runpy.run_module("pre_commit", run_name="__main__")
     except SystemExit as ending:

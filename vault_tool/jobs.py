@@ -22,19 +22,19 @@ from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream
 from vault_tool.workspace import Workspace
 
-_WAIT_FOR_MORE_WRITES = 2.0
-_PAUSES_BEFORE_A_RETRY = (SECONDS_FOR_AN_EDIT_TO_SETTLE + 5, 300.0, 1800.0)
+_SECONDS_TO_WAIT_FOR_MORE_WRITES = 2.0
+_SECONDS_BEFORE_EACH_RETRY = (SECONDS_FOR_AN_EDIT_TO_SETTLE + 5, 300.0, 1800.0)
 _TEMPORARY_FAILURES = ("offline", "timeout", "push_race", "busy", "remote")
-_A_DAY = 24 * 3600
+_SECONDS_IN_A_DAY = 24 * 3600
 OpenWorkspace = Callable[[], Workspace]
 """The job can last for half an hour, so it reads the settings again for each round."""
 
 
 def run_job(state: LocalState, open_workspace: OpenWorkspace) -> None:
     """Do one round, and then a few more for as long as the sync is worth another try."""
-    time.sleep(_WAIT_FOR_MORE_WRITES)
+    time.sleep(_SECONDS_TO_WAIT_FOR_MORE_WRITES)
     try:
-        for pause in (*_PAUSES_BEFORE_A_RETRY, None):
+        for pause in (*_SECONDS_BEFORE_EACH_RETRY, None):
             started, is_finished = _one_round(open_workspace())
             if is_finished or pause is None:
                 return
@@ -46,7 +46,10 @@ def run_job(state: LocalState, open_workspace: OpenWorkspace) -> None:
 
 
 def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
-    """Run every step once. Return when the round started, and whether nothing is left to retry."""
+    """Run the steps. Return the round's start time, and whether nothing is left to retry.
+
+    The import and the sync run a second time if a commit was made during the upkeep.
+    """
     with workspace.state.locked(Lock.JOB):
         workspace.state.remove(StateFile.JOB_DUE)
         workspace.state.touch(StateFile.JOB_STARTED)
@@ -89,10 +92,10 @@ def _upkeep(workspace: Workspace) -> None:
     if cue_writer.is_due_in_background(state):
         with _step(workspace, "cues"):
             _write_cues(workspace)
-    if config.dream and seconds_since(state, "dream") > _A_DAY:
+    if config.dream and seconds_since(state, "dream") > _SECONDS_IN_A_DAY:
         with _step(workspace, "dream"):
             dream(workspace)
-    if config.notify and seconds_since(state, "digest") > _A_DAY:
+    if config.notify and seconds_since(state, "digest") > _SECONDS_IN_A_DAY:
         with _step(workspace, "digest"):
             curator.digest(workspace, curator.DIGEST_SIZE, Audience.ONLOOKER)
 

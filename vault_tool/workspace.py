@@ -25,7 +25,7 @@ from vault_tool.sync.exchange import SyncReport
 class Workspace:
     """Keeps the files and the index in step.
 
-    It is cheap to make, and lasts for one operation, so a changed setting counts from the next.
+    It is cheap to make, and lasts for one operation, so the next operation sees a changed setting.
     """
 
     def __init__(self, tree: WorkTree, config: Config) -> None:

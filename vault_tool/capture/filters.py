@@ -147,7 +147,11 @@ def _states_something(grounds: Grounds) -> bool:
 
 
 def _is_a_change(fact: Memory, grounds: Grounds, known: Memory) -> bool:
-    """Whether the fact adds a number to ``known``, or adds a word and was said as a change."""
+    """Whether the fact changes ``known``, rather than repeating it.
+
+    It does if its title has a new number, or if its title has a new word and its quote is worded as
+    a change.
+    """
     if numbers_in(fact.title) - numbers_in(f"{known.title} {known.body}"):
         return True
     new_terms = content_terms(fact.title) - opening_terms(known)

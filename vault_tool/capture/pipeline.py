@@ -233,9 +233,10 @@ class _Capture:
         return superseded_ids
 
     def _require_room(self, transaction: Transaction, *, is_correction: bool) -> None:
-        """Apply the daily cap and the cooldown, which count across conversations and machines.
+        """Reject the fact if the daily cap is reached, or the cooldown is not over.
 
-        A correction never waits for the cooldown, since the stale fact would be served meanwhile.
+        Both count across conversations and machines. A correction never waits for the cooldown,
+        since the stale fact would be served meanwhile.
         """
         captured_at = []
         for outline in transaction.contents.memories.values():

@@ -96,7 +96,10 @@ def _claudes_result_in(output: str) -> dict[str, Any]:
 
 
 def _json_in(text: str) -> dict[str, Any]:
-    """Find the first JSON object, since models like to wrap one in a fence or a sentence."""
+    """Return the JSON object that starts at the first `{`, or raise `_NoAnswerError`.
+
+    The text around it is ignored, since models like to wrap the object in a fence or a sentence.
+    """
     try:
         found, _ = json.JSONDecoder().raw_decode(text, text.index("{"))
         # This round trip replaces any lone surrogate, which could not be saved as UTF-8.

@@ -164,6 +164,7 @@ def _approve_together(call: Call, batch: list[Pending], yes: bool) -> Sequence[s
     """Show a batch and ask once whether to approve it. Return the ids that were approved.
 
     A memory with invisible characters is left out, since it is too easily missed among many.
+    Raises VaultError if the user cannot be asked and has not given `--yes`.
     """
     plain = [pending for pending in batch if not pending.has_invisible_text]
     call.tell("\n\n".join(map(_text_to_read, plain)))

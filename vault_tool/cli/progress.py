@@ -7,7 +7,7 @@ from typing import Any
 
 from vault_tool.memory.display import Progress
 
-_SMALLEST_JOB_REPORTED = 200
+_FEWEST_ITEMS_IN_A_LONG_JOB = 200
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def _line_for_each_quarter() -> Progress:
     printed = set()
 
     def report(what: str, done: int, total: int) -> None:
-        if total < _SMALLEST_JOB_REPORTED:
+        if total < _FEWEST_ITEMS_IN_A_LONG_JOB:
             return
         quarter = done * 4 // total
         if quarter and (what, quarter) not in printed:

@@ -52,7 +52,10 @@ def prompt_canary(workspace: Workspace) -> Canary:
 
 
 def try_a_paraphrase(workspace: Workspace) -> str:
-    """Search a throwaway index by meaning alone. Raises VaultError if that finds the wrong note."""
+    """Search a throwaway index with a paraphrase that only search by meaning can match.
+
+    Raises VaultError unless the right note comes first.
+    """
     now = workspace.now()
     memories = [
         Memory(id=title, title=title, scope=GLOBAL, valid_from=now) for title in (*_DECOYS, _ANSWER)

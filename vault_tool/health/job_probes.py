@@ -24,7 +24,7 @@ _RUNS_SHOWN = 5
 def hook_log(workspace: Workspace) -> str:
     """Fail if the hook's last run for a prompt failed, and otherwise list the latest outcomes.
 
-    A canary that works counts as a run, so a fault that has been repaired stops showing.
+    A canary that works counts as a run, so a failure that has been repaired stops showing.
     """
     runs = [run for run in read_runs(workspace.state) if run.event == PROMPT_EVENT]
     if runs and runs[-1].failure:

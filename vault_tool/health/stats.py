@@ -27,7 +27,7 @@ _RECALLING_EVENTS = (
     "PostToolUse",
     "PostToolUseFailure",
 )
-_MOST_RECALLED = 10
+_TOP_MEMORIES_LISTED = 10
 
 
 def stats(
@@ -63,7 +63,7 @@ def stats(
         **figures,
         "by_day": _by_day(prompts),
         "by_event": _by_event(runs),
-        "most_recalled": most_recalled[:_MOST_RECALLED],
+        "most_recalled": most_recalled[:_TOP_MEMORIES_LISTED],
         "never_recalled": sorted(live - times_recalled.keys()),
         "targets": _targets(snapshot.policy, figures),
     }

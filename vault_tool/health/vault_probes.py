@@ -95,7 +95,7 @@ def index(workspace: Workspace) -> str:
 
 
 def meaning(workspace: Workspace) -> str:
-    """Test search by meaning. Having no model is a choice, but a model that fails is a fault."""
+    """Test search by meaning. Having no model is a choice and passes, but a broken model fails."""
     try:
         workspace.model.files()  # raises if the model cannot be used
     except VaultError as error:

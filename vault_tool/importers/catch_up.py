@@ -10,7 +10,10 @@ from vault_tool.workspace import Workspace
 def catch_up(
     workspace: Workspace, *, dry_run: bool = False, with_usual_folder: bool = True
 ) -> list[ImportReport]:
-    """Import again from each folder that was imported before, and from Claude Code's usual one."""
+    """Import again from each folder of Claude Code's notes that was imported before.
+
+    If ``with_usual_folder``, its usual projects folder is imported too, even for the first time.
+    """
     roots = set(imported_roots(workspace, "claude"))
     if with_usual_folder:
         roots.add(claude_projects_dir())

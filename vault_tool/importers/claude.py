@@ -78,7 +78,10 @@ def _read(file: Path, text: str, now: datetime) -> Memory:
 
 
 def _type_in(name: str) -> str:
-    """Return the type that a file's name starts with, as Claude Code's often do, or `project`."""
+    """Return the type that a file's name starts with, or `project` if it starts with none.
+
+    Claude Code often starts the name of a note with its type.
+    """
     for note_type in _TYPES:
         if name.startswith(note_type):
             return note_type

@@ -54,7 +54,7 @@ def _redacted(value: Any, allowed: Collection[str]) -> Any:
 
 
 def _with_markers_indented(body: str) -> str:
-    """Indent git's conflict markers, so that a note quoting them is not taken for a conflict."""
+    """Indent git's conflict markers, so that a note that quotes them does not look half merged."""
     if not conflict_line(body):
         return body
     lines = []

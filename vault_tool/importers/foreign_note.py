@@ -26,7 +26,7 @@ class ForeignNote:
         self.body = tidy_body(body)
 
     def take(self, convert: Callable[[Any], T], *names: str) -> T | None:
-        """Remove and return the first of these keys that has a value, converted.
+        """Remove the first of these keys that has a value, and return that value, converted.
 
         ``convert`` raises ValueError for a value that it does not understand, and that key then
         stays in `rest`.

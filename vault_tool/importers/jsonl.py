@@ -28,7 +28,10 @@ def exported_ids(snapshot: Snapshot, scope: str | None) -> set[str]:
 
 
 def exported_records(snapshot: Snapshot, about: set[str] | None) -> list[dict[str, Any]]:
-    """Return the files that are not memories: all of them, or only those ``about`` these ids."""
+    """Return an export line for each valid vault file that is not a memory or the default policy.
+
+    If ``about`` is given, only the files about those ids are included.
+    """
     invalid = {fault.path for fault in snapshot.contents.file_faults}
     lines = []
     for path in sorted(snapshot.files.keys() - invalid):

@@ -1,6 +1,6 @@
 """What this machine last imported from each source: the base of the next three-way merge.
 
-If the file is lost, the next change of a source is kept as a conflict. No text is lost.
+If this database is lost, the next change of a source is kept as a conflict. No text is lost.
 """
 
 from collections.abc import Iterable

@@ -26,14 +26,14 @@ class Note:
     key: str
     """Where it is on this machine."""
     folder: Path
-    """The folder or file that holds it. A missing note counts as deleted only if this exists."""
+    """The folder or file that holds it. If that is gone too, the note does not count as deleted."""
     scope: str
     source: str
     """Its name on every machine, which becomes the memory's `source`."""
     text: str
     """The note as it is. Its hash tells whether it has changed."""
     read: Callable[[str, datetime], Memory]
-    """Makes the memory, given the text and the present time. It is called only after a change."""
+    """Makes the memory, given the text and the present time. An unchanged note skips this call."""
 
 
 class Found:

@@ -58,7 +58,7 @@ def import_notes(
 
 
 def imported_roots(workspace: Workspace, importer: str) -> list[Path]:
-    """Return the places that an importer has read before, and that still exist."""
+    """Return the folders and files that an importer has read before, and that still exist."""
     with closing(LastImported(workspace.state)) as last:
         sources = last.sources().values()
     roots = {Path(source.root) for source in sources if source.importer == importer}
@@ -301,7 +301,7 @@ class _Import:
             self._report.retired += 1
 
     def _require_valid(self, memory: Memory) -> Memory:
-        """Return the memory. If it breaks a rule, skip its note, so that the others go on."""
+        """Return the memory. If it breaks a rule, raise `_SkipError`, which skips only its note."""
         fault = self._transaction.fault_in(memory)
         if fault:
             raise _SkipError("invalid", fault.message)

@@ -1,4 +1,4 @@
-"""The MCP tools. None approves or forgets, and all see the vault as an agent may."""
+"""The MCP tools. No tool approves or forgets a memory, and each sees only what an agent may see."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,7 +40,7 @@ class Tools:
         memory = self._vault().show(id)
         start = max(offset, 0)
         end = start + _LONGEST_ANSWER // 2
-        # The room is twice the usual, since marking the lines as quoted can triple a part.
+        # The limit is doubled, since marking each line as quoted can triple a part's length.
         text = framed_within(2 * _LONGEST_ANSWER, [memory], lambda body, _size: body[start:end])
         if end < len(memory.body):
             text += f"\nThere is more from offset {end}."

@@ -26,7 +26,7 @@ from vault_tool.workspace import Workspace
 _NOTES_IN_A_BATCH = 10
 _LONGEST_NOTE = 4_000
 _MOST_TRIES = 2
-"""How often the background job asks about one text, so that a skipped note stops costing money."""
+"""The background job gives up on a text after this many tries, so that it stops costing money."""
 _SECONDS_PAUSED_AFTER_A_FAILURE = 3600
 _RETRY_COMMAND = "vault-tool cues write"
 _TASK = """\
@@ -148,7 +148,7 @@ def write_cues(
 
 
 def _notes_lacking_cues(workspace: Workspace) -> list[Outline]:
-    """Return the notes that have no cue prompts for their present text. Rules come first."""
+    """Return the notes that may be sent and have no current cue prompts. Rules come first."""
     snapshot = workspace.snapshot()
     lacking = []
     for outline in snapshot.contents.live():
@@ -159,7 +159,7 @@ def _notes_lacking_cues(workspace: Workspace) -> list[Outline]:
 
 
 def _write_batch(workspace: Workspace, batch: list[Outline], report: WrittenCues) -> list[Outline]:
-    """Ask for the cues of one batch and commit them. Return the notes that still lack cues."""
+    """Ask for the cues of one batch and commit them. Return the notes sent that still lack cues."""
     snapshot = workspace.snapshot()
     # Checked again, since in a long run a note may have become sensitive.
     ids = [outline.id for outline in batch if _may_send(snapshot, outline.id, workspace.config)]

@@ -61,7 +61,10 @@ def digest_text(memories: Iterable[Memory]) -> str:
 
 
 def _recent_unreviewed_memories(snapshot: Snapshot, audience: Audience) -> Iterator[Outline]:
-    """Yield the recent memories that the owner has not written, approved or graded."""
+    """Yield the recent live memories that the owner has not written, approved or graded.
+
+    The observations lane is left out, and so is whatever the audience may not see.
+    """
     since = format_time(snapshot.clock() - _RECENT)
     grades = snapshot.contents.records["grade"]
     graded = {grade["id"] for grade in grades if grade["by"] == "owner"}

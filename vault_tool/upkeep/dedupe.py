@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 
 _RAREST_TERMS_COMPARED = 10
 _BEST_MATCHES_PAIRED = 5
-"""A memory is paired with this many earlier ones: those that share most of its rare terms."""
+"""A memory is paired with this many earlier ones: those that share the most of its rare terms.
+
+Any others that share all of those terms are paired with it too.
+"""
 _LATEST_WITH_A_TERM = 50
 """Of the memories that share a term, only this many of the latest are paired through it."""
 _MOST_EMBEDDED_WHEN_QUICK = 100
@@ -154,7 +157,10 @@ def _share_done(statement: Statement) -> float:
 
 
 def _groups_from_links(memories: list[Memory], links: dict[int, list[_Link]]) -> list[Group]:
-    """Build the groups, newest first. A memory that is outdated in one group is in no other."""
+    """Build the groups of updates and duplicates, and then the disagreements, each newest first.
+
+    A memory that is outdated in one group is in no other.
+    """
     groups = []
     outdated: set[int] = set()
 

@@ -34,7 +34,8 @@ def period_due(day: date, today: date) -> Period | None:
 def _week_of(day: date) -> Period:
     """Return the week of its month that a day is in.
 
-    A month has four weeks, the last one long, so that no week crosses into another month.
+    A month has four weeks. The last runs to the month's end, so that no week crosses into another
+    month.
     """
     for first in (1, 8, 15):
         if day.day < first + 7:

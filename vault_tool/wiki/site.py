@@ -1,4 +1,4 @@
-"""Builds the site. No page's cost depends on the vault's size, so a build takes linear time."""
+"""Builds the site. A memory's page costs no more in a large vault, so a build takes linear time."""
 
 import json
 import re
@@ -137,7 +137,10 @@ class _Site:
 
 
 def _clear(out: Path) -> None:
-    """Remove an earlier build, since a page of it may be of a memory that is now more private."""
+    """Remove an earlier build, since it may show a memory that is now more private.
+
+    Raises VaultError if the folder has files and is not an earlier build.
+    """
     has_files = out.exists() and any(not file.name.startswith(".") for file in out.iterdir())
     if has_files and not (out / _MARKER_FILE).exists():
         message = f"{out} holds files that are not a wiki"
@@ -173,7 +176,10 @@ def _summary(memory: Memory) -> str:
 
 
 def _searchable(memory: Memory) -> list[str]:
-    """Make the row that `search.js` reads. Its last item has each word of the memory once."""
+    """Make the row that `search.js` reads.
+
+    Its last item has the tags, and then each word of the description and the body once.
+    """
     words = re.findall(r"\w[\w-]*", f"{memory.description} {memory.body}".lower())
     text = " ".join([*memory.tags, *without_repeats(words)]).lower()
     return [memory.id, memory.title, memory.scope, _summary(memory), text]
