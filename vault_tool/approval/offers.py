@@ -65,7 +65,7 @@ def offer_new_rules(
         "rules": {memory.id: approval_hash(memory) for memory in shown},
         "time": snapshot.clock().timestamp(),
     }
-    # Only the MAC is kept, so the file gives the code away to nobody, and cannot be forged.
+    # The file holds a MAC in place of the code, so it cannot give the code away or be forged.
     mac = mac_of(signing_key(), _signed_part(terms, code, conversation))
     write_json(conversation.folder / _OFFER_FILE, {"terms": terms, "mac": mac, "guesses": 0})
     return Offer(shown, code, len(new) - len(shown))
@@ -79,7 +79,7 @@ def offered_with(conversation: Conversation, code: str, now: datetime) -> dict[s
     """Return the `approval_hash` of each rule that was offered with this code, by id.
 
     A wrong or expired code gives an empty dict, and counts as a guess. Too many guesses close the
-    offer.
+    offer. Check `has_offer` first, because this raises KeyError if there is none.
     """
     file = conversation.folder / _OFFER_FILE
     offer = read_json(file)

@@ -38,7 +38,10 @@ class Pending:
 @dataclass(frozen=True)
 class Review:
     waiting: list[Pending]
-    """The live curated memories without approval. Those once approved come first, then by scope."""
+    """The live curated memories without approval.
+
+    Those that had an approval before come first, and each of the two groups is sorted by scope.
+    """
     lapsed: dict[str, str]
     """What became of each memory whose approval has lapsed."""
     unpaired: int

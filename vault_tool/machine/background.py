@@ -47,7 +47,10 @@ def is_job_enabled(config: Config) -> bool:
 
 
 def request_job(root: Path, config: Config) -> None:
-    """Start the job, unless one has been asked for and has yet to begin."""
+    """Start the job, unless it is turned off or this process is part of it.
+
+    Nothing starts either if a job was asked for recently and has yet to begin.
+    """
     state = LocalState.of_vault(root)
     is_requested = 0 <= age(state.path(StateFile.JOB_DUE)) < _REQUEST_LIFETIME_SECONDS
     if is_requested or os.environ.get(_IN_JOB) or not is_job_enabled(config):

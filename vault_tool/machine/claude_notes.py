@@ -70,7 +70,7 @@ def loaded_memory_md(cwd: Path) -> str:
 def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:
     """Return the `source` of each note written since ``timestamp``.
 
-    A deleted note shows up as the folder that held it.
+    Each folder that has changed is listed too, which is the only sign of a deleted note.
     """
     changed = []
     for folder in notes_folders(cwd):

@@ -28,7 +28,7 @@ _CLAUDE_AS_SUMMARISER = (
 
 
 class Config(NamedTuple):
-    """The keys of `config.toml`. An entry point reads it once, and hands it to the code below."""
+    """The keys of `config.toml`. It is read once for each operation, and then passed down."""
 
     vault: str = "~/memory-vault"
     exclude: tuple[str, ...] = ()

@@ -18,7 +18,8 @@ from vault_tool.machine.files import age, read_json_lines
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.times import format_time
 
-# The ways in which a memory can be given. `why` prints them.
+# The first three are the strengths at which a memory can be given, and `why` prints them. HELD
+# marks a memory for which a command was held.
 TEXT = "text"
 LINE = "line"
 LEFT_OUT = "left out"

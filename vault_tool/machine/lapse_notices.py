@@ -1,7 +1,8 @@
 """Lapsed approvals that the owner has yet to be told of.
 
 The hook tells the owner, but reads no vault files. So whoever updates the index leaves the list
-here. The list maps each memory's name to what became of it.
+here. The list maps each memory's id, or a description if the id must stay hidden, to what became of
+that memory.
 """
 
 from vault_tool.machine.state import LocalState, StateFile

@@ -1,4 +1,4 @@
-"""Starts this tool again, or git, from places where the environment cannot be trusted."""
+"""Prepares the command, environment and options for a child process, such as this tool or git."""
 
 import os
 import sys

@@ -15,6 +15,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.config import cache_dir, config_dir
 from vault_tool.machine.files import read_json, write_json
 
+# How many seconds to wait for a lock.
 LONG_WAIT = 300.0
 NO_WAIT = 0.0
 WAIT_FOREVER = -1.0
@@ -53,7 +54,8 @@ class IfDeleted(Enum):
 class StateFile(Enum):
     """A file or folder in `.git/vault-tool/`. A `*` in its name stands for a part that varies.
 
-    A file that has no lock is only appended to, or is replaced in one step.
+    A file that has no lock is only appended to, is replaced in one step, or is a database that
+    SQLite locks by itself.
     """
 
     def __init__(self, pattern: str, lock: Lock | None, if_deleted: IfDeleted) -> None:
@@ -106,7 +108,7 @@ class StateFile(Enum):
     EVIDENCE_KEY = "evidence.key", None, IfDeleted.FORGOTTEN
     """Signs the receipts that open evidence."""
     CUES_CONSENT = "cues-consent.json", None, IfDeleted.FORGOTTEN
-    """Whether the job may spend the user's model on cues."""
+    """Whether the job may write cues with the summariser, which uses the user's model."""
     CUES_UNANSWERED = "cues-unanswered.json", Lock.CUES, IfDeleted.FORGOTTEN
     """How often the summariser has skipped each text."""
     DIGESTED = "digested.json", Lock.DIGEST, IfDeleted.FORGOTTEN

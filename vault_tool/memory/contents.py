@@ -49,7 +49,7 @@ class Contents:
         return memory_id in self.memories or memory_id in self.tombstones
 
     def is_retired(self, memory_id: str) -> bool:
-        """Whether a memory has ended for good: it is absent, invalidated or superseded.
+        """Whether a memory is absent, invalidated or superseded.
 
         Expiry does not count here, because it depends on a clock.
         """
@@ -95,7 +95,10 @@ class Contents:
         return list(self.with_successors(memory_id))[1:]
 
     def latest_versions(self, memory_id: str) -> list[str]:
-        """Return the latest versions of a memory: those that nothing supersedes."""
+        """Return the ids of a memory's latest versions: those that nothing supersedes.
+
+        That may be the memory's own id, or the id of a tombstone.
+        """
         return [later for later in self.with_successors(memory_id) if later not in self.successors]
 
     def family_heads(self, memory_id: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Turns bytes, as people's editors save them, into text. Every reader of a file starts here."""
+"""Turns bytes, as people's editors save them, into text."""
 
 import codecs
 import re

@@ -1,4 +1,4 @@
-"""A broken rule, with its place and its fix."""
+"""A broken rule, with its file, its line and its fix."""
 
 from typing import Any, NamedTuple
 

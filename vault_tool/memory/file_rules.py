@@ -44,7 +44,7 @@ class CheckedFile(NamedTuple):
 def check_file(
     path: str, data: bytes, *, is_link: bool = False, is_newer_format: bool = False
 ) -> CheckedFile:
-    """Apply the rules to one file. In a vault of a newer format, unknown keys are ignored."""
+    """Apply the rules to one file. In a newer format, a memory's unknown keys are ignored."""
     kind = kind_of(path)
     if kind and is_link:
         fix = "replace the link with the file that it points to"
@@ -81,7 +81,11 @@ def conflict_line(text: str) -> int | None:
 
 
 def _check_form(path: str, kind: str | None, data: bytes, is_newer_format: bool) -> CheckedFile:
-    """Apply every rule but the one on secrets. Raises ValueError if the file does not parse."""
+    """Apply every rule but the one on secrets.
+
+    Some faults are returned. Others, such as a file that does not parse or an invalid record, are
+    raised as ValueError.
+    """
     if kind is None or kind == "file conflict":
         return CheckedFile(None, [])
     if len(data) > MAX_FILE_BYTES:
@@ -134,7 +138,7 @@ def _check_memory(path: str, text: str, is_newer_format: bool) -> CheckedFile:
 
 
 def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Yield the key and the message for each field that is wrong by itself."""
+    """Yield the key and the message for each problem that shows in the raw fields."""
     yield from schema.problems("memory", fields)
     for key in TIME_FIELDS:
         if isinstance(fields.get(key), str):
@@ -150,7 +154,7 @@ def _field_problems(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _can_be_normalised(scope: str) -> bool:
-    """Whether a scope is neither empty nor a relative path. The schema reports those two."""
+    """Whether a scope is neither empty nor a relative path. `normalise_scope` raises for those."""
     name = scope.strip("/\\ ")
     return bool(name) and not name.startswith(".")
 

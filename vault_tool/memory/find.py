@@ -13,7 +13,10 @@ _LEAST_SIMILARITY_TO_SUGGEST = 0.7
 
 
 def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
-    """Return the one id that starts with ``prefix``, among those that the audience may see."""
+    """Return the one id that starts with ``prefix``, among those that the audience may see.
+
+    A whole id always matches itself. Otherwise, no match or several matches raise VaultError.
+    """
     matches = []
     for memory_id, outline in contents.memories.items():
         if prefix and memory_id.startswith(prefix) and audience.may_see(outline):

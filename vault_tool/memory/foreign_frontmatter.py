@@ -80,7 +80,10 @@ def _read_table(block: str, depth: int) -> dict[str, Any]:
 
 
 def _read_entry(entry: str, depth: int) -> dict[str, Any]:
-    """Read one key with its value: as YAML if it is valid, and otherwise as plain text."""
+    """Read one key with its value: as YAML if it is valid, and otherwise leniently.
+
+    An invalid value is read as a table or a list if it is laid out as one, and else as plain text.
+    """
     with suppress(FrontmatterError):
         return strict_yaml.load(entry)
     match = _KEY.match(entry)

@@ -12,7 +12,7 @@ from vault_tool.memory.tidy import one_line
 _MOST_SUMMARY_CHARACTERS = 150
 _LEAST_ROOM_FOR_A_PASSAGE = 40  # characters
 _MOST_SCOPE_CHARACTERS = 80
-# The `<` of a closing tag, or of a tag that a model might take for this tool's or its client's.
+# The `<` of a closing tag, or of a tag that a model might mistake for ours or the client's.
 _TAG_START = r"(?i)[<＜﹤](?=[\s\u200c\u200d]*(?:[/／]|vault|system|owner))"
 
 

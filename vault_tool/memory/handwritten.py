@@ -1,4 +1,4 @@
-"""Makes a valid memory of a hand-written file, where there is one right way to do it."""
+"""Turns a hand-written file into a valid memory, where there is one right way to do it."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches

@@ -51,7 +51,11 @@ def merge_file(path: str, base: bytes | None, one: bytes, two: bytes) -> Changes
 
 
 def merge_memories(base: Memory | None, first: Memory, second: Memory) -> Merged[Memory]:
-    """Merge field by field. ``first`` wins a conflict."""
+    """Merge field by field.
+
+    ``first`` wins a conflict, except that the stricter privacy and the earlier times are taken, and
+    both reasons are kept.
+    """
     base = base or _NO_BASE
     values = {}
     is_clean = True

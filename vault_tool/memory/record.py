@@ -72,7 +72,8 @@ _PROVENANCE = ("origin", "source", "source_digests", "evidence", "extra")
 CARRIED_OVER = tuple(name for name in FIELDS if name not in _IDENTITY + _LIFETIME + _PROVENANCE)
 """The fields that `remember` updates in a memory with the same title, or passes to its successor.
 
-A new field is one of them, unless it is added to a group above.
+The description is not passed on if the body has changed. A new field is one of these, unless it is
+added to a group above.
 """
 
 

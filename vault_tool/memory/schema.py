@@ -60,6 +60,6 @@ def _unknown_key_message(name: str, known: Iterable[str]) -> str:
 
 @cache
 def _validator(kind: str) -> "Validator":
-    from jsonschema import Draft202012Validator  # slow to import, and most runs hit the cache
+    from jsonschema import Draft202012Validator  # slow to import, and checks are mostly cached
 
     return Draft202012Validator(json.loads(shipped(f"schemas/{kind}.schema.json").read_bytes()))

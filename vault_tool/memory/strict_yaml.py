@@ -156,7 +156,7 @@ def _format_inline(value: Any) -> str:
     if _is_plain(value, _PLAIN_ITEM):
         return value
     quoted = json.dumps(value, ensure_ascii=False)
-    # JSON leaves these alone, but YAML refuses them or takes them for line ends.
+    # JSON leaves these alone, but YAML refuses them or reads them as line ends.
     quoted = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", _escape, quoted)
     # A colon before an escape, as in "plan A:\n", would be read back as a Windows drive.
     return re.sub(r":(?=\\[^\\])", _escape, quoted)

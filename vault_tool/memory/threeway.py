@@ -1,7 +1,8 @@
 """Three-way merges of values, lists, tables and text.
 
 Each takes the common ``base`` and two sides. Where the sides truly conflict, ``first`` wins and the
-result is not clean. Nothing else depends on the order of the sides.
+result is not clean. Apart from that, swapping the sides changes only the order of a list's items or
+a table's keys.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

@@ -87,7 +87,10 @@ def _duplicate_faults(contents: Contents) -> Iterator[Fault]:
 
 
 def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
-    """Yield a fault for each memory, tombstone or `vault.toml` deleted since ``earlier``."""
+    """Yield a fault for each memory, tombstone or `vault.toml` deleted since ``earlier``.
+
+    A memory that has only moved, or has left a tombstone, does not count as deleted.
+    """
     for path in earlier.files.keys() - contents.files.keys():
         outline = earlier.files[path].outline
         if outline and earlier.paths.get(outline.id) == path and outline.id not in contents:

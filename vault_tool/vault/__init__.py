@@ -33,7 +33,7 @@ class Vault(
 ):
     """A vault of memories.
 
-    Each write is one validated commit. An ``id`` may be any unique prefix of one. Refusals raise
-    ``VaultError``. Any number of processes may use a vault at once; each thread needs its own
-    ``Vault``.
+    Each write is one validated commit. An ``id`` may be shortened to any unique prefix, unless the
+    method says otherwise. Refusals raise ``VaultError``. Any number of processes may use a vault at
+    once; each thread needs its own ``Vault``.
     """

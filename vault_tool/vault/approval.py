@@ -36,15 +36,14 @@ class ApprovalMethods(VaultBase):
     def untrust(self, id: str) -> str:
         """Withdraw an approval, and return the whole id. The memory stays, as data."""
         with self._workspace().writing() as transaction:
-            if (
-                id not in transaction.view.approvals.standing
-            ):  # an approved id may have no file any more
+            # An approved id is used as it is, because its file may be gone.
+            if id not in transaction.view.approvals.standing:
                 id = self._find(transaction.contents, id)
             trust.untrust(transaction, id)
         return id
 
     def accept_lapse(self, id: str) -> None:
-        """Stop reporting that this approved memory has ended. It takes the whole id."""
+        """Withdraw a memory's approval, so that its lapse is not reported. Give the whole id."""
         with self._workspace().writing() as transaction:
             if id in transaction.view.approvals.standing:
                 trust.untrust(transaction, id)

@@ -114,7 +114,8 @@ class VaultBase:
         if self._audience is Audience.OWNER:
             return memory
         if not self._audience.may_see(memory):
-            # An agent has remembered the title of a hidden memory. It gets back only what it gave.
+            # An agent's own `remember` can result in a memory that it may not see. It then gets
+            # back the title that it gave, and none of the other text.
             return Memory(
                 id=memory.id,
                 title=memory.title,

@@ -31,7 +31,7 @@ class CueMethods(VaultBase):
         commands: Iterable[str] | None = None,
         paths: Iterable[str] | None = None,
     ) -> Cues:
-        """Set cues as the owner. Each that is given replaces that key, and the others stay."""
+        """Set cues as the owner. Each argument given replaces its kind of cue; the rest stay."""
         cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
         with self._workspace().writing() as transaction:
             memory_id = self._find(transaction.contents, id)
@@ -63,14 +63,17 @@ class CueMethods(VaultBase):
         return cue_writer.cue_backlog(self._workspace())
 
     def allow_background_cues(self, allowed: bool) -> None:
-        """Say whether this machine's background job may spend the summariser on cues."""
+        """Set whether this machine's background job may run the summariser to write cues."""
         workspace = self._workspace()
         cue_writer.save_background_consent(workspace.state, allowed)
         if allowed:
             workspace.request_job()
 
     def mute(self, id: str) -> bool:
-        """Keep a memory from arriving unasked in the current project. False if it was muted."""
+        """Keep a memory from arriving unasked in the current project.
+
+        Return False if it was muted there already.
+        """
         with self._workspace().writing() as transaction:
             editing.mute(transaction, self._find(transaction.contents, id), self.current_scope())
             return bool(transaction.changes)
@@ -88,5 +91,5 @@ class CueMethods(VaultBase):
 
     def why(self, conversation: str | None = None) -> ConversationRecord:
         """Return what a conversation was given: by default this one, or else the last."""
-        # Agents are told to run `why`, so even the owner's answer names only what they may see.
+        # Agents are told to run `why`, so even the owner's answer names only what agents may see.
         return what_was_given(self._workspace(), conversation, running_session(), Audience.AGENT)

@@ -17,12 +17,13 @@ from vault_tool.memory.record import Memory
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
 from vault_tool.vault import Vault
 
-_LONGEST_PASSAGE = 700
+_LONGEST_PASSAGE = 700  # characters
 
 
 class Overview(NamedTuple):
     adapter: str
     live: int
+    """How many live memories the audience may see."""
     is_job_failing: bool
 
 
@@ -45,7 +46,7 @@ def passage_picker(query: str) -> PickPassage:
 
 
 def clients_project() -> Path:
-    """Return the folder that the client works in, which may not be where it started its server."""
+    """Return the folder that the client works in. It may have started its server elsewhere."""
     return registry.announced_project() or Path.cwd()
 
 

@@ -45,7 +45,10 @@ class SiteContent:
         return memory.id
 
     def project_of(self, scope: str) -> str:
-        """Return the project to list a scope under. In public, its other names stay secret."""
+        """Return the project to list a scope under.
+
+        A public wiki uses the scope itself, so that the project's other names stay secret.
+        """
         if self.is_public:
             return scope
         return self._snapshot.policy.project_of(scope)

@@ -17,7 +17,7 @@ class HealthMethods(VaultBase):
         return status(self._workspace())
 
     def doctor(self, *, fix: bool = False) -> Sequence[Check]:
-        """Test everything from the files to the installed hooks, and ``fix`` what is safe to."""
+        """Test everything from the files to the installed hooks. ``fix`` makes the safe repairs."""
         return doctor(self._workspace(), client_probes(), fix=fix)
 
     def stats(self, *, days: int = 30, progress: Progress = no_progress) -> dict[str, Any]:

@@ -67,7 +67,7 @@ class ImportMethods(VaultBase):
         return import_notes(workspace, found, dry_run=dry_run, progress=progress)
 
     def import_jsonl(self, file: StrPath, *, dry_run: bool = False) -> ImportReport:
-        """Import a file with what ``export`` returned, as one JSON object on each line."""
+        """Import a file that holds what ``export`` returned, as one JSON object on each line."""
         workspace = self._workspace()
         with workspace.writing(dry_run=dry_run) as transaction:
             return jsonl.import_export(transaction, Path(file), workspace.config)

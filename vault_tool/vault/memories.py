@@ -27,7 +27,7 @@ from vault_tool.workspace import Workspace
 class Remembered:
     memory: Memory
     created: bool
-    """False if the vault already held exactly this."""
+    """Whether the memory was added or changed. New cues alone do not count."""
     similar: tuple[Lookalike, ...]
     dropped: tuple[Dropped, ...] = ()
     """The cues that were not kept, such as one that would fire everywhere."""
@@ -61,8 +61,9 @@ class MemoryMethods(VaultBase):
     ) -> Remembered:
         """Store a fact. The same title with another body supersedes the live memory.
 
-        ``scope`` defaults to that of what it supersedes, else to the current project. What else is
-        left out is carried over from a live memory with this title.
+        ``scope`` defaults to that of what it supersedes, else to the current project. A live memory
+        with this title supplies the body, type, tags and privacy if they are left out, and the
+        description too unless the body has changed.
 
         The last four are its cues, with an agent's authority: whether it ``applies`` "everywhere"
         or in its "project", and the prompts, commands and files that should bring it.
@@ -115,7 +116,10 @@ class MemoryMethods(VaultBase):
         privacy: str | None = None,
         supersedes: Iterable[str] = (),
     ) -> Memory:
-        """Correct a memory in place. A new title, or more to supersede, makes a successor."""
+        """Correct a memory in place. A new title, or more to supersede, makes a successor.
+
+        An imported memory is the exception: it keeps its id, so it is always changed in place.
+        """
         fields: dict[str, Any] = {
             "title": title and one_line(title),
             "body": body and tidy_body(body),
@@ -138,7 +142,7 @@ class MemoryMethods(VaultBase):
     def edit_file(self, original: Memory, content: bytes) -> Memory:
         """Save a memory's whole file, as it was edited from ``original``.
 
-        A change that someone made meanwhile is merged in, or if it is in the same place, refused.
+        A change that someone made meanwhile is merged in. If the two conflict, this is refused.
         """
         workspace = self._workspace()
         with workspace.writing() as transaction:
@@ -153,7 +157,7 @@ class MemoryMethods(VaultBase):
         return self._read(memory_id)
 
     def restore(self, id: str) -> Memory:
-        """Make a memory live again. A superseded one returns at the head of its chain."""
+        """Make a memory live again. If it has been replaced, its text returns in a successor."""
         with self._workspace().writing() as transaction:
             memory = lifecycle.restore(transaction, self._find(transaction.contents, id))
         return self._read(memory.id)
@@ -207,7 +211,7 @@ class MemoryMethods(VaultBase):
 
         shown = []
         for lookalike in workspace.index.read(read, fresh=False):
-            # The index may be behind a hand edit, so the audience is asked about the file too.
+            # The index may be behind a hand edit, so the privacy in the file is checked too.
             outline = snapshot.contents.memories.get(lookalike.memory.id)
             if outline and self._audience.may_see(outline):
                 shown.append(replace(lookalike, memory=self._as_shown(snapshot, lookalike.memory)))

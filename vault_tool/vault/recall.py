@@ -72,7 +72,10 @@ class RecallMethods(VaultBase):
         return Results(adapter, self._visible_hits(workspace.snapshot(), hits))
 
     def reindex(self, *, embed: bool = True) -> int:
-        """Rebuild the index, and return its size. If ``embed`` is true, also embed what is new."""
+        """Rebuild the index, and return the number of memories in it.
+
+        If ``embed`` is true, also embed what is new.
+        """
         indexed = self._workspace().index.rebuild()
         if embed:
             self.embed()

@@ -20,7 +20,10 @@ class RuleMethods(VaultBase):
         return vault_around(Path(folder).absolute())
 
     def check(self, *, since: str | None = None) -> Sequence[Fault]:
-        """Return every fault in the files as they are now, or in the commits ``since`` one."""
+        """Return every fault in the files as they are now.
+
+        If ``since`` names a commit, return the faults that the commits after it have added instead.
+        """
         if since:
             return faults_since(self._owners_tree(), since)
         return working_faults(self._owners_tree())
@@ -35,8 +38,8 @@ class RuleMethods(VaultBase):
 
     def allow_secret(self, fingerprint: str) -> None:
         """Record that what the secret check found is a false alarm."""
-        with self._workspace().writing() as change:
-            secrets.allow_secret(change, fingerprint)
+        with self._workspace().writing() as transaction:
+            secrets.allow_secret(transaction, fingerprint)
 
     def install_git_hooks(self) -> Path:
         """Install or repair the git hooks, and return their folder."""

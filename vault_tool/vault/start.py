@@ -15,7 +15,10 @@ from vault_tool.vault.base import StrPath, VaultBase
 class StartMethods(VaultBase):
     @classmethod
     def init(cls, path: StrPath | None = None, *, remote: StrPath | None = None) -> Self:
-        """Create a vault, or clone it from ``remote``. If git has cloned it, install its hooks."""
+        """Create a vault, or clone it from ``remote``, and install its git hooks.
+
+        It also sets up a vault that a plain `git clone` has made.
+        """
         address = os.fspath(remote) if remote else None
         init(vault_path(path), address, load_config(), system_clock)
         vault = cls(path)

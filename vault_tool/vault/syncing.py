@@ -21,7 +21,7 @@ class SyncMethods(VaultBase):
         return self._workspace().sync(accept_rewrite=accept_rewrite, test_push=test_push)
 
     def remote(self) -> str | None:
-        """Return the address that it syncs with, without any credentials."""
+        """Return the address that the vault syncs with, without any credentials."""
         return remote_name(self._workspace().tree)
 
     def unpushed_secrets(self) -> Sequence[Fault]:
@@ -29,7 +29,7 @@ class SyncMethods(VaultBase):
         return secrets.unpushed_secrets(self._workspace().tree)
 
     def scrub(self) -> None:
-        """Redact those secrets, and squash the unpushed commits into one."""
+        """Redact the secrets in the unpushed commits, and squash those commits into one."""
         secrets.scrub(self._workspace().tree)
 
     def conflicts(self) -> Sequence[Conflict]:
@@ -37,7 +37,10 @@ class SyncMethods(VaultBase):
         return conflicts.list_conflicts(self._snapshot(), self._audience)
 
     def resolve(self, id: str, *, keep: str = "current") -> Sequence[Conflict]:
-        """Settle a memory's conflicts by keeping the "current" text, the "other" or "both"."""
+        """Settle a memory's conflicts by keeping the "current" text, the "other" or "both".
+
+        ``id`` may also be the path of a conflict copy, or of any other file that has a conflict.
+        """
         with self._workspace().writing() as transaction:
             return conflicts.resolve(transaction, id, keep)
 
