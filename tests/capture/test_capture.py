@@ -159,6 +159,8 @@ def test_evidence_waits_when_the_summariser_fails(machine, vault, answer):
         "ok"
     ]
     summarise_with(machine, {"recap": f"SQLite. {TOKEN}", "facts": [7, {"title": "No quote"}]})
+    machine.run("capture", "--dry-run")
+    assert "FAIL  capture" in machine.run("doctor", code=1).stdout
     assert [c["gate"] for c in machine.json("capture")["candidates"]] == ["valid"] * 2
     assert vault.list()[0].body == "SQLite. (redacted GitHub token)"
 

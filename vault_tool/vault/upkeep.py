@@ -33,7 +33,7 @@ class UpkeepMethods(VaultBase):
     def capture(self, *, dry_run: bool = False) -> Captured:
         """Turn the evidence that waits into recaps and, rarely, facts."""
         workspace = self._workspace()
-        with recording_outcome(workspace.state, "capture"):
+        with _recording_unless_dry(workspace, "capture", dry_run):
             return capture(workspace, dry_run=dry_run)
 
     def evidence(self, id: str, receipt: str) -> Sequence[Passage]:
