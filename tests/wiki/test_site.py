@@ -66,6 +66,13 @@ def test_a_public_site_leaks_no_other_title_even_from_an_earlier_build(machine, 
     assert not re.search("(?i)diagnosis|acquisition|stealth|merger", everything)
 
 
+def test_no_site_names_a_forgotten_memory(machine, vault):
+    forgotten = vault.forget(vault.remember("Diagnosis", privacy="sensitive").memory.id)
+    vault.remember("Guide", f"See {forgotten.id}.", privacy="public")
+    for options in ([], ["--public"]):
+        assert "diagnosis" not in str(site(machine, *options))
+
+
 def test_a_folder_of_other_things_is_not_built_into(machine):
     assert machine.json("wiki", "build", "--out", ".", code=1)["error"]["code"] == "not_empty"
 

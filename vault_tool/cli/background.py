@@ -6,5 +6,5 @@ from vault_tool.vault import for_cli
 
 @command(None, "background", hidden=True)
 def background(call: Call) -> None:
-    """Run the background job. Writes and client events start this command."""
+    """Run the background job. A write or a client event starts this command."""
     for_cli.run_background_job(call.vault)

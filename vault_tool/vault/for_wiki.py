@@ -32,6 +32,7 @@ class SiteContent:
         self._targets = LinkTargets(everything)
         shown = [memory for memory in everything if vault._audience.may_see(memory)]
         self._hidden_ids = {memory.id for memory in everything} - {memory.id for memory in shown}
+        self._hidden_ids.update(self._snapshot.contents.tombstones)  # their privacy is unknown
         self.memories: dict[str, Memory] = {}
         """By id, the newest first."""
         for memory in sorted(shown, key=by_age, reverse=True):
