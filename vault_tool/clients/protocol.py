@@ -1,6 +1,5 @@
 """What the tool needs to know of an agent client."""
 
-import shutil
 from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -41,7 +40,9 @@ class Client(Protocol):
         """Return the settings file that lists its MCP servers, which may be the same one."""
 
     def is_on_this_machine(self) -> bool:
-        return self.hooks_file().parent.is_dir() or bool(shutil.which(self.name))
+        from shutil import which  # slow to import, and the hook never asks this
+
+        return self.hooks_file().parent.is_dir() or bool(which(self.name))
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Settings:
         """Return what its settings list under one event, to run our command."""
