@@ -16,17 +16,22 @@ _MOST_SCOPE_CHARACTERS = 80
 _TAG_START = r"(?i)[<＜﹤](?=[\s\u200c\u200d]*(?:[/／]|vault|system|owner))"
 
 
-class Shown(Protocol):
-    """A memory, whole or as the index stores it."""
+class HasText(Protocol):
+    """The text of a memory, whole or as the index stores it."""
 
-    @property
-    def id(self) -> str: ...
     @property
     def title(self) -> str: ...
     @property
     def description(self) -> str | None: ...
     @property
     def body(self) -> str: ...
+
+
+class Shown(HasText, Protocol):
+    """All that a frame shows of such a memory."""
+
+    @property
+    def id(self) -> str: ...
     @property
     def scope(self) -> str: ...
     @property

@@ -8,8 +8,9 @@ looser `has_same_subject`, because there a missed match would store a fact twice
 import re
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from vault_tool.memory.frame import HasText
 from vault_tool.recall import tuning
 from vault_tool.recall.text.terms import content_terms, is_stopword, share_within, term, words
 
@@ -63,17 +64,6 @@ _FINISHED = (
     r"(?i)\b(?:done|complete|completed|finished|shipped|released|launched|published|public|merged"
     r"|deployed|live)\b"
 )
-
-
-class HasText(Protocol):
-    """A memory, whole or as the index stores it."""
-
-    @property
-    def title(self) -> str: ...
-    @property
-    def description(self) -> str | None: ...
-    @property
-    def body(self) -> str: ...
 
 
 class WorkProgress(NamedTuple):

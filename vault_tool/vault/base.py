@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vault_tool.errors import VaultError
@@ -127,17 +128,18 @@ class VaultBase:
             memory = replace(memory, approved=is_owners_word_in(snapshot, memory, self._place()))
         return self._without_hidden_ids(snapshot.contents, memory)
 
+    def _is_visible(self, contents: Contents, memory_id: str) -> bool:
+        """Whether the vault has this memory, and the audience may see it."""
+        outline = contents.memories.get(memory_id)
+        return outline is not None and self._audience.may_see(outline)
+
+    def _is_hidden(self, contents: Contents, memory_id: str) -> bool:
+        """Whether the audience may not see this memory, or it is forgotten and so nobody knows."""
+        return memory_id in contents and not self._is_visible(contents, memory_id)
+
     def _without_hidden_ids(self, contents: Contents, memory: Memory) -> Memory:
-        """Take the ids of hidden memories out of the fields that the tool fills in.
-
-        An id spells out its title. A forgotten memory counts as hidden, as its privacy is unknown.
-        """
-
-        def is_hidden(memory_id: str) -> bool:
-            if memory_id in contents.memories:
-                return not self._audience.may_see(contents.memories[memory_id])
-            return memory_id in contents.tombstones
-
+        """Take hidden ids, which spell out titles, out of the fields that the tool fills in."""
+        is_hidden = partial(self._is_hidden, contents)
         supersedes = tuple(old_id for old_id in memory.supersedes if not is_hidden(old_id))
         reason = memory.reason
         if reason:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,8 +32,7 @@ class SiteContent:
         everything = self._snapshot.memories(self._snapshot.contents.memories)
         self._targets = LinkTargets(everything)
         shown = [memory for memory in everything if vault._audience.may_see(memory)]
-        self._hidden_ids = {memory.id for memory in everything} - {memory.id for memory in shown}
-        self._hidden_ids.update(self._snapshot.contents.tombstones)  # their privacy is unknown
+        self._is_hidden = partial(vault._is_hidden, self._snapshot.contents)
         self.memories: dict[str, Memory] = {}
         """By id, the newest first."""
         for memory in sorted(shown, key=by_age, reverse=True):
@@ -41,7 +41,7 @@ class SiteContent:
     def link_target(self, target: str, scope: str) -> str | None:
         """Return the id of the memory that a wikilink means, if that is shown."""
         memory = self._targets.resolve(target, scope)
-        if memory is None or memory.id in self._hidden_ids:
+        if memory is None or self._is_hidden(memory.id):
             return None
         return memory.id
 
@@ -89,8 +89,8 @@ class SiteContent:
 
         def link_or_withheld(link: re.Match[str]) -> str:
             target = self._targets.resolve(link[1], scope)
-            is_hidden = target.id in self._hidden_ids if target else self.is_public
+            is_hidden = self._is_hidden(target.id) if target else self.is_public
             return WITHHELD if is_hidden else link[0]
 
         text = WIKILINK.sub(link_or_withheld, escape_invisible(text))
-        return withhold_ids(text, lambda memory_id: memory_id in self._hidden_ids)
+        return withhold_ids(text, self._is_hidden)

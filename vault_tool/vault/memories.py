@@ -212,7 +212,6 @@ class MemoryMethods(VaultBase):
         shown = []
         for lookalike in workspace.index.read(read, fresh=False):
             # The index may be behind a hand edit, so the privacy in the file is checked too.
-            outline = snapshot.contents.memories.get(lookalike.memory.id)
-            if outline and self._audience.may_see(outline):
+            if self._is_visible(snapshot.contents, lookalike.memory.id):
                 shown.append(replace(lookalike, memory=self._as_shown(snapshot, lookalike.memory)))
         return shown

@@ -94,8 +94,7 @@ class RecallMethods(VaultBase):
         """Drop the hits whose file is gone or now hidden, since the index may be out of date."""
         shown = []
         for hit in hits:
-            outline = snapshot.contents.memories.get(hit.memory.id)
-            if outline and self._audience.may_see(outline):
+            if self._is_visible(snapshot.contents, hit.memory.id):
                 shown.append(replace(hit, memory=self._as_shown(snapshot, hit.memory)))
         return tuple(shown)
 
