@@ -15,12 +15,15 @@ if [ $status -ge 126 ]; then
 fi
 [ $status -eq 0 ] || exit $status
 
-folder=$(git config --path vault-tool.previousHooksPath ||
-    git config --global --includes --path core.hooksPath ||
-    git config --system --includes --path core.hooksPath)
+# The user's folder is the last value of core.hooksPath that is not ours.
 theirs=$0.before-vault-tool
-if [ -n "$folder" ] && ! [ "$folder/$name" -ef "$0" ]; then
-    theirs=$folder/$name
-fi
+set -f
+IFS='
+'
+for folder in $(git config --path --get-all core.hooksPath); do
+    if [ "$folder" != .git/hooks ] && ! [ "$folder/$name" -ef "$0" ]; then
+        theirs=$folder/$name
+    fi
+done
 [ -x "$theirs" ] || exit 0
 feed | "$theirs" "$@"

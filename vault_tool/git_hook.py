@@ -12,12 +12,14 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
+from vault_tool.machine.state import StateFile
 from vault_tool.memory.display import escape_invisible
 from vault_tool.memory.faults import Fault
 from vault_tool.store import enforcement, githooks
 from vault_tool.store.enforcement import ALREADY_CHECKED, RefUpdate
 from vault_tool.store.repository import Repository
 from vault_tool.store.transaction import open_vault_tree
+from vault_tool.store.worktree import WorkTree
 
 
 def run_git_hook(arguments: list[str]) -> int:
@@ -25,14 +27,14 @@ def run_git_hook(arguments: list[str]) -> int:
     step = arguments[0] if arguments else ""
     try:
         if step in githooks.REINDEXING_HOOKS:
-            _reindex(step, Path.cwd())
+            _after_change(step, Path.cwd())
             return 0
         if step == "pre-push" and os.environ.get(ALREADY_CHECKED):
             return 0
         repository = enforcement.repository_of_hook(Path.cwd(), system_clock)
         if step in ("pre-commit", "pre-merge-commit"):
             return _run_pre_commit(repository)
-        faults = _faults(step, repository)
+        faults = _faults(step, repository, arguments[1:])
     except VaultError as error:
         print(f"vault-tool: {error.message}\nfix: {error.fix}", file=sys.stderr)
         return 0 if step in githooks.REINDEXING_HOOKS else 1
@@ -61,15 +63,15 @@ def _run_pre_commit(repository: Repository) -> int:
     return 0
 
 
-def _faults(step: str, repository: Repository) -> list[Fault]:
+def _faults(step: str, repository: Repository, arguments: list[str]) -> list[Fault]:
     if step == "staged":
-        return enforcement.commit_faults(repository)
+        return _commit_faults(repository)
     if step == "any-repository":
         return enforcement.commit_faults_elsewhere(repository)
     faults = []
     if step == "pre-push":
-        for _local_ref, new, ref, old in _lines_from_git():
-            faults += enforcement.push_faults(repository, RefUpdate(ref, old, new))
+        url = arguments[1] if len(arguments) > 1 else ""
+        faults = _push_faults(repository, url)
     elif step == "pre-receive":
         for old, new, ref in _lines_from_git():
             faults += enforcement.received_faults(repository, RefUpdate(ref, old, new))
@@ -78,16 +80,68 @@ def _faults(step: str, repository: Repository) -> list[Fault]:
     return faults
 
 
+def _commit_faults(repository: Repository) -> list[Fault]:
+    """Check the staged commit. The main worktree's unmerged edits do not concern a linked one."""
+    faults = enforcement.commit_faults(repository)
+    is_linked_worktree = (Path.cwd() / ".git").is_file()
+    if not is_linked_worktree or not repository.state.has(StateFile.UNMERGED_EDITS):
+        return faults
+    main_tree = WorkTree(repository.git_dir.parent, system_clock)
+    unmerged = main_tree.unmerged_faults([fault.path for fault in faults])
+    return [fault for fault in faults if fault not in unmerged]
+
+
+def _push_faults(repository: Repository, url: str) -> list[Fault]:
+    """Check each ref of a push. A secret that the target has already does not stop it.
+
+    The target is asked what it has only once a secret is found, since that may need a password.
+    """
+    faults = []
+    target_has = None
+    for *_source, new, ref, old in _lines_from_git():  # a source such as `@{1 day ago}` has spaces
+        update = RefUpdate(ref, old, new)
+        found = enforcement.push_faults(repository, update)
+        if any(fault.rule == "secret" for fault in found):
+            if target_has is None:
+                target_has = _commits_at(repository, url)
+            found = enforcement.push_faults(repository, update, target_has)
+        faults += found
+    return faults
+
+
+def _commits_at(repository: Repository, url: str) -> list[str]:
+    """Return the commits that the refs at an address name, of those that are here too."""
+    git = repository.git
+    # A rule may send reads of this address to another server, whose answer would not count.
+    if not url or git.try_run("ls-remote", "--get-url", "--", url) != url:
+        return []
+    refs = git.try_run("ls-remote", "--", url) or ""
+    ids = "".join(line.split()[0] + "\n" for line in refs.splitlines())
+    return git.run(
+        "rev-list", "--no-walk", "--ignore-missing", "--stdin", stdin=ids.encode()
+    ).split()
+
+
 def _lines_from_git() -> list[list[str]]:
     return [line.decode(errors="replace").split() for line in sys.stdin.buffer]
+
+
+def _after_change(step: str, root: Path) -> None:
+    """Update the index, which follows the main worktree only.
+
+    In a new linked worktree, make sure instead that it has hooks even if the vault has just moved.
+    """
+    if (root / ".git").is_dir():
+        _reindex(step, root)
+    elif step == "post-checkout":
+        githooks.record_location(enforcement.repository_of_hook(root, system_clock).git_dir)
 
 
 def _reindex(step: str, root: Path) -> None:
     from vault_tool.workspace import Workspace  # slow to import, and the checks do without it
 
-    git_dir = root / ".git"
-    is_rebasing = any(git_dir.glob("rebase-*"))
-    if step != "post-rewrite" and (is_rebasing or not git_dir.is_dir()):
+    is_rebasing = any((root / ".git").glob("rebase-*"))
+    if is_rebasing and step != "post-rewrite":
         return
     workspace = Workspace(open_vault_tree(root, system_clock), load_config())
     workspace.index.refresh()

@@ -4,15 +4,17 @@ These run inside a git hook, in a repository that may be bare, or may not be a v
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from vault_tool.machine.state import StateFile
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.file_rules import secret_faults
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.times import Clock
 from vault_tool.memory.vault_rules import all_faults, new_faults
-from vault_tool.store.checks import range_faults
+from vault_tool.store.checks import outgoing_secrets, range_faults
 from vault_tool.store.git import BRANCH, TRACKING, Git
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
@@ -31,8 +33,10 @@ class RefUpdate(NamedTuple):
 
 
 def repository_of_hook(folder: Path, clock: Clock) -> Repository:
+    """Open the repository that git runs a hook in. All its worktrees share one local state."""
     git = Git(folder, in_hook=True)
-    return Repository(git, Path(git.run("rev-parse", "--absolute-git-dir")), clock)
+    git_dir = git.run("rev-parse", "--path-format=absolute", "--git-common-dir")
+    return Repository(git, Path(git_dir), clock)
 
 
 def commit_faults(repository: Repository) -> list[Fault]:
@@ -61,14 +65,47 @@ def commit_faults_elsewhere(repository: Repository) -> list[Fault]:
     return [fault._replace(fix=fault.fix.replace(RUN_AUTOFIX, advice)) for fault in faults]
 
 
-def push_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
-    """Return the faults that a push by hand would add to the remote."""
+def push_faults(
+    repository: Repository, update: RefUpdate, target_has: Sequence[str] = ()
+) -> list[Fault]:
+    """Return the faults that a push by hand would add to its target.
+
+    Every commit is searched for secrets, except the history of the ref's old value and of the
+    commits in ``target_has``. Tracking refs do not count, since they may describe another server.
+    """
     git = repository.git
     tip = git.commit_id(update.new)
-    if not tip:  # the push deletes the ref
-        return []
+    faults = _secrets_outside_commits(repository, update)
+    if not tip:  # the push deletes the ref, or the ref names no commit
+        return faults
     base = git.try_run("merge-base", update.old, tip) or git.try_run("merge-base", TRACKING, tip)
-    return range_faults(repository, base, tip, also_known=git.commit_id(update.old))
+    added = new_faults(repository.snapshot_at(tip).contents, repository.snapshot_at(base).contents)
+    faults += [fault for fault in added if fault.rule != "secret"]
+    return faults + outgoing_secrets(repository, tip, [git.commit_id(update.old), *target_has])
+
+
+def _secrets_outside_commits(repository: Repository, update: RefUpdate) -> list[Fault]:
+    """Find the secrets in a tag's message, and in a file or folder that a ref names directly."""
+    git = repository.git
+    faults = []
+    oid = update.new
+    kind = git.try_run("cat-file", "-t", oid)
+    while kind == "tag":
+        tag = git.blob(oid)
+        faults += secret_faults(update.ref, tag.partition(b"\n\n")[2])
+        oid = tag.split()[1].decode()  # a tag starts with "object <id>"
+        kind = git.try_run("cat-file", "-t", oid)
+    if kind == "blob":
+        faults += secret_faults(update.ref, git.blob(oid))
+    elif kind == "tree":
+        for path, blob in repository.snapshot_at(oid).files.items():
+            faults += repository.empty_snapshot.check_stored(path, blob).faults
+    if not faults:
+        return []
+    allowed = repository.committed_snapshot().policy.allowed_secrets
+    return [
+        fault for fault in faults if fault.rule == "secret" and fault.fingerprint not in allowed
+    ]
 
 
 def received_faults(repository: Repository, update: RefUpdate) -> list[Fault]:

@@ -2,10 +2,21 @@
 
 Each git hook is a small shell script, a *shim*, that runs `vault-tool git-hook` and then the user's
 own git hook of that name.
+
+`core.hooksPath` has to name the shims' folder, or a global value would switch them off. No single
+value will do. A relative path leads nowhere from a linked worktree, and an absolute path is wrong
+once the vault is moved or copied. So the vault's git config includes a file that chooses:
+
+| the vault is | main worktree | linked worktree |
+|---|---|---|
+| where it was recorded | the absolute path | the absolute path |
+| elsewhere | the relative path | no value, so git's default, which is the shims' folder |
 """
 
 import os
+import re
 import shlex
+import shutil
 from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +35,9 @@ SYNCED_CONFIG = ".pre-commit-config.yaml"
 _SERVER_HOOK = "pre-receive"
 _SHIM_MARKER = b"Written by vault-tool"
 _USERS_HOOK_SUFFIX = ".before-vault-tool"
-_HOOKS_PATH = ".git/hooks"
+_RELATIVE_HOOKS_PATH = ".git/hooks"
+_CONFIGS_FOLDER = "vault-tool-hooks"  # not in the local state, which may be deleted
+_INCLUDED_CONFIG = f"{_CONFIGS_FOLDER}/config"
 _PREVIOUS_HOOKS_PATH_KEY = "vault-tool.previousHooksPath"
 _ALIAS_KEY = "alias.vault-check"
 
@@ -37,19 +50,22 @@ class ConfigChange(NamedTuple):
 
 
 def install(tree: WorkTree) -> None:
-    """Install the shims and the alias `git vault-check`. Safe to repeat.
-
-    `core.hooksPath` is set locally, so that a global value cannot switch the shims off.
-    """
-    hooks_path = _local_setting(tree, "core.hooksPath")
-    if hooks_path != _HOOKS_PATH:
-        if hooks_path:
-            tree.git.run("config", _PREVIOUS_HOOKS_PATH_KEY, hooks_path)
-        tree.git.run("config", "core.hooksPath", _HOOKS_PATH)
+    """Install the shims and the alias `git vault-check`. Safe to repeat."""
+    _write_configs(tree.git_dir)
+    is_included = _INCLUDED_CONFIG in _local_includes(tree)
+    if not is_included or not _git_finds_shims(tree):
+        _include_last(tree)
+    _restore_users_hooks_path(tree)
     if _local_setting(tree, _ALIAS_KEY) != _alias_command():
         tree.git.run("config", _ALIAS_KEY, _alias_command())
     for name in _hooks_needed(tree):
         _write_shim(tree.git_dir / "hooks" / name)
+
+
+def record_location(git_dir: Path) -> None:
+    """Record where the vault is now, if its hooks are installed, in case it was moved or copied."""
+    if (git_dir / _INCLUDED_CONFIG).is_file():
+        _write_configs(git_dir)
 
 
 def install_on_server(repository: Path) -> Path:
@@ -83,13 +99,10 @@ def uninstall(tree: WorkTree) -> None:
             users_hook = hook.with_name(hook.name + _USERS_HOOK_SUFFIX)
             if os.path.lexists(users_hook):
                 users_hook.rename(hook)
-    previous = _local_setting(tree, _PREVIOUS_HOOKS_PATH_KEY)
-    if previous:
-        tree.git.run("config", "core.hooksPath", previous)
-    elif _local_setting(tree, "core.hooksPath") == _HOOKS_PATH:
-        tree.git.run("config", "--unset", "core.hooksPath")
-    for key in (_PREVIOUS_HOOKS_PATH_KEY, _ALIAS_KEY):
-        tree.git.try_run("config", "--unset", key)
+    _restore_users_hooks_path(tree)
+    _remove_include(tree)
+    shutil.rmtree(tree.git_dir / _CONFIGS_FOLDER, ignore_errors=True)
+    tree.git.try_run("config", "--unset", _ALIAS_KEY)
 
 
 def problem(tree: WorkTree) -> str | None:
@@ -100,8 +113,8 @@ def problem(tree: WorkTree) -> str | None:
             return f"the {name} hook is missing"
         if hook.read_bytes() != _shim(name):
             return f"the {name} hook was changed, or is from another installation"
-    if tree.git.try_run("config", "core.hooksPath") != _HOOKS_PATH:
-        return "core.hooksPath does not point to the vault's hooks"
+    if not _git_finds_shims(tree):
+        return "core.hooksPath is not the full path of the vault's hooks"
     if tree.git.try_run("config", _ALIAS_KEY) != _alias_command():
         return "the git alias vault-check is missing or out of date"
     return None
@@ -140,6 +153,76 @@ def _local_setting(tree: WorkTree, key: str) -> str | None:
     return tree.git.try_run("config", "--local", key)
 
 
+def _local_includes(tree: WorkTree) -> list[str]:
+    paths = tree.git.try_run("config", "--local", "--get-all", "include.path") or ""
+    return paths.splitlines()
+
+
+def _include_last(tree: WorkTree) -> None:
+    """Include our config at the end of the vault's, because the last value of a setting wins.
+
+    `git config --add` would put it into an earlier `[include]` section, if there is one.
+    """
+    _remove_include(tree)
+    config = tree.git_dir / "config"
+    section = f"[include]\n\tpath = {_INCLUDED_CONFIG}\n"
+    if not config.read_bytes().endswith(b"\n"):
+        section = "\n" + section
+    with config.open("ab") as file:
+        file.write(section.encode())
+
+
+def _remove_include(tree: WorkTree) -> None:
+    tree.git.try_run("config", "--unset-all", "--fixed-value", "include.path", _INCLUDED_CONFIG)
+
+
+def _restore_users_hooks_path(tree: WorkTree) -> None:
+    """Undo the setting of an earlier release, which replaced the user's own `core.hooksPath`."""
+    previous = _local_setting(tree, _PREVIOUS_HOOKS_PATH_KEY)
+    if _local_setting(tree, "core.hooksPath") == _RELATIVE_HOOKS_PATH:
+        if previous:
+            tree.git.run("config", "core.hooksPath", previous)
+        else:
+            tree.git.run("config", "--unset", "core.hooksPath")
+    if previous:
+        tree.git.run("config", "--unset", _PREVIOUS_HOOKS_PATH_KEY)
+
+
+def _write_configs(git_dir: Path) -> None:
+    """Write the files that set `core.hooksPath`, as the table at the top describes."""
+    pattern = re.sub(r"[][*?\\]", r"\\\g<0>", git_dir.resolve().as_posix()).replace("\n", "?")
+    choices = ""
+    for condition, name in (
+        ("**/.git", "relative"),
+        (pattern, "absolute"),
+        (f"{pattern}/worktrees/*", "absolute"),
+    ):
+        choices += f"[includeIf {_quoted('gitdir:' + condition)}]\n\tpath = {name}\n"
+    # `config` is written last, so that it never leads to the path of the vault's earlier place.
+    for name, text in (
+        ("relative", f"[core]\n\thooksPath = {_RELATIVE_HOOKS_PATH}\n"),
+        ("absolute", f"[core]\n\thooksPath = {_quoted(_absolute_hooks_path(git_dir))}\n"),
+        ("config", choices),
+    ):
+        file = git_dir / _CONFIGS_FOLDER / name
+        if not file.is_file() or file.read_bytes() != os.fsencode(text):
+            write_file(file, os.fsencode(text))
+
+
+def _quoted(text: str) -> str:
+    """Quote text for a git config."""
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'"{escaped}"'
+
+
+def _absolute_hooks_path(git_dir: Path) -> str:
+    return (git_dir.resolve() / "hooks").as_posix()
+
+
+def _git_finds_shims(tree: WorkTree) -> bool:
+    return tree.git.try_run("config", "core.hooksPath") == _absolute_hooks_path(tree.git_dir)
+
+
 def _hooks_needed(tree: WorkTree) -> list[str]:
     return [*CHECKING_HOOKS, *REINDEXING_HOOKS, *_hidden_hooks(tree)]
 
@@ -149,13 +232,9 @@ def _hidden_hooks(tree: WorkTree) -> list[str]:
 
     Each gets a shim, which passes the call on.
     """
-    for level, key in (
-        ("--local", _PREVIOUS_HOOKS_PATH_KEY),
-        ("--global", "core.hooksPath"),
-        ("--system", "core.hooksPath"),
-    ):
-        folder = tree.git.try_run("config", "--includes", "--path", level, key)
-        if folder:
+    folders = tree.git.try_run("config", "--path", "--get-all", "core.hooksPath") or ""
+    for folder in reversed(folders.splitlines()):
+        if folder not in (_RELATIVE_HOOKS_PATH, _absolute_hooks_path(tree.git_dir)):
             return [file.name for file in (tree.root / folder).glob("*-*") if "." not in file.name]
     return []
 
