@@ -4,11 +4,15 @@ This module imports the optional `semantic` packages. Import it only after ``Mod
 returned, which shows that they are installed.
 """
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+# onnxruntime reads this as it starts. Its own switch, below, comes too late for the first event.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
@@ -28,7 +32,7 @@ _LOG_ERRORS_ONLY = 3  # one of onnxruntime's severity levels
 
 class Embedder:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for a program that imported it before we did
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _LOG_ERRORS_ONLY
         # Let idle threads sleep, where by default they would keep a core busy while they wait.

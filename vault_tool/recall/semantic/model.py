@@ -1,6 +1,7 @@
 """Says where the embedding model is, and fetches it. Only `setup` and `reindex` ever fetch."""
 
 import logging
+import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,14 @@ from vault_tool.memory.ids import short_hash, slug
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+# It is not part of `cache_name`, so another commit needs another name for the default model.
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_STATUSES_OF_REFUSAL = (401, 403, 404)  # a hub may answer 404 to hide a private model
+
+_Token = bool | None
+"""The hub client's `token` argument."""
+_NO_TOKEN: _Token = False
+_USERS_TOKEN: _Token = None
 
 
 class ModelFiles(NamedTuple):
@@ -24,14 +33,30 @@ class ModelFiles(NamedTuple):
 
 class Model(NamedTuple):
     name: str
-    """The setting `model`: a name on the hub, a folder, or empty for none."""
+    """The setting `model`: `name` or `name@revision` on the hub, a folder, or empty for none."""
 
     @property
     def label(self) -> str:
         """The model's name in the banner."""
         if self.name == Config().model:
             return "minilm"
-        return slug(Path(self.name).name)
+        if self.is_local:
+            return slug(Path(self.name).name)
+        return slug(Path(self.repository).name)
+
+    @property
+    def repository(self) -> str:
+        return self.name.partition("@")[0]
+
+    @property
+    def revision(self) -> str:
+        """The commit, tag or branch to fetch.
+
+        The default model has a fixed commit, so that a change on the hub reaches nobody unasked.
+        """
+        if self.name == Config().model:
+            return _DEFAULT_REVISION
+        return self.name.partition("@")[2] or "main"
 
     @property
     def cache_name(self) -> str:
@@ -80,18 +105,51 @@ class Model(NamedTuple):
             self._download()
 
     def _download(self) -> None:
-        from huggingface_hub import hf_hub_download
+        # The hub's libraries read these as they are imported.
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        os.environ["HF_XET_TELEMETRY_ENABLED"] = "0"
         from huggingface_hub.errors import RemoteEntryNotFoundError
 
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         try:
-            hf_hub_download(self.name, _TOKENIZER, local_dir=self.folder)
+            token = self._download_tokenizer()
             for weights in _WEIGHTS:
                 with suppress(RemoteEntryNotFoundError):
-                    hf_hub_download(self.name, weights, local_dir=self.folder)
+                    self._download_file(weights, token)
                     return
             why = "it has no ONNX weights"
         except Exception as error:  # the hub client passes on the errors of several libraries
             why = first_line(str(error))
         fix = "check the network and `model` in the settings, then: vault-tool reindex"
         raise VaultError("no_model", f"{self.name} could not be fetched: {why}", fix)
+
+    def _download_tokenizer(self) -> _Token:
+        """Download the tokenizer, and return the choice of token that worked.
+
+        The user's token says who they are, so it is sent only if the hub refuses without it.
+        """
+        try:
+            self._download_file(_TOKENIZER, _NO_TOKEN)
+        except Exception as error:
+            if not _is_refusal(error):
+                raise
+            self._download_file(_TOKENIZER, _USERS_TOKEN)
+            return _USERS_TOKEN
+        return _NO_TOKEN
+
+    def _download_file(self, name: str, token: _Token) -> None:
+        from huggingface_hub import hf_hub_download
+
+        hf_hub_download(
+            self.repository, name, revision=self.revision, token=token, local_dir=self.folder
+        )
+
+
+def _is_refusal(error: Exception) -> bool:
+    """Whether the hub refused a request. Its client wraps some refusals in another error."""
+    from huggingface_hub.errors import HfHubHTTPError
+
+    for cause in (error, error.__cause__):
+        if isinstance(cause, HfHubHTTPError):
+            return cause.response.status_code in _STATUSES_OF_REFUSAL
+    return False
