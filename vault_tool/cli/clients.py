@@ -12,6 +12,7 @@ from vault_tool.vault.results import Installation
 
 PANEL = "Agents"
 _CLIENT = typer.Argument(help=f"One of: {', '.join(for_cli.CLIENT_NAMES)}.")
+_PROJECT = typer.Option(metavar="FOLDER", help="The folder that the agent works in.")
 
 
 @command(PANEL, "install")
@@ -61,7 +62,7 @@ def hook(call: Call) -> None:
 
 
 @command(PANEL, "mcp")
-def mcp(call: Call) -> None:
+def mcp(call: Call, project: Annotated[str | None, _PROJECT] = None) -> None:
     """Serve the vault's tools over standard input and output. Clients run this.
 
     Example: `vault-tool mcp`
@@ -71,7 +72,7 @@ def mcp(call: Call) -> None:
         raise VaultError("no_extra", "the mcp extra is not installed", fix)
     from vault_tool.mcp.server import serve
 
-    serve(call.root)
+    serve(call.given_vault, project)
 
 
 def _reply(result: Installation, lines_when_done: list[str]) -> Reply:

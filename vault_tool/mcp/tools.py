@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from vault_tool.errors import VaultError
+from vault_tool.mcp.project import folder_of_argument
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import defuse_tags, framed_within
-from vault_tool.memory.scope import checked_scope
+from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.vault import Vault, for_agents
 from vault_tool.vault.recall import LONGEST_QUERY
 from vault_tool.vault.results import Remembered
@@ -20,14 +22,18 @@ _MEMORIES_PER_PAGE = 25
 class Tools:
     """The agent reads each method's docstring and signature, so they are part of the interface."""
 
-    def __init__(self, root: Path, project: Path) -> None:
+    def __init__(self, root: str | Path | None, best_guess: Path | None = None) -> None:
+        """``best_guess`` is the folder for a call with no `project`. None is the process's own."""
         self._root = root
-        self._project = project
+        self._best_guess = best_guess
 
-    def search(self, query: str, limit: int = 5, include_retired: bool = False) -> str:
+    def search(
+        self, query: str, limit: int = 5, include_retired: bool = False, project: str = ""
+    ) -> str:
         """Search the user's memories from every project, by words and meaning."""
         limit = max(1, min(limit, _MOST_HITS))
-        results = self._vault().search(query[:LONGEST_QUERY], limit=limit, all=include_retired)
+        vault = self._vault(project)
+        results = vault.search(query[:LONGEST_QUERY], limit=limit, all=include_retired)
         memories = [hit.memory for hit in results.hits]
         if memories:
             text = framed_within(_LONGEST_ANSWER, memories, for_agents.passage_picker(query))
@@ -35,9 +41,9 @@ class Tools:
             text = f"memory has nothing on {defuse_tags(cut(query, 200))}"
         return f"ADAPTER: {results.adapter}\n{text}"
 
-    def get(self, id: str, offset: int = 0) -> str:
+    def get(self, id: str, offset: int = 0, project: str = "") -> str:
         """Read one memory, by its id or a prefix of it. A long one comes in parts."""
-        memory = self._vault().show(id)
+        memory = self._vault(project).show(id)
         start = max(offset, 0)
         end = start + _LONGEST_ANSWER // 2
         # The limit is doubled, since marking each line as quoted can triple a part's length.
@@ -46,9 +52,9 @@ class Tools:
             text += f"\nThere is more from offset {end}."
         return text
 
-    def list(self, scope: str = "", offset: int = 0) -> str:
+    def list(self, scope: str = "", offset: int = 0, project: str = "") -> str:
         """List the live memories of a project; by default, of the current one."""
-        vault = self._vault()
+        vault = self._vault(project)
         scope = checked_scope(scope) if scope else vault.current_scope()
         memories = vault.list(scope=scope)
         start = max(offset, 0)
@@ -56,14 +62,15 @@ class Tools:
         text = framed_within(_LONGEST_ANSWER, page, lambda _body, _size: "")
         return f"{len(page)} of {len(memories)} in {defuse_tags(scope)}\n{text}"
 
-    def history(self, id: str) -> str:
+    def history(self, id: str, project: str = "") -> str:
         """Show how a fact changed: its chain of supersessions, oldest first."""
-        memories = [version.memory for version in self._vault().history(id) if version.memory]
+        versions = self._vault(project).history(id)
+        memories = [version.memory for version in versions if version.memory]
         return framed_within(_LONGEST_ANSWER, memories[-_MEMORIES_PER_PAGE:], cut)
 
-    def status(self) -> str:
+    def status(self, project: str = "") -> str:
         """Say whether recall and sync are working."""
-        overview = for_agents.overview(self._vault())
+        overview = for_agents.overview(self._vault(project))
         work = (
             "failing; the user can run `vault-tool doctor`" if overview.is_job_failing else "fine"
         )
@@ -81,6 +88,7 @@ class Tools:
         prompts: Sequence[str] | None = None,
         commands: Sequence[str] | None = None,
         paths: Sequence[str] | None = None,
+        project: str = "",
     ) -> str:
         """Store a lasting fact, once. The title states it; scope is this project, or "global".
 
@@ -91,7 +99,7 @@ class Tools:
         "git push". Such a command is stopped once, until the rule has been read.
         paths: globs of the files that it governs, such as "db/migrations/**".
         """
-        result = self._vault().remember(
+        result = self._vault_to_write(project, scope).remember(
             title,
             body,
             type=type,
@@ -104,28 +112,42 @@ class Tools:
         )
         return _what_was_stored(result)
 
-    def supersede(self, id: str, body: str, title: str = "") -> str:
+    def supersede(self, id: str, body: str, title: str = "", project: str = "") -> str:
         """Replace a memory whose fact has changed. The old one is kept as history."""
-        vault = self._vault()
+        vault = self._vault_to_write(project)
         old = vault.show(id)
         return _what_was_stored(vault.remember(title or old.title, body, supersedes=[old.id]))
 
-    def invalidate(self, id: str, reason: str) -> str:
+    def invalidate(self, id: str, reason: str, project: str = "") -> str:
         """Retire a memory that is no longer true and has no replacement."""
-        vault = self._vault()
+        vault = self._vault_to_write(project)
         memory = vault.show(id)
         if for_agents.is_superseded(vault, memory):
             return f"{memory.id} is superseded already."
         vault.invalidate(memory.id, reason)
         return f"Retired {memory.id}"
 
-    def feedback(self, id: str, result: Literal["worked", "did-not-work"]) -> str:
+    def feedback(
+        self, id: str, result: Literal["worked", "did-not-work"], project: str = ""
+    ) -> str:
         """Report whether following a memory worked. It nudges the ranking."""
-        return f"Graded {self._vault().grade(id, result)}"
+        return f"Graded {self._vault_to_write(project).grade(id, result)}"
 
-    def _vault(self) -> Vault:
+    def _vault(self, project: str) -> Vault:
         """Open the vault anew for each call, since the server runs them in several threads."""
-        return Vault(self._root, audience=Audience.AGENT, cwd=self._project)
+        folder = folder_of_argument(project) if project else self._best_guess
+        return Vault(self._root, audience=Audience.AGENT, cwd=folder)
+
+    def _vault_to_write(self, project: str, scope: str | None = None) -> Vault:
+        """Refuse to guess the project where a wrong guess could carry a note across a boundary."""
+        vault = self._vault(project)
+        if project or (scope and checked_scope(scope) != GLOBAL):
+            return vault
+        if for_agents.has_boundaries(vault):
+            message = "nothing was written, because it is not clear which project you work in"
+            fix = "call it again with `project`, the absolute path of the folder that you work in"
+            raise VaultError("no_project", message, fix)
+        return vault
 
 
 def _what_was_stored(result: Remembered) -> str:

@@ -45,9 +45,24 @@ def passage_picker(query: str) -> PickPassage:
     return lambda body, size: best_passage(body, worth, min(size, _LONGEST_PASSAGE))
 
 
-def clients_project() -> Path:
-    """Return the folder that the client works in. It may have started its server elsewhere."""
-    return registry.announced_project() or Path.cwd()
+def clients_project() -> Path | None:
+    """Return the folder that the client announces, or else the one that it started us in.
+
+    The home folder and the root of the file system give None, since some clients start every
+    server there.
+    """
+    announced = registry.announced_project()
+    if announced:
+        return announced
+    folder = Path.cwd()
+    if folder.resolve() in (Path.home().resolve(), Path(folder.anchor)):
+        return None
+    return folder
+
+
+def has_boundaries(vault: Vault) -> bool:
+    """Whether the settings keep some project's notes out, so that a write must know its project."""
+    return bool(vault._workspace_for_any_audience().config.exclude)
 
 
 def offer_new_rules(vault: Vault, conversation: Conversation, sources: Collection[str]) -> Offer:
