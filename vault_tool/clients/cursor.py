@@ -1,5 +1,7 @@
 """Cursor."""
 
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -23,6 +25,8 @@ class Cursor(Client):
     name = "cursor"
     hooked_events: Mapping[str, str] = dict.fromkeys(_EVENTS, "")
     advice = "Cursor cannot add context to a prompt; it gets the briefing and the tools."
+    # It starts servers in the home folder. The `=` keeps the option whole if the value is empty.
+    mcp_arguments = ("--project=${workspaceFolder}",)
     shell_tools = ("Shell",)
     edit_tools = ("Write",)
     shows_messages = False
@@ -48,10 +52,8 @@ class Cursor(Client):
         event = usual_event(payload, _EVENTS)
         if event.sent_as not in _EVENTS and "cursor_version" not in payload:
             return None
-        roots = payload.get("workspace_roots")
-        if not text_in(payload, "cwd") and roots and isinstance(roots, list):
-            event = event._replace(cwd=Path(str(roots[0])))
         return event._replace(
+            cwd=_folder_of(payload, event.tool_input) or event.cwd,
             session=text_in(payload, "conversation_id", "session_id"),
             reply=event.reply or text_in(payload, "text"),
             tool_result=event.tool_result or payload.get("tool_output"),
@@ -70,3 +72,23 @@ class Cursor(Client):
         if to_user:
             output["user_message"] = to_user
         return output
+
+
+def _folder_of(payload: Payload, tool_input: Payload) -> Path | None:
+    """Return the event's `cwd`, else the innermost root with the tool's file, else the first."""
+    if text_in(payload, "cwd"):
+        return _as_path(payload["cwd"])
+    listed = payload.get("workspace_roots")
+    if not listed or not isinstance(listed, list):
+        return None
+    roots = [_as_path(str(root)) for root in listed]
+    file = _as_path(text_in(tool_input, "file_path", "notebook_path", "path"))
+    for folder in (file, *file.parents):
+        if folder in roots:
+            return folder
+    return roots[0]
+
+
+def _as_path(text: str) -> Path:
+    """Read a path from Cursor, which on Windows writes a root as `/c:/shop`."""
+    return Path(os.path.normpath(re.sub(r"^/(?=[A-Za-z]:)", "", text)))

@@ -97,7 +97,7 @@ def _set_server(settings: Settings, client: Client, command: list[str] | None) -
         if servers.pop(_SERVER_NAME, None) and not servers:
             del settings[client.mcp_table]
         return
-    wanted: Settings = {"command": command[0], "args": command[1:]}
+    wanted: Settings = {"command": command[0], "args": [*command[1:], *client.mcp_arguments]}
     env = {name: os.environ[name] for name in _PASSED_TO_THE_SERVER if name in os.environ}
     if env:
         wanted["env"] = env  # some clients hand a server almost no environment

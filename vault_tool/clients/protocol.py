@@ -28,6 +28,8 @@ class Client(Protocol):
     """What the user should know after `install`."""
     mcp_table: str = "mcpServers"
     """The key under which its settings list MCP servers."""
+    mcp_arguments: tuple[str, ...] = ()
+    """What it should pass to `vault-tool mcp`, beside the vault."""
     is_always_checked: bool = False
     """Whether `doctor` expects it to be connected if present, even when another client is."""
 
