@@ -13,6 +13,10 @@ from tests.machines import PROJECT, REAL_ENVIRONMENT
 
 CLIENTS = Path(REAL_ENVIRONMENT.get("VAULT_TOOL_TEST_CLIENTS", PROJECT / ".clients"))
 API = "http://127.0.0.1:8099"
+ASK_WHOSE_SHELL = (
+    f"{sys.executable} -c 'from vault_tool.clients import registry;"
+    """ print("marked:", registry.is_in_agents_shell())'"""
+)
 
 
 class Run:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients.real_clients import CLIENTS, claude
+from tests.clients.real_clients import ASK_WHOSE_SHELL, CLIENTS, claude
 from tests.machines import PROJECT, TOOL
 from vault_tool.memory.scope import encode_path
 
@@ -57,6 +57,11 @@ def test_what_the_mcp_tool_remembers_is_recalled_in_the_next_conversation(machin
     assert (
         "reports twice" in claude(machine, "-p", "is the zebra crossing sensor broken").requests[0]
     )
+
+
+def test_its_shell_is_known_as_an_agents(machine):
+    run = claude(machine, "-p", "go on", "--allowedTools", "Bash", replies=[bash(ASK_WHOSE_SHELL)])
+    assert "marked: True" in run.requests[-1], run.output
 
 
 def test_the_gate_denies_a_migration_until_a_search(machine, project):

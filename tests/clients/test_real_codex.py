@@ -1,4 +1,4 @@
-from tests.clients.real_clients import codex
+from tests.clients.real_clients import ASK_WHOSE_SHELL, codex
 
 
 def test_prompt_recall_and_an_mcp_call(machine):
@@ -17,3 +17,9 @@ def test_a_governed_command_is_held_once(machine):
     run = codex(machine, "go on", calls)
     assert ["night shift" in request for request in run.requests[:2]] == [False, True], run.output
     assert run.requests[2].count("held this command") == 1
+
+
+def test_its_shell_is_known_as_an_agents(machine):
+    machine.run("install", "codex")
+    run = codex(machine, "go on", [{"name": "exec_command", "input": {"cmd": ASK_WHOSE_SHELL}}])
+    assert "marked: True" in run.requests[-1], run.output

@@ -24,6 +24,7 @@ class Codex(Client):
     mcp_table = "mcp_servers"
     shell_tools = ("Bash",)
     edit_tools = ("apply_patch",)
+    shell_variables = ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX")
     can_offer_approval = True
 
     def hooks_file(self) -> Path:

@@ -29,6 +29,7 @@ class Cursor(Client):
     mcp_arguments = ("--project=${workspaceFolder}",)
     shell_tools = ("Shell",)
     edit_tools = ("Write",)
+    shell_variables = ("CURSOR_AGENT",)
     shows_messages = False
 
     def hooks_file(self) -> Path:

@@ -30,6 +30,7 @@ class Gemini(Client):
     }
     shell_tools = ("run_shell_command",)
     edit_tools = ("write_file", "replace")
+    shell_variables = ("GEMINI_CLI",)
 
     def hooks_file(self) -> Path:
         return Path.home() / ".gemini" / "settings.json"

@@ -15,6 +15,9 @@ from vault_tool.errors import VaultError
 CLIENTS: tuple[Client, ...] = (Cursor(), Gemini(), Codex(), ClaudeCode())
 """Each is asked in turn whether it sent an event. Claude Code claims any event, so it is last."""
 CLIENT_NAMES = sorted(client.name for client in CLIENTS)
+# These mark the shells of agents that have no file here. AI_AGENT is a convention among several.
+# A plain AGENT is another, but a name that anyone might use for something else.
+_OTHER_SHELL_VARIABLES = ("AI_AGENT", "COPILOT_CLI", "COPILOT_AGENT", "OPENCODE")
 
 
 def client_named(name: str) -> Client:
@@ -42,6 +45,14 @@ def read_event(data: bytes) -> tuple[Client, Event] | None:
         if event:
             return client, event
     return None
+
+
+def is_in_agents_shell() -> bool:
+    """Whether an agent runs this process, by its client's mark. An agent can remove that mark."""
+    names = list(_OTHER_SHELL_VARIABLES)
+    for client in CLIENTS:
+        names += client.shell_variables
+    return any(os.environ.get(name, "") not in ("", "0") for name in names)
 
 
 def running_session() -> str:
