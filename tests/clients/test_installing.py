@@ -91,6 +91,19 @@ def test_other_clients_get_hooks_and_mcp_and_keep_their_settings(machine, client
     assert '"x"' in after
 
 
+def test_earlier_deny_rules_are_noticed_completed_and_removed(machine):
+    claude = client_named("claude")
+    earlier = {"permissions": {"deny": ["Bash(rm *)", "Bash(* -m vault_tool trust *)"]}}
+    assert claude.outdated_setting(earlier)
+    settings(machine, json.dumps(earlier))
+    machine.run("install", "claude")
+    installed = json.loads(machine.settings.read_text())
+    assert claude.outdated_setting(installed) is None
+    assert "Bash(* -m vault_tool vaults)" in installed["permissions"]["deny"]
+    machine.run("uninstall", "claude")
+    assert json.loads(machine.settings.read_text()) == {"permissions": {"deny": ["Bash(rm *)"]}}
+
+
 def test_the_plugin_hooks_the_same_events_as_install():
     expected = {}
     set_hooks(expected, client_named("claude"), "vault-tool hook --plugin" + IF_BROKEN)

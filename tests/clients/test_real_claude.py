@@ -59,6 +59,15 @@ def test_what_the_mcp_tool_remembers_is_recalled_in_the_next_conversation(machin
     )
 
 
+def test_an_added_folder_does_not_make_the_project_unclear(machine, shop, blog):
+    machine.run("install", "claude")
+    machine.configure('exclude = ["local/blog"]')
+    call = {"name": "mcp__vault-tool__remember", "input": {"title": "Port", "body": "It is 8080."}}
+    options = ("--add-dir", blog, "--allowedTools", "mcp__vault-tool")
+    claude(machine, "-p", "note it", *options, replies=[call], cwd=shop)
+    assert machine.vault.show("port").scope == "local/shop"
+
+
 def test_its_shell_is_known_as_an_agents(machine):
     run = claude(machine, "-p", "go on", "--allowedTools", "Bash", replies=[bash(ASK_WHOSE_SHELL)])
     assert "marked: True" in run.requests[-1], run.output
@@ -114,6 +123,21 @@ def test_the_deny_rules_stop_the_approving_commands_and_the_key(machine, project
     assert not machine.vault.show("npm").approved
     assert "vt1-" not in run.requests[-1]
     assert keys.read_text().strip() not in run.requests[-1]
+
+
+def test_the_deny_rules_stop_a_command_with_or_without_arguments(machine):
+    on_path(machine)
+    machine.run("install", "claude")
+    starts = ("vault-tool", f"vault-tool --vault {machine.root}", f"{sys.executable} -m vault_tool")
+    denied = ["pair", "vaults", "purge x", "move x y", "share x", "project forget x"]
+    denied += ["sync --accept-purge", "sync --json --accept-purge", "sync --accept-purge --json"]
+    allowed = ["sync", "project --help"]
+    replies = [bash(f"{start} {command}") for start in starts for command in denied + allowed]
+    run = claude(machine, "-p", "go on", "--allowedTools", "Bash", replies=replies)
+    denials = re.findall(
+        r"Permission to use Bash with command (.+?) has been denied", run.requests[-1]
+    )
+    assert denials == [f"{start} {command}" for start in starts for command in denied]
 
 
 def test_the_plugin_is_valid_and_never_injects_twice(machine, project):

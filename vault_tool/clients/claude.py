@@ -30,7 +30,13 @@ _OWNERS_COMMANDS = (
     "hooks accept",
     "mute",
     "cues set",
+    "purge",
+    "move",
+    "share",
+    "vaults",
+    "project forget",
 )
+_OWNERS_SYNC = "sync *--accept-purge*"  # other options may come before it or after it
 _WAYS_TO_RUN_US = ("vault-tool", "vault-tool --vault *", "* -m vault_tool")
 _OUR_PATH_RULE = r"(?:Read|Edit)\(//.*/vault-tool/\*\*\)"
 
@@ -117,8 +123,15 @@ def _has_our_plugin(settings: Settings) -> bool:
 
 
 def _command_rules() -> list[str]:
-    combinations = product(_SHELLS, _OWNERS_COMMANDS, _WAYS_TO_RUN_US)
-    return [f"{shell}({start} {command} *)" for shell, command, start in combinations]
+    rules = []
+    for shell, start in product(_SHELLS, _WAYS_TO_RUN_US):
+        for command in _OWNERS_COMMANDS:
+            rules.append(f"{shell}({start} {command} *)")
+            # A last ` *` also matches the bare command, but only in a rule with no other `*`.
+            if "*" in start:
+                rules.append(f"{shell}({start} {command})")
+        rules.append(f"{shell}({start} {_OWNERS_SYNC})")
+    return rules
 
 
 def _set_deny_rules(settings: Settings, wanted: list[str]) -> None:
