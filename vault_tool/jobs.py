@@ -67,15 +67,14 @@ def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
 
 
 def _import_and_sync(workspace: Workspace) -> bool:
-    """Import, sync and index. Return False if the sync is worth another try."""
+    """Sync, import and index. Return False if the sync is worth another try."""
+    is_finished = _sync(workspace)  # first, to learn what another machine has hidden or excluded
+    head_before = workspace.tree.head()
     with _step(workspace, "import"):
-        catch_up(workspace, with_usual_folder=workspace.state.has(StateFile.IMPORT_CLAUDE_NOTES))
-    try:
-        is_finished = not workspace.sync().waiting  # it records its own outcome
-    except Exception as error:
-        log_error(workspace.state, "job, sync", error)
-        is_temporary = isinstance(error, VaultError) and error.code in _TEMPORARY_FAILURES
-        is_finished = not is_temporary
+        workspace.follow_renames(checkout.scope for checkout in workspace.router.checkouts)
+        catch_up(workspace, unattended=True)
+    if workspace.tree.head() != head_before:
+        is_finished = _sync(workspace)
     with _step(workspace, "index"):
         workspace.index.refresh(merge_segments=True)
         drop_old_conversations(workspace.state)
@@ -83,7 +82,18 @@ def _import_and_sync(workspace: Workspace) -> bool:
     return is_finished
 
 
+def _sync(workspace: Workspace) -> bool:
+    try:
+        return not workspace.sync().waiting  # it records its own outcome
+    except Exception as error:
+        log_error(workspace.state, "job, sync", error)
+        is_temporary = isinstance(error, VaultError) and error.code in _TEMPORARY_FAILURES
+        return not is_temporary
+
+
 def _upkeep(workspace: Workspace) -> None:
+    if workspace.tree.is_team:  # it gets only what is shared
+        return
     config, state = workspace.config, workspace.state
     with _step(workspace, "capture"):
         evidence.expire(state, config.evidence_days)

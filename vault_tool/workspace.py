@@ -1,6 +1,6 @@
 """One vault with this machine's settings and a clock: what every feature works on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
@@ -8,9 +8,12 @@ from vault_tool.machine import background
 from vault_tool.machine.background import recording_outcome
 from vault_tool.machine.config import Config
 from vault_tool.machine.recent_writes import note_written
-from vault_tool.machine.state import WAIT_FOREVER, Lock
+from vault_tool.machine.routing import Router
+from vault_tool.machine.state import WAIT_FOREVER, LocalState, Lock, StateFile
+from vault_tool.machine.vaults import entry_at
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.layout import id_in_path, kind_of
+from vault_tool.recall.erasing import erase_from_logs
 from vault_tool.recall.index.keeper import IndexKeeper
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.semantic.availability import build_embeddings, search_banner
@@ -19,7 +22,8 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, current_snapshot, open_transaction
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync import exchange
-from vault_tool.sync.exchange import SyncReport
+from vault_tool.sync.exchange import Consent, SyncReport
+from vault_tool.sync.project_names import follow_rename, renames_to_follow
 
 
 class Workspace:
@@ -35,6 +39,9 @@ class Workspace:
         self.state = tree.state
         self.index = IndexKeeper(tree)
         self.model = Model(config.model)
+        self.entry = entry_at(tree.root)
+        self.router = Router(config, tree.root)
+        self._refused: dict[str, bool] = {}
 
     def now(self) -> datetime:
         return self.tree.clock()
@@ -60,14 +67,48 @@ class Workspace:
             with suppress(OSError):  # the write is safe, and the next command indexes it
                 self.index.refresh()
 
-    def sync(self, *, accept_rewrite: bool = False, test_push: bool = False) -> SyncReport:
+    def sync(
+        self, *, accept_rewrite: bool = False, accept_purge: bool = False, test_push: bool = False
+    ) -> SyncReport:
+        consent = Consent(to_rewrite=accept_rewrite, to_purge=accept_purge)
         with self.state.locked(Lock.SYNC), recording_outcome(self.state, "sync"):
             try:
-                return exchange.sync(
-                    self.tree, self.config, accept_rewrite=accept_rewrite, test_push=test_push
-                )
+                return exchange.sync(self.tree, self.config, consent, test_push=test_push)
             finally:  # the merge may have landed although the push failed
+                if accept_purge:
+                    self.erase_what_was_purged()
                 self.index.refresh()
+
+    def erase_what_was_purged(self) -> None:
+        """Erase it from the hook's logs, which another vault may hold, and from the caches here."""
+        contents = self.snapshot().contents
+        for entry in self.router.known:
+            erase_from_logs(LocalState.of_vault(entry.root), contents)
+        self.state.remove(StateFile.CLEARED)
+        self.index.refresh()
+
+    def refuses(self, scope: str) -> bool:
+        """Whether an `exclude` keeps the project with this scope out of this vault."""
+        if scope not in self._refused:
+            self._refused[scope] = self.router.refuses(self.entry, scope)
+        return self._refused[scope]
+
+    def is_home_of(self, scope: str) -> bool:
+        """Whether new text of the project with this scope may go here, and to no other vault."""
+        if self.tree.is_team or self.refuses(scope):
+            return False
+        home = self.router.matching_home(self.router.project_named(scope))
+        return home.is_at(self.root) or home is self.router.known[0]
+
+    def follow_renames(self, scopes: Iterable[str]) -> None:
+        """Join the former names of these projects to their present ones."""
+        for scope in scopes:
+            if not self.router.project_named(scope).former_scopes or not self.is_home_of(scope):
+                continue
+            former_scopes = renames_to_follow(self.snapshot(), self.router, scope)
+            if former_scopes:
+                with self.writing() as transaction:
+                    follow_rename(transaction, former_scopes, scope)
 
     def request_job(self) -> None:
         background.request_job(self.root, self.config)

@@ -21,6 +21,8 @@ class Pending:
     memory: Memory
     diff: str
     """The changes since this memory or a predecessor was last approved. Empty if none was."""
+    holds: tuple[str, ...] = ()
+    """For a team's note: the commands that it will hold once it is approved."""
 
     @property
     def text(self) -> str:
@@ -32,7 +34,7 @@ class Pending:
         return has_invisible_text(self.memory)
 
     def to_json(self) -> dict[str, Any]:
-        return self.memory.to_json() | {"diff": self.diff}
+        return self.memory.to_json() | {"diff": self.diff, "holds": list(self.holds)}
 
 
 @dataclass(frozen=True)

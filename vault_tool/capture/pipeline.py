@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from vault_tool.capture import evidence, filters
@@ -27,6 +28,7 @@ from vault_tool.recall.semantic.availability import cosines_with
 from vault_tool.recall.text.terms import content_terms
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
 
 _IDLE_AFTER = 1800
 """Seconds of quiet after which a conversation counts as ended, since terminals are left open."""
@@ -124,16 +126,17 @@ class _Capture:
 
     def _usable_passages(self) -> dict[Passage, str]:
         """Return what the summariser may read, each with the citation of its original."""
-        snapshot = self._workspace.snapshot()
+        workspace = self._workspace
+        others = Workspaces.beside(workspace).snapshots_of_others(workspace, workspace.router.known)
         recalled = set()
         for passage in self._waiting.passages:
             if passage.role == RECALL:
                 recalled.update(passage.text.split())
-        echoes = Echoes(snapshot, recalled, Audience.AGENT)
+        echoes = Echoes([workspace.snapshot(), *others], recalled, Audience.AGENT)
+        belongs_here = cache(workspace.is_home_of)
         usable = {}
         for passage in self._waiting.passages:
-            is_excluded = self._config.excludes(*snapshot.policy.names_of(passage.scope))
-            if passage.is_spoken and not is_excluded:
+            if passage.is_spoken and belongs_here(passage.scope):
                 usable[echoes.removed_from(passage)] = passage.citation(self._waiting.name)
         return usable
 

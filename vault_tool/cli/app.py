@@ -13,14 +13,17 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import vault_path
-from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import escape_invisible
-from vault_tool.vault import Vault
+from vault_tool.vault import Vault, for_cli
 
 VaultOption = Annotated[
     Path | None,
-    typer.Option("--vault", metavar="PATH", help="The vault to use.", show_default=False),
+    typer.Option(
+        "--vault",
+        metavar="PATH",
+        help="Use only this vault: a path, or a name.",
+        show_default=False,
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
@@ -31,7 +34,7 @@ def _complete_id(context: typer.Context, incomplete: str) -> list[str]:
     """Complete from file names alone, to be quick."""
     with suppress(VaultError):
         given = context.params.get("vault") or context.find_root().params.get("vault")
-        names = (file.stem for file in vault_path(given).glob("memories/*/*.md"))
+        names = (file.stem for file in for_cli.root_of(given).glob("memories/*/*.md"))
         return sorted(name for name in names if name.startswith(incomplete))
     return []
 
@@ -64,7 +67,7 @@ class Reply(NamedTuple):
     """If this is false, the exit code is 1."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Call:
     """One run of a command."""
 
@@ -73,11 +76,25 @@ class Call:
 
     @property
     def root(self) -> Path:
-        return vault_path(self.given_vault)
+        return for_cli.root_of(self.given_vault)
 
     @cached_property
     def vault(self) -> Vault:
-        return Vault(self.root, audience=Audience.OWNER)
+        return for_cli.open_vault(self.given_vault)
+
+    def shown(self, text: str) -> str:
+        """Return a text as it may be printed: in an agent's shell, without the hidden ids."""
+        if "vault" in vars(self):  # the command has opened it
+            text = for_cli.without_hidden_ids(self.vault, text)
+        return text
+
+    def tell_what_was_withheld(self) -> None:
+        count = for_cli.count_withheld(self.vault) if "vault" in vars(self) else 0
+        if count:
+            self.tell(
+                f"{counted(count, 'note')} withheld, because this is an agent's shell. "
+                "The user can run this in a terminal of their own."
+            )
 
     @property
     def can_ask(self) -> bool:
@@ -87,7 +104,7 @@ class Call:
     def tell(self, text: str) -> None:
         """Print text now, before the command's reply. With `--json` it goes to stderr."""
         stream = sys.stderr if self.as_json else sys.stdout
-        print(escape_invisible(text), file=stream, flush=True)
+        print(escape_invisible(self.shown(text)), file=stream, flush=True)
 
     def confirm(self, question: str, yes: bool) -> None:
         """Raise VaultError unless the user agrees, or has given `--yes`."""
@@ -115,9 +132,15 @@ def command(
         def run(context: typer.Context, vault: Path | None, as_json: bool, **given: Any) -> None:
             # `--vault` may also come before the command's name; `main._options` stores it here.
             root_vault_option = context.find_root().obj
-            reply = function(Call(vault or root_vault_option, as_json), **given)
+            call = Call(vault or root_vault_option, as_json)
+            try:
+                reply = function(call, **given)
+            except VaultError as error:
+                message, fix = call.shown(error.message), call.shown(error.fix)
+                call.tell_what_was_withheld()
+                raise VaultError(error.code, message, fix) from error
             if reply is not None:
-                _print_reply(reply, as_json)
+                _print_reply(call, reply)
 
         # Typer reads a command's options from its signature. So `run` gets a signature with the
         # function's own options and the shared ones.
@@ -152,10 +175,11 @@ def _parameters_for_typer(function: Command) -> list[inspect.Parameter]:
     ]
 
 
-def _print_reply(reply: Reply, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(reply.json, indent=2))
+def _print_reply(call: Call, reply: Reply) -> None:
+    if call.as_json:
+        print(call.shown(json.dumps(reply.json, indent=2)))
     elif reply.text:
-        print(escape_invisible(reply.text))
+        print(escape_invisible(call.shown(reply.text)))
+    call.tell_what_was_withheld()
     if not reply.ok:
         raise typer.Exit(1)

@@ -149,8 +149,17 @@ def _ask_about_each(call: Call, waiting: list[Pending]) -> int:
         if key == "y":
             approved += len(_approve(call, [pending]))
         elif key == "r":
-            call.vault.invalidate(pending.memory.id, "The owner retired it in a review.")
+            _retire(call, pending)
     return approved
+
+
+def _retire(call: Call, pending: Pending) -> None:
+    memory = pending.memory
+    if memory.author:  # one key must not retire it for the whole team
+        call.tell(f"It is the team's. To keep it out of a project: vault-tool mute {memory.id}")
+    else:
+        vault = Vault(call.given_vault or memory.vault)
+        vault.invalidate(memory.id, "The owner retired it in a review.")
 
 
 def _read_key() -> str:
@@ -194,6 +203,10 @@ def _text_to_read(pending: Pending) -> str:
     text = pending.text
     if pending.has_invisible_text:
         text += "\nIt has invisible characters, shown here as \\u escapes."
+    if pending.memory.author:
+        text += f"\nShared by {pending.memory.author}, in the team vault {pending.memory.vault}."
+    if pending.holds:
+        text += f"\nOnce approved, it holds these commands: {', '.join(pending.holds)}"
     if pending.diff:
         text += f"\n\nSince you approved it:\n{pending.diff}"
     return text

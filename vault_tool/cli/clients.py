@@ -1,5 +1,6 @@
 """The commands that connect agent clients, and those that the clients run."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -46,9 +47,12 @@ def uninstall(
     result = Vault.uninstall(client, path=call.root, dry_run=dry_run)
     if client:
         return _reply(result, [f"{client} is disconnected."])
-    has_vault = (call.root / ".git").is_dir()
-    if has_vault and not dry_run:
-        call.vault.uninstall_git_hooks()
+    roots = [call.root]
+    if not call.given_vault:
+        roots += [Path(listed.path) for listed in Vault.vaults()[1:]]
+    for root in roots:
+        if (root / ".git").is_dir() and not dry_run:
+            Vault(root).uninstall_git_hooks()
     return _reply(result, ["All clients are disconnected, and the git hooks removed."])
 
 
@@ -58,7 +62,7 @@ def hook(call: Call) -> None:
 
     Example: `vault-tool hook < event.json`
     """
-    run_hook(["--vault", str(call.root)])
+    run_hook(["--vault", str(call.given_vault)] if call.given_vault else [])
 
 
 @command(PANEL, "mcp")

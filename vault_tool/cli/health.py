@@ -107,18 +107,26 @@ def _recall_lines(figures: dict[str, Any]) -> list[str]:
 
 
 def _status_line(current: Status) -> str:
+    every = [current, *current.others]
     counts = {
-        "unpushed": current.unpushed,
-        "in conflict": current.conflicts,
-        "invalid": len(current.invalid),
-        "to look at (vault-tool status)": len(current.warnings),
+        "unpushed": sum(each.unpushed for each in every),
+        "in conflict": sum(each.conflicts for each in every),
+        "invalid": sum(len(each.invalid) for each in every),
+        "to look at (vault-tool status)": sum(len(each.warnings) for each in every),
     }
-    parts = [f"vault: {count_memories(current.live)}"]
+    parts = [f"vault: {count_memories(sum(each.live for each in every))}"]
     parts += [f"{number} {what}" for what, number in counts.items() if number]
     return ", ".join(parts)
 
 
 def _status_text(current: Status) -> str:
+    lines = [f"ADAPTER: {current.adapter}", *_vault_lines(current, is_first=True)]
+    for other in current.others:
+        lines += ["", *_vault_lines(other, is_first=False)]
+    return "\n".join(lines)
+
+
+def _vault_lines(current: Status, *, is_first: bool) -> list[str]:
     sync = "no remote"
     if current.remote:
         to_push = counted(current.unpushed, "commit")
@@ -126,13 +134,13 @@ def _status_text(current: Status) -> str:
     if not current.background:
         sync += " (background is off)"
     lines = [
-        f"ADAPTER: {current.adapter}",
-        f"vault: {current.vault}",
+        f"vault: {current.vault}" if is_first else f"vault {current.name}: {current.vault}",
         f"memories: {current.live:,} live in {counted(current.projects, 'project')}, "
         f"{current.approved:,} approved, {current.retired:,} retired",
         f"sync: {sync}",
-        f"hook: last run: {current.last_hook_run or 'never'}",
     ]
+    if is_first:
+        lines.append(f"hook: last run: {current.last_hook_run or 'never'}")
     if current.uncommitted:
         lines.append(f"hand edits: {counted(current.uncommitted, 'file')} not committed")
     if current.conflicts:
@@ -141,4 +149,4 @@ def _status_text(current: Status) -> str:
         lines.append(f"invalid: {counted(len(current.invalid), 'fault')}")
         lines += map(str, current.invalid[:_FAULTS_SHOWN])
     lines += [f"warning: {warning}" for warning in current.warnings]
-    return "\n".join(lines)
+    return lines

@@ -11,11 +11,14 @@ import typer
 from vault_tool.cli.app import Call, DryRun, Reply, app, command, counted, group
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
+from vault_tool.vault import Vault
 from vault_tool.vault.results import ImportReport
 
 PANEL = "Import and export"
 importers = group("Bring in notes from elsewhere. Safe to repeat; the source is never changed.")
 app.add_typer(importers, name="import", rich_help_panel=PANEL)
+_OF_A_WHOLE_PROJECT = ("excluded", "untraced", "waiting")
+
 Scope = Annotated[str | None, typer.Option(help="A project, or global.")]
 
 
@@ -28,6 +31,9 @@ class Layout(Enum):
 def import_claude(
     call: Call,
     dir: Annotated[Path | None, typer.Argument(show_default="~/.claude/projects")] = None,
+    scope: Annotated[
+        str | None, typer.Option(help="Whose notes the folder has, if that cannot be traced.")
+    ] = None,
     dry_run: DryRun = False,
 ) -> Reply:
     """Import Claude Code's auto-memory, from every project.
@@ -35,7 +41,9 @@ def import_claude(
     Example: `vault-tool import claude --dry-run`
     """
     with showing_progress() as progress:
-        report = call.vault.import_claude(dir, dry_run=dry_run, progress=progress)
+        report = call.vault.import_claude(
+            dir, scope=scope or None, dry_run=dry_run, progress=progress
+        )
     return import_reply(report, dry_run)
 
 
@@ -113,12 +121,13 @@ def export(
 
     Example: `vault-tool export --format index --out MEMORY.md`
     """
+    vault = Vault(call.given_vault)  # an export is whole, in whichever shell it is made
     as_json: object
     if format == Layout.index:
-        text = call.vault.export_index(scope=scope or None)
+        text = vault.export_index(scope=scope or None)
         as_json = text
     else:
-        records = call.vault.export(scope=scope or None)
+        records = vault.export(scope=scope or None)
         text = "".join(f"{json.dumps(record)}\n" for record in records)
         as_json = records
     if not out:
@@ -134,11 +143,17 @@ def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
         f"{report.unchanged:,} unchanged, {report.retired:,} retired."
     ]
     lines += _count_lines_by_reason("Ignored", report.ignored)
-    excluded = [entry for entry in report.skipped if entry["code"] == "excluded"]
-    lines += _count_lines_by_reason("Skipped", excluded)
+    by_project = [entry for entry in report.skipped if entry["code"] in _OF_A_WHOLE_PROJECT]
+    lines += _count_lines_by_reason("Skipped", by_project)
+    if any(entry["code"] == "untraced" for entry in by_project):
+        lines.append("Those wait until you say whose they are. See: vault-tool status")
     for entry in report.skipped:
-        if entry["code"] != "excluded":
+        if entry["code"] not in _OF_A_WHOLE_PROJECT:
             lines.append(f"Skipped {entry['path']}: {entry['reason']}")
+    for entry in report.kept_hidden:
+        lines.append(f"Kept {entry['path']} sensitive or retired, as it is under another name")
+    for pattern in report.unmatched_patterns:
+        lines.append(f"The pattern {pattern} matches no project on this machine.")
     for entry in report.redacted:
         lines.append(f"Redacted a secret in the copy of {entry['path']}")
     for entry in report.guessed:

@@ -15,6 +15,7 @@ from vault_tool.cli import (
     background,
     clients,
     cues,
+    forgetting,
     health,
     importing,
     memories,
@@ -23,6 +24,7 @@ from vault_tool.cli import (
     start,
     syncing,
     upkeep,
+    vaults,
     wiki,
 )
 from vault_tool.cli.app import VaultOption, app
@@ -33,10 +35,12 @@ from vault_tool.memory.display import escape_invisible
 _GROUPS = (
     start,
     memories,
+    forgetting,
     recall,
     cues,
     approval,
     syncing,
+    vaults,
     rules,
     clients,
     health,

@@ -10,12 +10,13 @@ from vault_tool.cli.app import Call, Id, Reply, command
 from vault_tool.cli.cues import Applies, Commands, Paths, Prompts
 from vault_tool.cli.editor import edit_in_editor
 from vault_tool.errors import VaultError, reason_of
-from vault_tool.memory.audience import PRIVACY_LEVELS
+from vault_tool.memory.audience import PRIVACY_LEVELS, SENSITIVE
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import Memory
+from vault_tool.memory.record import DEFAULT_VAULT, Memory
 from vault_tool.memory.times import format_time
+from vault_tool.vault import for_cli
 from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, PROGRESS, Version
 
 PANEL = "Memories"
@@ -82,7 +83,7 @@ def remember(
     )
     memory = result.memory
     if result.created:
-        lines = [f"Remembered {memory.id} ({memory.scope})"]
+        lines = [f"Remembered {memory.id} ({memory.scope}){origin_mark(memory)}"]
         lines += [f"It supersedes {old}" for old in memory.supersedes]
     else:
         lines = [f"Already remembered: {memory.id} ({memory.scope})"]
@@ -101,6 +102,8 @@ def show(call: Call, id: Id) -> Reply:
     """
     memory = call.vault.show(id)
     text = render(memory).decode().rstrip()
+    if memory.vault != DEFAULT_VAULT or memory.author:
+        text += f"\n\n{origin_mark(memory).strip()}"
     if not memory.live:
         text = f"RETIRED: this is no longer true. See: vault-tool history\n{text}"
     return Reply(memory.to_json(), text)
@@ -117,9 +120,11 @@ def list_(
     Example: `vault-tool list --all`
     """
     memories = call.vault.list(all=all, scope=scope)
-    text = "\n".join(
-        f"{memory.id}  {memory.scope}  {memory.title}{retired_mark(memory)}" for memory in memories
-    )
+    lines = []
+    for memory in memories:
+        marks = origin_mark(memory) + retired_mark(memory)
+        lines.append(f"{memory.id}  {memory.scope}  {memory.title}{marks}")
+    text = "\n".join(lines)
     return Reply([memory.to_json() for memory in memories], text or "There are no memories.")
 
 
@@ -155,7 +160,10 @@ def edit(
             privacy=privacy,
             supersedes=supersedes or (),
         )
-    return Reply(memory.to_json(), f"Saved {memory.id}{retired_mark(memory)}")
+    lines = [f"Saved {memory.id}{retired_mark(memory)}"]
+    if privacy == SENSITIVE:
+        lines += team_copy_lines(call, memory)
+    return Reply(memory.to_json(), "\n".join(lines))
 
 
 @command(PANEL, "invalidate")
@@ -169,7 +177,8 @@ def invalidate(
     memory = call.vault.invalidate(id, reason)
     if call.can_ask:  # the owner did it in person, and need not be told of it later
         call.vault.accept_lapse(memory.id)
-    return Reply(memory.to_json(), f"Retired {memory.id}")
+    lines = [f"Retired {memory.id}", *team_copy_lines(call, memory)]
+    return Reply(memory.to_json(), "\n".join(lines))
 
 
 @command(PANEL, "restore")
@@ -195,25 +204,20 @@ def history(call: Call, id: Id) -> Reply:
     return Reply([version.to_json() for version in versions], "\n".join(lines))
 
 
-@command(PANEL, "forget")
-def forget(call: Call, id: Id) -> Reply:
-    """Remove a memory from the files of every machine. Git history still holds the text.
+def origin_mark(memory: Memory) -> str:
+    """Return the mark that says where a memory is from, or nothing for the default vault."""
+    if memory.author:
+        return f" [{memory.vault}, shared by {memory.author}]"
+    if memory.vault != DEFAULT_VAULT:
+        return f" [{memory.vault}]"
+    return ""
 
-    Example: `vault-tool forget staging-runs`
-    """
-    chain = call.vault.history(id)
-    memory = call.vault.forget(id)
-    if call.can_ask:  # the owner did it in person, and need not be told of it later
-        call.vault.accept_lapse(memory.id)
-    kept = [version.id for version in chain if version.memory and version.id != memory.id]
-    note = (
-        "Git history still holds its text, here and on the remote. If it was a secret, change it."
-    )
-    lines = [f"Forgot {memory.id}", note]
-    if kept:
-        lines.append(f"Other versions of it are still in the vault: {', '.join(kept)}")
-    answer = {"id": memory.id, "forgotten": True, "note": note, "other_versions": kept}
-    return Reply(answer, "\n".join(lines))
+
+def team_copy_lines(call: Call, memory: Memory) -> list[str]:
+    lines = []
+    for copy in for_cli.team_copies(call.vault, memory):
+        lines.append(f"The team vault {copy.vault} keeps its own copy: {copy.id}")
+    return lines
 
 
 def retired_mark(memory: Memory) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from vault_tool.cli.app import Call, Reply, app, command, count_memories, counted, group
-from vault_tool.cli.memories import retired_mark
+from vault_tool.cli.memories import origin_mark, retired_mark
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import cut, escape_invisible
@@ -59,7 +59,7 @@ def search(
     results = call.vault.search(
         text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag, explain=explain
     )
-    for_cli.open_recall_gate(call.root)
+    for_cli.open_recall_gate(call.given_vault)
     lines = []
     for hit in results.hits:
         lines += _hit_lines(hit, format)
@@ -81,7 +81,7 @@ def graph_callers(
     Example: `vault-tool graph callers createRoleAssignment`
     """
     found = Vault.callers(symbol)
-    for_cli.open_recall_gate(call.root)
+    for_cli.open_recall_gate(call.given_vault)
     lines = []
     for caller in found.results:
         within = f"in {caller.within}: " if caller.within else ""
@@ -117,14 +117,15 @@ def _answer_with_banner(call: Call, banner: str, lines: list[str], format: Forma
     if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
         return "\n".join(lines)
     shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]
-    file = for_cli.save_long_answer(call.root, escape_invisible("\n".join(rest)) + "\n")
+    file = for_cli.save_long_answer(call.root, escape_invisible(call.shown("\n".join(rest))) + "\n")
     shown.append(f"… {counted(len(rest), 'more line')} in {file}")
     return "\n".join(shown)
 
 
 def _hit_lines(hit: Hit, format: Format) -> list[str]:
     memory = hit.memory
-    heading = f"{memory.id} {memory.valid_from:%Y-%m-%d} {memory.scope}{retired_mark(memory)}"
+    heading = f"{memory.id} {memory.valid_from:%Y-%m-%d} {memory.scope}"
+    heading += f"{origin_mark(memory)}{retired_mark(memory)}"
     if hit.receipt:
         heading += f" evidence receipt: {hit.receipt}"
     heading = one_line(heading)

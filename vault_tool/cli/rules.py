@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
-from vault_tool.memory.audience import Audience
 from vault_tool.vault import Vault
 
 PANEL = "Rules"
@@ -84,4 +83,5 @@ def accept(call: Call, yes: Yes = False) -> Reply:
 
 def _vault_here(call: Call) -> Vault:
     """Open the vault that was given, else the one around the working folder, else the default."""
-    return Vault(call.given_vault or Vault.around("."), audience=Audience.OWNER)
+    call.given_vault = call.given_vault or Vault.around(".")
+    return call.vault

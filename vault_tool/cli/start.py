@@ -1,6 +1,7 @@
 """The commands for getting started."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,9 +16,12 @@ from vault_tool.cli.importing import import_reply
 from vault_tool.cli.progress import showing_progress
 from vault_tool.cli.syncing import sync_reply
 from vault_tool.cli.upkeep import groups_text
+from vault_tool.cli.vaults import added_reply
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import Config, config_file, load_config, save_setting, vault_path
-from vault_tool.vault import Vault
+from vault_tool.machine.config import config_file, load_config, save_setting
+from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.scope import GLOBAL, is_local
+from vault_tool.vault import Vault, for_cli
 
 PANEL = "Start"
 Remote = Annotated[str | None, typer.Option(metavar="URL", help="A git remote to sync through.")]
@@ -36,8 +40,13 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
         message = "setup has to ask which projects to leave out, and has no terminal"
         raise VaultError("usage", message, "add --yes to import all that is not excluded")
     _list_projects(call, projects)
+    for_work: list[str] = []
+    left_out: list[str] = []
     if projects and ask:
-        _ask_what_to_exclude(call, sorted(projects))
+        for_work = _ask_for_work_projects(call, sorted(projects))
+        left_out = _ask_for_projects(call, "Leave out which?", sorted(projects))
+    elif _has_several_owners(projects) and len(Vault.vaults()) == 1:
+        call.tell("They have several owners. To keep work apart: vault-tool vaults add --help")
     steps: dict[str, Any] = {}
 
     def report(step: str, reply: Reply) -> None:
@@ -46,6 +55,10 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
 
     report("init", _create_or_join(call.root, remote))
     vault = call.vault
+    if left_out:
+        _leave_out(call, left_out)
+    if for_work:
+        report("work", _add_work_vault(call, for_work))
     steps["author"] = vault.author()
     call.tell(f"Commits are made as {steps['author']} (git's user.name and user.email).")
     with showing_progress() as progress:
@@ -55,7 +68,7 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     if ask:
         offer_approval(call)
         _offer_capture()
-    if vault.remote():
+    if vault.remote() or for_work:
         try:
             report("sync", sync_reply(vault.sync(test_push=True)))
         except VaultError as error:
@@ -86,7 +99,7 @@ def init(
 
     Example: `vault-tool init ~/memory-vault`
     """
-    return _create_or_join(vault_path(path or call.given_vault), remote)
+    return _create_or_join(for_cli.root_of(path or call.given_vault), remote)
 
 
 @command(PANEL, "demo")
@@ -110,13 +123,14 @@ def _offer_capture() -> None:
 def _create_or_join(root: Path, remote: str | None) -> Reply:
     vault = Vault.init(root, remote=remote)
     configured_root = Path(load_config().vault).expanduser()
+    is_listed = str(root) in [listed.path for listed in Vault.vaults()]
     is_the_first_vault = not configured_root.exists() and "VAULT_TOOL_VAULT" not in os.environ
-    if is_the_first_vault and root != configured_root:
+    if is_the_first_vault and not is_listed and root != configured_root:
         save_setting("vault", str(root))
     memories = len(vault.list(all=True))
     text = f"The vault at {root} is ready, with {count_memories(memories)}."
-    if vault_path() != root:
-        text += f"\nCommands use {vault_path()}"
+    if for_cli.root_of(None) != root and not is_listed:
+        text += f"\nCommands use {for_cli.root_of(None)}"
         text += f" unless you pass --vault or set `vault` in {config_file()}"
     return Reply({"vault": str(root), "memories": memories}, text)
 
@@ -136,34 +150,61 @@ def _connect_clients(call: Call) -> list[str]:
 
 
 def _list_projects(call: Call, notes_by_scope: dict[str, int]) -> None:
-    config = load_config()
     ending = ":" if notes_by_scope else "."
     call.tell(f"Claude Code has notes on {counted(len(notes_by_scope), 'project')}{ending}")
     for number, scope in enumerate(sorted(notes_by_scope), 1):
         details = counted(notes_by_scope[scope], "note")
-        if config.excludes(scope):
-            details += ", excluded"
+        home = for_cli.home_name(scope)
+        if home != DEFAULT_VAULT:
+            details += f", for the vault {home}" if home else ", excluded"
         call.tell(f"{number:4}  {scope} ({details})")
 
 
-def _ask_what_to_exclude(call: Call, scopes: list[str]) -> None:
-    """Ask which projects to leave out, and add them to the `exclude` setting.
+def _has_several_owners(scopes: Iterable[str]) -> bool:
+    owners = {"/".join(scope.split("/")[:2]) for scope in scopes if scope != GLOBAL}
+    return sum(not is_local(owner) for owner in owners) > 1
+
+
+def _ask_for_work_projects(call: Call, scopes: list[str]) -> list[str]:
+    """Offer a second vault to someone who has only one, and projects of several owners."""
+    if call.given_vault or len(Vault.vaults()) > 1 or not _has_several_owners(scopes):
+        return []
+    call.tell("They have several owners. Work can have a vault of its own, with its own remote.")
+    return _ask_for_projects(call, "Which are work?", scopes)
+
+
+def _add_work_vault(call: Call, patterns: list[str]) -> Reply:
+    """Ask until the vault is made, because the import that follows would go astray without it."""
+    while True:
+        path = typer.prompt("The work vault's folder", default="~/work-vault")
+        question = "Its git remote (Enter to keep it on this machine)"
+        remote = typer.prompt(question, default="", show_default=False)
+        try:
+            return added_reply(Vault.add_vault("work", path, remote=remote, projects=patterns))
+        except VaultError as error:
+            call.tell(f"{error.message}\n{error.fix}")
+
+
+def _leave_out(call: Call, patterns: list[str]) -> None:
+    save_setting("exclude", sorted({*load_config().exclude, *patterns}))
+    call.vault.exclude(patterns)
+    call.tell(
+        "These names are now in the vault's vault.toml, and will sync, so that every machine "
+        "leaves them out. A machine on an older version of vault-tool needs its own `exclude`."
+    )
+
+
+def _ask_for_projects(call: Call, question: str, scopes: list[str]) -> list[str]:
+    """Ask for some projects, and return their patterns.
 
     It asks again until every answer matches a project, since a typo would let that project in.
     """
-    question = "Leave out which? (numbers, or patterns like github.com/employer/*; Enter for none)"
+    question += " (numbers, or patterns like github.com/employer/*; Enter for none)"
     by_number = {str(number): scope for number, scope in enumerate(scopes, 1)}
     while True:
         answers = typer.prompt(question, default="", show_default=False).replace(",", " ").split()
         patterns = [by_number.get(answer, answer) for answer in answers]
-        unmatched = [pattern for pattern in patterns if not _matches_any(pattern, scopes)]
+        unmatched = [pattern for pattern in patterns if not for_cli.matches_a_project(pattern)]
         if not unmatched:
-            break
+            return patterns
         call.tell(f"No project matches {', '.join(unmatched)}.")
-    if patterns:
-        save_setting("exclude", sorted({*load_config().exclude, *patterns}))
-
-
-def _matches_any(pattern: str, scopes: list[str]) -> bool:
-    """Whether the pattern, as an `exclude` setting, would exclude any of these projects."""
-    return Config(exclude=(pattern,)).excludes(*scopes)

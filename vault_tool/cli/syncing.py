@@ -7,10 +7,11 @@ import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
 from vault_tool.errors import VaultError
+from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.vault.results import SyncReport
 
 PANEL = "Sync"
-projects = group("See the projects, and join two names of one.")
+projects = group("See the projects, join two names of one, or forget one.")
 app.add_typer(projects, name="project", rich_help_panel=PANEL)
 
 
@@ -30,9 +31,12 @@ def sync(
         bool,
         typer.Option("--accept-rewrite", help="Merge a rewritten remote; push back what it lost."),
     ] = False,
+    accept_purge: Annotated[
+        bool, typer.Option("--accept-purge", help="Drop here what another machine has purged.")
+    ] = False,
     yes: Yes = False,
 ) -> Reply:
-    """Commit hand edits, fetch, merge, reindex and push.
+    """Commit hand edits, fetch, merge, reindex and push, in every vault.
 
     Example: `vault-tool sync`
     """
@@ -42,10 +46,18 @@ def sync(
         call.confirm("Redact these, and squash the unpushed commits into one?", yes)
         call.vault.scrub()
         call.tell("Scrubbed. This clone's reflog holds the old commits until git prunes them.")
-    return sync_reply(call.vault.sync(accept_rewrite=accept_rewrite))
+    return sync_reply(call.vault.sync(accept_rewrite=accept_rewrite, accept_purge=accept_purge))
 
 
 def sync_reply(report: SyncReport) -> Reply:
+    lines = []
+    for each in (report, *report.others):
+        first, *rest = _sync_lines(each)
+        lines += [f"{each.vault}: {first}" if report.others else first, *rest]
+    return Reply(report.to_json(), "\n".join(lines))
+
+
+def _sync_lines(report: SyncReport) -> list[str]:
     if report.remote:
         moved = f"{counted(report.pulled, 'file')} in, {counted(report.pushed, 'file')} out"
         lines = [f"Synced with {report.remote}: {moved}."]
@@ -60,7 +72,14 @@ def sync_reply(report: SyncReport) -> Reply:
         lines += map(str, report.invalid)
     if report.conflicts:
         lines.append(f"{counted(report.conflicts, 'open conflict')}: vault-tool conflicts")
-    return Reply(report.to_json(), "\n".join(lines))
+    for path in report.kept_hidden:
+        lines.append(f"{path} would have undone `sensitive` or `forget`, and was corrected.")
+    if report.kept_back:
+        files = counted(len(report.kept_back), "file")
+        lines.append(f"Kept {files} of excluded projects off the remote. See: vault-tool status")
+    if report.review:
+        lines.append(f"Your changes wait for review. Open a pull request: {report.review}")
+    return lines + report.notices
 
 
 @command(PANEL, "conflicts")
@@ -112,6 +131,8 @@ def project_list(call: Call) -> Reply:
         line = f"{project.live:6,}  {project.scope}"
         for alias in project.aliases:
             line += f"  = {alias}"
+        if project.vault != DEFAULT_VAULT:
+            line += f"  [{project.vault}]"
         if project.excluded:
             line += "  (excluded)"
         lines.append(line)

@@ -57,8 +57,7 @@ class ClaudeCode(Client):
     shell_tools = _SHELLS
     edit_tools = _EDITORS
     keeps_claude_notes = True
-    # Not CLAUDECODE, which its editor extensions also set in the user's own terminal.
-    shell_variables = ("CLAUDE_CODE_CHILD_SESSION",)
+    shell_variables = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")
     session_variable = "CLAUDE_CODE_SESSION_ID"
     project_variable = "CLAUDE_PROJECT_DIR"
     can_offer_approval = True

@@ -79,7 +79,7 @@ class Client(Protocol):
     keeps_claude_notes: bool = False
     """Whether it writes the notes that `import claude` reads."""
     shell_variables: tuple[str, ...] = ()
-    """The environment variables that mark a command of its agent. No person's terminal has them."""
+    """The environment variables that mark a command of its agent."""
     session_variable: str = ""
     """The environment variable in which its shell commands find their conversation's id."""
     project_variable: str = ""

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
@@ -12,6 +13,7 @@ from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.sync.unfinished_pull import finish_merge
 from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,31 @@ _JOB_PROBES = (
     Probe("background", job_probes.background),
     Probe("error log", job_probes.error_log),
 )
+_ONCE_FOR_A_MACHINE = ("hook log",)
+
+
+def doctor_all(vaults: Workspaces, client_probes: Iterable[Probe], *, fix: bool) -> list[Check]:
+    """Probe every vault. The names of the checks of all but the first start with the vault's."""
+    first = vaults.router.first_present
+
+    def probe(workspace: Workspace) -> list[Check]:
+        if first.is_at(workspace.root):
+            return doctor(workspace, client_probes, fix=fix)
+        checks = doctor(workspace, [], fix=fix)
+        name = workspace.entry.name
+        own = [check for check in checks if check.name not in _ONCE_FOR_A_MACHINE]
+        return [replace(check, name=f"{name}: {check.name}") for check in own]
+
+    checks = list(chain.from_iterable(vaults.each(vaults.router.in_use, probe)))
+    for name, error in vaults.problems.items():
+        checks.append(Check.failed(f"{name}: vault", error))
+    return checks
 
 
 def doctor(
     workspace: Workspace, client_probes: Iterable[Probe], *, fix: bool = False
 ) -> list[Check]:
-    """Run every probe. With ``fix``, repair what fails and probe it again.
+    """Run every probe on one vault. With ``fix``, repair what fails and probe it again.
 
     The order matters for ``fix``: a client's hook can work only once the index does.
     """

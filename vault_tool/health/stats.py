@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any
 
-from vault_tool.health.hook_log import PROMPT_EVENT, Run, real_runs
+from vault_tool.health.hook_log import PROMPT_EVENT, Run
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress
@@ -31,12 +31,12 @@ _TOP_MEMORIES_LISTED = 10
 
 
 def stats(
-    workspace: Workspace, days: int, audience: Audience, progress: Progress
+    workspace: Workspace, logged: list[Run], days: int, audience: Audience, progress: Progress
 ) -> dict[str, Any]:
     """Return what `stats --json` prints. It names only the memories that the audience may see."""
     snapshot = workspace.snapshot()
     since = format_time(workspace.now() - timedelta(days=days))
-    runs = [run for run in real_runs(workspace.state) if run.time >= since]
+    runs = [run for run in logged if run.time >= since]
     # A run that failed before it had read its event counts as a run for a prompt.
     prompts = [
         run for run in runs if run.event in (PROMPT_EVENT, "") and run.outcome in PROMPT_OUTCOMES

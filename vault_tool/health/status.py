@@ -1,12 +1,14 @@
 """The state of a vault at a glance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from vault_tool.health import boundaries
 from vault_tool.health.hook_log import real_runs
 from vault_tool.machine.background import is_job_enabled, last_outcome, repeated_failure
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
+from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.store import githooks
 from vault_tool.store.approvals import Approvals
 from vault_tool.store.checks import working_faults
@@ -17,6 +19,7 @@ from vault_tool.sync.remote import (
     unpushed_commit_times,
 )
 from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
 
 _LAPSES_SHOWN = 10
 
@@ -39,9 +42,28 @@ class Status:
     last_hook_run: str | None
     background: bool
     warnings: list[str]
+    name: str = DEFAULT_VAULT
+    waiting: int = 0
+    """How many of Claude Code's notes are not imported, because their vault is in doubt or away."""
+    others: list["Status"] = field(default_factory=list)
+    """The other vaults of this machine."""
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"invalid": [fault.to_json() for fault in self.invalid]}
+        return vars(self) | {
+            "invalid": [fault.to_json() for fault in self.invalid],
+            "others": [other.to_json() for other in self.others],
+        }
+
+
+def status_of_all(vaults: Workspaces) -> Status:
+    """Return the state of the first vault that can be read, with the others inside it."""
+    first, *others = vaults.each(vaults.router.in_use, status)
+    warnings = list(first.warnings)
+    for name, error in vaults.problems.items():
+        warnings.append(f"the vault {name} cannot be used: {error.message}. Fix: {error.fix}")
+    waiting, doubts = boundaries.waiting_notes(vaults.router)
+    warnings += doubts + boundaries.idle_patterns(vaults)
+    return replace(first, warnings=warnings, waiting=waiting, others=others)
 
 
 def status(workspace: Workspace) -> Status:
@@ -58,7 +80,7 @@ def status(workspace: Workspace) -> Status:
         retired=len(snapshot.contents.memories) - len(live),
         approved=sum(approvals.is_approved(outline.id) for outline in live),
         projects=len({snapshot.policy.project_of(scope) for scope in scopes}),
-        uncommitted=len(snapshot.paths_differing_from(tree.committed_snapshot())),
+        uncommitted=len(tree.working_snapshot().paths_differing_from(tree.committed_snapshot())),
         unpushed=len(unpushed_commit_times(tree)),
         conflicts=len(list_conflicts(snapshot, Audience.OWNER)),
         invalid=working_faults(tree),
@@ -66,7 +88,8 @@ def status(workspace: Workspace) -> Status:
         last_sync=last_outcome(workspace.state, "sync").succeeded,
         last_hook_run=runs[-1].time if runs else None,
         background=is_job_enabled(workspace.config),
-        warnings=_warnings(workspace, approvals),
+        warnings=_warnings(workspace, approvals) + boundaries.out_of_place(workspace, snapshot),
+        name=workspace.entry.name,
     )
 
 

@@ -1,12 +1,14 @@
 """What a conversation was given, from the hook's own record."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.conversations import Conversation, given_in, last_conversation
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.audience import Audience
-from vault_tool.workspace import Workspace
+from vault_tool.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -21,26 +23,30 @@ class ConversationRecord:
 
 
 def what_was_given(
-    workspace: Workspace, session: str | None, running_in: str, audience: Audience
+    state: LocalState,
+    snapshots: Sequence[Snapshot],
+    session: str | None,
+    running_in: str,
+    audience: Audience,
 ) -> ConversationRecord:
     """Return the memories that a conversation was given, hiding any that the audience may not see.
 
     The conversation is ``session`` if that is given. Otherwise it is ``running_in``, the one that
     this command runs in, or failing that the last one.
     """
-    folder = Conversation(workspace.state, session or running_in).folder
+    folder = Conversation(state, session or running_in).folder
     if not folder.is_dir():
         if session:
             fix = "give the client's whole session id, or leave it out for the last conversation"
             raise VaultError("not_found", f"this machine has no conversation {session}", fix)
-        folder = last_conversation(workspace.state) or folder
-    snapshot = workspace.snapshot()
+        folder = last_conversation(state) or folder
     rows = given_in(folder)
     for row in rows:
         session = row.pop("conversation")
-        outline = snapshot.contents.memories.get(row["id"])
-        if outline and audience.may_see(outline):
-            row["title"] = snapshot.memory(outline.id).title
+        holders = [snapshot for snapshot in snapshots if row["id"] in snapshot.contents.memories]
+        memories = [snapshot.memory(row["id"]) for snapshot in holders]
+        if memories and all(map(audience.may_see, memories)):
+            row["title"] = memories[0].title
         else:  # an id contains the title's words, so most of it is hidden too
             row["id"] = f"…{row['id'][-4:]}"
             row["title"] = "(withheld)"

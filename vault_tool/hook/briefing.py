@@ -51,12 +51,15 @@ class _Briefing:
         self._cwd = recall.request.event.cwd
 
     def message(self) -> Message:
-        chosen = {choice.memory.id: choice for choice in self._rules() + self._recaps()}
+        chosen: dict[str, Choice] = {}
+        for choice in self._rules() + self._recaps():
+            if not any(_is_another_vaults_copy(choice, other) for other in chosen.values()):
+                chosen[choice.memory.key] = choice
         most_lines = _MOST_LINES
         if not self._client.takes_context(events.PROMPT):
             most_lines += _MOST_FACTS
             for fact in self._facts(without=chosen):
-                chosen[fact.memory.id] = fact
+                chosen[fact.memory.key] = fact
         remarks = list(islice(self._warnings(), _MOST_WARNINGS))
         room = _MOST_CHARACTERS - len("\n".join([*remarks, _MORE_RULES, ""]))
         budget = Budget(
@@ -118,7 +121,7 @@ class _Briefing:
         never hear of them.
         """
         listed = self._read_listing(CURATED, IN_SCOPE, self._place.scope)
-        facts = islice((memory for memory in listed if memory.id not in without), _MOST_FACTS)
+        facts = islice((memory for memory in listed if memory.key not in without), _MOST_FACTS)
         reason = "this client takes no notes with a prompt"
         return [Choice(fact, with_text=False, reason=reason) for fact in facts]
 
@@ -128,6 +131,8 @@ class _Briefing:
             for memory in newest_memories(
                 self._reader, lane, listing, scope, _MOST_READ_FROM_A_LISTING
             ):
+                if memory.is_team and lane != CURATED:  # a teammate's recap is not where we ended
+                    continue
                 if self._recall.asker.may_be_offered(memory) and self._recall.is_current(memory):
                     yield memory
 
@@ -141,7 +146,11 @@ class _Briefing:
             ):
                 name = (memory.source or "").removeprefix(SOURCE_PREFIX)
                 is_misleading = memory.became_false and (folder.path / name).is_file()
-                if is_misleading and self._recall.asker.audience.may_see(memory):
+                if (
+                    is_misleading
+                    and not memory.is_team
+                    and self._recall.asker.audience.may_see(memory)
+                ):
                     day = memory.valid_until.date() if memory.valid_until else ""
                     shown_name = cut(frame.defuse_tags(name), _LONGEST_FILE_NAME)
                     yield (
@@ -152,6 +161,11 @@ class _Briefing:
 
 def _choice_with_text(memory: IndexedMemory, reason: str) -> Choice:
     return Choice(memory, with_text=True, reason=reason)
+
+
+def _is_another_vaults_copy(choice: Choice, other: Choice) -> bool:
+    one, two = choice.memory, other.memory
+    return one.vault != two.vault and (one.title, one.body) == (two.title, two.body)
 
 
 def _keep_if_few(rules: list[Choice]) -> list[Choice]:

@@ -109,9 +109,9 @@ def not_yet_given(choices: Sequence[Choice], conversation: Conversation) -> list
     """
     fresh = []
     for choice in choices:
-        if conversation.was_given(choice.memory.id, TEXT):
+        if conversation.was_given(choice.memory.key, TEXT):
             continue
-        if choice.with_text or not conversation.was_given(choice.memory.id, LINE):
+        if choice.with_text or not conversation.was_given(choice.memory.key, LINE):
             fresh.append(choice)
     return fresh
 
@@ -126,7 +126,7 @@ def handed_over(
     """
     items = []
     for item in message.items:
-        is_first = conversation.give(item.id, item.strength)
+        is_first = conversation.give(item.choice.memory.key, item.strength)
         if is_first or held:
             items.append(item)
     given = [Given(item.id, item.strength, item.choice.reason) for item in items]

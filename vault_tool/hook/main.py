@@ -7,17 +7,21 @@ import threading
 import time
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 
 from vault_tool.clients.claude import is_hooked_without_the_plugin
 from vault_tool.clients.events import Event
 from vault_tool.clients.registry import read_event
+from vault_tool.errors import VaultError
 from vault_tool.health.hook_log import Run, log_run
 from vault_tool.hook.request import IGNORED, Answer, Request
 from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import load_config, vault_path
+from vault_tool.machine.config import Config, load_config, salvage_config, vault_path
 from vault_tool.machine.error_log import describe, log_error
 from vault_tool.machine.processes import SUMMARISING
+from vault_tool.machine.routing import Router
 from vault_tool.machine.state import LocalState
+from vault_tool.machine.vaults import all_vaults, given_vault
 from vault_tool.memory.times import format_time
 
 DEADLINE = 3.0
@@ -52,12 +56,9 @@ class _HookRun:
         self._event: Event | None = None
 
     def answer(self, arguments: list[str]) -> Answer:
-        vault_option = _vault_option(arguments)
-        if vault_option:  # find the log before reading the settings, in case they are faulty
-            self._state = LocalState.of_vault(vault_path(vault_option))
-        config = load_config()
-        root = vault_path(vault_option, config)
-        self._state = LocalState.of_vault(root)
+        config, only, mistake = _settings(_vault_option(arguments))
+        self._state = LocalState.of_vault(Router(config, only).first_present.root)
+
         with open(_STDIN, "rb", closefd=False) as stdin:
             received = read_event(stdin.read(_MOST_EVENT_BYTES))
         if received is None or SUMMARISING in os.environ:
@@ -65,10 +66,14 @@ class _HookRun:
         if "--plugin" in arguments and is_hooked_without_the_plugin():
             return IGNORED
         client, self._event = received
-        request = Request(root, config, client, self._event, system_clock(), self._allow_more_time)
+        request = Request(only, config, client, self._event, system_clock(), self._allow_more_time)
         from vault_tool.hook.respond import respond  # here, so that a failure to load it is logged
 
-        return respond(request)
+        if not mistake:
+            return respond(request)
+        log_error(self._state, f"hook, {self._event.name}", mistake)
+        request.problems.append(f"{mistake.message}. Nothing is synced until you {mistake.fix}")
+        return respond(request)._replace(error=describe(mistake))
 
     def failure(self, error: Exception) -> Answer:
         if self._state:
@@ -116,6 +121,23 @@ class _HookRun:
             canary = self._event.session if self._event.is_canary else ""
             entry = entry._replace(event=self._event.name, canary=canary)
         return entry
+
+
+def _settings(vault_option: str | None) -> tuple[Config, Path | None, VaultError | None]:
+    """Return the settings, the vault that stands alone if one does, and any mistake in the files.
+
+    After a mistake, recall goes on with what can still be read, and nothing is written.
+    """
+    mistake = None
+    try:
+        config = load_config()
+    except VaultError as error:
+        config, mistake = salvage_config(), error
+    try:
+        all_vaults(config)
+        return config, given_vault(vault_option, config), mistake
+    except VaultError as error:
+        return salvage_config(), vault_path(vault_option, config), mistake or error
 
 
 def _vault_option(arguments: list[str]) -> str | None:

@@ -34,8 +34,8 @@ def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
     rules, matches = recall.read(read)
     rules = not_yet_given(rules, recall.conversation)
     matches = not_yet_given(matches, recall.conversation)
-    rule_ids = {rule.memory.id for rule in rules}
-    matches = [match for match in matches if match.memory.id not in rule_ids]
+    rule_keys = {rule.memory.key for rule in rules}
+    matches = [match for match in matches if match.memory.key not in rule_keys]
     slots_left = max(0, MOST_FOR_A_PROMPT - len(rules))
     matches = _limit_doubtful(recall, matches[:slots_left])
     budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
@@ -82,8 +82,12 @@ def _rules_for_requested_commands(recall: Recall, reader: Reader, prompt: str) -
     """
     commands = commands_in("\n".join(commands_ordered_by(prompt)))
     found = most_pressing_first(governing_commands(reader, commands, recall.asker))
-    own = [rule for rule in found if not rule.is_visitor and recall.is_current(rule.memory)]
-    return [rule.choice(with_text=True) for rule in own]
+    choices = []
+    for rule in found:
+        is_own = not rule.is_visitor and not rule.memory.is_only_a_teammates_word
+        if is_own and recall.is_current(rule.memory):
+            choices.append(rule.choice(with_text=True))
+    return choices
 
 
 def _limit_doubtful(recall: Recall, choices: list[Choice]) -> list[Choice]:

@@ -1,22 +1,24 @@
 """What the handlers that recall have in common: reading the index, and handing a message over."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from vault_tool.errors import VaultError
 from vault_tool.hook.delivery import Message, handed_over
 from vault_tool.hook.request import SILENT, Answer, Request, for_the_user
-from vault_tool.machine.state import StateFile
+from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.policy import POLICY_FILE, read_switch
 from vault_tool.recall.asker import Asker
+from vault_tool.recall.index.joined import read_indexes
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import (
     IndexDamagedError,
     Reader,
     index_exists,
     index_folder,
-    read_index,
 )
 from vault_tool.recall.reach import Place
 
@@ -30,43 +32,38 @@ class Recall:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.conversation = request.conversation
-        self.asker = Asker(Audience.AGENT, Place.of(request.event.cwd), request.now)
+        place = Place.in_project(request.project, request.event.cwd)
+        self.asker = Asker(Audience.AGENT, place, request.now)
 
     @property
     def place(self) -> Place:
         return self.asker.place
 
     def read(self, query: Callable[[Reader], T]) -> T:
-        """Call ``query`` with a reader of the index, and return its result.
+        """Call ``query`` with a reader of the indexes, and return its result.
 
-        If the index is missing or damaged, ask the background job to rebuild it and raise
-        VaultError. Just after an upgrade, a small vault is indexed on the spot instead.
+        A vault whose index is missing or damaged is left out. If none is left, raise VaultError.
         """
 
         def query_with_project(reader: Reader) -> T:
             self.asker = self.asker.with_project_from_index(reader)
             return query(reader)
 
-        state = self.request.state
+        if not self.request.vaults:
+            message = "none of this project's vaults is there"
+            raise VaultError("no_vault", message, "vault-tool doctor")
         try:
-            return read_index(state, query_with_project)
+            return read_indexes(self.request.vaults, query_with_project, self._repair)
         except IndexDamagedError as error:
-            if index_exists(state):
-                state.touch(StateFile.INDEX_IS_DAMAGED)
-            self.request.request_job()
-            if not self._is_quick_upgrade():
-                message = f"the index is missing or damaged ({error})"
-                raise VaultError("index", message, "vault-tool reindex") from error
-        from vault_tool.hook.slow_steps import build_index
-
-        build_index(self.request)
-        return read_index(state, query_with_project)
+            message = f"the index is missing or damaged ({error})"
+            raise VaultError("index", message, "vault-tool reindex") from error
 
     def is_current(self, memory: IndexedMemory) -> bool:
         """Whether the memory's file is as it was indexed. If not, ask for the background job."""
-        if memory.matches_its_file(self.request.root):
+        root = next(entry.root for entry in self.request.vaults if entry.name == memory.vault)
+        if memory.matches_its_file(root):
             return True
-        self.request.request_job()
+        self.request.request_job(root)
         return False
 
     def hand_over(self, message: Message, *, held: bool = False) -> Message:
@@ -91,20 +88,41 @@ class Recall:
         return []
 
     def is_switched_on(self, name: Literal["hold", "announce"]) -> bool:
-        """Whether this switch is on in the vault's `vault.toml`."""
+        """Whether this switch is on in the default vault's `vault.toml`. A team has no say."""
         try:
             policy = (self.request.root / POLICY_FILE).read_bytes()
         except OSError:
             policy = b""
         return read_switch(policy, name)
 
-    def _is_quick_upgrade(self) -> bool:
-        """Whether the only index is another release's, and the vault is small enough to index now.
+    def _repair(self, vault: VaultEntry) -> bool:
+        """Ask the background job to build a vault's index again. Return whether it is there now.
 
-        This happens once. Without it, the first prompt after an upgrade would get no memories.
+        Just after an upgrade, a small vault is indexed on the spot.
         """
-        state = self.request.state
-        folders = state.all_paths(StateFile.INDEX)
-        if not folders or index_folder(state) in folders:
+        state = LocalState.of_vault(vault.root)
+        if index_exists(state):
+            state.touch(StateFile.INDEX_IS_DAMAGED)
+        self.request.request_job(vault.root)
+        if not _is_quick_upgrade(vault.root):
+            if len(self.request.vaults) > 1:
+                problem = f"the vault {vault.name} has no index to read. Fix: vault-tool reindex"
+                self.request.problems.append(problem)
             return False
-        return len(list(self.request.root.glob("memories/*/*.md"))) <= _MOST_MEMORIES_TO_INDEX_NOW
+
+        from vault_tool.hook.slow_steps import build_index
+
+        build_index(self.request, vault.root)
+        return True
+
+
+def _is_quick_upgrade(root: Path) -> bool:
+    """Whether the only index is another release's, and the vault is small enough to index now.
+
+    This happens once. Without it, the first prompt after an upgrade would get no memories.
+    """
+    state = LocalState.of_vault(root)
+    folders = state.all_paths(StateFile.INDEX)
+    if not folders or index_folder(state) in folders:
+        return False
+    return len(list(root.glob("memories/*/*.md"))) <= _MOST_MEMORIES_TO_INDEX_NOW

@@ -21,9 +21,8 @@ from vault_tool.machine.claude_notes import sources_changed_since
 from vault_tool.machine.error_log import log_error
 from vault_tool.machine.files import age
 from vault_tool.machine.lapse_notices import take_untold_lapses
-from vault_tool.machine.projects import scope_of
 from vault_tool.machine.recent_writes import written_since
-from vault_tool.machine.state import StateFile
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.recall.index.whoosh_stand_ins import import_whoosh_quickly
 
 if TYPE_CHECKING:
@@ -44,20 +43,33 @@ def respond(request: Request) -> Answer:
         return handler(request)
     client_keeps_notes = request.client.keeps_claude_notes and event.is_sender_certain
     if client_keeps_notes and not request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
-        # Switch the import on here, since a user of the plugin never runs `install`.
-        request.state.touch(StateFile.IMPORT_CLAUDE_NOTES)
+        _switch_import_on(request)
     if event.has_lost_context:
         request.conversation.lose_context()
     answer = IGNORED
     try:
         answer = handler(request)
+        if request.problems and not answer.output:
+            answer = answer._replace(output=request.say())
     finally:  # capture and the background job go on even if recall has failed
         if request.config.capture and event.session:
-            with suppress(OSError):
+            with suppress(OSError, VaultError):
                 _keep_evidence(request, answer)
         if _is_job_due(request):
-            request.request_job()
+            for entry in request.router.in_use:
+                if entry.exists:
+                    request.request_job(entry.root)
     return answer
+
+
+def _switch_import_on(request: Request) -> None:
+    """A user of the plugin never runs `install`, so the hook has the job import Claude's notes.
+
+    Another vault that was merely named could be anyone's, and must not take them all.
+    """
+    only = request.router.only
+    if not only or only == Path(request.config.vault).expanduser():
+        request.state.touch(StateFile.IMPORT_CLAUDE_NOTES)
 
 
 def _report_no_vault(request: Request) -> Answer:
@@ -98,9 +110,12 @@ def _on_start(request: Request) -> Answer:
     """Give the agent its briefing, and tell the user of repeated failures and lapsed approvals."""
     notices = []
     if request.event.name == events.SESSION_START:
-        failure = repeated_failure(request.state)
-        if failure:
-            notices.append(str(failure))
+        for entry in request.vaults:
+            failure = repeated_failure(LocalState.of_vault(entry.root))
+            if failure and entry.root == request.root:
+                notices.append(str(failure))
+            elif failure:
+                notices.append(f"in the vault {entry.name}, {failure}")
         notices += _lapse_notices(request)
     recall = _load_recall(request)
     from vault_tool.hook.briefing import briefing
@@ -124,7 +139,8 @@ def _on_turn_end(request: Request) -> Answer:
         sources = []
         if request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
             sources = sources_changed_since(request.event.cwd, started)
-        if sources or written_since(request.state, started):
+        home = LocalState.of_vault(request.router.read_in(request.project)[0].root)
+        if home.folder.is_dir() and (sources or written_since(home, started)):
             from vault_tool.hook.slow_steps import offer_approval
 
             offer = offer_approval(request, sources)
@@ -222,7 +238,10 @@ def _approval_code(event: Event) -> str | None:
 def _lapse_notices(request: Request) -> list[str]:
     if not request.client.shows_messages:
         return []
-    lapses = list(take_untold_lapses(request.state).items())[:_LAPSES_TOLD_AT_ONCE]
+    untold: dict[str, str] = {}
+    for entry in request.vaults:
+        untold |= take_untold_lapses(LocalState.of_vault(entry.root))
+    lapses = list(untold.items())[:_LAPSES_TOLD_AT_ONCE]
     notices = [f"{name}, which you approved, was {fate}." for name, fate in lapses]
     if notices:
         notices.append("For these and any others: vault-tool review")
@@ -230,12 +249,16 @@ def _lapse_notices(request: Request) -> list[str]:
 
 
 def _keep_evidence(request: Request, answer: Answer) -> None:
-    """Append what was said and recalled at this event to the conversation's evidence."""
+    """Append what was said and recalled at this event to the evidence in the project's home.
+
+    Raises VaultError if the project has none.
+    """
     from vault_tool.capture import evidence
 
     event = request.event
-    scope = scope_of(event.cwd)
-    if request.config.excludes(scope):
+    scope = request.project.scope
+    home = request.router.destination(request.project, scope)
+    if not home.exists:
         return
     text_by_role = {}
     if event.name == events.PROMPT and not _approval_code(event):
@@ -248,7 +271,9 @@ def _keep_evidence(request: Request, answer: Answer) -> None:
     for role, text in text_by_role.items():
         if text:
             passage = evidence.Passage(request.now.timestamp(), role, scope, str(event.cwd), text)
-            evidence.append(request.state, request.conversation.folder.name, passage)
+            evidence.append(
+                LocalState.of_vault(home.root), request.conversation.folder.name, passage
+            )
 
 
 def _is_job_due(request: Request) -> bool:

@@ -1,5 +1,7 @@
 """The hook's only steps that write to the vault or its index. They are rare, and use `Vault`."""
 
+from pathlib import Path
+
 from vault_tool.hook.request import Answer, Request, for_the_user
 from vault_tool.memory.signatures import text_to_approve
 from vault_tool.vault import Vault, for_agents
@@ -46,11 +48,12 @@ def approve_by_code(request: Request, code: str) -> Answer | None:
     return Answer("silent", request.say(to_model=to_model, to_user=for_the_user(notices)))
 
 
-def build_index(request: Request) -> None:
-    _open_vault(request).reindex(embed=False)
+def build_index(request: Request, root: Path) -> None:
+    request.allow_more_time()
+    Vault(root).reindex(embed=False)
 
 
 def _open_vault(request: Request) -> Vault:
     """Open the vault, and extend the hook's deadline to leave time for a write."""
     request.allow_more_time()
-    return Vault(request.root)
+    return Vault(request.router.only, cwd=request.event.cwd)

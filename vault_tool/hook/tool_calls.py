@@ -90,7 +90,7 @@ class _GovernedCall:
         """
         held_for = []
         for match in self._not_given:
-            if match.holds and self._conversation.hold_for(match.memory.id):
+            if match.holds and self._conversation.hold_for(match.memory.key):
                 held_for.append(match)
         if not held_for:
             return None
@@ -114,7 +114,7 @@ class _GovernedCall:
             choice = match.choice(with_text=self._gets_text(match))
             if choice.with_text:
                 choices.append(choice)
-            elif not is_held and self._conversation.was_given(match.memory.id, LINE, LEFT_OUT):
+            elif not is_held and self._conversation.was_given(match.memory.key, LINE, LEFT_OUT):
                 continue
             elif self._may_name(match, is_held=is_held):
                 choices.append(choice)
@@ -127,7 +127,7 @@ class _GovernedCall:
         return message
 
     def _is_still_to_give(self, match: Governing) -> bool:
-        was_given = self._conversation.was_given(match.memory.id, TEXT, HELD)
+        was_given = self._conversation.was_given(match.memory.key, TEXT, HELD)
         return not was_given and self._recall.is_current(match.memory)
 
     def _gets_text(self, match: Governing) -> bool:
@@ -141,7 +141,7 @@ class _GovernedCall:
             return True
         # An agent reads many files in passing, so a fact's text is given only once the agent has
         # read two files that the fact governs.
-        return self._conversation.count(f"read-{match.memory.id}", self._call.files[0]) > 1
+        return self._conversation.count(f"read-{match.memory.key}", self._call.files[0]) > 1
 
     def _may_name(self, match: Governing, *, is_held: bool) -> bool:
         """Whether a memory that gets no text is named in a line.

@@ -5,32 +5,48 @@ import unicodedata
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.notes import Found, Note, saved_at
+from vault_tool.machine.checkouts import assign_scopes, assigned_scopes, known_checkouts
 from vault_tool.machine.claude_notes import (
     SOURCE_PREFIX,
     claude_projects_dir,
-    scope_of_claude_project,
+    projects_of_notes,
     shared_notes_folder,
 )
+from vault_tool.machine.projects import ProjectNames, project_named
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 
 _TYPES = ("user", "feedback", "project", "reference")
 
 
-def find(root: Path | None = None) -> Found:
+class NotesOfAProject(NamedTuple):
+    folder: Path
+    projects: tuple[ProjectNames, ...]
+    """Each project that the folder may be for, the likeliest first."""
+
+
+def find(root: Path | None = None, scope: str | None = None) -> Found:
     """Find the notes under ``root``, or by default in Claude Code's projects folder.
 
     ``root`` is the projects folder, the folder above it, one project, or one memory folder.
+    ``scope`` says whose notes they are, in place of the checkout that the folder is named after.
     """
     if root and not root.is_dir():
         fix = f"give Claude Code's projects folder, such as {claude_projects_dir()}"
         raise VaultError("not_found", f"{root} is not a folder", fix)
     found = Found("claude", Path(os.path.abspath(root or claude_projects_dir())))
-    for folder, scope in _folders_with_scopes(found.root):
+    folders = folders_under(found.root)
+    if scope:
+        if len(folders) != 1:
+            message = "--scope is for the folder of one project"
+            raise VaultError("usage", message, "vault-tool import claude FOLDER --scope SCOPE")
+        folders = [NotesOfAProject(folders[0].folder, (project_named(scope),))]
+    for folder, projects in folders:
         for file in found.files_under(folder):
             if file.name.lower() == "memory.md":
                 found.report.ignore(file, "an index of the other notes")
@@ -42,22 +58,46 @@ def find(root: Path | None = None) -> Found:
             if text:
                 name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
                 source = SOURCE_PREFIX + name
-                found.notes.append(
-                    Note(str(file), folder, scope, source, text, partial(_read, file))
-                )
+                read = partial(_read, file)
+                note = Note(str(file), folder, projects[0].scope, source, text, read, projects)
+                found.notes.append(note)
     return found
 
 
-def _folders_with_scopes(root: Path) -> list[tuple[Path, str]]:
-    folders = _memory_folders(root)
-    scoped = [(folder, scope_of_claude_project(folder.parent.name)) for folder in folders]
+def folders_under(root: Path) -> list[NotesOfAProject]:
+    known = known_checkouts()
+    folders = []
+    for folder in _memory_folders(root):
+        projects = projects_of_notes(folder.parent.name, known)
+        folders.append(NotesOfAProject(folder, tuple(projects)))
+
+    shared = None
     if root == claude_projects_dir():
         shared = shared_notes_folder()
-        if shared and shared.is_dir():
-            scoped.append((shared, GLOBAL))
     elif not folders and any(root.glob("*.md")):  # a shared folder, given by its path
-        scoped.append((root, GLOBAL))
-    return scoped
+        shared = root
+    if shared and shared.is_dir():
+        assigned = assigned_scopes().get(str(shared))
+        project = ProjectNames(GLOBAL, is_traced=False)  # any project may have written to it
+        if assigned:
+            project = project_named(assigned, known)
+        folders.append(NotesOfAProject(shared, (project,)))
+    return folders
+
+
+def all_projects() -> list[ProjectNames]:
+    """Return the projects that Claude Code has notes on."""
+    projects: list[ProjectNames] = []
+    for folder in folders_under(claude_projects_dir()):
+        projects += folder.projects
+    return projects
+
+
+def assign(root: Path, scope: str) -> None:
+    """Record whose notes the one folder under ``root`` has, for every later import."""
+    folder = folders_under(root)[0].folder
+    is_shared = not _memory_folders(root)
+    assign_scopes({str(folder) if is_shared else folder.parent.name: scope})
 
 
 def _memory_folders(root: Path) -> list[Path]:

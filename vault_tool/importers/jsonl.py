@@ -1,11 +1,12 @@
 """Exports a vault as JSON Lines, and imports such a file."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from vault_tool.importers.notes import Found
 from vault_tool.importers.report import ImportReport
-from vault_tool.machine.config import Config
+from vault_tool.machine.routing import Router
 from vault_tool.memory.layout import Changes, id_in_path, kind_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import POLICY_FILE, Policy
@@ -44,7 +45,7 @@ def exported_records(snapshot: Snapshot, about: set[str] | None) -> list[dict[st
     return lines
 
 
-def import_export(transaction: Transaction, file: Path, config: Config) -> ImportReport:
+def import_export(transaction: Transaction, file: Path, router: Router) -> ImportReport:
     """Import a file that `export` wrote.
 
     It is merged like a second machine's vault, so that where the two differ, both texts are kept.
@@ -52,7 +53,8 @@ def import_export(transaction: Transaction, file: Path, config: Config) -> Impor
     found = Found("jsonl", file)
     report = found.report
     ours, empty = transaction.view, transaction.tree.empty_snapshot
-    files = _files_in(found, ours.policy, config)
+    router.require_own(router.in_use[0])
+    files = _files_in(found, router)
     plan = empty.with_changes({POLICY_FILE: ours.get(POLICY_FILE), **files})
     require_known_format(plan)
     valid = admissible(empty, plan, [[path] for path in plan.files])
@@ -79,18 +81,36 @@ def import_export(transaction: Transaction, file: Path, config: Config) -> Impor
     return report
 
 
-def _files_in(found: Found, policy: Policy, config: Config) -> Changes:
+def _files_in(found: Found, router: Router) -> Changes:
     """Return the vault files that an export's lines hold, and report the lines that are skipped."""
     files: Changes = {}
+    left_out = set()
+    objection_to = cache(partial(_objection, router))
     for place, line in found.json_lines(found.root):
         try:
-            if "file" not in line and config.excludes(*policy.names_of(line["scope"])):
-                found.report.skip(place, "excluded", f"the project {line['scope']} is excluded")
+            objection = None if "file" in line else objection_to(line["scope"], line.get("vault"))
+            if objection:
+                found.report.skip(place, "excluded", objection)
+                left_out.add(line["id"])
             else:
                 files |= _file_of(line)
         except (KeyError, TypeError, ValueError, AttributeError):
             found.report.skip(place, "invalid", "it is not a line that `export` writes")
-    return files
+    return {path: data for path, data in files.items() if id_in_path(path) not in left_out}
+
+
+def _objection(router: Router, scope: str, exported_from: str | None) -> str | None:
+    """Say why a memory may not come in. Another vault's does only if this one was asked for."""
+    target = router.in_use[0]
+    if not router.only:
+        home = router.matching_home(router.project_named(scope)).name
+        if home == target.name and exported_from:
+            home = exported_from
+        if home != target.name:
+            return f"it belongs to the vault {home}; name the vault to import into with --vault"
+    if router.refuses(target, scope):
+        return f"the project {scope} is excluded"
+    return None
 
 
 def _file_of(line: dict[str, Any]) -> Changes:

@@ -10,6 +10,7 @@ from typing import Any
 
 from vault_tool.errors import VaultError, reason_of
 from vault_tool.importers.report import ImportReport
+from vault_tool.machine.projects import ProjectNames
 from vault_tool.memory.encoding import WESTERN, decode, encoding_of
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.record import Memory
@@ -34,6 +35,8 @@ class Note:
     """The note as it is. Its hash tells whether it has changed."""
     read: Callable[[str, datetime], Memory]
     """Makes the memory, given the text and the present time. An unchanged note skips this call."""
+    projects: tuple[ProjectNames, ...] = ()
+    """The projects that it may be from, if its folder is not itself in its project."""
 
 
 class Found:

@@ -10,25 +10,27 @@ for each name of its project.
 import os
 import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from vault_tool.importers.drafts import draft_of, source_hash
-from vault_tool.importers.last_imported import ImportedSource, LastImported
 from vault_tool.importers.notes import Found, Note
-from vault_tool.importers.report import ImportReport
 from vault_tool.importers.supersessions import link_supersessions
-from vault_tool.machine.config import Config
-from vault_tool.machine.state import Lock
+from vault_tool.importers.twins import Twins
+from vault_tool.machine.last_imported import ImportedSource, LastImported
+from vault_tool.machine.state import LocalState, Lock, StateFile
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.ids import derive_id, slug_of_id
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import keep_beside, merge_memories, same_text
 from vault_tool.memory.record import Memory, closed, reopened
+from vault_tool.memory.scope import have_one_name, is_local
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.threeway import Merged
 from vault_tool.memory.tidy import sorted_union, without_repeats
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
 
@@ -36,30 +38,38 @@ SOURCE_DELETED = "Its source was deleted."
 
 
 def import_notes(
-    workspace: Workspace, found: Found, *, dry_run: bool = False, progress: Progress = no_progress
-) -> ImportReport:
-    """Add, update and retire memories to match the notes that were found, in one commit.
+    workspace: Workspace,
+    found: Found,
+    notes: Sequence[Note],
+    other_vaults: Callable[[], list[Snapshot]],
+    *,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """Add, update and retire memories to match ``notes``, this vault's share of what was found.
 
-    It is safe to repeat and to interrupt. The source is only ever read.
+    It makes one commit, and is safe to repeat and to interrupt. The source is only ever read.
     """
     with closing(LastImported(workspace.state)) as last:
         if dry_run:
             with workspace.writing(dry_run=True) as transaction:
-                _Import(transaction, found, last, workspace.config).run(progress)
-            return found.report
+                _Import(transaction, found, last, other_vaults).run(notes, progress)
+            return
+
         with workspace.state.locked(Lock.IMPORT):
             with workspace.writing() as transaction:
                 transaction.message = f"Import notes from {found.importer}"
-                run = _Import(transaction, found, last, workspace.config)
-                run.run(progress)
+                run = _Import(transaction, found, last, other_vaults)
+                run.run(notes, progress)
             with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
                 last.save(run.to_save.values(), run.to_drop)
-    return found.report
 
 
-def imported_roots(workspace: Workspace, importer: str) -> list[Path]:
+def imported_roots(state: LocalState, importer: str) -> list[Path]:
     """Return the folders and files that an importer has read before, and that still exist."""
-    with closing(LastImported(workspace.state)) as last:
+    if not state.has(StateFile.LAST_IMPORTED):
+        return []
+    with closing(LastImported(state)) as last:
         sources = last.sources().values()
     roots = {Path(source.root) for source in sources if source.importer == importer}
     return sorted(root for root in roots if root.exists())
@@ -78,7 +88,11 @@ class _Import:
     """One run of an import, in one transaction."""
 
     def __init__(
-        self, transaction: Transaction, found: Found, last: LastImported, config: Config
+        self,
+        transaction: Transaction,
+        found: Found,
+        last: LastImported,
+        other_vaults: Callable[[], list[Snapshot]],
     ) -> None:
         self.to_save: dict[str, tuple[ImportedSource, bytes | None]] = {}
         self.to_drop: list[str] = []
@@ -88,7 +102,7 @@ class _Import:
         self._found = found
         self._report = found.report
         self._last = last
-        self._config = config
+        self._twins = Twins(transaction.view, other_vaults)
         self._previous = last.sources()
         self._vanished = _vanished_sources(found, self._previous)
         self._sources_using = Counter(
@@ -106,13 +120,13 @@ class _Import:
             for version in tombstone.source_digests:
                 self._forgotten_versions.add((slug_of_id(tombstone.id), version))
 
-    def run(self, progress: Progress) -> None:
-        for done, note in enumerate(self._found.notes, 1):
+    def run(self, notes: Sequence[Note], progress: Progress) -> None:
+        for done, note in enumerate(notes, 1):
             try:
                 self._import(note)
             except _SkipError as skip:
                 self._report.skip(note.key, skip.code, skip.reason)
-            progress("Reading notes", done, len(self._found.notes))
+            progress("Reading notes", done, len(notes))
         if self._found.is_complete:
             for source in self._vanished.values():
                 self._retire(source)
@@ -120,8 +134,6 @@ class _Import:
 
     def _import(self, note: Note) -> None:
         scopes = self._policy.names_of(note.scope)
-        if self._config.excludes(*scopes):
-            raise _SkipError("excluded", f"the project {note.scope} is excluded")
         is_valid_unicode = note.key.encode(errors="replace").decode() == note.key
         if not is_valid_unicode:
             raise _SkipError("invalid", "its name is not valid Unicode; rename it")
@@ -129,7 +141,7 @@ class _Import:
         version = source_hash(text)
         previous = self._previous.get(note.key)
         own_ids = [derive_id(scope, "", source=note.source) for scope in scopes]
-        if self._was_forgotten(own_ids, version, previous):
+        if self._was_forgotten(note, own_ids, version):
             raise _SkipError("forgotten", "its memory was forgotten")
         holder_id = self._memory_with_version(note, version, own_ids)
         if (
@@ -154,13 +166,15 @@ class _Import:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
         self._record_import(note, memory_id, version, draft)
 
-    def _was_forgotten(
-        self, own_ids: list[str], version: str, previous: ImportedSource | None
-    ) -> bool:
-        tombstones = self._contents.tombstones
-        if previous and previous.id in tombstones:
-            return True
-        if any(memory_id in tombstones for memory_id in own_ids):
+    def _was_forgotten(self, note: Note, own_ids: list[str], version: str) -> bool:
+        if not self._contents.tombstones:
+            return False
+        ids = list(own_ids)
+        if note.key in self._previous:
+            ids.append(self._previous[note.key].id)
+        for project in note.projects[:1]:
+            ids += [derive_id(scope, "", source=note.source) for scope in project.former_scopes]
+        if any(map(self._contents.tombstone_of, ids)):
             return True
         return (slug_of_id(own_ids[0]), version) in self._forgotten_versions
 
@@ -218,7 +232,7 @@ class _Import:
         """Update the note's memory, or add one. Return the memory's id."""
         previous = self._previous.get(note.key)
         ids = list(own_ids)
-        if previous and self._sources_using[previous.id] <= 1:
+        if previous and self._sources_using[previous.id] <= 1 and self._may_change(previous):
             ids.append(previous.id)  # it may be under another scope, and no other note shares it
         existing = self._best_existing_id(ids)
         if existing:
@@ -243,13 +257,38 @@ class _Import:
     def _add(self, note: Note, draft: Memory) -> None:
         renamed = self._renamed_from(note, draft)
         if not renamed:
-            self._transaction.put(draft)
+            self._add_unless_hidden(note, draft)
         elif renamed.id in self._contents.tombstones:
             raise _SkipError("forgotten", "it is a renamed note whose memory was forgotten")
         else:
             self._rename(note, renamed, draft)
         self._added_ids.add(draft.id)
         self._report.added += 1
+
+    def _add_unless_hidden(self, note: Note, draft: Memory) -> None:
+        memory = self._twins.as_hidden(draft)
+        if memory is None:
+            raise _SkipError(
+                "forgotten", "its memory was forgotten, under another project or vault"
+            )
+        if memory != draft:
+            self._report.kept_hidden.append({"path": note.key, "id": memory.id})
+        self._transaction.put(memory)
+
+    def _may_change(self, source: ImportedSource, *, to_retire: bool = False) -> bool:
+        """Whether a source's memory is its own project's, and not an equal note's of another.
+
+        To retire it, a like name is not enough if both projects have a remote.
+        """
+        base, outline = self._last.base(source.key), self._contents.memories.get(source.id)
+        if not base or not outline:
+            return True
+        scope = parse(base).scope
+        if scope in self._policy.names_of(outline.scope):
+            return True
+        if to_retire and not is_local(scope) and not is_local(outline.scope):
+            return False
+        return have_one_name(scope, outline.scope)
 
     def _rename(self, note: Note, renamed: ImportedSource, draft: Memory) -> None:
         """Supersede the memory of a renamed note with one under the new name.
@@ -282,10 +321,9 @@ class _Import:
             if source.hash in draft.source_digests:
                 return source
             base = self._last.base(source.key)
-            if base:
-                old = parse(base)
-                if old.title == draft.title or (old.body and old.body == draft.body):
-                    return source
+            old = parse(base) if base else self._twins.forgotten_text(source.id)
+            if old and (old.title == draft.title or (old.body and old.body == draft.body)):
+                return source
         return None
 
     def _retire(self, source: ImportedSource) -> None:
@@ -293,7 +331,10 @@ class _Import:
         if source.id in self._contents.tombstones:
             return  # the source stays on record, so that a renamed copy of it stays out
         self._sources_using[source.id] -= 1
-        if self._sources_using[source.id] > 0 or not self._contents.is_live(source.id):
+        is_needed = self._sources_using[source.id] > 0 or not self._may_change(
+            source, to_retire=True
+        )
+        if is_needed or not self._contents.is_live(source.id):
             self.to_drop.append(source.key)
         elif not self._transaction.fault_in(self._transaction.memory(source.id)):
             self._transaction.retire(source.id, SOURCE_DELETED)

@@ -15,12 +15,19 @@ class ImportReport:
     ignored: list[dict[str, str]] = field(default_factory=list)
     """Files that are not notes."""
     skipped: list[dict[str, str]] = field(default_factory=list)
-    """Notes that were left out. ``code`` is excluded, forgotten, empty, unreadable or invalid."""
+    """Notes that were left out, each with a ``code``.
+
+    That is excluded, untraced, waiting, forgotten, empty, unreadable or invalid.
+    """
     guessed: list[dict[str, str]] = field(default_factory=list)
     """Files that were not in Unicode, and the code page that they were read in."""
     redacted: list[dict[str, str]] = field(default_factory=list)
     conflicts: list[dict[str, str]] = field(default_factory=list)
     """Notes whose text could not be merged with the vault's, so that both were kept."""
+    kept_hidden: list[dict[str, str]] = field(default_factory=list)
+    """New memories that are sensitive or retired, as the note is under another project name."""
+    unmatched_patterns: list[str] = field(default_factory=list)
+    """The patterns of `exclude` and of the vaults that match no project on this machine."""
 
     def ignore(self, path: object, reason: str) -> None:
         self.ignored.append({"path": str(path), "reason": reason})

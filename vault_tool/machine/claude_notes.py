@@ -10,9 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_tool.machine.checkouts import Checkout, assigned_scopes
 from vault_tool.machine.files import read_json
-from vault_tool.machine.projects import local_scope_of, project_root, remote_scope_of
-from vault_tool.memory.scope import encode_path
+from vault_tool.machine.patterns import is_folder
+from vault_tool.machine.projects import (
+    ProjectNames,
+    local_scope_of,
+    project_at,
+    project_named,
+    project_of_checkouts,
+    project_root,
+)
+from vault_tool.memory.scope import GLOBAL, encode_path, is_local
 
 SOURCE_PREFIX = "claude:"
 """The start of the `source` of every memory that was imported from one of these notes."""
@@ -82,17 +91,27 @@ def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:
     return changed
 
 
-def scope_of_claude_project(folder_name: str) -> str:
-    """Return the scope for one of Claude Code's project folders.
+def projects_of_notes(folder_name: str, known: list[Checkout]) -> list[ProjectNames]:
+    """Return the projects whose notes may be in one of Claude Code's folders, the likeliest first.
 
-    It comes from the checkout's remote if that checkout is on this machine, and otherwise from the
-    folder's name.
+    There can be several, because different paths encode alike, and a path can be used again. If the
+    folder leads to no checkout that is here or ``known``, the one project is not traced.
     """
-    for checkout in _folders_encoded_as(folder_name):
-        scope = remote_scope_of(checkout)
-        if scope:
-            return scope
-    return local_scope_of(folder_name)
+    assigned = assigned_scopes().get(folder_name)
+    if assigned:
+        return [project_named(assigned, known)]
+    projects = [project_at(folder) for folder in _folders_encoded_as(folder_name)]
+    projects.sort(key=lambda project: is_local(project.scope))
+    for checkout in known:
+        folders = filter(is_folder, checkout.names + checkout.former_names)
+        was_there = any(_matches_folder_name(encode_path(path), folder_name) for path in folders)
+        if was_there and checkout.scope not in [project.scope for project in projects]:
+            projects.append(project_of_checkouts(checkout.scope, [checkout]))
+    if not projects:
+        return [ProjectNames(local_scope_of(folder_name), is_traced=False)]
+    if projects[0].scope == GLOBAL:  # the notes of work in the home folder are not for everywhere
+        return [ProjectNames(local_scope_of(folder_name))]
+    return projects
 
 
 def _folders_encoded_as(folder_name: str) -> list[Path]:
@@ -112,7 +131,8 @@ def _folders_encoded_as(folder_name: str) -> list[Path]:
         for name in names:
             encoded = encode_path(os.path.join(folder, name))
             if _matches_folder_name(encoded, folder_name):
-                found.append(folder / name)
+                if (folder / name).is_dir():
+                    found.append(folder / name)
             elif folder_name.startswith(encoded + "-"):
                 queue.append(folder / name)
     return found

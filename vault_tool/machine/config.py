@@ -1,7 +1,7 @@
 """The user's own settings. They can name programs to run, so they never live in a vault."""
 
 import os
-from fnmatch import fnmatchcase
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,13 +44,6 @@ class Config(NamedTuple):
     dream: bool = True
     notify: tuple[str, ...] = ()
 
-    def excludes(self, *scopes: str) -> bool:
-        """Whether `exclude` matches any of these names of a project."""
-        for pattern in self.exclude:
-            if any(fnmatchcase(scope, pattern.lower()) for scope in scopes):
-                return True
-        return False
-
 
 def config_dir() -> Path:
     return _user_dir("XDG_CONFIG_HOME", "APPDATA", ".config")
@@ -78,6 +71,21 @@ def load_config() -> Config:
         fix = "correct that file; a Windows path needs 'single quotes'"
         raise VaultError("config", f"{path}: {error}", fix) from None
     return Config(**settings)
+
+
+def salvage_config() -> Config:
+    """Return the settings that can still be read from a faulty file, for the hook to recall with.
+
+    All that writes is off, because the setting that is wrong may be `exclude`.
+    """
+    import tomllib
+
+    vault = Config().vault
+    with suppress(OSError, ValueError):
+        for line in decode(config_file().read_bytes()).split("\n"):
+            with suppress(ValueError):
+                vault = _validate_setting("vault", tomllib.loads(line).get("vault", vault))
+    return Config(vault=vault, background=False, capture=False)
 
 
 def save_setting(key: str, value: object) -> None:

@@ -47,6 +47,11 @@ class Database:
 
         self._run(write_all)
 
+    def compact(self) -> None:
+        """Write the file again, so that nothing which was deleted can still be read in it."""
+        self.rows("VACUUM")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def discard(self) -> None:
         """Delete the file and its journals. A caller that finds invalid rows must do this."""
         self.close()

@@ -14,6 +14,7 @@ from typing import Any
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import cache_dir, config_dir
 from vault_tool.machine.files import read_json, write_json
+from vault_tool.memory.ids import short_hash
 
 # How many seconds to wait for a lock.
 LONG_WAIT = 300.0
@@ -73,10 +74,23 @@ class StateFile(Enum):
     UNMERGED_EDITS = "held.json", Lock.VAULT, IfDeleted.LOSES_WORK
     """Hand edits to files that a sync has since changed, and the version where each began."""
     RESCUED = "rescued", Lock.VAULT, IfDeleted.LOSES_WORK
-    """Copies of uncommitted edits, made before a half-done `git pull` was undone."""
+    """Edits that had no place after a half-done `git pull` was undone, or after a purge."""
     EDITOR_DRAFTS = "edits", None, IfDeleted.LOSES_WORK
     """The text that is open in an editor, or that a rule refused."""
 
+    PURGING = "purging", Lock.SYNC, IfDeleted.REBUILT
+    """The copy of the repository whose history a purge is rewriting."""
+    OWN_RECORDS = "own-records.json", Lock.VAULT, IfDeleted.LOSES_WORK
+    """In a team vault: this reader's approvals, cues, mutes and grades. Teammates get none."""
+
+    HIDDEN = "hidden.json", Lock.VAULT, IfDeleted.FORGOTTEN
+    """What was made stricter or forgotten, so that an old version of a file cannot undo that."""
+    IS_TEAM_VAULT = "team", None, IfDeleted.REBUILT
+    """Exists in a team vault. It is kept here, where no teammate can remove it."""
+    AUTHORS = "authors.json", None, IfDeleted.REBUILT
+    """In a team vault: who last changed each memory, from git's history."""
+    CLEARED = "cleared.json", Lock.INDEX, IfDeleted.REBUILT
+    """Which forgotten memories have been cleared out of the other files here."""
     CHECK_CACHE = "verdicts-*.sqlite", None, IfDeleted.REBUILT
     """What the rules found in each version of each file."""
     INDEX = "index-*", Lock.INDEX, IfDeleted.REBUILT
@@ -204,14 +218,33 @@ def keys_lock_file() -> Path:
     return config_dir() / "keys.lock"
 
 
-def revocations_file() -> Path:
-    """The withdrawn approvals that this machine has seen. Without it, a rollback goes unnoticed."""
+def revocations_file(git_dir: Path) -> Path:
+    """The withdrawn approvals seen in one vault. Without it, a rollback goes unnoticed."""
+    return config_dir() / "revoked" / f"{short_hash(bytes(git_dir.resolve()))}.json"
+
+
+def shared_revocations_file() -> Path:
+    """Where earlier releases kept the withdrawn approvals of all vaults. It is only read."""
     return config_dir() / "revoked.json"
+
+
+def checkouts_file() -> Path:
+    """The checkouts that this machine has seen. Without it, a renamed one is a new project."""
+    return config_dir() / "checkouts.json"
+
+
+def checkouts_lock_file() -> Path:
+    return config_dir() / "checkouts.lock"
 
 
 def accepted_hook_config_file(git_dir: Path) -> Path:
     """The pre-commit config that the owner accepted. Without it, the shipped one runs."""
     return git_dir / "accepted-pre-commit-config.yaml"
+
+
+def hooks_config_folder(git_dir: Path) -> Path:
+    """The git configs that set `core.hooksPath`. The next sync writes them again."""
+    return git_dir / "vault-tool-hooks"
 
 
 def model_folder(cache_name: str) -> Path:

@@ -6,6 +6,7 @@ from typing import Protocol
 PRIVACY_LEVELS = ("public", "private", "sensitive")
 """From the most open to the strictest. `schemas/memory.schema.json` lists them too."""
 DEFAULT_PRIVACY = "private"
+SENSITIVE = "sensitive"
 
 
 class HasPrivacy(Protocol):

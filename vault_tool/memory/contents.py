@@ -4,8 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from vault_tool.memory.audience import is_stricter
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.file_rules import CheckedFile
+from vault_tool.memory.ids import PURGED_PREFIX, purged_id
 from vault_tool.memory.layout import INHERITED_KINDS, kind_of
 from vault_tool.memory.outline import Outline
 from vault_tool.memory.times import Clock, format_time
@@ -44,9 +46,24 @@ class Contents:
         for outline in (*self.memories.values(), *self.tombstones.values()):
             for old_id in outline.supersedes:
                 self.successors[old_id].append(outline.id)
+        self._pass_privacy_back()
 
     def __contains__(self, memory_id: str) -> bool:
         return memory_id in self.memories or memory_id in self.tombstones
+
+    def tombstone_of(self, memory_id: str) -> str | None:
+        """Return the id of the tombstone that a memory left, if it was forgotten or purged."""
+        for candidate in (memory_id, purged_id(memory_id)):
+            if candidate in self.tombstones:
+                return candidate
+        return None
+
+    def was_purged(self, memory_id: str) -> bool:
+        """Whether this is the id of a purged memory, and not that of its tombstone."""
+        return purged_id(memory_id) in self.tombstones and purged_id(memory_id) != memory_id
+
+    def purge_tombstones(self) -> set[str]:
+        return {name for name in self.tombstones if name.startswith(PURGED_PREFIX)}
 
     def is_retired(self, memory_id: str) -> bool:
         """Whether a memory is absent, invalidated or superseded.
@@ -91,6 +108,10 @@ class Contents:
         """Yield a memory's id and the ids of all its later versions, nearest first."""
         return _walk(memory_id, lambda version: self.successors.get(version, []))
 
+    def chain_of(self, memory_id: str) -> set[str]:
+        """Return the ids of a memory and of all its earlier and later versions."""
+        return {*self.with_predecessors(memory_id), *self.with_successors(memory_id)}
+
     def later_versions(self, memory_id: str) -> list[str]:
         return list(self.with_successors(memory_id))[1:]
 
@@ -134,11 +155,27 @@ class Contents:
 
     def _drop_forgotten_memories(self) -> None:
         """Drop each memory that has come back beside its tombstone, and record a fault for it."""
-        for memory_id in self.tombstones.keys() & self.memories.keys():
+        if not self.tombstones:
+            return
+        for memory_id in list(filter(self.tombstone_of, self.memories)):
             del self.memories[memory_id]
             path = self.paths.pop(memory_id)
             fix = "delete the file; to have the fact again: vault-tool remember"
             self.file_faults.append(Fault(path, 1, "deleted", "this memory was forgotten", fix))
+
+    def _pass_privacy_back(self) -> None:
+        """Make each version at least as private as its later versions, whatever its file says."""
+        to_pass_on = [(memory.id, memory.privacy) for memory in self.memories.values()]
+        done = set()
+        while to_pass_on and self.successors:
+            memory_id, level = to_pass_on.pop()
+            for old_id in self.predecessors(memory_id):
+                old = self.memories.get(old_id)
+                if old and is_stricter(level, old.privacy):
+                    self.memories[old_id] = old._replace(privacy=level)
+                if (old_id, level) not in done:
+                    done.add((old_id, level))
+                    to_pass_on.append((old_id, level))
 
 
 def _walk(start: str, neighbours_of: Callable[[str], list[str]]) -> Iterator[str]:

@@ -17,10 +17,7 @@ def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
 
     A whole id always matches itself. Otherwise, no match or several matches raise VaultError.
     """
-    matches = []
-    for memory_id, outline in contents.memories.items():
-        if prefix and memory_id.startswith(prefix) and audience.may_see(outline):
-            matches.append(memory_id)
+    matches = ids_starting_with(contents, prefix, audience)
     if prefix in matches:
         return prefix
     if len(matches) == 1:
@@ -30,6 +27,14 @@ def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
     if matches:
         raise _ambiguity_error(contents, prefix, sorted(matches))
     raise _not_found_error(contents, prefix)
+
+
+def ids_starting_with(contents: Contents, prefix: str, audience: Audience) -> list[str]:
+    matches = []
+    for memory_id, outline in contents.memories.items():
+        if prefix and memory_id.startswith(prefix) and audience.may_see(outline):
+            matches.append(memory_id)
+    return matches
 
 
 def _error_without_hints(matches: list[str]) -> VaultError:

@@ -12,6 +12,7 @@ from vault_tool.memory.tidy import one_line
 _MOST_SUMMARY_CHARACTERS = 150
 _LEAST_ROOM_FOR_A_PASSAGE = 40  # characters
 _MOST_SCOPE_CHARACTERS = 80
+_MOST_AUTHOR_CHARACTERS = 40
 # The `<` of a closing tag, or of a tag that a model might mistake for ours or the client's.
 _TAG_START = r"(?i)[<＜﹤](?=[\s\u200c\u200d]*(?:[/／]|vault|system|owner))"
 
@@ -44,6 +45,8 @@ class Shown(HasText, Protocol):
     def live(self) -> bool: ...
     @property
     def approved(self) -> bool: ...
+    @property
+    def author(self) -> str | None: ...
 
 
 PickPassage = Callable[[str, int], str]
@@ -110,15 +113,17 @@ def framed_within(budget: int, memories: Sequence[Shown], pick_passage: PickPass
     """
     room = budget - size_of_frames(with_owners=True)
     entries = {}
-    for done, memory in enumerate(sorted(memories, key=_length)):
+    shortest_first = sorted(range(len(memories)), key=lambda position: _length(memories[position]))
+    for done, position in enumerate(shortest_first):
+        memory = memories[position]
         share = room // (len(memories) - done)
         entry = whole_entry(memory, is_owners=memory.approved and memory.live)
         # ``pick_passage`` may choose a part of the body even where all of it would fit.
         if len(entry.text) > share or pick_passage(memory.body, share) != memory.body:
             entry = excerpt(memory, pick_passage, share)
-        entries[memory.id] = entry
+        entries[position] = entry
         room -= len(entry.text)
-    return framed([entries[memory.id] for memory in memories])
+    return framed([entries[position] for position in sorted(entries)])
 
 
 def whole_entry(memory: Shown, *, is_owners: bool) -> Entry:
@@ -175,6 +180,9 @@ def _block_quote(text: str) -> str:
 def _heading(memory: Shown) -> str:
     scope = cut(defuse_tags(memory.scope), _MOST_SCOPE_CHARACTERS)
     heading = f"[{memory.id}] {memory.valid_from.date()}, {scope}"
+    if memory.author:
+        author = cut(defuse_tags(one_line(memory.author)), _MOST_AUTHOR_CHARACTERS)
+        heading += f", shared by {author}"
     if not memory.live:
         ended = memory.valid_until.date() if memory.valid_until else ""
         heading += f", RETIRED {ended}"

@@ -5,11 +5,16 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 SLUG_LENGTH = 40
 HASH_LENGTH = 12
+PURGED_PREFIX = "purged--"
+PURGED = "(purged)"
+"""What stands in a text where the id or the title of a purged memory was."""
+_ID_IN_TEXT = r"(?<![a-z0-9-])[a-z0-9-]{1,40}-[a-z2-7]{12}\b"
+
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -32,6 +37,27 @@ def slug(text: str) -> str:
 def slug_of_id(memory_id: str) -> str:
     """Return the readable part of an id, which is the same in every scope."""
     return memory_id.rpartition("-")[0]
+
+
+def purged_id(memory_id: str) -> str:
+    """Return the id of a purged memory's tombstone, which keeps only the hash of the memory's id.
+
+    No memory can have it, because a slug never has two dashes in a row.
+    """
+    return PURGED_PREFIX + memory_id[-HASH_LENGTH:]
+
+
+def ids_in(text: str) -> list[str]:
+    return re.findall(_ID_IN_TEXT, text)
+
+
+def replace_ids(text: str, is_meant: Callable[[str], bool], replacement: str) -> str:
+    """Replace some of the ids in a text. An id spells out a title, so it can give one away."""
+
+    def kept_or_replaced(found: re.Match[str]) -> str:
+        return replacement if is_meant(found[0]) else found[0]
+
+    return re.sub(_ID_IN_TEXT, kept_or_replaced, text)
 
 
 def short_hash(data: bytes) -> str:

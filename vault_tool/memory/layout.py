@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from vault_tool.memory.ids import short_hash
+from vault_tool.memory.ids import purged_id, short_hash
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.record import Memory
@@ -18,7 +18,11 @@ PERMANENT_KINDS = ("policy", "tombstone", "approval")
 """The kinds of file that nothing removes. An approval stays so that its lapse can be reported."""
 INHERITED_KINDS = ("cues", "mute")
 """The kinds of record that a memory's successor takes over."""
+READERS_KINDS = ("approval", "cues", "mute", "grade")
+"""The kinds of record that say what one reader thinks of a memory."""
+
 FILE_CONFLICTS = "conflicts/files/"
+
 _SUFFIX_AND_KIND_BY_FOLDER = {
     "memories": (".md", "memory"),
     "conflicts": (".md", "conflict"),
@@ -73,6 +77,14 @@ def tombstone(memory: Memory, when: datetime) -> dict[str, bytes]:
     record = {"id": memory.id, "supersedes": memory.supersedes, "time": format_time(when)}
     if memory.source_digests:  # so that no machine imports it again under another scope
         record["source_digests"] = memory.source_digests
+    return record_file("forgotten", record)
+
+
+def purge_tombstone(memory_id: str, source_digests: list[str], when: datetime) -> dict[str, bytes]:
+    """Make the tombstone of a purged memory. It has nothing of the title, or of the text."""
+    record = {"id": purged_id(memory_id), "supersedes": [], "time": format_time(when)}
+    if source_digests:
+        record["source_digests"] = source_digests
     return record_file("forgotten", record)
 
 

@@ -27,6 +27,14 @@ class Policy(NamedTuple):
     """Whether the hook tells the user which memories it recalled."""
     languages: tuple[str, ...] = ()
     """The languages in which the summariser writes cues."""
+    exclude: tuple[str, ...] = ()
+    """The patterns of the projects that this vault refuses, on every machine."""
+    team: bool = False
+    """Whether it is a team's vault, which gets only what someone shares."""
+    review: bool = False
+    """Whether changes to a team vault go to a branch, for a pull request."""
+    sign: bool = False
+    """Whether commits are signed before they are pushed."""
 
     def project_of(self, scope: str) -> str:
         """Follow aliases to the project's chosen name."""
@@ -63,7 +71,35 @@ def read_policy(data: bytes) -> Policy:
     known = {key: value for key, value in table.items() if key in Policy._fields}
     known["allowed_secrets"] = frozenset(table.get("allowed_secrets", ()))
     known["languages"] = tuple(table.get("languages", ()))
+    known["exclude"] = tuple(table.get("exclude", ()))
     return Policy(**known)
+
+
+def read_boundaries(data: bytes) -> Policy:
+    """Read only what decides where memories go, without the validator, as the hook has to.
+
+    Raises ValueError if the file may exclude something, but cannot be read.
+    """
+    text = decode(data)
+    if not any(key in text for key in ("exclude", "aliases", "team")):
+        return Policy()
+    try:
+        table = _parse(text)
+    except ValueError:
+        if "exclude" in text:
+            raise
+        return Policy()
+    aliases = table.get("aliases")
+    if not isinstance(aliases, dict):
+        aliases = {}
+    exclude = table.get("exclude", [])
+    if not isinstance(exclude, list) or not all(isinstance(item, str) for item in exclude):
+        raise ValueError('`exclude` must be a list of text, like ["a", "b"]')
+    for name, inner in table.items():  # a line added at the end of the file lands in a table
+        if isinstance(inner, dict) and "exclude" in inner:
+            raise ValueError(f"`exclude` must stand above [{name}]")
+    aliases = {name: str(scope) for name, scope in aliases.items()}
+    return Policy(aliases=aliases, exclude=tuple(exclude), team=table.get("team") is True)
 
 
 def read_switch(data: bytes, name: Literal["hold", "announce"]) -> bool:

@@ -11,13 +11,15 @@ from vault_tool.memory.ids import derive_id, memory_path, short_hash
 from vault_tool.memory.tidy import sorted_union, tidy_body
 from vault_tool.memory.times import format_time, parse_time
 
+DEFAULT_VAULT = "default"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Memory:
     """The frontmatter and body of a memory's file.
 
     Every value in the file is a string or a list of strings, except for the table `extra`. The file
-    has the fields in this order, and leaves out empty ones. ``live`` and ``approved`` are not in
+    has the fields in this order, and leaves out empty ones. The fields after ``body`` are not in
     the file: the vault works them out when it returns a memory.
     """
 
@@ -41,6 +43,10 @@ class Memory:
     body: str = ""
     live: bool = field(default=True, compare=False)
     approved: bool = field(default=False, compare=False)
+    vault: str = field(default=DEFAULT_VAULT, compare=False)
+    """The name of the vault that holds it."""
+    author: str | None = field(default=None, compare=False)
+    """Who last changed it, by git's history. Only a team vault's memories have one."""
 
     @property
     def path(self) -> str:
@@ -55,10 +61,12 @@ class Memory:
             "path": self.path,
             "live": self.live,
             "approved": self.approved,
+            "vault": self.vault,
+            "author": self.author,
         }
 
 
-_NOT_IN_FRONTMATTER = ("body", "live", "approved")
+_NOT_IN_FRONTMATTER = ("body", "live", "approved", "vault", "author")
 FIELDS = tuple(
     declared.name
     for declared in dataclass_fields(Memory)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from vault_tool.errors import VaultError
+from vault_tool.memory.ids import short_hash
 
 GLOBAL = "global"
 
@@ -71,6 +72,31 @@ def encode_path(path: str) -> str:
     """
     in_utf16 = re.sub("[\U00010000-\U0010ffff]", "--", path)
     return re.sub(r"[^A-Za-z0-9]", "-", in_utf16)
+
+
+def encode_letters(path: str) -> str:
+    """Like ``encode_path``, but keep the letters and signs that are not ASCII."""
+    encoded = []
+    for character in unicodedata.normalize("NFC", path):
+        is_kept = not character.isascii() and character.isprintable()
+        encoded.append(character if is_kept else encode_path(character))
+    return "".join(encoded)
+
+
+def is_local(scope: str) -> bool:
+    """Whether a scope is named after a folder, and not after a remote."""
+    return scope.startswith("local/")
+
+
+def have_one_name(scope: str, other: str) -> bool:
+    """Whether two scopes end alike, as those of one project under two owners or folders do."""
+    separator = "[/-]" if is_local(scope) or is_local(other) else "/"
+    return re.split(separator, scope)[-1] == re.split(separator, other)[-1]
+
+
+def veiled(scope: str) -> str:
+    """Return a name for a project that can be kept in a vault which must not learn its real one."""
+    return f"local/elsewhere-{short_hash(scope.encode(errors='replace'))}"
 
 
 def local_scope(encoded: str, encoded_home: str) -> str:

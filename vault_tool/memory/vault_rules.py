@@ -93,6 +93,8 @@ def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
     """
     for path in earlier.files.keys() - contents.files.keys():
         outline = earlier.files[path].outline
+        if outline and contents.was_purged(outline.id):
+            continue
         if outline and earlier.paths.get(outline.id) == path and outline.id not in contents:
             fix = f"{RUN_AUTOFIX} (retires it), or: vault-tool forget {outline.id}"
             yield Fault(path, 1, "deleted", "a memory is retired or forgotten, not deleted", fix)

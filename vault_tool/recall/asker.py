@@ -28,9 +28,10 @@ class Asker(NamedTuple):
     def with_project_from_index(self, reader: Reader) -> "Asker":
         """Return this asker, with its place marked as a project if that has curated memories.
 
-        In this way a folder that is not a git checkout can count as a project too.
+        In this way a folder that is not a git checkout can count as a project too. A project that
+        was just renamed goes by its former scope, until a write has joined the two names.
         """
-        scope = self.place.scope
-        if scope != GLOBAL and count_listed(reader, CURATED, IN_SCOPE, scope):
-            return self._replace(place=Place(scope, is_project=True))
+        for scope in (self.place.scope, *self.place.former_scopes):
+            if scope != GLOBAL and count_listed(reader, CURATED, IN_SCOPE, scope):
+                return self._replace(place=Place(scope, is_project=True))
         return self

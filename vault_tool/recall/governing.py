@@ -103,6 +103,7 @@ def _urgency(governing: Governing) -> tuple[float, ...]:
     title_names_the_cue = cue_words[-1] in governing.memory.title.lower()
     return (
         governing.holds,
+        not governing.memory.is_only_a_teammates_word,
         not governing.is_visitor,
         governing.memory.approved,
         title_names_the_cue,
@@ -126,6 +127,8 @@ def _is_worth_holding(way: Governing, command: Command) -> bool:
     """Whether the command should be stopped once, so that the agent reads the memory first."""
     if only_reads(command):
         return False
+    if way.memory.is_team:
+        return way.memory.approved and not way.is_visitor
     if not way.is_visitor:
         return True
     is_outside_any_project = way.reach == Reach.NAMED_OR_NO_PROJECT

@@ -5,9 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tool.machine.projects import is_in_checkout, scope_of
+from vault_tool.machine.checkouts import vacated
+from vault_tool.machine.projects import ProjectNames, is_in_checkout, project_at
 from vault_tool.memory.cues import EVERYWHERE, OWNER
-from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.scope import GLOBAL, veiled
 from vault_tool.recall.index.record import IndexedMemory
 
 # A project with no remote is named by its path, but a prompt leaves out folders such as `code/`.
@@ -30,15 +31,21 @@ class Place(NamedTuple):
 
     scope: str
     is_project: bool
+    former_scopes: tuple[str, ...] = ()
+    """The scopes that the project had before it was renamed, and that no other checkout has."""
 
     @classmethod
     def of(cls, folder: Path) -> "Place":
-        scope = scope_of(folder)
-        return cls(scope, is_project=scope != GLOBAL and is_in_checkout(folder))
+        return cls.in_project(project_at(folder), folder)
+
+    @classmethod
+    def in_project(cls, project: ProjectNames, folder: Path) -> "Place":
+        is_project = project.scope != GLOBAL and is_in_checkout(folder)
+        return cls(project.scope, is_project, vacated(project.former_scopes))
 
     def reach_of(self, memory: IndexedMemory, prompt: str = "") -> Reach:
         """Say how far a memory applies here. ``prompt`` may name the memory's project."""
-        if self.scope in memory.muted_in:
+        if memory.muted_in and not {self.scope, veiled(self.scope)}.isdisjoint(memory.muted_in):
             return Reach.NOWHERE
         if GLOBAL in memory.scopes:
             return Reach.EVERYWHERE

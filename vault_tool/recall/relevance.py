@@ -130,7 +130,7 @@ class _Weighing:
         self._asker = asker
         english = [word.text for word in query if not word.language]
         neighbours_each = _NEIGHBOURS_IN_ALL // max(1, len(english))
-        neighbours = neighbours_of(reader.state, english, neighbours_each)
+        neighbours = neighbours_of(reader, english, neighbours_each)
         self._ranking = Ranking(reader, [lane], query, neighbours, _POSTINGS_BUDGET)
         self._all_notes = ComparableNotes(reader, lane)
         self._notes_in_prompt_language = ComparableNotes(reader, lane, _main_language(query))
@@ -153,7 +153,11 @@ class _Weighing:
         for number in highest:
             memory = self._reader.memory(number)
             is_usable = self._asker.may_be_offered(memory) and is_current(memory)
-            if not is_usable or _has_copy_in(best, memory):
+            if not is_usable:
+                continue
+            if not memory.is_only_a_teammates_word:  # a team's copy never takes the owner's place
+                best = [found for found in best if not _is_teams_copy(found.memory, memory)]
+            if _has_copy_in(best, memory):
                 continue
             matches = self._ranking.matches(number, memory)
             points = memory.grade_factor * sum(match.points for match in matches)
@@ -228,6 +232,10 @@ def _agreement(found: _Found, best: list[_Found], reach: Reach, notes: Comparabl
 
 def _has_copy_in(found: list[_Found], memory: IndexedMemory) -> bool:
     return any(is_copy(memory, other.memory) for other in found)
+
+
+def _is_teams_copy(memory: IndexedMemory, original: IndexedMemory) -> bool:
+    return memory.is_only_a_teammates_word and is_copy(memory, original)
 
 
 def _any_above_floor(weighed: list[Candidate]) -> bool:

@@ -143,13 +143,13 @@ def lane_hits(
     words = query_words(query.text, fallback=True)
     if not words:
         return []
-    neighbours = neighbours_of(reader.state, words)
+    neighbours = neighbours_of(reader, words)
     whole_words = [QueryWord.whole(word) for word in words]
     ranking = Ranking(reader, fields, whole_words, neighbours, _POSTINGS_BUDGET)
     scored = _score(reader, ranking, query, nearness)
     scored.sort(key=lambda result: (-result.score, result.memory.id))
     hits = []
-    for result in scored[: query.limit]:
+    for result in _without_shared_copies(scored)[: query.limit]:
         text = result.memory.body or result.memory.description or ""
         passage = best_passage(text, ranking.worth_by_term, _LONGEST_PASSAGE)
         explanation = result.explanation() if query.explain else None
@@ -181,6 +181,16 @@ def _score(
             boosted = keywords.get(number, 0) * boost
             scored.append(_Scored(memory, matches, boosted, meaning.get(number, 0), cosine, boost))
     return scored
+
+
+def _without_shared_copies(scored: list[_Scored]) -> list[_Scored]:
+    """Leave out a team's copy of a note that the asker has too, as its author does."""
+    own = {(each.memory.title, each.memory.body) for each in scored if not each.memory.is_team}
+    kept = []
+    for result in scored:
+        if not result.memory.is_team or (result.memory.title, result.memory.body) not in own:
+            kept.append(result)
+    return kept
 
 
 def _is_a_result(matches: list[Match], cosine: float | None) -> bool:
@@ -227,25 +237,30 @@ def _standard_deviation(values: list[float]) -> float:
 def _with_what_the_hook_would_do(reader: Reader, query: Query, hits: list[Hit]) -> list[Hit]:
     """Add to each hit's explanation whether the hook would offer it for this text, and why."""
     agent = query.asker._replace(audience=Audience.AGENT).with_project_from_index(reader)
-    injected_ids = {choice.memory.id for choice in for_prompt(reader, query.text, agent)}
+    injected_ids = {
+        (choice.memory.vault, choice.memory.id) for choice in for_prompt(reader, query.text, agent)
+    }
     candidate_by_id = {}
     for lane in LANES:
         for candidate in candidates(reader, lane, query.text, agent):
-            candidate_by_id[candidate.memory.id] = candidate
+            candidate_by_id[candidate.memory.vault, candidate.memory.id] = candidate
     explained = []
     for hit in hits:
-        hook: dict[str, Any] = {
-            "injected": hit.memory.id in injected_ids,
-            "margin": None,
-            "signals": None,
-        }
-        if hit.memory.id in candidate_by_id:
-            hook["margin"] = candidate_by_id[hit.memory.id].margin
-            hook["signals"] = candidate_by_id[hit.memory.id].signals._asdict()
+        key = hit.memory.vault, hit.memory.id
+        hook: dict[str, Any] = {"injected": key in injected_ids, "margin": None, "signals": None}
+        if key in candidate_by_id:
+            hook["margin"] = candidate_by_id[key].margin
+            hook["signals"] = candidate_by_id[key].signals._asdict()
         explained.append(replace(hit, explain={**(hit.explain or {}), "hook": hook}))
     return explained
 
 
 def _as_memory(indexed: IndexedMemory, now: datetime) -> Memory:
     memory = from_fields(indexed.frontmatter, indexed.body)
-    return replace(memory, live=indexed.is_live_at(now), approved=indexed.approved)
+    return replace(
+        memory,
+        live=indexed.is_live_at(now),
+        approved=indexed.approved,
+        vault=indexed.vault,
+        author=indexed.author,
+    )

@@ -7,10 +7,11 @@ This is done for each snapshot, and the result is never stored in the vault's fi
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from vault_tool.machine.files import read_json, write_json
-from vault_tool.machine.state import revocations_file
+from vault_tool.machine.state import revocations_file, shared_revocations_file
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.signatures import is_signed, key_id
@@ -21,7 +22,7 @@ _Record = dict[str, Any]
 class Approvals:
     """The approval records of one snapshot, checked against this machine's keys."""
 
-    def __init__(self, contents: Contents, keys: Sequence[bytes]) -> None:
+    def __init__(self, contents: Contents, keys: Sequence[bytes], git_dir: Path) -> None:
         self._contents = contents
         self.valid: list[_Record] = []
         """The records that one of the keys has signed."""
@@ -39,7 +40,7 @@ class Approvals:
             elif is_signed(keys_by_id[record["key"]], record):
                 self.valid.append(record)
         if contents.records["approval"]:
-            self._revoked_at = _latest_revocations(self.valid)
+            self._revoked_at = _latest_revocations(self.valid, revocations_file(git_dir))
         for record in sorted(self.valid, key=lambda record: record["sequence"]):
             if record["sequence"] > self._revoked_at.get(record["id"], 0):
                 self.standing[record["id"]].append(record)
@@ -80,7 +81,7 @@ class Approvals:
         contents = self._contents
         if any(map(self.is_approved, contents.later_versions(memory_id))):
             return None
-        if memory_id in contents.tombstones:
+        if contents.tombstone_of(memory_id):
             return "forgotten"
         if memory_id not in contents.memories:
             return "removed or damaged"
@@ -93,18 +94,18 @@ class Approvals:
         return "retired"
 
 
-def _latest_revocations(records: list[_Record]) -> dict[str, int]:
+def _latest_revocations(records: list[_Record], file: Path) -> dict[str, int]:
     """Return the sequence number of each memory's last revocation, and save any new ones.
 
     Each machine remembers the revocations that it has seen, so that deleting a revocation's record
     does not bring an approval back.
     """
-    seen_before = read_json(revocations_file())
+    seen_before = read_json(shared_revocations_file()) | read_json(file)
     latest = dict(seen_before)
     for record in records:
         if record["action"] == "untrust":
             latest[record["id"]] = max(latest.get(record["id"], 0), record["sequence"])
     if latest != seen_before:
         with suppress(OSError):
-            write_json(revocations_file(), latest)
+            write_json(file, latest)
     return latest

@@ -128,6 +128,8 @@ class Autofixer:
         Raises ValueError, with the reason, if the file cannot be repaired.
         """
         fields, body = read_handwritten(self._working.read(path))
+        if self._working.contents.tombstone_of(str(fields.get("id", id_in_path(path)))):
+            raise ValueError("it was forgotten")
         earlier = self._earlier_version(path, fields)
         if earlier and "title" not in fields:
             raise ValueError("the memory lost its frontmatter; git has the last good version")
@@ -152,7 +154,7 @@ class Autofixer:
         for target, data in changes.items():
             if data and check_file(target, data).outline is None:
                 raise ValueError("it would still be invalid")
-        if memory.id in self._working.contents.tombstones:
+        if self._working.contents.tombstone_of(memory.id):
             raise ValueError("it was forgotten")
         return Repair(path, action, changes)
 

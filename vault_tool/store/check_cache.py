@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing, suppress
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,7 @@ class CheckCache:
 
     def __init__(self, state: LocalState) -> None:
         file = state.path(StateFile.CHECK_CACHE, str(RULES_VERSION))
+        self.file = file
         self._database = Database(file, [_TABLE], wait=2, pragmas=["synchronous = OFF"])
         self._unsaved: list[str] = []
 
@@ -48,6 +50,15 @@ class CheckCache:
         if rows:
             with suppress(*_UNAVAILABLE), closing(self._database):
                 self._database.write({"INSERT OR REPLACE INTO verdicts VALUES (?, ?)": rows})
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Erase all other results, since they hold the titles and cues of earlier files."""
+        self._unsaved = [key for key in self._unsaved if key in keys]
+        with suppress(*_UNAVAILABLE), closing(self._database):
+            saved = self._database.rows("SELECT key FROM verdicts")
+            unwanted = [row for row in saved if row[0] not in keys]
+            self._database.write({"DELETE FROM verdicts WHERE key = ?": unwanted})
+            self._database.compact()
 
     def clear(self) -> None:
         self.known.clear()

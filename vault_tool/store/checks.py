@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from vault_tool.errors import VaultError
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.file_rules import secret_faults
+from vault_tool.memory.ids import purged_id
+from vault_tool.memory.layout import id_in_path
 from vault_tool.memory.vault_rules import all_faults, new_faults
 from vault_tool.store.autofix import Autofixer, changes_of
-from vault_tool.store.git import Git
+from vault_tool.store.git import BRANCH, TRACKING
 from vault_tool.store.repository import Repository
-from vault_tool.store.snapshot import Blob
 from vault_tool.store.worktree import WorkTree
 
 _COMMIT_ID_LENGTH = 40
@@ -56,7 +57,26 @@ def range_faults(
         repository.snapshot_at(new).contents, repository.snapshot_at(old).contents
     )
     faults = [fault for fault in at_the_tip if fault.rule != "secret"]
-    return faults + outgoing_secrets(repository, new, [also_known, old])
+    known = [also_known, old]
+    faults += outgoing_purged(repository, new, known)
+    return faults + outgoing_secrets(repository, new, known)
+
+
+def outgoing_purged(repository: Repository, tip: str, known: Sequence[str | None]) -> list[Fault]:
+    """Find the files of purged memories in the commits that ``known`` revisions do not have."""
+    purged: set[str] = set()
+    for revision in (tip, TRACKING, BRANCH):
+        contents = repository.snapshot_at(repository.git.commit_id(revision)).contents
+        purged |= contents.purge_tombstones()
+    if not purged:
+        return []
+    faults = []
+    for file in repository.git.files_written_by(tip, "--not", *filter(None, known)):
+        memory_id = id_in_path(file.path)
+        if memory_id not in purged and purged_id(memory_id) in purged:
+            message = f"commit {file.commit[:10]} has a memory that was purged"
+            faults.append(Fault(file.path, 1, "purged", message, "vault-tool sync --accept-purge"))
+    return faults
 
 
 def outgoing_secrets(repository: Repository, tip: str, known: Sequence[str | None]) -> list[Fault]:
@@ -76,10 +96,7 @@ def outgoing_secrets(repository: Repository, tip: str, known: Sequence[str | Non
 
 def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator[tuple[str, Fault]]:
     git = repository.git
-    commits = git.run("rev-list", *revisions)
-    if not commits:
-        return
-    for commit, path, blob in _files_written_by(git, commits):
+    for commit, path, blob in git.files_written_by(*revisions):
         for fault in repository.empty_snapshot.check_stored(path, blob).faults:
             if fault.rule == "secret":
                 yield commit, fault
@@ -87,23 +104,3 @@ def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator
         commit, message = entry[:_COMMIT_ID_LENGTH], entry[_COMMIT_ID_LENGTH:]
         for fault in secret_faults("(commit message)", message.encode(errors="replace")):
             yield commit, fault
-
-
-def _files_written_by(git: Git, commits: str) -> Iterator[tuple[str, str, Blob]]:
-    """Yield the commit, the path and the blob of each file that a commit adds or changes."""
-    # With -c, a merge shows only the files that differ from every one of its parents.
-    options = ("--stdin", "-r", "-z", "-c", "--root", "--raw", "--no-renames", "--no-abbrev")
-    items = iter(git.run("diff-tree", *options, stdin=f"{commits}\n".encode()).split("\0"))
-    commit = ""
-    for item in items:
-        if not item.startswith(":"):
-            commit = item
-            continue
-        # An item is ":<old mode> <new mode> <old id> <new id> <status>", and the path comes next.
-        # A merge has one colon, one old mode and one old id for each parent.
-        parent_count = item.count(":")
-        fields = item.split()
-        mode, oid = fields[parent_count], fields[-2]
-        path = next(items)
-        if mode != "000000":  # this mode marks a deletion
-            yield commit, path, (mode, oid)

@@ -14,7 +14,7 @@ from vault_tool.memory.file_rules import secret_faults
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.times import Clock
 from vault_tool.memory.vault_rules import all_faults, new_faults
-from vault_tool.store.checks import outgoing_secrets, range_faults
+from vault_tool.store.checks import outgoing_purged, outgoing_secrets, range_faults
 from vault_tool.store.git import BRANCH, TRACKING, Git
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
@@ -81,7 +81,10 @@ def push_faults(
     base = git.try_run("merge-base", update.old, tip) or git.try_run("merge-base", TRACKING, tip)
     added = new_faults(repository.snapshot_at(tip).contents, repository.snapshot_at(base).contents)
     faults += [fault for fault in added if fault.rule != "secret"]
-    return faults + outgoing_secrets(repository, tip, [git.commit_id(update.old), *target_has])
+    known = [git.commit_id(update.old), *target_has]
+    return (
+        faults + outgoing_purged(repository, tip, known) + outgoing_secrets(repository, tip, known)
+    )
 
 
 def _secrets_outside_commits(repository: Repository, update: RefUpdate) -> list[Fault]:

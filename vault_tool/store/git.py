@@ -3,9 +3,9 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError, disk_full
 
@@ -23,6 +23,13 @@ _CONFIG_OVERRIDES = (
 )
 
 
+class WrittenFile(NamedTuple):
+    commit: str
+    path: str
+    blob: tuple[str, str]
+    """Its mode and its object id."""
+
+
 class Git:
     def __init__(self, folder: Path, *, in_hook: bool = False) -> None:
         """Prepare to run git in ``folder``.
@@ -35,9 +42,10 @@ class Git:
         except ImportError:
             raise VaultError("no_git", "git was not found", "install git 2.34 or later") from None
         self._folder = folder
+        self.git_dir = folder / ".git"
         self._git: Any = git.Git(folder)
         if not in_hook:
-            git_dir = folder / ".git"
+            git_dir = self.git_dir
             self._git.update_environment(
                 GIT_DIR=str(git_dir),
                 GIT_WORK_TREE=str(folder),
@@ -76,6 +84,28 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.try_run("merge-base", "--is-ancestor", older, newer) is not None
+
+    def files_written_by(self, *revisions: str) -> Iterator[WrittenFile]:
+        """Yield each file that these commits add or change, the newest commit first."""
+        commits = self.run("rev-list", "--topo-order", *revisions)
+        if not commits:
+            return
+        # With -c, a merge shows only the files that differ from every one of its parents.
+        options = ("--stdin", "-r", "-z", "-c", "--root", "--raw", "--no-renames", "--no-abbrev")
+        items = iter(self.run("diff-tree", *options, stdin=f"{commits}\n".encode()).split("\0"))
+        commit = ""
+        for item in items:
+            if not item.startswith(":"):
+                commit = item
+                continue
+            # An item is ":<old mode> <new mode> <old id> <new id> <status>", and the path comes
+            # next. A merge has one colon, one old mode and one old id for each parent.
+            parent_count = item.count(":")
+            fields = item.split()
+            mode, oid = fields[parent_count], fields[-2]
+            path = next(items)
+            if mode != "000000":  # this mode marks a deletion
+                yield WrittenFile(commit, path, (mode, oid))
 
     def blob(self, object_id: str) -> bytes:
         """Return a blob's content. Raises ValueError if the repository does not have it."""

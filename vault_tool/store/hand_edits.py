@@ -1,16 +1,17 @@
 """Commits hand edits. An invalid edit stays uncommitted, and does not block the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import chain
 from typing import NamedTuple
 
 from vault_tool.machine.files import age
 from vault_tool.memory.faults import Fault
-from vault_tool.memory.layout import kind_of
+from vault_tool.memory.layout import Changes, kind_of, removal_of
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
 from vault_tool.store.autofix import Autofixer, changes_of
 from vault_tool.store.commits import write_commit
+from vault_tool.store.hidden import Hidden, leftovers_of_forgotten
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import commit, require_known_format
 from vault_tool.store.worktree import WorkTree
@@ -23,20 +24,25 @@ class HandEdits(NamedTuple):
     committed: list[str]
     waiting: list[str]
     """The paths that need a repair, but were saved too recently to be rewritten."""
+    kept_hidden: list[str]
+    """The paths whose edit would have lowered the memory's privacy, and did not."""
 
 
-def commit_hand_edits(tree: WorkTree) -> HandEdits:
-    """Commit the valid edits, and those that can be repaired. Needs the vault lock."""
+def commit_hand_edits(tree: WorkTree, leave: Container[str] = ()) -> HandEdits:
+    """Commit the valid edits, and those that can be repaired. Needs the vault lock.
+
+    The paths in ``leave`` stay uncommitted.
+    """
     parent = tree.head()
     committed, working = tree.snapshot_at(parent), tree.working_snapshot()
     require_known_format(committed, working)
     edited = [
         path
         for path in working.paths_differing_from(committed)
-        if kind_of(path) or path in committed.files
+        if (kind_of(path) or path in committed.files) and path not in leave
     ]
     if not edited:
-        return HandEdits([], [])
+        return HandEdits([], [], [])
     repairs = [
         repair for repair in Autofixer(tree, committed, working).plan() if repair.path in edited
     ]
@@ -53,10 +59,28 @@ def commit_hand_edits(tree: WorkTree) -> HandEdits:
     groups = [list(repair.changes) for repair in ready]
     groups += [[path] for path in edited if path not in unfit_as_saved]
     paths = admissible(committed, repaired, groups)
+    corrections: Changes = {}
     if paths:
         seen = {path: working.oid(path) for path in paths}
-        commit(tree, parent, committed.with_paths_from(repaired, paths), "Adopt hand edits", seen)
-    return HandEdits([path for path in paths if path in edited], waiting)
+        target = committed.with_paths_from(repaired, paths)
+        corrections = Hidden.load(tree.state).corrections_to(target)
+        commit(tree, parent, target.with_changes(corrections), "Adopt hand edits", seen)
+    return HandEdits([path for path in paths if path in edited], waiting, list(corrections))
+
+
+def hide_again(tree: WorkTree) -> list[str]:
+    """Undo what a revert or a reset did to hidden memories, and return the paths that changed.
+
+    Needs the vault lock.
+    """
+    parent = tree.head()
+    committed = tree.snapshot_at(parent)
+    target = committed.with_changes(Hidden.load(tree.state).corrections_to(committed))
+    target = target.with_changes(removal_of(leftovers_of_forgotten(target)))
+    paths = target.paths_differing_from(committed)
+    if paths:
+        commit(tree, parent, target, "Hide again what was hidden", seen={})
+    return [path for path in paths if kind_of(path) == "memory"]
 
 
 def withdraw_faulty(tree: WorkTree, base: str | None) -> None:

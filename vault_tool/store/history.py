@@ -1,10 +1,14 @@
 """A fact through time: its supersessions, and the commits of each."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.layout import id_in_path, kind_of
+from vault_tool.memory.markdown import parse
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time, from_timestamp
 from vault_tool.store.snapshot import Snapshot
@@ -49,7 +53,7 @@ def history(snapshot: Snapshot, memory_id: str, audience: Audience) -> list[Vers
     Only the owner gets their commits, because a commit's subject can name a hidden memory.
     """
     contents = snapshot.contents
-    chain = {*contents.with_predecessors(memory_id), *contents.with_successors(memory_id)}
+    chain = contents.chain_of(memory_id)
     memories = {}
     for memory in snapshot.memories(contents.memories_among(chain)):
         if audience.may_see(memory):
@@ -73,6 +77,22 @@ def history(snapshot: Snapshot, memory_id: str, audience: Audience) -> list[Vers
         else:
             versions.append(Version(version, None, ()))
     return versions
+
+
+def forgotten_memories(snapshot: Snapshot, ids: Collection[str]) -> list[Memory]:
+    """Return each of these forgotten memories as git's history last had it, if it still has."""
+    if not ids:
+        return []
+    options = ("--full-history", "-m", "--no-renames", "--no-show-signature", "--no-abbrev")
+    log = snapshot.git.try_run("log", *options, "--raw", "--diff-filter=D", "--format=") or ""
+    found: dict[str, Memory] = {}
+    for line in log.split("\n"):  # ":<old mode> <new mode> <old id> <new id> D<tab><path>"
+        entry, _, path = line.partition("\t")
+        memory_id = id_in_path(path)
+        if memory_id in ids and memory_id not in found and kind_of(path) == "memory":
+            with suppress(ValueError):
+                found[memory_id] = parse(snapshot.git.blob(entry.split()[2]))
+    return list(found.values())
 
 
 def commits_by_path(snapshot: Snapshot, *folders: str) -> dict[str, list[Commit]]:

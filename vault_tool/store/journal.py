@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import replace_file
 from vault_tool.machine.state import StateFile
+from vault_tool.store.hidden import Hidden
 from vault_tool.store.locks import clear_orphaned_locks, staging_lock, take_staging_lock
 from vault_tool.store.snapshot import Blob
 from vault_tool.store.worktree import WorkTree
@@ -135,6 +136,9 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
             del unmerged[path]
     tree.save_unmerged_edits(unmerged)
     _update_staging_area(tree, moves)
+    Hidden.load(tree.state).after_commit(tree.snapshot_at(old), tree.snapshot_at(new)).save(
+        tree.state
+    )
 
 
 def _put_in_place(tree: WorkTree, move: _FileMove, new_files: Path) -> None:

@@ -1,11 +1,18 @@
 """What each verb does to a memory, inside a transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import Config, config_file
-from vault_tool.memory.audience import DEFAULT_PRIVACY, PRIVACY_LEVELS, Audience, strictest
+from vault_tool.machine.routing import Router
+from vault_tool.machine.vaults import entry_at
+from vault_tool.memory.audience import (
+    DEFAULT_PRIVACY,
+    PRIVACY_LEVELS,
+    Audience,
+    is_stricter,
+    strictest,
+)
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.find import find_id
 from vault_tool.memory.handwritten import complete, read_handwritten
@@ -17,7 +24,7 @@ from vault_tool.memory.layout import (
     kind_of,
     tombstone,
 )
-from vault_tool.memory.merge import merge_memories
+from vault_tool.memory.merge import merge_memories, same_text
 from vault_tool.memory.record import CARRIED_OVER, Memory, reopened, with_derived_id
 from vault_tool.memory.tidy import sorted_union
 from vault_tool.store import cue_records
@@ -92,7 +99,7 @@ def edit(
     transaction: Transaction,
     old: Memory,
     new: Memory,
-    config: Config,
+    router: Router,
     supersedes: Iterable[str] = (),
 ) -> Memory:
     """Correct a memory in place. A change that gives it another id makes a successor instead."""
@@ -107,7 +114,14 @@ def edit(
         raise VaultError("schema", "the title is empty", "give it one line that says the fact")
     if new == old:
         return old
-    refuse_excluded(transaction, new.scope, config)
+    # A memory of an excluded project can still be hidden, since that lets no new text in.
+    is_new_text = with_derived_id(new).id != old.id or not same_text(old, new)
+    if is_new_text and not transaction.view.is_team:
+        router.require_open(entry_at(transaction.tree.root), router.project_named(new.scope))
+    if is_stricter(new.privacy, old.privacy):
+        transaction.tighten(transaction.contents.chain_of(old.id), new.privacy)
+    elif new.privacy != old.privacy:
+        _require_no_stricter_successor(transaction.contents, new)
     if with_derived_id(new).id != old.id:
         return _add_successor(transaction, old, new)
     if heads:  # an imported memory keeps its id, whatever it supersedes
@@ -116,7 +130,7 @@ def edit(
 
 
 def edit_from_text(
-    transaction: Transaction, original: Memory, text: bytes, config: Config
+    transaction: Transaction, original: Memory, text: bytes, router: Router
 ) -> Memory:
     """Save a file that was edited from ``original``, with any change that was made meanwhile."""
     try:
@@ -131,27 +145,29 @@ def edit_from_text(
             message = "the memory was changed in the same place while you were editing"
             fix = "copy what you need, delete that file, edit again"
             raise VaultError("conflict", message, fix)
-    return edit(transaction, current, edited, config)
+    return edit(transaction, current, edited, router)
 
 
-def forget(transaction: Transaction, memory_id: str) -> Memory:
-    """Remove a memory with its grades and conflict copies, and leave a tombstone."""
-    memory = transaction.memory(memory_id)
+def forget(transaction: Transaction, ids: Collection[str]) -> list[Memory]:
+    """Remove memories with their grades and conflict copies, and leave a tombstone for each."""
+    memories = [transaction.memory(memory_id) for memory_id in sorted(ids)]
     for path in transaction.view.files:
         kind = kind_of(path)
         stays = kind is None or kind in PERMANENT_KINDS or kind in INHERITED_KINDS
-        if id_in_path(path) == memory_id and not stays:
+        if id_in_path(path) in ids and not stays:
             transaction.changes[path] = None
-    transaction.changes |= tombstone(memory, transaction.now)
+    for memory in memories:
+        transaction.changes |= tombstone(memory, transaction.now)
     transaction.changes |= cue_records.without_orphans(transaction.planned_contents())
-    transaction.message = f"Forget {memory_id}"
-    return replace(memory, live=False)
+    return [replace(memory, live=False) for memory in memories]
 
 
-def refuse_excluded(transaction: Transaction, scope: str, config: Config) -> None:
-    if config.excludes(*transaction.view.policy.names_of(scope)):
-        fix = f"nothing is remembered from it; to change that, edit `exclude` in {config_file()}"
-        raise VaultError("excluded", f"the project {scope} is excluded", fix)
+def _require_no_stricter_successor(contents: Contents, memory: Memory) -> None:
+    for later_id in contents.memories_among(contents.later_versions(memory.id)):
+        if is_stricter(contents.memories[later_id].privacy, memory.privacy):
+            message = "a version is at least as private as the versions after it"
+            fix = f"first: vault-tool edit {later_id} --privacy {memory.privacy}"
+            raise VaultError("usage", message, fix)
 
 
 def _require_known_privacy(level: str) -> None:
@@ -175,6 +191,7 @@ def _update_details(transaction: Transaction, old: Memory, draft: Memory) -> Mem
     updated = replace(old, **details)
     if updated != old:
         transaction.message = f"Edit {old.id}"
+        transaction.tighten(transaction.contents.with_predecessors(old.id), updated.privacy)
         transaction.put(updated)
     return updated
 

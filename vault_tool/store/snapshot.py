@@ -14,7 +14,7 @@ from vault_tool.memory.file_rules import CheckedFile, check_file
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.policy import FORMAT, POLICY_FILE, Policy, read_policy
-from vault_tool.memory.record import Memory
+from vault_tool.memory.record import DEFAULT_VAULT, Memory
 from vault_tool.memory.times import Clock
 from vault_tool.store.approvals import Approvals
 from vault_tool.store.check_cache import CheckCache
@@ -40,6 +40,10 @@ class Snapshot:
     files: Mapping[str, Blob] = field(default_factory=dict)
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """Content that git may not have yet, by object id."""
+    vault: str = DEFAULT_VAULT
+    authors: Mapping[str, str] = field(default_factory=dict)
+    """In a team vault: who last changed each file, by its path."""
+    is_team: bool = False
     _approvals: dict[tuple[bytes, ...], Approvals] = field(default_factory=dict, init=False)
 
     def oid(self, path: str) -> str | None:
@@ -69,9 +73,12 @@ class Snapshot:
 
     def memory(self, memory_id: str) -> Memory:
         """Parse a memory's file, and fill in whether the memory is live and approved."""
-        memory = parse(self.read(self.contents.paths[memory_id]))
+        path = self.contents.paths[memory_id]
         return replace(
-            memory,
+            parse(self.read(path)),
+            privacy=self.contents.memories[memory_id].privacy,  # a later version may be stricter
+            vault=self.vault,
+            author=self.authors.get(path),
             live=self.contents.is_live(memory_id),
             approved=self.approvals.is_approved(memory_id),
         )
@@ -132,7 +139,7 @@ class Snapshot:
         if self.contents.records["approval"]:
             keys = tuple(load_keys())
         if keys not in self._approvals:
-            self._approvals[keys] = Approvals(self.contents, keys)
+            self._approvals[keys] = Approvals(self.contents, keys, self.git.git_dir)
         return self._approvals[keys]
 
     def check_stored(self, path: str, blob: Blob) -> CheckedFile:
@@ -149,6 +156,10 @@ class Snapshot:
         if key not in self.cache.known:
             self.cache.add(key, check_file(path, data))
         return self.cache.known[key]
+
+    def drop_other_checks(self) -> None:
+        """Leave in the cache of checked files only those that this snapshot has."""
+        self.cache.keep_only({_cache_key(path, blob) for path, blob in self.files.items()})
 
     def _check_all(self) -> dict[str, CheckedFile]:
         is_newer = self.policy.format > FORMAT

@@ -10,6 +10,7 @@ import tomlkit
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import NO_WAIT, Lock
+from vault_tool.memory.audience import is_stricter
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
@@ -19,9 +20,10 @@ from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.record import Memory, as_successor, closed
 from vault_tool.memory.times import Clock
 from vault_tool.memory.vault_rules import new_faults
-from vault_tool.store import journal
+from vault_tool.store import journal, team
 from vault_tool.store.commits import write_commit
 from vault_tool.store.git import BRANCH
+from vault_tool.store.hidden import Hidden
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
 
@@ -35,11 +37,14 @@ class Transaction:
     changes so far. A hand edit joins the commit only if the transaction touches its file.
     """
 
-    def __init__(self, tree: WorkTree) -> None:
+    def __init__(self, tree: WorkTree, on_top_of: Snapshot | None = None) -> None:
+        """With ``on_top_of``, it only plans changes to that snapshot, and is never committed."""
         self.tree = tree
         self.now = tree.clock()
         self.message = "Update the vault"
         self.changes: Changes = {}
+        self.shares_records = False
+        """Whether, in a team vault, the records among the changes are for the whole team."""
         self._parent = tree.head()
         self._committed = tree.snapshot_at(self._parent)
         self._working = tree.working_snapshot()
@@ -52,7 +57,8 @@ class Transaction:
             for path in edited
             if path in self._working.files and path not in self._faults_by_path
         ]
-        self.view = self._committed.with_paths_from(self._working, valid_edits)
+        with_edits = self._committed.with_paths_from(self._working, valid_edits)
+        self.view = on_top_of or _as_it_counts(tree, with_edits)
         self.contents = self.view.contents
 
     def memory(self, memory_id: str) -> Memory:
@@ -84,12 +90,23 @@ class Transaction:
             ids = sorted(replaced)
             olds = [self.memory(old_id) for old_id in self.contents.memories_among(ids)]
             new = as_successor(replace(memory, supersedes=tuple(ids)), olds)
-            if new.source or new.id not in self.contents:
+            holder = self.contents.tombstone_of(new.id) or new.id
+            if new.source or holder not in self.contents:
                 break
-            replaced |= self.contents.to_supersede(new.id)
+            replaced |= self.contents.to_supersede(holder)
         for old in olds:
             self.put(closed(old, new.valid_from))
+        for old in olds:
+            if is_stricter(new.privacy, old.privacy):
+                self.tighten(self.contents.with_predecessors(old.id), new.privacy)
         return self.put(new)
+
+    def tighten(self, ids: Iterable[str], level: str) -> None:
+        """Raise the privacy of these memories to ``level``, where it is lower."""
+        for memory_id in self.contents.memories_among(ids):
+            memory = self.memory(memory_id)
+            if is_stricter(level, memory.privacy):
+                self.put(replace(memory, privacy=level))
 
     def retire(self, memory_id: str, reason: str) -> Memory:
         return self.put(closed(self.memory(memory_id), self.now, reason))
@@ -111,9 +128,18 @@ class Transaction:
     @contextmanager
     def editing_policy(self) -> Iterator[Any]:
         """Yield `vault.toml` to change in place. Its comments are kept."""
-        document = tomlkit.parse(decode(self.view.read(POLICY_FILE)))
+        data = self.changes.get(POLICY_FILE) or self.view.read(POLICY_FILE)
+        document = tomlkit.parse(decode(data))
         yield document
         self.changes[POLICY_FILE] = tomlkit.dumps(document).encode()
+
+    def allow_secrets(self, fingerprints: Iterable[str]) -> None:
+        """Record in `vault.toml` that these findings of the secret check are false alarms."""
+        known = self.view.with_changes(self.changes).policy.allowed_secrets
+        new = set(fingerprints) - known
+        if new:
+            with self.editing_policy() as document:
+                document.setdefault("allowed_secrets", []).extend(sorted(new))
 
     def commit(self) -> None:
         """Validate the changes and commit them. Raises VaultError if they would add a fault."""
@@ -123,11 +149,14 @@ class Transaction:
             if path in self.changes:
                 message = f"this would overwrite a file that needs mending first:\n{fault}"
                 raise VaultError("invalid", message, "vault-tool check")
-        target = self._committed.with_changes(self.changes)
+        changes = self.changes
+        if self.view.is_team and not self.shares_records:
+            changes = team.keep_own_records(self.tree, changes)
+        target = self._committed.with_changes(changes)
         faults = new_faults(target.contents, self._committed.contents)
         if faults:
             raise _refusal_error(faults)
-        seen = {path: self._working.oid(path) for path in self.changes}
+        seen = {path: self._working.oid(path) for path in changes}
         is_on_disk = all(seen[path] == target.oid(path) for path in seen)
         if target.files != self._committed.files or not is_on_disk:
             commit(self.tree, self._parent, target, self.message, seen)
@@ -148,6 +177,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
         if not (tree.git_dir / "HEAD").read_bytes().startswith(b"ref:"):
             fix = f"git -C {tree.root} switch {BRANCH}"
             raise VaultError("branch", "the vault is on no branch", fix)
+        Hidden.load(tree.state).with_those_of(tree.committed_snapshot()).save(tree.state)
         yield
 
 
@@ -173,7 +203,7 @@ def open_vault_tree(root: Path, clock: Clock) -> WorkTree:
 def current_snapshot(tree: WorkTree) -> Snapshot:
     """Read the vault as it is now, after finishing a write that a crash interrupted."""
     recover_if_idle(tree)
-    return tree.working_snapshot()
+    return _as_it_counts(tree, tree.working_snapshot())
 
 
 def recover_if_idle(tree: WorkTree) -> None:
@@ -211,6 +241,19 @@ def require_known_format(*snapshots: Snapshot) -> None:
     if newest > FORMAT:
         message = f"the vault has format {newest}, and this release writes only format {FORMAT}"
         raise VaultError("newer_format", message, "upgrade vault-tool on this machine")
+
+
+def _as_it_counts(tree: WorkTree, snapshot: Snapshot) -> Snapshot:
+    """Return a snapshot with all that this machine knows beyond its files."""
+    hidden = Hidden.load(tree.state)
+    if (tree.git_dir / "HEAD").read_bytes().strip() != f"ref: refs/heads/{BRANCH}".encode():
+        hidden = hidden.with_those_of(tree.snapshot_at(tree.git.commit_id(BRANCH)))
+    elif snapshot.unstored:  # it has hand edits
+        hidden = hidden.with_those_of(tree.committed_snapshot())
+    snapshot = snapshot.with_changes(hidden.corrections_to(snapshot))
+    if tree.is_team:
+        return team.as_this_reader_has_it(tree, snapshot)
+    return snapshot
 
 
 def _refusal_error(faults: list[Fault]) -> VaultError:

@@ -4,14 +4,16 @@ import os
 from collections import defaultdict
 from collections.abc import Container, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import StateFile
+from vault_tool.machine.vaults import entry_at
 from vault_tool.memory.blobs import as_committed, blob_id
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.layout import Changes, kind_of
-from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.memory.policy import POLICY_FILE, read_boundaries
 from vault_tool.memory.times import Clock
 from vault_tool.store.git import Git
 from vault_tool.store.repository import Repository
@@ -27,6 +29,21 @@ class WorkTree(Repository):
             raise VaultError("no_vault", message, "vault-tool setup (or pass --vault PATH)")
         super().__init__(Git(root), root / ".git", clock)
         self.root = root
+        entry = entry_at(root)
+        self.name = entry.name
+        self.empty_snapshot = replace(self.empty_snapshot, vault=entry.name)
+        self._is_listed_as_team = entry.is_team
+
+    @property
+    def is_team(self) -> bool:
+        """Whether this is a team vault. Once it is one, no change to its files undoes that."""
+        if self.state.has(StateFile.IS_TEAM_VAULT):
+            return True
+        with suppress(OSError, ValueError):
+            if self._is_listed_as_team or read_boundaries(self.read(POLICY_FILE) or b"").team:
+                self.state.touch(StateFile.IS_TEAM_VAULT)
+                return True
+        return self._is_listed_as_team
 
     def working_snapshot(self) -> Snapshot:
         """Read the folder as it is now: the tracked files, and untracked files of a known kind."""

@@ -27,9 +27,28 @@ Memories for coding agents, kept by vault-tool. Each file under `memories/` is o
 Edit them freely. `vault-tool check --fix` makes a memory of a hand-written note, and
 `vault-tool sync` commits and shares your edits. After a plain clone, run `vault-tool init .` here.
 """
+_TEAM_README = """\
+# Team memory
+
+Memories that this team shares with its coding agents, kept by vault-tool. To join:
+
+    vault-tool vaults add NAME FOLDER --remote THIS_ADDRESS --projects PATTERN --team
+
+To add one of your memories, run `vault-tool share ID`. Nothing else of yours comes here.
+
+The check in `.github/workflows` needs a repository variable, `VAULT_TOOL_URL`, with the address
+that you cloned vault-tool from.
+"""
+_TEAM_POLICY = """\
+team = true
+review = false  # true sends every change to a branch, for a pull request
+sign = false  # true signs commits before they are pushed
+"""
 
 
-def init(root: Path, url: str | None, config: Config, clock: Clock) -> None:
+def init(
+    root: Path, url: str | None, config: Config, clock: Clock, *, for_team: bool = False
+) -> None:
     """Create a vault at ``root``, or join the vault at ``url``. Safe to repeat.
 
     Before it raises VaultError, it removes the folder or repository that it created, so that it can
@@ -49,7 +68,7 @@ def init(root: Path, url: str | None, config: Config, clock: Clock) -> None:
             options = [f"--initial-branch={BRANCH}", "--object-format=sha1"]
             command = ["git", "init", "--quiet", *options]
             subprocess.run(command, cwd=root, env=clean_environment(), check=True)
-        _set_up(WorkTree(root, clock), url, config)
+        _set_up(WorkTree(root, clock), url, config, _first_files(for_team))
     except VaultError:
         if is_new_folder:
             shutil.rmtree(root, ignore_errors=True)
@@ -63,7 +82,7 @@ def _holds_other_things(root: Path) -> bool:
     return has_visible_files and not (root / POLICY_FILE).exists()
 
 
-def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
+def _set_up(tree: WorkTree, url: str | None, config: Config, first_files: dict[str, bytes]) -> None:
     with exclusive(tree):
         head = tree.head()
         if head and POLICY_FILE not in tree.snapshot_at(head).files:
@@ -78,7 +97,7 @@ def _set_up(tree: WorkTree, url: str | None, config: Config) -> None:
                 merge_in(tree, tip)
         if not tree.head():
             # A file that the folder has already stays as it is.
-            files = {path: tree.read(path) or data for path, data in _first_files().items()}
+            files: Changes = {path: tree.read(path) or data for path, data in first_files.items()}
             commit(tree, None, tree.empty_snapshot.with_changes(files), "Create the vault", seen={})
         githooks.install(tree)
 
@@ -111,12 +130,12 @@ def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
     return tip
 
 
-def _first_files() -> Changes:
+def _first_files(for_team: bool) -> dict[str, bytes]:
     """Return the files of a new vault.
 
     They are the same bytes on every machine, so that vaults created separately merge cleanly.
     """
-    return {
+    files = {
         POLICY_FILE: f"format = {FORMAT}\n".encode(),
         # With merge=binary, a plain `git pull` stops without writing markers into a memory.
         ".gitattributes": b"* text=auto eol=lf\nmemories/** merge=binary\n*.toml merge=binary\n",
@@ -124,3 +143,8 @@ def _first_files() -> Changes:
         githooks.SYNCED_CONFIG: shipped("hooks/vault-pre-commit-config.yaml").read_bytes(),
         "README.md": _README.encode(),
     }
+    if for_team:
+        files[POLICY_FILE] += _TEAM_POLICY.encode()
+        files["README.md"] = _TEAM_README.encode()
+        files[".github/workflows/vault-check.yml"] = shipped("hooks/vault-check.yml").read_bytes()
+    return files

@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import Config
+from vault_tool.machine.checkouts import vacated
+from vault_tool.machine.routing import Router
+from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.layout import kind_of
 from vault_tool.memory.merge import keep_beside, same_text
 from vault_tool.memory.record import by_age
@@ -22,6 +24,7 @@ class Project:
     live: int
     """How many live memories it has."""
     excluded: bool
+    vault: str
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -40,14 +43,15 @@ class MergedProject:
         return {"scope": self.scope, "alias": self.alias, "retired": self.retired}
 
 
-def list_projects(snapshot: Snapshot, config: Config) -> list[Project]:
+def list_projects(snapshot: Snapshot, router: Router, entry: VaultEntry) -> list[Project]:
     contents, policy = snapshot.contents, snapshot.policy
     live = Counter(policy.project_of(outline.scope) for outline in contents.live())
     scopes = {policy.project_of(outline.scope) for outline in contents.memories.values()}
     projects = []
     for scope in sorted(scopes):
         aliases = [name for name in policy.names_of(scope) if name != scope]
-        projects.append(Project(scope, aliases, live[scope], config.excludes(scope, *aliases)))
+        is_excluded = router.refuses(entry, scope)
+        projects.append(Project(scope, aliases, live[scope], is_excluded, entry.name))
     return projects
 
 
@@ -62,6 +66,36 @@ def merge_projects(transaction: Transaction, old: str, new: str) -> MergedProjec
         raise VaultError("not_found", message, "vault-tool project list")
     if new.startswith("local/") and not contents.has_memories_in([new]):
         raise VaultError("not_found", f"there is no project {new}", "vault-tool project list")
+    return _join(transaction, names, old, new)
+
+
+def renames_to_follow(snapshot: Snapshot, router: Router, scope: str) -> list[str]:
+    """Return a project's former scopes that have memories here, and are not yet names of it.
+
+    One that another checkout still has, or that was merged elsewhere, is another project's. That
+    is so for a template, whose copies are each given a remote of their own.
+    """
+    policy = snapshot.policy
+    former_scopes = router.project_named(scope).former_scopes
+    found = []
+    for former in vacated(former_scopes):
+        is_free = policy.project_of(former) in former_scopes
+        is_joined = policy.project_of(former) == policy.project_of(scope)
+        if is_free and not is_joined and snapshot.contents.has_memories_in([former]):
+            found.append(former)
+    return found
+
+
+def follow_rename(transaction: Transaction, former_scopes: list[str], scope: str) -> None:
+    """Make a project's former scopes other names for its present one."""
+    names = {*transaction.view.policy.names_of(scope)}
+    for former in former_scopes:
+        names.update(transaction.view.policy.names_of(former))
+    _join(transaction, names, former_scopes[0], scope)
+
+
+def _join(transaction: Transaction, names: set[str], old: str, new: str) -> MergedProject:
+    contents = transaction.contents
     with transaction.editing_policy() as document:
         aliases = document.setdefault("aliases", {})
         aliases.pop(new, None)

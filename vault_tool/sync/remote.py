@@ -1,10 +1,11 @@
-"""Talks to the remote. It never asks the user, waits without a limit, or forces a push."""
+"""Talks to the remote. It never asks the user, and never waits without a limit."""
 
 import os
 import re
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from vault_tool.store.git import BRANCH, TRACKING, is_nearly_full
 from vault_tool.store.locks import clear_orphaned_locks
 from vault_tool.store.worktree import WorkTree
 
+REMOTE_TAGS = "refs/vault-tool/remote-tags/"
 _THEN_SYNC = "then: vault-tool sync"
 
 
@@ -45,19 +47,27 @@ _FAILURES = (
         f"run `git fetch` in the vault with a credential helper or ssh-agent set up, {_THEN_SYNC}",
     ),
     _Failure(
+        r"(?im)^remote:.*(\bunsigned\b|\bsigned\b|\bsignatures?\b)",
+        "unsigned",
+        "the remote accepts only signed commits",
+        f"set up git's `user.signingKey` with a key that the remote knows, {_THEN_SYNC}",
+    ),
+    _Failure(
         r"Authentication failed|Permission.* denied|error: 40[134]|[Rr]epository .*not found",
         "access",
         "the remote refused this account, or has no such repository",
         f"check the address and which account git uses for it, {_THEN_SYNC}",
     ),
     _Failure(
-        r"hook declined|protected branch|refusing to update checked out",
+        r"hook declined|push declined|protected branch|refusing to update checked out"
+        r"|denying non-fast-forward",
         "rejected",
         "the remote's own rules refused the push",
         f"mend what the remote says, {_THEN_SYNC}",
     ),
     _Failure(
-        r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|incorrect old value",
+        r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|incorrect old value"
+        r"|stale info",
         "push_race",
         "other machines kept pushing first",
         "vault-tool sync",
@@ -118,7 +128,7 @@ class Remote:
         git, git_dir = self._tree.git, self._tree.git_dir
         clear_orphaned_locks(git_dir / f"{TRACKING}.lock", git_dir / f"{self._seen_ref}.lock")
         branches = "+refs/heads/*:refs/remotes/origin/*"
-        self._run("fetch", "--quiet", "--prune", "--no-tags", "origin", branches)
+        self.run("fetch", "--quiet", "--prune", "--no-tags", "origin", branches)
         tip = git.commit_id(TRACKING)
         is_empty = not tip and not git.run("for-each-ref", "refs/remotes/origin/")
         if not is_empty and POLICY_FILE not in self._tree.snapshot_at(tip).files:
@@ -129,8 +139,24 @@ class Remote:
             )
         return tip
 
-    def push(self, commit: str, *options: str) -> None:
-        self._run("push", "--quiet", *options, "origin", f"{commit}:refs/heads/{BRANCH}")
+    def fetch_tags(self) -> None:
+        """Fetch the remote's tags to `REMOTE_TAGS`, apart from this clone's own."""
+        self.run(
+            "fetch", "--quiet", "--prune", "--no-tags", "origin", f"+refs/tags/*:{REMOTE_TAGS}*"
+        )
+
+    def push(self, commit: str, *options: str, branch: str = BRANCH) -> str:
+        """Push a commit, and return what the server said."""
+        return self.run("push", "--quiet", *options, "origin", f"{commit}:refs/heads/{branch}")
+
+    def replace_refs(self, old: Mapping[str, str], new: Mapping[str, str]) -> None:
+        """Force refs to new values, all or none, provided that they still have their old values.
+
+        Only a purge does this. A ref that ``old`` lacks must not exist yet.
+        """
+        leases = [f"--force-with-lease={ref}:{old.get(ref, '')}" for ref in new]
+        updates = [f"{oid}:{ref}" for ref, oid in new.items()]
+        self.run("push", "--quiet", "--atomic", *leases, "origin", *updates)
 
     def last_seen(self) -> str | None:
         """Return the remote's tip as it was at the last sync."""
@@ -139,11 +165,12 @@ class Remote:
     def mark_seen(self, commit: str) -> None:
         self._tree.git.run("update-ref", self._seen_ref, commit)
 
-    def _run(self, *args: str) -> None:
+    def run(self, *args: str, env: Mapping[str, str] | None = None) -> str:
+        """Run a git command that could ask a question or hang, and return all that it prints."""
         with subprocess.Popen(
             ["git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", *args],
             cwd=self._tree.root,
-            env=self._environment(),
+            env=self._environment() | dict(env or {}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -159,8 +186,10 @@ class Remote:
             except BaseException:  # such as Ctrl+C, which does not reach a detached process
                 _kill_group(process.pid)
                 raise
+        printed: str = output.decode(errors="replace")
         if process.returncode:
-            raise self._error_from_output(output.decode(errors="replace"))
+            raise self._error_from_output(printed)
+        return printed
 
     def _error_from_output(self, output: str) -> VaultError:
         if is_nearly_full(self._tree.root):

@@ -10,7 +10,7 @@ from typing import Any
 from vault_tool.capture.summariser import Summariser, summariser_failed
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import last_outcome, seconds_since
-from vault_tool.machine.config import Config, config_file
+from vault_tool.machine.config import config_file
 from vault_tool.machine.state import NO_WAIT, LocalState, Lock, StateFile
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import CUE_KEYS, SUMMARISER, StatedCues
@@ -152,7 +152,7 @@ def _notes_lacking_cues(workspace: Workspace) -> list[Outline]:
     snapshot = workspace.snapshot()
     lacking = []
     for outline in snapshot.contents.live():
-        may_send = _may_send(snapshot, outline.id, workspace.config)
+        may_send = _may_send(snapshot, outline.id, workspace)
         if may_send and not _has_current_cues(snapshot, outline):
             lacking.append(outline)
     return sorted(lacking, key=lambda note: (note.type not in RULE_TYPES, note.scope, note.id))
@@ -162,7 +162,7 @@ def _write_batch(workspace: Workspace, batch: list[Outline], report: WrittenCues
     """Ask for the cues of one batch and commit them. Return the notes sent that still lack cues."""
     snapshot = workspace.snapshot()
     # Checked again, since in a long run a note may have become sensitive.
-    ids = [outline.id for outline in batch if _may_send(snapshot, outline.id, workspace.config)]
+    ids = [outline.id for outline in batch if _may_send(snapshot, outline.id, workspace)]
     if not ids:
         return []
     memories = snapshot.memories(ids)
@@ -172,7 +172,7 @@ def _write_batch(workspace: Workspace, batch: list[Outline], report: WrittenCues
     with workspace.writing() as transaction:
         transaction.message = "Write cues"
         for memory in memories:
-            if memory.id in answers and _may_send(transaction.view, memory.id, workspace.config):
+            if memory.id in answers and _may_send(transaction.view, memory.id, workspace):
                 stated = answers[memory.id]
                 for unfit in give_cues(transaction, memory, SUMMARISER, stated, languages):
                     report.dropped.append({"id": memory.id, **unfit._asdict()})
@@ -219,13 +219,13 @@ def _fields_to_send(memory: Memory) -> dict[str, Any]:
     }
 
 
-def _may_send(snapshot: Snapshot, memory_id: str, config: Config) -> bool:
+def _may_send(snapshot: Snapshot, memory_id: str, workspace: Workspace) -> bool:
     if not snapshot.contents.is_live(memory_id):
         return False
     outline = snapshot.contents.memories[memory_id]
     if not Audience.AGENT.may_see(outline) or LANE_OF[outline.type] != CURATED:
         return False
-    return not config.excludes(*snapshot.policy.names_of(outline.scope))
+    return not workspace.refuses(outline.scope)
 
 
 def _has_current_cues(snapshot: Snapshot, outline: Outline) -> bool:

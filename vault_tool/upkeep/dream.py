@@ -6,6 +6,7 @@ A reflection's text depends on no model and no clock, so two machines write the 
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -42,9 +43,11 @@ def dream(workspace: Workspace, *, limit: int = DREAM_LIMIT, dry_run: bool = Fal
     report = DreamReport()
     with workspace.writing(dry_run=dry_run) as transaction:
         transaction.message = "Condense old recaps and observations"
-        uncurated = [
-            outline for outline in transaction.contents.live() if LANE_OF[outline.type] != CURATED
-        ]
+        belongs_here = cache(workspace.is_home_of)
+        uncurated = []
+        for outline in transaction.contents.live():
+            if LANE_OF[outline.type] != CURATED and belongs_here(outline.scope):
+                uncurated.append(outline)
         report.read = len(uncurated)
         groups = _due_groups(transaction, uncurated)
         for period, scope in sorted(groups, key=lambda key: (key[0].first, key)):

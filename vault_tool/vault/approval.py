@@ -1,41 +1,68 @@
 """The owner's approval."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from vault_tool.approval import pairing, review, trust
 from vault_tool.approval.review import Pending, Review
 from vault_tool.errors import VaultError
 from vault_tool.memory.record import Memory
 from vault_tool.memory.signatures import approval_hash
-from vault_tool.vault.base import VaultBase, optional_scope
+from vault_tool.memory.tidy import without_repeats
+from vault_tool.recall.cues.records import cues_of, pin_cues
+from vault_tool.store.snapshot import Snapshot
+from vault_tool.vault.base import optional_scope
+from vault_tool.vault.showing import Showing
+from vault_tool.workspace import Workspace
 
 
-class ApprovalMethods(VaultBase):
+class ApprovalMethods(Showing):
     def review(self, *, scope: str | None = None) -> Review:
         """Return the memories that wait for approval, and the approvals that have lapsed."""
-        return review.review(self._workspace().snapshot(), optional_scope(scope), self._audience)
+        vaults = self._owners_vaults()
+        waiting = []
+        lapsed: dict[str, str] = {}
+        unpaired = 0
+        for snapshot in vaults.snapshots(self._in_sight(vaults)):
+            found = review.review(snapshot, optional_scope(scope), self._audience)
+            waiting += [_with_cues(snapshot, pending) for pending in found.waiting]
+            lapsed |= found.lapsed
+            unpaired += found.unpaired
+        return Review(waiting, lapsed, unpaired)
 
     def pending(self, id: str) -> Pending:
         """Return one live memory as the owner should read it before approving it."""
-        snapshot = self._workspace().snapshot()
+        snapshot = self._owners_holder_of(id).snapshot()
         memory_id = self._find(snapshot.contents, id)
         if not snapshot.contents.is_live(memory_id):
             fix = f"vault-tool restore {memory_id}"
             raise VaultError("retired", f"{memory_id} is retired", fix)
-        return review.pending(snapshot, memory_id)
+        return _with_cues(snapshot, review.pending(snapshot, memory_id))
 
     def trust(self, memories: Iterable[Memory]) -> Sequence[str]:
         """Approve the exact text that the owner has read. Return the ids that were approved.
 
         It takes memories and not ids, so that one which has changed since is left out.
         """
-        shown = {memory.id: approval_hash(memory) for memory in memories}
-        with self._workspace().writing() as transaction:
-            return trust.trust(transaction, shown)
+        vaults = self._owners_vaults()
+        memories = list(memories)
+        approved = []
+        for entry in vaults.router.in_use:
+            shown = {}
+            for memory in memories:
+                if self._only or memory.vault == entry.name:
+                    shown[memory.id] = approval_hash(memory)
+            if shown:
+                with vaults.open(entry).writing() as transaction:
+                    ids = trust.trust(transaction, shown)
+                    if transaction.view.is_team:
+                        pin_cues(transaction, ids)
+                approved += ids
+        return approved
 
     def untrust(self, id: str) -> str:
         """Withdraw an approval, and return the whole id. The memory stays, as data."""
-        with self._workspace().writing() as transaction:
+        with self._holder_of_approval(id).writing() as transaction:
             # An approved id is used as it is, because its file may be gone.
             if id not in transaction.view.approvals.standing:
                 id = self._find(transaction.contents, id)
@@ -44,7 +71,7 @@ class ApprovalMethods(VaultBase):
 
     def accept_lapse(self, id: str) -> None:
         """Withdraw a memory's approval, so that its lapse is not reported. Give the whole id."""
-        with self._workspace().writing() as transaction:
+        with self._holder_of_approval(id).writing() as transaction:
             if id in transaction.view.approvals.standing:
                 trust.untrust(transaction, id)
 
@@ -55,7 +82,28 @@ class ApprovalMethods(VaultBase):
 
     def pair(self, code: str) -> None:
         """Take on another machine's keys, so that approvals hold on both."""
-        workspace = self._workspace()
-        with workspace.writing() as transaction:
-            pairing.pair(transaction, code)
-        workspace.index.refresh()  # the new keys may approve more, although no file has changed
+
+        def pair_in(workspace: Workspace) -> None:
+            with workspace.writing() as transaction:
+                pairing.pair(transaction, code)
+            workspace.index.refresh()  # the new keys may approve more, with no file changed
+
+        vaults = self._owners_vaults()
+        vaults.each(vaults.router.in_use, pair_in)
+
+    def _holder_of_approval(self, id: str) -> Workspace:
+        """Return the vault where this whole id is approved, or else the one with such a memory."""
+        vaults = self._owners_vaults()
+        if len(vaults.router.in_use) > 1:
+            entries = without_repeats(self._read_here(vaults) + self._in_sight(vaults))
+            for snapshot in vaults.snapshots(entries):
+                if id in snapshot.approvals.standing:
+                    return vaults.open(vaults.router.named(snapshot.vault))
+        return self._holder_of(id)
+
+
+def _with_cues(snapshot: Snapshot, pending: Pending) -> Pending:
+    """Add the commands that a team's note would hold, since a teammate has chosen them."""
+    if not snapshot.is_team:
+        return pending
+    return replace(pending, holds=tuple(cues_of(snapshot, pending.memory.id).commands))

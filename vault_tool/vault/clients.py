@@ -8,6 +8,7 @@ from vault_tool.clients import installing
 from vault_tool.clients.registry import CLIENT_NAMES, client_named, clients_on_this_machine
 from vault_tool.clients.settings_files import SettingsEdit
 from vault_tool.machine.config import vault_path
+from vault_tool.machine.vaults import given_vault
 from vault_tool.vault.base import StrPath, VaultBase
 
 
@@ -38,7 +39,7 @@ class ClientMethods(VaultBase):
     def install(self, client: str, *, dry_run: bool = False) -> Installation:
         """Add the hooks and the MCP server to a client's settings."""
         known = client_named(client)
-        edits = installing.install(known, self._workspace(), dry_run=dry_run)
+        edits = installing.install(known, self._default_workspace(), dry_run=dry_run)
         return _installation(edits, dry_run, known.advice)
 
     @staticmethod
@@ -48,7 +49,7 @@ class ClientMethods(VaultBase):
         """Disconnect one client, or else all. It works even if the vault at ``path`` is gone."""
         names = [client] if client else CLIENT_NAMES
         clients = [client_named(name) for name in names]
-        edits = installing.uninstall(clients, vault_path(path), dry_run=dry_run)
+        edits = installing.uninstall(clients, given_vault(path) or vault_path(), dry_run=dry_run)
         return _installation(edits, dry_run)
 
 

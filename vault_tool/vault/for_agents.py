@@ -16,6 +16,7 @@ from vault_tool.memory.frame import PickPassage
 from vault_tool.memory.record import Memory
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
 from vault_tool.vault import Vault
+from vault_tool.workspace import Workspace
 
 _LONGEST_PASSAGE = 700  # characters
 
@@ -29,14 +30,21 @@ class Overview(NamedTuple):
 
 def overview(vault: Vault) -> Overview:
     """Return the part of `status` that any audience may have."""
-    workspace = vault._workspace_for_any_audience()
-    live = sum(map(vault._audience.may_see, workspace.snapshot().contents.live()))
-    return Overview(workspace.search_banner(), live, repeated_failure(workspace.state) is not None)
+
+    def overview_of(workspace: Workspace) -> Overview:
+        live = sum(map(vault._audience.may_see, workspace.snapshot().contents.live()))
+        is_failing = repeated_failure(workspace.state) is not None
+        return Overview(workspace.search_banner(), live, is_failing)
+
+    vaults = vault._vaults()
+    each = vaults.each(vault._read_here(vaults), overview_of)
+    is_failing = bool(vaults.problems) or any(one.is_job_failing for one in each)
+    return Overview(each[0].adapter, sum(one.live for one in each), is_failing)
 
 
 def is_superseded(vault: Vault, memory: Memory) -> bool:
     """Whether the memory has a successor, even one that is hidden from the audience."""
-    return memory.id in vault._snapshot().contents.successors
+    return memory.id in vault._holder_of(memory.id).snapshot().contents.successors
 
 
 def passage_picker(query: str) -> PickPassage:
@@ -62,7 +70,7 @@ def clients_project() -> Path | None:
 
 def has_boundaries(vault: Vault) -> bool:
     """Whether the settings keep some project's notes out, so that a write must know its project."""
-    return bool(vault._workspace_for_any_audience().config.exclude)
+    return bool(vault._vaults().router.patterns)
 
 
 def offer_new_rules(vault: Vault, conversation: Conversation, sources: Collection[str]) -> Offer:
@@ -83,11 +91,10 @@ def approve_by_code(vault: Vault, conversation: Conversation, code: str) -> dict
     """
     if not offers.has_offer(conversation):
         return None
-    workspace = vault._workspace()
-    offered = offers.offered_with(conversation, code, workspace.now())
+    offered = offers.offered_with(conversation, code, vault._clock())
     if not offered:
         return {}
-    with workspace.writing() as transaction:
+    with vault._workspace().writing() as transaction:
         approved = trust.trust(transaction, offered)
     offers.close_offer(conversation)
     return {memory_id: memory_id in approved for memory_id in offered}

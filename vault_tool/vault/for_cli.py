@@ -1,46 +1,140 @@
 """What the command line needs beyond the public methods."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from vault_tool import jobs
 from vault_tool.clients.installing import has_mcp_extra
-from vault_tool.clients.registry import CLIENT_NAMES, running_session
-from vault_tool.machine.config import cache_dir
+from vault_tool.clients.registry import CLIENT_NAMES, is_in_agents_shell, running_session
+from vault_tool.errors import VaultError
+from vault_tool.importers import claude
+from vault_tool.importers.homes import unmatched_patterns
+from vault_tool.machine.config import cache_dir, vault_path
 from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.files import age, write_file
 from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.memory.ids import short_hash
+from vault_tool.machine.vaults import given_vault
+from vault_tool.memory.audience import Audience
+from vault_tool.memory.ids import ids_in, replace_ids, short_hash
 from vault_tool.memory.record import Memory
 from vault_tool.upkeep.curator import DIGEST_SIZE, digest_text
 from vault_tool.upkeep.dream import DREAM_LIMIT
+from vault_tool.upkeep.forgetting import shared_copies
 from vault_tool.vault import Vault
+from vault_tool.vault.base import all_vaults_of_the_machine
+from vault_tool.vault.showing import WITHHELD
 
 __all__ = [
     "CLIENT_NAMES",
     "DIGEST_SIZE",
     "DREAM_LIMIT",
+    "count_withheld",
     "digest_text",
     "editor_draft",
     "has_mcp_extra",
+    "home_name",
+    "matches_a_project",
     "open_recall_gate",
+    "open_vault",
+    "root_of",
     "run_background_job",
     "save_long_answer",
+    "still_there",
+    "team_copies",
+    "without_hidden_ids",
 ]
 _LONG_ANSWERS_KEPT = 20
 
 
-def run_background_job(vault: Vault) -> None:
-    jobs.run_job(LocalState.of_vault(vault.path), vault._workspace)
+def open_vault(path: Path | None) -> Vault:
+    """Open the vaults for a command. In an agent's shell, it sees what that agent may."""
+    if not is_in_agents_shell():
+        return Vault(path)
+    vault = Vault(path, audience=Audience.AGENT)
+    vault._may_act_as_owner = True
+    return vault
+
+
+def root_of(path: Path | None) -> Path:
+    """Return the vault that was named, or else the default one. It need not exist."""
+    return given_vault(path) or vault_path()
+
+
+def without_hidden_ids(vault: Vault, text: str) -> str:
+    """Take out of a report the ids that its reader may not see, since they spell out titles."""
+    if vault._audience is Audience.OWNER or not set(ids_in(text)) - vault._named_ids:
+        return text
+    hidden, visible = set(), set(vault._named_ids)
+    with suppress(VaultError):
+        vaults = vault._vaults()
+        here = [entry.name for entry in vault._read_here(vaults)]
+        for snapshot in vaults.snapshots_that_work(vaults.router.in_use):
+            contents = snapshot.contents
+            for memory_id in set(ids_in(text)):
+                if snapshot.vault in here and vault._is_visible(contents, memory_id):
+                    visible.add(memory_id)
+                elif memory_id in contents:
+                    hidden.add(memory_id)
+    hidden -= visible
+    vault._withheld_ids.update(hidden)
+    return replace_ids(text, hidden.__contains__, WITHHELD)
+
+
+def count_withheld(vault: Vault) -> int:
+    return len(vault._withheld_ids)
+
+
+def still_there(vault: Vault, forgotten: Memory, ids: list[str]) -> list[str]:
+    """Return those of these ids that the vault of a forgotten memory still has."""
+    vaults = vault._vaults()
+    entry = next(entry for entry in vaults.router.in_use if entry.name == forgotten.vault)
+    return vaults.open(entry).snapshot().contents.memories_among(ids)
+
+
+def team_copies(vault: Vault, memory: Memory) -> list[Memory]:
+    """Return the copies of a memory that were shared, which no change to it reaches."""
+    return shared_copies(vault._vaults(), [memory])
+
+
+def home_name(scope: str) -> str | None:
+    """Name the vault that would take a project's notes, or return None if it is excluded."""
+    router = all_vaults_of_the_machine().router
+    try:
+        return router.home_of(router.project_named(scope)).name
+    except VaultError:
+        return None
+
+
+def matches_a_project(pattern: str) -> bool:
+    """Whether a pattern matches a project that Claude Code has notes on, or a known checkout."""
+    return not unmatched_patterns([pattern], claude.all_projects())
+
+
+def run_background_job(path: Path | None) -> None:
+    """Run the job of the vault at ``path``, or else those of all vaults, side by side."""
+    roots = [entry.root for entry in Vault(path)._vaults().router.in_use if entry.exists]
+
+    def run(root: Path) -> None:
+        jobs.run_job(LocalState.of_vault(root), Vault(root)._default_workspace)
+
+    if len(roots) == 1:
+        run(roots[0])
+        return
+    with ThreadPoolExecutor(len(roots)) as threads:
+        list(threads.map(run, roots))
 
 
 def editor_draft(vault: Vault, memory: Memory) -> Path:
     """Return where to keep a memory's text while it is in an editor."""
-    return LocalState.of_vault(vault.path).path(StateFile.EDITOR_DRAFTS) / f"{memory.id}.md"
+    return vault._holder_of(memory.id).state.path(StateFile.EDITOR_DRAFTS) / f"{memory.id}.md"
 
 
-def open_recall_gate(root: Path) -> None:
+def open_recall_gate(path: Path | None) -> None:
     """Note that the conversation in whose shell we run has searched. There may be no vault."""
-    state = LocalState.of_vault(root)
+    state = LocalState.of_vault(
+        given_vault(path) or all_vaults_of_the_machine().router.first_present.root
+    )
     if state.folder.is_dir():
         Conversation(state, running_session()).note_search()
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from vault_tool.health.stats import PROMPT_OUTCOMES
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import escape_invisible
+from vault_tool.memory.ids import replace_ids
 from vault_tool.memory.links import WIKILINK, LinkTargets
 from vault_tool.memory.record import Memory, by_age
 from vault_tool.vault import Vault
-from vault_tool.vault.base import WITHHELD, withhold_ids
+from vault_tool.vault.showing import WITHHELD
 
 __all__ = ["PROMPT_OUTCOMES", "SiteContent"]
 
@@ -93,4 +94,4 @@ class SiteContent:
             return WITHHELD if is_hidden else link[0]
 
         text = WIKILINK.sub(link_or_withheld, escape_invisible(text))
-        return withhold_ids(text, self._is_hidden)
+        return replace_ids(text, self._is_hidden, WITHHELD)

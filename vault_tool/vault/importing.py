@@ -5,27 +5,41 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.importers import claude, jsonl, markdown, mcp_memory, skillmem
-from vault_tool.importers.pipeline import import_notes
+from vault_tool.importers.homes import import_to_homes, unmatched_patterns
+from vault_tool.importers.notes import Found
 from vault_tool.importers.pointer_index import pointer_index
 from vault_tool.importers.report import ImportReport
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.scope import GLOBAL, checked_scope
-from vault_tool.vault.base import StrPath, VaultBase, optional_scope
+from vault_tool.vault.base import StrPath, optional_scope
+from vault_tool.vault.showing import Showing
+from vault_tool.workspace import Workspace
 
 
-class ImportMethods(VaultBase):
+class ImportMethods(Showing):
     def import_claude(
         self,
         folder: StrPath | None = None,
         *,
+        scope: str | None = None,
         dry_run: bool = False,
         progress: Progress = no_progress,
     ) -> ImportReport:
-        """Import Claude Code's own notes, from every project."""
-        workspace = self._workspace()
-        found = claude.find(Path(folder) if folder else None)
-        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
+        """Import Claude Code's own notes, from every project, each into its home.
+
+        ``scope`` says, for good, whose notes the one project's ``folder`` has.
+        """
+        self._require_owner()
+        found = claude.find(Path(folder) if folder else None, optional_scope(scope))
+        if scope and not dry_run:
+            claude.assign(found.root, checked_scope(scope))
+        report = self._import(found, dry_run, progress)
+        patterns = self._vaults().router.patterns
+        if patterns:
+            report.unmatched_patterns = unmatched_patterns(patterns, claude.all_projects())
+        return report
 
     def import_markdown(
         self,
@@ -37,9 +51,9 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import a folder of markdown, or one file. ``collection`` is its name on every machine."""
-        workspace = self._workspace()
-        found = markdown.find(Path(path), workspace.state, optional_scope(scope), collection)
-        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
+        state = LocalState.of_vault(self._owners_vaults().router.first_present.root)
+        found = markdown.find(Path(path), state, optional_scope(scope), collection)
+        return self._import(found, dry_run, progress)
 
     def import_skillmem(
         self,
@@ -49,9 +63,8 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import skillmem's database, by default from its usual place."""
-        workspace = self._workspace()
-        found = skillmem.find(Path(file) if file else None)
-        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
+        self._require_owner()
+        return self._import(skillmem.find(Path(file) if file else None), dry_run, progress)
 
     def import_mcp_memory(
         self,
@@ -62,19 +75,21 @@ class ImportMethods(VaultBase):
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import the knowledge graph of the MCP reference memory server, by default as `global`."""
-        workspace = self._workspace()
+        self._require_owner()
         found = mcp_memory.find(Path(file), checked_scope(scope or GLOBAL))
-        return import_notes(workspace, found, dry_run=dry_run, progress=progress)
+        return self._import(found, dry_run, progress)
 
     def import_jsonl(self, file: StrPath, *, dry_run: bool = False) -> ImportReport:
         """Import a file that holds what ``export`` returned, as one JSON object on each line."""
-        workspace = self._workspace()
-        with workspace.writing(dry_run=dry_run) as transaction:
-            return jsonl.import_export(transaction, Path(file), workspace.config)
+        with self._default_workspace().writing(dry_run=dry_run) as transaction:
+            return jsonl.import_export(transaction, Path(file), self._vaults().router)
 
     def export(self, *, scope: str | None = None) -> Sequence[dict[str, Any]]:
-        """Return every memory as JSON, retired ones too, and for the owner the other records."""
-        snapshot = self._snapshot()
+        """Return every memory as JSON, retired ones too, and for the owner the other records.
+
+        It covers one vault: the one at `path`, or for the owner the home of the project ``scope``.
+        """
+        snapshot = self._to_export(scope).snapshot()
         ids = jsonl.exported_ids(snapshot, optional_scope(scope))
         lines = []
         for memory in snapshot.memories(sorted(snapshot.contents.memories_among(ids))):
@@ -90,4 +105,20 @@ class ImportMethods(VaultBase):
         if reader is Audience.OWNER:  # whoever asks for it, it is written for an agent to read
             reader = Audience.AGENT
         scope = optional_scope(scope) or self.current_scope()
-        return pointer_index(self._snapshot(), self.path, scope, reader)
+        workspace = self._to_export(scope)
+        return pointer_index(workspace.snapshot(), workspace.root, scope, reader)
+
+    def _import(self, found: Found, dry_run: bool, progress: Progress) -> ImportReport:
+        vaults = self._owners_vaults()
+        return import_to_homes(
+            vaults, found, dry_run=dry_run, progress=progress, heeds_other_vaults=not self._only
+        )
+
+    def _to_export(self, scope: str | None) -> Workspace:
+        vaults = self._vaults()
+        router = vaults.router
+        if scope:
+            home = router.matching_home(router.project_named(checked_scope(scope)))
+            if home in self._in_sight(vaults):
+                return vaults.open(home)
+        return vaults.open(router.in_use[0])

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.memory.audience import Audience
+from vault_tool.memory.audience import SENSITIVE, Audience
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, stated_cues
 from vault_tool.memory.record import Memory
-from vault_tool.memory.scope import checked_scope
 from vault_tool.memory.tidy import one_line, tidy_body, tidy_list
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.cues.records import give_cues, overruled
@@ -19,8 +18,12 @@ from vault_tool.recall.reach import NO_PLACE
 from vault_tool.store import lifecycle
 from vault_tool.store.history import Version, history
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.vault.base import VaultBase, as_list, optional_scope
+from vault_tool.upkeep.forgetting import hide_recaps_of, vaults_with_a_copy
+from vault_tool.vault.base import as_list, optional_scope
+from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
+
+_REASON_FROM_ELSEWHERE = "It was retired in a project whose notes this vault does not take."
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Remembered:
         }
 
 
-class MemoryMethods(VaultBase):
+class MemoryMethods(Showing):
     def remember(
         self,
         title: str,
@@ -77,9 +80,11 @@ class MemoryMethods(VaultBase):
         scope = optional_scope(scope)
         if origin != "agent":
             self._require_owner()
-        workspace = self._workspace_for_owner_or_agent()
+        self._require_owner_or_agent()
+        supersedes = as_list(supersedes)
+        workspace = self._destination(scope, supersedes)
         with workspace.writing() as transaction:
-            replaced = [self._find(transaction.contents, prefix) for prefix in as_list(supersedes)]
+            replaced = [self._find(transaction.contents, prefix) for prefix in supersedes]
             if replaced and not scope:
                 scope = transaction.contents.memories[replaced[0]].scope
             draft = Memory(
@@ -93,9 +98,11 @@ class MemoryMethods(VaultBase):
                 privacy=privacy or "",
                 origin=origin,
             )
-            lifecycle.refuse_excluded(transaction, draft.scope, workspace.config)
+            router = workspace.router
+            router.require_open(workspace.entry, router.project_named(draft.scope))
             memory = lifecycle.remember(transaction, draft, replaced)
             created = bool(transaction.changes)
+            hide_recaps_of(transaction, memory)
             dropped = give_cues(transaction, memory, AGENT, cues)
         snapshot = workspace.snapshot()
         if cues:
@@ -130,65 +137,76 @@ class MemoryMethods(VaultBase):
         given = {name: value for name, value in fields.items() if value is not None}
         if tags is not None:
             given["tags"] = tidy_list(as_list(tags))
-        workspace = self._workspace()
+        workspace = self._holder_to_change(id)
+        if self._audience is not Audience.OWNER and given.keys() - {"privacy", "type"}:
+            self._require_no_boundary_before(workspace)
         with workspace.writing() as transaction:
             old = transaction.memory(self._find(transaction.contents, id))
             replaced = [self._find(transaction.contents, prefix) for prefix in as_list(supersedes)]
             memory = lifecycle.edit(
-                transaction, old, replace(old, **given), workspace.config, replaced
+                transaction, old, replace(old, **given), workspace.router, replaced
             )
-        return self._read(memory.id)
+            hide_recaps_of(transaction, memory)
+        self._hide_copies(workspace, old, memory)
+        return self._read(workspace, memory.id)
 
     def edit_file(self, original: Memory, content: bytes) -> Memory:
         """Save a memory's whole file, as it was edited from ``original``.
 
         A change that someone made meanwhile is merged in. If the two conflict, this is refused.
         """
-        workspace = self._workspace()
+        workspace = self._holder_to_change(original.id)
         with workspace.writing() as transaction:
-            memory = lifecycle.edit_from_text(transaction, original, content, workspace.config)
-        return self._read(memory.id)
+            memory = lifecycle.edit_from_text(transaction, original, content, workspace.router)
+            hide_recaps_of(transaction, memory)
+        self._hide_copies(workspace, original, memory)
+        return self._read(workspace, memory.id)
 
     def invalidate(self, id: str, reason: str) -> Memory:
         """Retire a memory that is no longer true. Its file stays."""
-        with self._workspace_for_owner_or_agent().writing() as transaction:
+        self._require_owner_or_agent()
+        workspace = self._holder_of(id)
+        self._require_own_or_owner(workspace)
+        if reason.strip() and not self._may_write_here_to(workspace):
+            reason = _REASON_FROM_ELSEWHERE
+        with workspace.writing() as transaction:
             memory_id = self._find(transaction.contents, id)
             lifecycle.invalidate(transaction, memory_id, one_line(reason), self._audience)
-        return self._read(memory_id)
+        return self._read(workspace, memory_id)
 
     def restore(self, id: str) -> Memory:
         """Make a memory live again. If it has been replaced, its text returns in a successor."""
-        with self._workspace().writing() as transaction:
+        workspace = self._holder_to_change(id)
+        with workspace.writing() as transaction:
             memory = lifecycle.restore(transaction, self._find(transaction.contents, id))
-        return self._read(memory.id)
-
-    def forget(self, id: str) -> Memory:
-        """Remove a memory from every machine's files. Git's history still holds the text."""
-        with self._workspace().writing() as transaction:
-            return lifecycle.forget(transaction, self._find(transaction.contents, id))
+        return self._read(workspace, memory.id)
 
     def show(self, id: str) -> Memory:
         """Return one memory, live or retired."""
-        snapshot = self._snapshot()
+        snapshot = self._holder_of(id).snapshot()
         memory_id = self._find(snapshot.contents, id)
         return self._as_shown(snapshot, snapshot.memory(memory_id))
 
     def list(self, *, all: bool = False, scope: str | None = None) -> Sequence[Memory]:
-        """Return the live memories, or ``all``, by scope and then by id."""
-        snapshot = self._snapshot()
-        outlines = snapshot.contents.memories.values() if all else snapshot.contents.live()
-        if scope:
-            names = snapshot.policy.names_of(checked_scope(scope))
-            outlines = [outline for outline in outlines if outline.scope in names]
+        """Return the live memories, or ``all``, of the vaults read here, by scope and id."""
+        scope = optional_scope(scope or None)
+        vaults = self._vaults()
         memories = []
-        for outline in sorted(outlines, key=lambda outline: (outline.scope, outline.id)):
-            if self._audience.may_see(outline):
-                memories.append(self._as_shown(snapshot, snapshot.memory(outline.id)))
-        return memories
+        for snapshot in vaults.snapshots(self._read_here(vaults, scope)):
+            contents = snapshot.contents
+            names = snapshot.policy.names_of(scope) if scope else None
+            for outline in contents.memories.values() if all else contents.live():
+                if names and outline.scope not in names:
+                    continue
+                if self._audience.may_see(outline):
+                    memories.append(self._as_shown(snapshot, snapshot.memory(outline.id)))
+                else:
+                    self._withheld_ids.add(outline.id)
+        return sorted(memories, key=lambda memory: (memory.scope, memory.id))
 
     def history(self, id: str) -> Sequence[Version]:
         """Return the chain of supersessions that a memory is in, oldest first, with its commits."""
-        snapshot = self._snapshot()
+        snapshot = self._holder_of(id).snapshot()
         is_owners_tombstone = (
             self._audience is Audience.OWNER and id in snapshot.contents.tombstones
         )
@@ -198,7 +216,45 @@ class MemoryMethods(VaultBase):
             if version.memory:
                 version = replace(version, memory=self._as_shown(snapshot, version.memory))
             versions.append(version)
+        chain = snapshot.contents.memories_among(snapshot.contents.chain_of(memory_id))
+        self._withheld_ids.update(set(chain) - {version.id for version in versions})
         return versions
+
+    def _destination(self, scope: str | None, supersedes: Sequence[str]) -> Workspace:
+        """Return the vault for a new memory: that of what it supersedes, or its project's home."""
+        vaults = self._vaults()
+        router = vaults.router
+        if supersedes:
+            workspace = self._holder_of(supersedes[0])
+            router.require_own(workspace.entry)
+            self._require_no_boundary_before(workspace)
+            return workspace
+
+        scope = scope or self.current_scope()
+        entry = router.in_use[0]
+        if router.patterns:
+            entry = router.destination(self._project(), scope)
+        workspace = vaults.open(entry)
+        workspace.follow_renames([scope])
+        return workspace
+
+    def _require_no_boundary_before(self, workspace: Workspace) -> None:
+        if not self._may_write_here_to(workspace):
+            message = (
+                f"that memory is in the vault {workspace.entry.name}, "
+                "which takes no text from this project"
+            )
+            fix = "change it from another folder, or remember a new one here"
+            raise VaultError("excluded", message, fix)
+
+    def _hide_copies(self, workspace: Workspace, old: Memory, new: Memory) -> None:
+        """If a memory has been made sensitive, do the same to its copies in the other vaults."""
+        if new.privacy != SENSITIVE or old.privacy == SENSITIVE:
+            return
+        for other in vaults_with_a_copy(self._vaults(), workspace, old):
+            with other.writing() as transaction:
+                transaction.message = f"Edit {old.id}"
+                transaction.tighten(transaction.contents.chain_of(old.id), SENSITIVE)
 
     def _lookalikes(
         self, workspace: Workspace, snapshot: Snapshot, memory: Memory

@@ -2,21 +2,26 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from vault_tool.capture.receipts import issue_receipt
 from vault_tool.errors import VaultError
 from vault_tool.machine.callers import Callers, find_callers
+from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.times import in_utc
 from vault_tool.recall.asker import Asker
-from vault_tool.recall.search import Hit, Query
-from vault_tool.recall.semantic.availability import hybrid_search
-from vault_tool.store.snapshot import Snapshot
-from vault_tool.vault.base import StrPath, VaultBase, optional_scope
+from vault_tool.recall.index.storage import Reader
+from vault_tool.recall.search import Hit, Query, search
+from vault_tool.recall.semantic.availability import DEGRADED, nearness_if_possible
+from vault_tool.recall.semantic.model import Model
+from vault_tool.vault.base import StrPath, optional_scope
+from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
 
 LONGEST_QUERY = 100_000  # characters
 
@@ -26,12 +31,15 @@ class Results:
     adapter: str
     """The banner: which kinds of search ran, and why any did not."""
     hits: tuple[Hit, ...]
+    withheld: int = 0
+    """In an agent's shell: how many more results the owner would have had."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"adapter": self.adapter, "results": [hit.to_json() for hit in self.hits]}
+        results = [hit.to_json() for hit in self.hits]
+        return {"adapter": self.adapter, "results": results, "withheld": self.withheld}
 
 
-class RecallMethods(VaultBase):
+class RecallMethods(Showing):
     def search(
         self,
         query: str,
@@ -52,10 +60,10 @@ class RecallMethods(VaultBase):
         if len(query) > LONGEST_QUERY:
             message = f"the query is over {LONGEST_QUERY:,} characters"
             raise VaultError("too_large", message, "shorten it")
-        workspace = self._workspace_for_any_audience()
+        vaults = self._vaults()
         search_query = Query(
             text=query,
-            asker=Asker(self._audience, self._place(), workspace.now()),
+            asker=Asker(self._audience, self._place(), self._clock()),
             limit=max(limit, 0),
             with_retired=all,
             as_of=in_utc(as_of) if as_of else None,
@@ -64,39 +72,69 @@ class RecallMethods(VaultBase):
             tag=tag,
             explain=explain,
         )
-        adapter, hits = workspace.index.read(
-            lambda reader: hybrid_search(reader, search_query, workspace.model)
-        )
-        if self._audience is Audience.OWNER:
-            return Results(adapter, tuple(_with_receipt(workspace, hit) for hit in hits))
-        return Results(adapter, self._visible_hits(workspace.snapshot(), hits))
+        model = Model(vaults.router.config.model)
+        withheld = set()
+
+        def read(reader: Reader) -> tuple[str, list[Hit]]:
+            banner, nearness = nearness_if_possible(reader, query, model)
+            if self._may_act_as_owner and self._audience is not Audience.OWNER:
+                owner = search_query.asker._replace(audience=Audience.OWNER)
+                for hit in search(reader, replace(search_query, asker=owner), nearness):
+                    if not self._audience.may_see(hit.memory):
+                        withheld.add(hit.memory.id)
+            return banner, search(reader, search_query, nearness)
+
+        entries = self._read_here(vaults, search_query.scope)
+        adapter, hits = vaults.read_as_one(entries, read)
+        for name, problem in vaults.problems.items():
+            adapter += f" [{DEGRADED}: the vault {name} was not read; fix: {problem.fix}]"
+        self._withheld_ids.update(withheld)
+        by_name = {entry.name: entry for entry in entries}
+        return Results(adapter, self._as_given(vaults, by_name, hits), len(withheld))
 
     def reindex(self, *, embed: bool = True) -> int:
         """Rebuild the index, and return the number of memories in it.
 
         If ``embed`` is true, also embed what is new.
         """
-        indexed = self._workspace().index.rebuild()
+        vaults = self._owners_vaults()
+        indexed = sum(vaults.each(vaults.router.in_use, lambda each: each.index.rebuild()))
         if embed:
             self.embed()
+        vaults.require_no_problem("The other vaults were indexed.")
         return indexed
 
     def embed(self, *, progress: Progress = no_progress) -> str:
         """Fetch the model if need be, and embed what is new. Return the banner of a search."""
-        return self._workspace().embed(progress, fetch=True)
+        vaults = self._owners_vaults()
+        banners = vaults.each(vaults.router.in_use, lambda each: each.embed(progress, fetch=True))
+        return max(banners, key=lambda banner: DEGRADED in banner)
 
     @staticmethod
     def callers(symbol: str, cwd: StrPath = ".") -> Callers:
         """List the call sites of a symbol in the checkout that ``cwd`` is in. It needs no vault."""
         return find_callers(symbol, Path(cwd).absolute())
 
-    def _visible_hits(self, snapshot: Snapshot, hits: list[Hit]) -> tuple[Hit, ...]:
-        """Drop the hits whose file is gone or now hidden, since the index may be out of date."""
-        shown = []
+    def _as_given(
+        self, vaults: Workspaces, entries: dict[str, VaultEntry], hits: list[Hit]
+    ) -> tuple[Hit, ...]:
+        """Return the hits as the audience may have them.
+
+        The index may be out of date, so for anyone but the owner each is checked against its file.
+        """
+        open_vault = cache(lambda name: vaults.open(entries[name]))
+        snapshot_of = cache(lambda name: open_vault(name).snapshot())
+        given = []
         for hit in hits:
-            if self._is_visible(snapshot.contents, hit.memory.id):
-                shown.append(replace(hit, memory=self._as_shown(snapshot, hit.memory)))
-        return tuple(shown)
+            if self._audience is not Audience.OWNER:
+                snapshot = snapshot_of(hit.memory.vault)
+                if not self._is_visible(snapshot.contents, hit.memory.id):
+                    continue
+                hit = replace(hit, memory=self._as_shown(snapshot, hit.memory))
+            if self._may_act_as_owner:
+                hit = _with_receipt(open_vault(hit.memory.vault), hit)
+            given.append(hit)
+        return tuple(given)
 
 
 def _with_receipt(workspace: Workspace, hit: Hit) -> Hit:

@@ -8,7 +8,10 @@ from vault_tool.recall.search import Hit
 from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, PROGRESS
 from vault_tool.store.history import Version
 from vault_tool.sync.exchange import SyncReport
+from vault_tool.upkeep.adding_vaults import ListedVault
 from vault_tool.upkeep.dedupe import Group
+from vault_tool.upkeep.purging import Purge
+from vault_tool.upkeep.sharing import Share
 from vault_tool.vault.clients import Installation
 from vault_tool.vault.memories import Remembered
 
@@ -21,8 +24,11 @@ __all__ = [
     "Hit",
     "ImportReport",
     "Installation",
+    "ListedVault",
     "Pending",
+    "Purge",
     "Remembered",
+    "Share",
     "Status",
     "SyncReport",
     "Version",

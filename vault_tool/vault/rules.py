@@ -30,7 +30,7 @@ class RuleMethods(VaultBase):
 
     def autofix(self) -> Sequence[Repair]:
         """Repair the files that have only one right repair. They are not committed."""
-        workspace = self._workspace()
+        workspace = self._default_workspace()
         repairs = repair_in_place(workspace.tree)
         if repairs:
             workspace.index.refresh()

@@ -7,8 +7,10 @@ from typing import Self
 from vault_tool.importers import claude
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config, vault_path
+from vault_tool.machine.vaults import given_vault
 from vault_tool.store.commits import identity
 from vault_tool.sync.init import init
+from vault_tool.upkeep.adding_vaults import exclude
 from vault_tool.vault.base import StrPath, VaultBase
 
 
@@ -20,9 +22,14 @@ class StartMethods(VaultBase):
         It also sets up a vault that a plain `git clone` has made.
         """
         address = os.fspath(remote) if remote else None
-        init(vault_path(path), address, load_config(), system_clock)
+        root = given_vault(path) or vault_path()
+        init(root, address, load_config(), system_clock)
         vault = cls(path)
-        vault._workspace().index.refresh()
+        workspace = vault._default_workspace()
+        default, *others = workspace.router.own
+        if others and default.is_at(root):  # they were added before this vault was there
+            exclude(workspace, [pattern for entry in others for pattern in entry.projects])
+        workspace.index.refresh()
         return vault
 
     @staticmethod
@@ -32,4 +39,4 @@ class StartMethods(VaultBase):
 
     def author(self) -> str:
         """Return the `Name <email>` that commits are made as."""
-        return identity(self._workspace().tree)
+        return identity(self._default_workspace().tree)

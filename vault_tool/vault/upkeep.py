@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from vault_tool.capture import evidence
+from vault_tool.capture.echoes import Echoes
 from vault_tool.capture.evidence import Passage
 from vault_tool.capture.pipeline import Captured, capture
 from vault_tool.capture.receipts import require_receipt
@@ -16,11 +17,11 @@ from vault_tool.upkeep import curator, dedupe
 from vault_tool.upkeep.curator import DIGEST_SIZE
 from vault_tool.upkeep.dedupe import Group
 from vault_tool.upkeep.dream import DREAM_LIMIT, DreamReport, dream
-from vault_tool.vault.base import VaultBase
+from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
 
 
-class UpkeepMethods(VaultBase):
+class UpkeepMethods(Showing):
     def dedupe(self, *, progress: Progress = no_progress) -> Sequence[Group]:
         """Find duplicates, progress updates and disagreements. Nothing is retired yet."""
         return dedupe.find_groups(self._workspace(), self._audience, progress)
@@ -38,11 +39,16 @@ class UpkeepMethods(VaultBase):
 
     def evidence(self, id: str, receipt: str) -> Sequence[Passage]:
         """Return the passages that a captured memory cites. A search issues the ``receipt``."""
-        workspace = self._workspace()
-        memory = self._read(self._find(workspace.snapshot().contents, id))
+        workspace = self._owners_holder_of(id)
+        memory = self._read(workspace, self._find(workspace.snapshot().contents, id))
         require_receipt(workspace.state, memory.scope, receipt, workspace.now())
         evidence.expire(workspace.state, workspace.config.evidence_days)
-        return evidence.cited(workspace.state, memory.evidence, memory.scope)
+        passages = evidence.cited(workspace.state, memory.evidence, memory.scope)
+        if self._audience is Audience.OWNER:
+            return passages
+        vaults = self._vaults()
+        echoes = Echoes(vaults.snapshots(vaults.router.in_use), (), self._audience)
+        return [echoes.removed_from(passage) for passage in passages]
 
     def dream(self, *, limit: int = DREAM_LIMIT, dry_run: bool = False) -> DreamReport:
         """Condense old recaps and observations into one reflection for each project and period."""
@@ -62,7 +68,8 @@ class UpkeepMethods(VaultBase):
         The grade is the owner's if the owner is the audience, and otherwise an agent's.
         """
         by = "owner" if self._audience is Audience.OWNER else "agent"
-        with self._workspace_for_owner_or_agent().writing() as transaction:
+        self._require_owner_or_agent()
+        with self._holder_of(id).writing() as transaction:
             memory_id = self._find(transaction.contents, id)
             grades.grade(transaction, memory_id, result, by)
         return memory_id

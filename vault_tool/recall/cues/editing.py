@@ -10,7 +10,7 @@ from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import CUE_KEYS, OWNER, PROJECT, SUMMARISER, StatedCues
 from vault_tool.memory.find import find_id
 from vault_tool.memory.record import Memory
-from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.scope import GLOBAL, veiled
 from vault_tool.recall.cues.records import give_cues
 from vault_tool.recall.cues.validation import validated
 from vault_tool.store import cue_records
@@ -86,7 +86,7 @@ def mute(transaction: Transaction, memory_id: str, scope: str) -> None:
 
 def unmute(transaction: Transaction, memory_id: str, scope: str) -> None:
     transaction.message = f"Unmute {memory_id}"
-    names = transaction.view.policy.names_of(scope)
+    names = [*transaction.view.policy.names_of(scope), veiled(scope)]
     transaction.changes |= cue_records.without_mutes(transaction.contents, memory_id, names)
 
 

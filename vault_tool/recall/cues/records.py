@@ -57,6 +57,17 @@ def give_cues(
     return dropped
 
 
+def pin_cues(transaction: Transaction, ids: Sequence[str]) -> None:
+    """Sign the commands and files that these memories govern now, as the owner's own cues.
+
+    A teammate who adds a cue later can then hold no further command.
+    """
+    for memory_id in ids:
+        cues = cues_of(transaction.view, memory_id)
+        pinned = {"commands": cues.commands, "paths": cues.paths}
+        give_cues(transaction, transaction.view.memory(memory_id), OWNER, pinned)
+
+
 def overruled(snapshot: Snapshot, memory_id: str, given: StatedCues) -> list[Dropped]:
     """Return the keys of an agent's cues that do not count, because the owner has set them."""
     cues = cues_of(snapshot, memory_id)

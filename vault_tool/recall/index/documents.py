@@ -32,6 +32,10 @@ class _Surroundings(NamedTuple):
     grade_factor: float
     muted_in: list[str]
     cue_records: list[StatedCues]
+    privacy: str
+    """A later version can make it stricter than its file says."""
+    is_team: bool = False
+    author: str | None = None
 
 
 def documents_of(snapshot: Snapshot) -> Documents:
@@ -58,6 +62,9 @@ def documents_of(snapshot: Snapshot) -> Documents:
             grade_factor=grade_factors.get(memory_id, 1),
             muted_in=muted_in,
             cue_records=records,
+            privacy=contents.memories[memory_id].privacy,
+            is_team=snapshot.is_team,
+            author=snapshot.authors.get(path),
         )
         version = _hash_key(repr((tuple(surroundings), _successor_blob_ids(snapshot, memory_id))))
         documents[version] = partial(_read_document, snapshot, memory_id, surroundings)
@@ -82,6 +89,7 @@ def documents_of_memories(
             grade_factor=1,
             muted_in=[],
             cue_records=cue_records.get(memory.id, []),
+            privacy=memory.privacy,
         )
         documents[_hash_key(memory.id)] = partial(
             _document, memory, surroundings, has_become_false=False
@@ -124,7 +132,7 @@ def _document(memory: Memory, surroundings: _Surroundings, *, has_become_false: 
         valid_from=memory.valid_from,
         valid_until=memory.valid_until,
         reason=memory.reason,
-        privacy=memory.privacy,
+        privacy=surroundings.privacy,
         source=memory.source,
         path=memory.path,
         approved=surroundings.is_approved,
@@ -140,7 +148,11 @@ def _document(memory: Memory, surroundings: _Surroundings, *, has_become_false: 
         is_rule=guess.is_rule(memory),
         insists=guess.insists(memory) or memory.type == "user",
         is_standing_rule=_is_standing_rule(memory, cues),
+        is_team=surroundings.is_team,
+        author=surroundings.author,
     )
+    if indexed.is_only_a_teammates_word:
+        indexed = indexed._replace(is_standing_rule=False)
     field = LANE_OF[memory.type]
     if surroundings.is_retired:
         field = retired_field(field)

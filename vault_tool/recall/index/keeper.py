@@ -8,6 +8,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.lapse_notices import save_lapses
 from vault_tool.machine.state import LONG_WAIT, Lock, StateFile
 from vault_tool.memory.audience import Audience
+from vault_tool.recall.erasing import erase_forgotten, has_text_to_erase
 from vault_tool.recall.index.documents import documents_of
 from vault_tool.recall.index.storage import (
     IndexDamagedError,
@@ -16,7 +17,7 @@ from vault_tool.recall.index.storage import (
     read_index,
     reading,
 )
-from vault_tool.recall.index.writing import remove_index, update_index
+from vault_tool.recall.index.writing import Documents, remove_index, update_index
 from vault_tool.store.transaction import current_snapshot
 from vault_tool.store.worktree import WorkTree
 
@@ -33,18 +34,19 @@ class IndexKeeper:
         """Update the index to match the vault's files, and return how many memories it indexed.
 
         A damaged index is built afresh. ``merge_segments`` also merges the index's segments,
-        however long that takes.
+        however long that takes. If a memory has been forgotten since the last time, its text is
+        erased from the index and from all other local state.
         """
         with self._state.locked(Lock.INDEX, wait):
             snapshot = current_snapshot(self._tree)
             wanted = documents_of(snapshot)
             # The hook tells the owner of lapsed approvals, but reads no vault files to find them.
             save_lapses(self._state, snapshot.approvals.lapsed(Audience.ONLOOKER))
-            if not self._state.has(StateFile.INDEX_IS_DAMAGED):
-                with suppress(IndexDamagedError):
-                    return update_index(self._state, wanted, merge_segments=merge_segments)
-            remove_index(self._state)
-            return update_index(self._state, wanted)
+            erase = has_text_to_erase(self._state, snapshot)
+            added = self._update(wanted, merge_segments=merge_segments, erase=erase)
+            if erase:
+                erase_forgotten(self._state, snapshot)
+            return added
 
     def rebuild(self) -> int:
         """Build the index afresh, checking every file again, and return the number of memories."""
@@ -71,13 +73,13 @@ class IndexKeeper:
         and ``use_index`` is called again.
         """
         if fresh:
-            self._refresh_unless_busy()
+            self.refresh_unless_busy()
         with suppress(IndexDamagedError):
-            return read_index(self._state, use_index)
+            return read_index(self._state, use_index, self._tree.name)
         self.rebuild()
-        return read_index(self._state, use_index)
+        return read_index(self._state, use_index, self._tree.name)
 
-    def _refresh_unless_busy(self) -> None:
+    def refresh_unless_busy(self) -> None:
         """Refresh the index, unless another process keeps it locked.
 
         A build can take minutes, and what that process has committed so far is good enough to read.
@@ -89,3 +91,10 @@ class IndexKeeper:
         except VaultError as error:
             if error.code != "busy":
                 raise
+
+    def _update(self, wanted: Documents, *, merge_segments: bool, erase: bool) -> int:
+        if not self._state.has(StateFile.INDEX_IS_DAMAGED):
+            with suppress(IndexDamagedError):
+                return update_index(self._state, wanted, merge_segments=merge_segments, erase=erase)
+        remove_index(self._state)
+        return update_index(self._state, wanted)

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from vault_tool.memory.blobs import as_committed, blob_id
 from vault_tool.memory.cues import Cues
+from vault_tool.memory.record import DEFAULT_VAULT
 
 
 class IndexedMemory(NamedTuple):
     """All that the hook knows of a memory, since it parses no file of the vault.
 
-    After a change to these fields, raise `storage.VERSION`.
+    After a change to these fields, raise `storage.VERSION`. A new one with a default needs none.
     """
 
     # As in `Memory`.
@@ -55,6 +56,24 @@ class IndexedMemory(NamedTuple):
     is_standing_rule: bool
     """Whether it is a rule for the whole conversation, and not for a command or a file."""
 
+    # From where it is kept.
+    is_team: bool = False
+    author: str | None = None
+    vault: str = DEFAULT_VAULT
+    """This one is not stored. The reader fills it in."""
+
+    @property
+    def key(self) -> str:
+        """Tells it from a memory with the same id in another vault."""
+        if self.vault == DEFAULT_VAULT:
+            return self.id
+        return f"{self.vault}.{self.id}"
+
+    @property
+    def is_only_a_teammates_word(self) -> bool:
+        """Whether it is a team's note that this reader has not approved, and so binds nothing."""
+        return self.is_team and not self.approved
+
     @property
     def head(self) -> str:
         """The title, the description and the tags, which count for more than the body."""
@@ -93,6 +112,6 @@ class IndexedMemory(NamedTuple):
         return (tuple(self.cues), {**self._asdict(), "cues": None})
 
     @classmethod
-    def from_plain(cls, plain: tuple[Any, ...]) -> "IndexedMemory":
+    def from_plain(cls, plain: tuple[Any, ...], vault: str) -> "IndexedMemory":
         cues, fields = plain
-        return cls(**{**fields, "cues": Cues(*cues)})
+        return cls(**{**fields, "cues": Cues(*cues), "vault": vault})

@@ -22,6 +22,7 @@ from whoosh.reading import TermNotFound
 from vault_tool.errors import is_disk_full
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.lanes import LANES
+from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.whoosh_internals import read_postings
 
@@ -32,11 +33,16 @@ VERSION = 6
 KEY_BYTES = 12
 EVERY = "*"
 """A term that every document has. Its weight is the mean of the document's other weights."""
-_READ_ATTEMPTS = 3
+READ_ATTEMPTS = 3
 
 
 class IndexDamagedError(Exception):
     """Whoosh could not read or write the index. No other error is a reason to build it again."""
+
+    def __init__(self, reason: str, state: LocalState | None = None) -> None:
+        super().__init__(reason)
+        self.state = state
+        """Whose index it is, where several are read as one."""
 
 
 class TermTotals(NamedTuple):
@@ -62,12 +68,18 @@ class Reader:
     Each document is identified by a number, which is valid only while this reader is open.
     """
 
-    def __init__(self, state: LocalState, whoosh_reader: Any) -> None:
+    def __init__(self, state: LocalState, whoosh_reader: Any, vault: str, start: int) -> None:
+        """``start`` is the number of its first document, which leaves room for other indexes."""
         self.state = state
+        self.parts = [self]
+        """The reader of each index. A `JoinedReader` has several."""
+        self.numbers = range(start, start + whoosh_reader.doc_count_all())
+        self._vault = vault
         self.segments: list[Segment] = []
         self._reader = whoosh_reader
         self._looked_up: dict[tuple[str, str], list[tuple[Segment, Any]]] = {}
-        for reader, first_number in whoosh_reader.leaf_readers():
+        for reader, offset in whoosh_reader.leaf_readers():
+            first_number = start + offset
             if reader.doc_count_all():
                 deleted = {first_number + number for number in reader.segment().deleted_docs()}
                 self.segments.append(Segment(reader, first_number, reader.doc_count_all(), deleted))
@@ -86,33 +98,45 @@ class Reader:
         """Return the term's weight in each document that has it, by the document's number."""
         weights: dict[int, float] = {}
         for segment, info in self._look_up(field, term):
-            with whoosh_errors():
+            with whoosh_errors(self.state):
                 weights |= read_postings(segment.reader, info, segment.first_number)
             for number in segment.deleted & weights.keys():
                 del weights[number]
         return weights
 
     def memory(self, number: int) -> IndexedMemory:
-        with whoosh_errors():
-            return IndexedMemory.from_plain(self._reader.stored_fields(number)["stored"])
+        with whoosh_errors(self.state):
+            stored = self._reader.stored_fields(number - self.numbers.start)["stored"]
+            return IndexedMemory.from_plain(stored, self._vault)
 
     def text_keys(self) -> dict[int, bytes]:
         """Return the hash of each document's text, under which its embedding is kept."""
         keys: dict[int, bytes] = {}
         for segment in self.segments:
-            keys |= _column(segment, "text")
+            keys |= self._column(segment, "text")
         return keys
 
     def versions(self, segment: Segment) -> dict[bytes, int]:
         """Return the number of each document in a segment, by its version."""
-        return {version: number for number, version in _column(segment, "version").items()}
+        return {version: number for number, version in self._column(segment, "version").items()}
+
+    def all_terms(self) -> set[bytes]:
+        with whoosh_errors(self.state):
+            return {term for _field, term in self._reader.all_terms()}
+
+    def _column(self, segment: Segment, name: str) -> dict[int, bytes]:
+        """Return a column's value for each document of a segment that is not deleted."""
+        with whoosh_errors(self.state):
+            values = list(segment.reader.column_reader(name, translate=False))
+        numbered = enumerate(values, segment.first_number)
+        return {number: bytes(value) for number, value in numbered if number not in segment.deleted}
 
     def _look_up(self, field: str, term: str) -> list[tuple[Segment, Any]]:
         """Return each segment that has the term, with Whoosh's `TermInfo` for it."""
         if (field, term) not in self._looked_up:
             encoded = term.encode()
             found = []
-            with whoosh_errors():
+            with whoosh_errors(self.state):
                 for segment in self.segments:
                     with suppress(TermNotFound):
                         found.append((segment, segment.reader.term_info(field, encoded)))
@@ -134,35 +158,35 @@ def index_exists(state: LocalState) -> bool:
 
 
 @contextmanager
-def reading(state: LocalState) -> Iterator[Reader]:
+def reading(state: LocalState, vault: str = DEFAULT_VAULT, start: int = 0) -> Iterator[Reader]:
     """Open the index, and yield a reader.
 
     Raises IndexDamagedError if the index is missing or damaged. The reader's methods may raise it
     too.
     """
-    with whoosh_errors():
+    with whoosh_errors(state):
         whoosh_reader = open_whoosh_index(state).reader()
     with whoosh_reader:
-        with whoosh_errors():
-            reader = Reader(state, whoosh_reader)
+        with whoosh_errors(state):
+            reader = Reader(state, whoosh_reader, vault, start)
         yield reader
 
 
-def read_index(state: LocalState, read: Callable[[Reader], T]) -> T:
+def read_index(state: LocalState, read: Callable[[Reader], T], vault: str = DEFAULT_VAULT) -> T:
     """Call ``read`` with a reader, and try again if the index seems damaged.
 
     It seems so when a writer removes a segment just as it is opened. If the last attempt fails too,
     this raises IndexDamagedError.
     """
-    for _ in range(_READ_ATTEMPTS - 1):
-        with suppress(IndexDamagedError), reading(state) as reader:
+    for _ in range(READ_ATTEMPTS - 1):
+        with suppress(IndexDamagedError), reading(state, vault) as reader:
             return read(reader)
-    with reading(state) as reader:
+    with reading(state, vault) as reader:
         return read(reader)
 
 
 @contextmanager
-def whoosh_errors() -> Iterator[None]:
+def whoosh_errors(state: LocalState | None = None) -> Iterator[None]:
     """Turn any error in the block, except a full disk, into IndexDamagedError.
 
     Whoosh has no single error for damage, and may raise anything. So put only calls to Whoosh in
@@ -173,7 +197,7 @@ def whoosh_errors() -> Iterator[None]:
     except Exception as error:
         if is_disk_full(error):
             raise
-        raise IndexDamagedError(type(error).__name__) from error
+        raise IndexDamagedError(type(error).__name__, state) from error
 
 
 def create_whoosh_index(state: LocalState) -> None:
@@ -191,11 +215,3 @@ def create_whoosh_index(state: LocalState) -> None:
 
 def open_whoosh_index(state: LocalState) -> Any:
     return FileIndex(FileStorage(str(index_folder(state))))
-
-
-def _column(segment: Segment, name: str) -> dict[int, bytes]:
-    """Return one column's value for each document of a segment that is not deleted, by number."""
-    with whoosh_errors():
-        values = list(segment.reader.column_reader(name, translate=False))
-    numbered = enumerate(values, segment.first_number)
-    return {number: bytes(value) for number, value in numbered if number not in segment.deleted}

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import (
     create_whoosh_index,
@@ -56,10 +57,13 @@ def remove_index(state: LocalState) -> None:
     state.remove(StateFile.INDEX_IS_DAMAGED)
 
 
-def update_index(state: LocalState, wanted: Documents, *, merge_segments: bool = False) -> int:
+def update_index(
+    state: LocalState, wanted: Documents, *, merge_segments: bool = False, erase: bool = False
+) -> int:
     """Make the index hold just the ``wanted`` documents, and return how many were new.
 
     Needs the index lock. ``merge_segments`` also merges the segments, however long that takes.
+    ``erase`` rewrites every segment that has a deleted document, whose text is in it until then.
     """
     if not index_exists(state):
         remove_index(state)
@@ -74,10 +78,14 @@ def update_index(state: LocalState, wanted: Documents, *, merge_segments: bool =
             kept.append(_KeptOfSegment(still_wanted, segment.size))
     missing = [version for version in wanted if version not in number_by_version]
     outdated = [version for version in number_by_version if version not in wanted]
-    if not (missing or outdated or merge_segments):
+    if not (missing or outdated or merge_segments or erase):
         return 0
     most_rewritten = _LARGEST_SEGMENT if merge_segments else _MOST_QUICKLY_REWRITTEN
     rewritten = _versions_to_rewrite(kept, len(missing), most_rewritten)
+    if erase:
+        for segment_kept in kept:
+            if len(segment_kept.versions) < segment_kept.segment_size:
+                rewritten = without_repeats(rewritten + segment_kept.versions)
     to_delete = [number_by_version[version] for version in outdated + rewritten]
     to_add = rewritten + missing
     while to_delete or to_add:

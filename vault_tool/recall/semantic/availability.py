@@ -22,15 +22,25 @@ _CHARACTERS_COMPARED = 1000  # from the start of each memory
 
 def hybrid_search(reader: Reader, query: Query, model: Model) -> tuple[str, list[Hit]]:
     """Return the banner and the hits."""
+    banner, nearness = nearness_if_possible(reader, query.text, model)
+    return banner, search(reader, query, nearness)
+
+
+def nearness_if_possible(
+    reader: Reader, text: str, model: Model
+) -> tuple[str, dict[int, Nearness]]:
+    """Return the banner, and how near each document is to a text if the model can tell for all."""
     nearness: dict[int, Nearness] = {}
 
     def measure_nearness() -> None:
         from vault_tool.recall.semantic import note_vectors
 
-        nearness.update(note_vectors.nearness_to(reader, model, query.text))
+        measured: dict[int, Nearness] = {}
+        for part in reader.parts:
+            measured |= note_vectors.nearness_to(part, model, text)
+        nearness.update(measured)
 
-    banner = _run_with_model(model, measure_nearness)
-    return banner, search(reader, query, nearness)
+    return _run_with_model(model, measure_nearness), nearness
 
 
 def build_embeddings(reader: Reader, model: Model, progress: Progress, *, fetch: bool) -> str:

@@ -53,5 +53,15 @@ class LastImported:
             }
         )
 
+    def erase(self, forgotten_keys: Iterable[str], purged_keys: Iterable[str]) -> None:
+        """Erase the text of the forgotten sources, and all that is known of the purged ones."""
+        self._database.write(
+            {
+                "UPDATE seen SET base = NULL WHERE key = ?": [(key,) for key in forgotten_keys],
+                "DELETE FROM seen WHERE key = ?": [(key,) for key in purged_keys],
+            }
+        )
+        self._database.compact()
+
     def close(self) -> None:
         self._database.close()

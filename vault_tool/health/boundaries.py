@@ -1,0 +1,78 @@
+"""What `status` says about the boundaries between vaults."""
+
+from vault_tool.errors import VaultError
+from vault_tool.importers import claude
+from vault_tool.importers.homes import home_among, unmatched_patterns
+from vault_tool.machine.claude_notes import claude_projects_dir
+from vault_tool.machine.projects import ProjectNames
+from vault_tool.machine.routing import Router
+from vault_tool.memory.layout import id_in_path, kind_of
+from vault_tool.store.snapshot import Snapshot
+from vault_tool.sync.keeping_back import uncommitted_excluded
+from vault_tool.upkeep.adding_vaults import misplaced
+from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
+
+
+def waiting_notes(router: Router) -> tuple[int, list[str]]:
+    """Count Claude Code's notes that wait for a vault, and say why for each folder."""
+    if not router.patterns:
+        return 0, []
+    total, warnings = 0, []
+    for folder, projects in claude.folders_under(claude_projects_dir()):
+        count = sum(file.name.lower() != "memory.md" for file in folder.rglob("*.md"))
+        why = _why_it_waits(router, projects, str(folder))
+        if count and why:
+            total += count
+            warnings.append(f"{count} note(s) in {folder} wait to be imported: {why}")
+    return total, warnings
+
+
+def idle_patterns(vaults: Workspaces) -> list[str]:
+    """Warn of each of this machine's patterns that matches nothing, as one with a typo would.
+
+    The vault's own `exclude` is left out, since it may name projects that another machine has.
+    """
+    router = vaults.router
+    patterns = list(router.config.exclude)
+    for entry in router.in_use:
+        patterns += entry.projects
+    if not patterns:
+        return []
+    projects = claude.all_projects()
+    for snapshot in vaults.snapshots_that_work(router.in_use):
+        projects += map(ProjectNames, {each.scope for each in snapshot.contents.memories.values()})
+    unmatched = unmatched_patterns(patterns, projects)
+    return [f"the pattern {pattern} matches no project on this machine" for pattern in unmatched]
+
+
+def out_of_place(workspace: Workspace, snapshot: Snapshot) -> list[str]:
+    """Warn of the text that a vault has, and should not have."""
+    warnings = misplaced(workspace.router, snapshot)
+    kept_back = uncommitted_excluded(workspace.tree, workspace.config)
+    if kept_back:
+        warnings.append(
+            f"{len(kept_back)} file(s) of excluded projects are kept off the remote, such as "
+            f"{kept_back[0]}. Fix: vault-tool move, or vault-tool forget"
+        )
+    for path in workspace.tree.committed_snapshot().files:
+        memory_id = id_in_path(path)
+        if kind_of(path) and snapshot.contents.was_purged(memory_id):
+            warnings.append(
+                "an older version of vault-tool has pushed a purged memory back. Upgrade that "
+                f"machine, then: vault-tool purge {memory_id}"
+            )
+            break
+    return warnings
+
+
+def _why_it_waits(router: Router, projects: tuple[ProjectNames, ...], folder: str) -> str | None:
+    try:
+        home = home_among(router, projects)
+    except VaultError as error:
+        if error.code == "excluded":
+            return None
+        return f"{error.message}. Fix: {error.fix.replace('FOLDER', repr(folder))}"
+    if not home.exists:
+        return f"the vault {home.name} is not at {home.root}"
+    return None
