@@ -1,13 +1,17 @@
 import pytest
 
 from vault_tool import VaultError
-from vault_tool.machine.claude_notes import scope_of_claude_project
+from vault_tool.machine.claude_notes import projects_of_notes
 from vault_tool.machine.config import load_config
 from vault_tool.machine.processes import detached
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.scope import encode_path
 
 pytestmark = pytest.mark.quick
+
+
+def scope_of_claude_project(folder_name):
+    return projects_of_notes(folder_name, known=[])[0].scope
 
 
 @pytest.mark.parametrize(
