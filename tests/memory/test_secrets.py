@@ -1,7 +1,11 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.machines import TOKEN
-from vault_tool.memory.secrets import find_secrets, redact
+from tests.memory.secret_lines import dummies, harmless
+from vault_tool.memory.ids import short_hash
+from vault_tool.memory.secrets import find_secrets, format_1, redact
 
 pytestmark = pytest.mark.quick
 
@@ -52,5 +56,86 @@ def test_talk_about_credentials_is_not_one(text):
 
 def test_a_key_that_starts_inside_another_secret_is_redacted_to_its_end():
     marker = "PRIVATE KEY-----"
-    text = f"secret=v1:-----BEGIN {marker}\n{'MIIE' * 16}\n-----END {marker}\nThe rest."
+    text = f"secret={NOISE}:-----BEGIN {marker}\n{'MIIE' * 16}\n-----END {marker}\nThe rest."
     assert redact(text) == "secret=(redacted password or key)\nThe rest."
+
+
+def values_in(text, find=find_secrets):
+    return [text[secret.start : secret.end] for secret in find(text)]
+
+
+def test_each_dummy_is_found_with_nothing_around_it():
+    wrong = [dummy.line for dummy in dummies() if values_in(dummy.line) != [dummy.value]]
+    assert wrong == []
+
+
+def test_nearly_all_dummies_are_found_whatever_is_drawn():
+    lines = [dummy.line for seed in range(1, 11) for dummy in dummies(seed)]
+    missed = [line for line in lines if not find_secrets(line)]
+    assert len(missed) <= 0.005 * len(lines), missed
+
+
+def test_each_harmless_line_is_kept_whole():
+    assert [line for line in harmless() if redact(line) != line] == []
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_note_of_all_the_lines_loses_its_dummies_and_nothing_else(newline):
+    kept = "\n\n".join(harmless()).replace("\n", newline)
+    leaky = "\n\n".join(dummy.line for dummy in dummies()).replace("\n", newline)
+    cleaned = redact(f"İstanbul {leaky}{newline * 2}{kept}")
+    assert cleaned.endswith(kept)
+    assert [dummy for dummy in dummies() if dummy.value in cleaned] == []
+    assert not find_secrets(cleaned)
+
+
+def test_a_very_long_value_is_redacted_to_its_end():
+    assert redact(f"token={NOISE * 100} next") == "token=(redacted password or key) next"
+
+
+def test_a_fingerprint_is_the_hash_of_the_value():
+    assert find_secrets("DB_PASS=hunter22")[0].fingerprint == short_hash(b"hunter22")
+
+
+def test_a_credential_keeps_the_fingerprint_that_the_released_check_gave_it():
+    for dummy in dummies():
+        released = format_1.find_secrets(dummy.line)
+        if released:
+            assert find_secrets(dummy.line)[0].fingerprint == released[0].fingerprint, dummy
+
+
+def test_an_allowed_value_stays_while_another_goes():
+    text = f"The password is {NOISE[:12]}. DB_PASS=hunter22"
+    allowed = [short_hash(f"{NOISE[:12]}.".encode())]
+    assert redact(text, allowed) == text.replace("hunter22", "(redacted password or key)")
+
+
+def test_the_released_check_is_frozen():
+    text = f"The token is base64url-encoded. DB_PASS=hunter22 {TOKEN}"
+    assert values_in(text, format_1.find_secrets) == ["base64url-encoded.", TOKEN]
+    assert [secret.fingerprint for secret in format_1.find_secrets(text)] == [
+        short_hash(b"base64url-encoded."),
+        short_hash(TOKEN.encode()),
+    ]
+
+
+PIECES = [
+    *("password", "token", "API key", "DB_PASS", "密码", " is ", "Bearer ", "curl -u a:", "://a:"),
+    *(TOKEN, NOISE[:24], "Tiger42!", "hunter22", "(redacted GitHub token)", "|\n|-|-|\n|"),
+    *":= \n\"'`@|()/.İ\ud800",
+]
+
+
+@settings(deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_redacted_text_passes_the_check(text):
+    assert not find_secrets(redact(text))
+
+
+@pytest.mark.parametrize(
+    "piece",
+    ["password=", "eyJ", "://a:", "curl -u ", "sk-", "a.", f"-----BEGIN {'PRIVATE'} KEY-----"],
+)
+def test_a_huge_repetition_is_searched_to_its_end(piece):
+    text = piece * (64 * 1024 // len(piece))
+    assert TOKEN in values_in(f"{text}\n\n{TOKEN}")[-1]

@@ -1,10 +1,13 @@
-"""Finds credentials in text, by their shapes."""
+"""The secret check of the releases so far. It is frozen: no result may change.
+
+Machines on those releases still apply it, so we have to know what they would object to.
+"""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from vault_tool.memory.ids import short_hash
+from vault_tool.memory.secrets.secret import Secret
 
 _START = r"(?<![A-Za-z0-9])"
 # Each row has the kind of secret, some hints, and a pattern whose first group is the secret. The
@@ -62,15 +65,6 @@ _PLACEHOLDER = re.compile(
 )
 
 
-class Secret(NamedTuple):
-    """The position of a credential, and a fingerprint that identifies it without showing it."""
-
-    kind: str
-    start: int
-    end: int
-    fingerprint: str
-
-
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in order of position. A secret that starts inside another extends it."""
     matches = list(_matches(text, _KNOWN_FORMATS))
@@ -84,14 +78,6 @@ def find_secrets(text: str) -> list[Secret]:
         elif secret.start > found[-1].start and secret.end > found[-1].end:
             found[-1] = found[-1]._replace(end=secret.end)
     return found
-
-
-def redact(text: str, allowed: Collection[str] = ()) -> str:
-    """Replace each secret with its kind, unless its fingerprint is ``allowed``."""
-    for secret in reversed(find_secrets(text)):
-        if secret.fingerprint not in allowed:
-            text = f"{text[: secret.start]}(redacted {secret.kind}){text[secret.end :]}"
-    return text
 
 
 def _matches(text: str, rows: Iterable[tuple[str, tuple[str, ...], str]]) -> Iterator[Secret]:

@@ -1,0 +1,181 @@
+"""Finds the words that announce a credential, such as `DB_PASS`, "API key" or "Пароль"."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from vault_tool.memory.secrets.words import word_set, words
+
+
+class Announces(Enum):
+    PASSWORD = auto()  # people choose these, so one can be a word
+    SECRET = auto()  # a password, a key, or the name of either
+    TOKEN = auto()  # machines generate these
+    ANY_KEY = auto()  # a token, or the key of a cache or a table
+
+
+class Label(NamedTuple):
+    announces: Announces
+    end: int
+    is_english: bool
+    is_identifier: bool = False  # part of a name in code or settings, such as DB_PASS
+    is_flag: bool = False  # an option of a command, such as --password
+
+
+_ENGLISH_STEMS = ("pass", "pw", "psk", "secret", "token", "key", "auth", "cred")
+_ENGLISH = {
+    Announces.PASSWORD: word_set("password passwd passphrase passcode pass pwd pw pword psk"),
+    Announces.SECRET: word_set("secret secretkey credential credentials creds"),
+    Announces.TOKEN: word_set("token auth authorization authtoken"),
+    Announces.ANY_KEY: word_set("key"),
+}
+_ANNOUNCED_BY = {name: announces for announces, names in _ENGLISH.items() for name in names}
+# In lower case these are ordinary words.
+_ABBREVIATIONS = {"PAT": Announces.TOKEN, "PIN": Announces.PASSWORD}
+# Labels in other languages are stems, which up to three more letters may follow.
+_OTHER_ASCII = {
+    Announces.PASSWORD: (
+        *("passwort", "kennwort", "mot de passe", "mdp", "contrase", "senha", "palavra-passe"),
+        *("wachtwoord", "heslo", "senord", "salasana", "passord", "adgangskode"),
+        *("parola", "kata sandi"),
+    ),
+    Announces.SECRET: ("clave", "segredo", "secreto", "geheimnis"),
+    Announces.ANY_KEY: ("chave", "chiave", "jeton", "sleutel"),
+}
+_OTHER_LETTERS = {
+    Announces.PASSWORD: (
+        *("hasło", "jelszó", "şifre", "mật khẩu"),
+        *("парол", "κωδικός", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "암호"),
+        *("패스워드", "비번", "סיסמה", "كلمة المرور", "كلمة السر", "पासवर्ड", "รหัสผ่าน"),
+    ),
+    Announces.SECRET: ("секрет", "密钥", "密鑰", "秘钥", "金鑰", "シークレット", "시크릿"),
+    Announces.TOKEN: ("токен", "令牌", "トークン", "토큰"),
+    Announces.ANY_KEY: ("schlüssel", "clé", "ключ", "キー", "鍵", "키"),
+}
+_OTHER_LETTER = re.compile("[\u00df-\u1fff\u3040-\ud7af]")
+
+# What may be glued to the front of a short label: dbpass and apikey, but not bypass or monkey.
+_GLUED = word_set("""
+    db pg sql ssh ftp smtp mail user admin root store key require master bind app api access auth
+    secret private account license basic redis proxy
+""")
+# Words that make "key" a credential.
+_SECRET_KEYS = word_set("""
+    api access account admin app application auth client consumer encryption hmac license licence
+    master private service shared signing subscription write storage
+""")
+# Words that make any label something else: a cache key, a page token, the first pass.
+_HARMLESS = word_set("""
+    public pub publishable anon site cache primary foreign partition sort row idempotency object s3
+    gpg pgp host kms issue project translation lookup unique dedup routing map lock hash page
+    next continuation cursor pagination design color colour cancellation existing sealed
+""")
+_OTHER_PASSES = word_set("first second third last final one single render test tests to a the all")
+# Endings of a name that leave it a label, as in DB_PASSWORD_PROD. Others, such as _FILE, do not.
+_SUFFIX = re.compile(
+    r"""(?:
+        [_.-]?\d{1,2}
+      | [_.-]?(?:prod(?:uction)?|staging|stage|dev|test|live|old|new|value|base|b64|base64|data
+                |plain|string|admin|root|db)
+    ){0,2}(?![A-Za-z0-9]|_[A-Za-z0-9])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DIGEST_OF = re.compile(r"(?i)(?:hash|digest|fingerprint|sha-?\d+|md5|\bid|name) of (?:\w+ ){0,2}$")
+_REST_OF_WORD = re.compile(r"(?<=[A-Z]{2})[A-Z]*(?![a-z])|[a-z]*")
+_REST_OF_FOREIGN_WORD = re.compile(r"[a-zñа-я]{0,3}(?![a-zа-я])")
+
+
+def find_labels(text: str, lower: str) -> list[Label]:
+    """Return the labels in order of position."""
+    labels = []
+    for stem in _ENGLISH_STEMS:
+        for start in _positions(stem, lower):
+            label = _english_label(text, start, start + len(stem))
+            if label:
+                labels.append(label)
+    for abbreviation, announces in _ABBREVIATIONS.items():
+        for start in _positions(abbreviation, text):
+            end = start + len(abbreviation)
+            if not text[start - 1 : start].isalpha() and not text[end : end + 1].isalpha():
+                labels.append(Label(announces, end, is_english=True))
+    labels += _foreign_labels(lower, _OTHER_ASCII)
+    if not lower.isascii() and _OTHER_LETTER.search(lower):
+        labels += _foreign_labels(lower, _OTHER_LETTERS)
+    return sorted(labels, key=lambda label: label.end)
+
+
+def _positions(stem: str, lower: str) -> Iterator[int]:
+    position = lower.find(stem)
+    while position >= 0:
+        yield position
+        position = lower.find(stem, position + 1)
+
+
+def _foreign_labels(lower: str, stems: dict[Announces, tuple[str, ...]]) -> Iterator[Label]:
+    for announces in stems:
+        for stem in stems[announces]:
+            if stem in lower:
+                for start in _positions(stem, lower):
+                    rest = _REST_OF_FOREIGN_WORD.match(lower, start + len(stem))
+                    if not rest:
+                        continue
+                    around = lower[max(0, start - 5) : rest.end() + 8]
+                    if announces is Announces.ANY_KEY and "api" in around:
+                        yield Label(Announces.TOKEN, rest.end(), is_english=False)
+                    else:
+                        yield Label(announces, rest.end(), is_english=False)
+
+
+def _english_label(text: str, start: int, stem_end: int) -> Label | None:
+    rest = _REST_OF_WORD.match(text, stem_end, stem_end + 12)
+    word = text[start : rest.end() if rest else stem_end]
+    name = word.lower()
+    announces = _ANNOUNCED_BY.get(name)
+    suffix = _SUFFIX.match(text, start + len(word))
+    if not announces or not suffix:
+        return None
+    before = text[max(0, start - 32) : start]
+    qualifier = _last_word(before)
+    if before.endswith(":") and text.startswith(":", suffix.end()):  # a part of an ARN
+        return None
+    if " of " in before and _DIGEST_OF.search(before):
+        return None
+    is_glued = before[-1:].isascii() and before[-1:].isalpha()
+    is_camel_case = is_glued and word.istitle()
+    if is_glued and not is_camel_case and len(name) <= 4 and qualifier not in _GLUED:
+        return None
+    is_identifier = is_glued or before.endswith(("_", "-", ".")) or bool(suffix[0])
+    announces = _qualified(announces, name, qualifier, is_identifier)
+    if not announces:
+        return None
+    is_flag = before.rpartition(" ")[2].startswith("-")
+    return Label(announces, suffix.end(), True, is_identifier, is_flag)
+
+
+def _last_word(before: str) -> str:
+    """Return the word that stands right before a label, if there is one."""
+    if not before[-2:].strip(" _.-")[-1:].isalnum():
+        return ""
+    if before.lower().rstrip(" _.-").endswith("s3"):
+        return "s3"
+    return "".join(words(before.replace("\n", " ").rstrip().rpartition(" ")[2])[-1:])
+
+
+def _qualified(
+    announces: Announces, name: str, qualifier: str, is_identifier: bool
+) -> Announces | None:
+    """Return what a label announces, given the word before it."""
+    if name == "pass" and qualifier in _OTHER_PASSES and not is_identifier:
+        return None
+    if name == "pass" and not is_identifier:
+        return Announces.SECRET
+    if announces is Announces.PASSWORD:
+        return announces
+    if qualifier in _HARMLESS or (name, qualifier) == ("token", "key"):
+        return None
+    if name == "key" and qualifier == "secret":
+        return Announces.SECRET
+    if name == "key" and qualifier in _SECRET_KEYS:
+        return Announces.TOKEN
+    return announces
