@@ -37,7 +37,7 @@ _KNOWN_FORMATS = (
     (
         "private key",
         ("private key",),
-        r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-]|-(?!----)){16,}"
+        r"(-----BEGIN (?=[A-Z ]*PRIVATE KEY)[A-Z ]*-----(?:[^-]|-(?!----)){16,}"
         r"(?:-----END [A-Z ]+-----)?)",
     ),
 )

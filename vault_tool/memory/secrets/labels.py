@@ -22,23 +22,29 @@ class Label(NamedTuple):
     is_identifier: bool = False  # part of a name in code or settings, such as DB_PASS
     is_flag: bool = False  # an option of a command, such as --password
 
+    @property
+    def may_be_a_password(self) -> bool:
+        return self.announces in (Announces.PASSWORD, Announces.SECRET)
+
 
 _ENGLISH_STEMS = ("pass", "pw", "psk", "secret", "token", "key", "auth", "cred")
 _ENGLISH = {
-    Announces.PASSWORD: word_set("password passwd passphrase passcode pass pwd pw pword psk"),
-    Announces.SECRET: word_set("secret secretkey credential credentials creds"),
-    Announces.TOKEN: word_set("token auth authorization authtoken"),
-    Announces.ANY_KEY: word_set("key"),
+    Announces.PASSWORD: word_set(
+        "password passwords passwd passphrase passcode pass pwd pw pword psk"
+    ),
+    Announces.SECRET: word_set("secret secrets secretkey credential credentials creds"),
+    Announces.TOKEN: word_set("token tokens auth authorization authtoken"),
+    Announces.ANY_KEY: word_set("key keys"),
 }
 _ANNOUNCED_BY = {name: announces for announces, names in _ENGLISH.items() for name in names}
 # In lower case these are ordinary words.
-_ABBREVIATIONS = {"PAT": Announces.TOKEN, "PIN": Announces.PASSWORD}
+_ABBREVIATIONS = {"PAT": Announces.TOKEN, "SALT": Announces.TOKEN, "PEPPER": Announces.TOKEN}
 # Labels in other languages are stems, which up to three more letters may follow.
 _OTHER_ASCII = {
     Announces.PASSWORD: (
         *("passwort", "kennwort", "mot de passe", "mdp", "contrase", "senha", "palavra-passe"),
         *("wachtwoord", "heslo", "senord", "salasana", "passord", "adgangskode"),
-        *("parola", "kata sandi"),
+        *("parola", "kata sandi", "p/w", "zugangscode"),
     ),
     Announces.SECRET: ("clave", "segredo", "secreto", "geheimnis"),
     Announces.ANY_KEY: ("chave", "chiave", "jeton", "sleutel"),
@@ -48,6 +54,7 @@ _OTHER_LETTERS = {
         *("hasło", "jelszó", "şifre", "mật khẩu"),
         *("парол", "κωδικός", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "암호"),
         *("패스워드", "비번", "סיסמה", "كلمة المرور", "كلمة السر", "पासवर्ड", "รหัสผ่าน"),
+        *("رمز عبور", "лозинка", "合言葉"),
     ),
     Announces.SECRET: ("секрет", "密钥", "密鑰", "秘钥", "金鑰", "シークレット", "시크릿"),
     Announces.TOKEN: ("токен", "令牌", "トークン", "토큰"),
@@ -63,25 +70,36 @@ _GLUED = word_set("""
 # Words that make "key" a credential.
 _SECRET_KEYS = word_set("""
     api access account admin app application auth client consumer encryption hmac license licence
-    master private service shared signing subscription write storage
+    master private service shared signing subscription write storage unseal recovery
 """)
 # Words that make any label something else: a cache key, a page token, the first pass.
 _HARMLESS = word_set("""
     public pub publishable anon site cache primary foreign partition sort row idempotency object s3
     gpg pgp host kms issue project translation lookup unique dedup routing map lock hash page
-    next continuation cursor pagination design color colour cancellation existing sealed
+    next continuation cursor pagination design color colour cancellation existing sealed request starting
+    sequence sync
 """)
 _OTHER_PASSES = word_set("first second third last final one single render test tests to a the all")
-# Endings of a name that leave it a label, as in DB_PASSWORD_PROD. Others, such as _FILE, do not.
+# Endings of a name that leave its label as it is, as in DB_PASSWORD_PROD.
 _SUFFIX = re.compile(
     r"""(?:
-        [_.-]?\d{1,2}
+        [_.-]?\d{1,2} | [ ]\d(?=:)
       | [_.-]?(?:prod(?:uction)?|staging|stage|dev|test|live|old|new|value|base|b64|base64|data
                 |plain|string|admin|root|db)
     ){0,2}(?![A-Za-z0-9]|_[A-Za-z0-9])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DIGEST_OF = re.compile(r"(?i)(?:hash|digest|fingerprint|sha-?\d+|md5|\bid|name) of (?:\w+ ){0,2}$")
+# Any other ending makes a weaker label, as in API_KEY_WEATHER, unless it names a property.
+_OTHER_SUFFIX = re.compile(r"(?:_[A-Z0-9]{2,20}){1,3}\b")
+_PROPERTIES = word_set("""
+    id ids file path dir url uri name names ref arn hash hasher digest sha fingerprint checksum
+    algorithm algo alg method type format prefix pattern regex policy version length len min max
+    ttl expiry expires header field label alias public pub env var store provider backend encrypted
+    enc issuer audience endpoint host user username email address rotation reset cache chars
+""")
+_DIGEST_OF = re.compile(
+    r"(?i)(?:hash|digest|fingerprint|sha-?\d+|md5|\bid|name) (?:of|for) (?:\w+ ){0,2}$"
+)
 _REST_OF_WORD = re.compile(r"(?<=[A-Z]{2})[A-Z]*(?![a-z])|[a-z]*")
 _REST_OF_FOREIGN_WORD = re.compile(r"[a-zñа-я]{0,3}(?![a-zа-я])")
 
@@ -133,13 +151,17 @@ def _english_label(text: str, start: int, stem_end: int) -> Label | None:
     name = word.lower()
     announces = _ANNOUNCED_BY.get(name)
     suffix = _SUFFIX.match(text, start + len(word))
-    if not announces or not suffix:
+    if not announces:
+        return None
+    is_weak = not suffix
+    suffix = suffix or _OTHER_SUFFIX.match(text, start + len(word))
+    if not suffix or _PROPERTIES.intersection(words(suffix[0])):
         return None
     before = text[max(0, start - 32) : start]
     qualifier = _last_word(before)
     if before.endswith(":") and text.startswith(":", suffix.end()):  # a part of an ARN
         return None
-    if " of " in before and _DIGEST_OF.search(before):
+    if _DIGEST_OF.search(before):
         return None
     is_glued = before[-1:].isascii() and before[-1:].isalpha()
     is_camel_case = is_glued and word.istitle()
@@ -149,6 +171,8 @@ def _english_label(text: str, start: int, stem_end: int) -> Label | None:
     announces = _qualified(announces, name, qualifier, is_identifier)
     if not announces:
         return None
+    if is_weak and announces is not Announces.ANY_KEY:
+        announces = Announces.TOKEN
     is_flag = before.rpartition(" ")[2].startswith("-")
     return Label(announces, suffix.end(), True, is_identifier, is_flag)
 
@@ -170,12 +194,14 @@ def _qualified(
         return None
     if name == "pass" and not is_identifier:
         return Announces.SECRET
+    if name == "passwords":  # what follows is more often a rule for them than one of them
+        return Announces.SECRET
     if announces is Announces.PASSWORD:
         return announces
     if qualifier in _HARMLESS or (name, qualifier) == ("token", "key"):
         return None
     if name == "key" and qualifier == "secret":
         return Announces.SECRET
-    if name == "key" and qualifier in _SECRET_KEYS:
+    if name in ("key", "keys") and qualifier in _SECRET_KEYS:
         return Announces.TOKEN
     return announces

@@ -37,6 +37,11 @@ def _is_basic_login(value: str) -> bool:
     return is_any_password(password) or is_key(user)
 
 
+def _is_code(value: str) -> bool:
+    """Whether digits are more than the ones that devices come with."""
+    return len(set(value)) > 1 and value not in "1234567890"
+
+
 def _is_seed_phrase(value: str) -> bool:
     return sum(word in DESCRIBING for word in value.split()) <= 2
 
@@ -53,7 +58,7 @@ _PLACES = (
         ("://",),
         r"""
         ://[^\s/:?\#]{0,100} : (?!\d{1,5}[/?,"'`)\]])  # a user or none, and then no port
-        ([^\s/]{1,200}|[^\s@]{1,200}) @ [\w\[$<{/]
+        ([^\s/]{1,200}(?=@)(?:@\w{1,20}/[^\s@]{1,20}(?=@))?|[^\s@]{1,200}) @ [\w\[$<{/]
         """,
         is_any_password,
     ),
@@ -159,8 +164,8 @@ _PLACES = (
     _Place(
         "password",
         (":543", ":643", ":*:"),
-        r"""(?:^|[\s`"'])(?:[\w.-]{1,100}|\*):(?:[56]43\d|\*)  # .pgpass: the host and the port,
-        :[\w*-]{1,64}:[\w.@*-]{1,64}:([^\s`"']{1,200})         # the database and the user""",
+        r"""(?:^|[\s`"'])(?!arn:)(?:[\w.-]{1,100}|\*):(?:[56]43\d|\*)  # .pgpass: host, port,
+        :[\w*-]{1,64}:[\w.@*-]{1,64}:([^\s`"']{1,200})                # database and user""",
         is_any_password,
     ),
     _Place(
@@ -175,8 +180,9 @@ _PLACES = (
     ),
     _Place(
         "password",
-        ("auth(", "auth=("),
-        r"""(?i)auth=?\(["'][^"'\n]{1,100}["'],[ ]?["']([^"'\n]{1,200})["']\)""",
+        ('", "', "', '", '","', "','"),
+        r"""(?i)(?:auth=?|authenticate|login|credentials?|getConnection)\((?:[^,()\n]{1,100},[ ]?)?
+        ["'][^"'\n]{1,100}["'],[ ]?["']([^"'\n]{1,200})["']\)""",
         is_any_password,
     ),
     _Place(
@@ -185,6 +191,49 @@ _PLACES = (
         rf"(?<!\S){_WORD}[ ](?:as|is)[ ](?:the|my|our|its|your)[ ](?:\w{{1,20}}[ ]){{0,2}}password"
         r"(?![ ](?!for|on|to|of|when|and)\w)",
         is_strong_password,
+    ),
+    _Place(
+        "password",
+        (" / ", "admin:", "root:", "auth="),
+        rf"""(?:(?<![\w.])(?:admin|root|neo4j)(?:[ ]/[ ]|:|(?<=neo4j)/)  # a well-known user
+          | \w@[\w-]{{1,50}}\.[a-z.]{{2,20}}`?[ ]/[ ]                    # an email address
+          | (?i:wi-?fi|wlan|ssid)[^\n/]{{1,40}}[ ]/[ ]
+        )(?=\S{{0,40}}(?:[A-Z]\S{{0,40}}[0-9]|[0-9][!\#$%&*])){_WORD}(?!\S{{0,100}}\w)""",
+        is_strong_password,
+    ),
+    _Place(
+        "password",
+        ("net user", "add_user", "secret ", "community"),
+        rf"""\b(?:(?:net[ ]user|add_user)[ ]\S{{1,50}} | enable[ ]secret | secret[ ]0
+          | snmp-server[ ]community)[ ]{_ARGUMENT}""",
+        is_strong_password,
+    ),
+    _Place(
+        "PIN or code",
+        ("pin ", "pin:", "pin=", "pin*", "code:", "codes:", "code is"),
+        r"""(?:(?<![A-Za-z])PIN|(?i:passcode|\b(?:door|alarm|backup|recovery)[ ]codes?))\b
+        [^\n.:=\d]{0,40}?(?:[:=]|[ ](?:is|ist|lautet|est|es)\b)[ *`"']{0,4}
+        ([0-9]{4,12}(?:(?:-|,?[ ])[0-9]{4,12}){0,20})(?![\w-]|[ ](?:digit|char))""",
+        _is_code,
+    ),
+    _Place(
+        "one-time password seed",
+        ("otp", "2fa", "mfa"),
+        r"(?i:otp|2fa|mfa)[^\n]{1,80}?\b([A-Z2-7][A-Z0-9]{15,})\b",
+        is_key,
+    ),
+    _Place(
+        "AWS secret key",
+        ("akia",),
+        r"AKIA[A-Z0-9]{16}[^\n]{1,40}?(?<![\w+/])([A-Za-z0-9+/]{40})(?![\w+/])",
+        is_key,
+    ),
+    _Place(
+        "API key",
+        ("infura.io", "alchemy.com", "vault login", "dockerconfigjson"),
+        r"""(?:infura\.io/v3/|alchemy\.com/v2/|vault[ ]login[ ]|dockerconfigjson"?:[ ]"?)
+        ([\w+/=-]{20,})""",
+        is_key,
     ),
     _Place(
         "seed phrase",

@@ -33,6 +33,7 @@ _CLAUSE_END = re.compile(
     r"[*\"'`]*(?:[.,;)。，]|[ \t\r]*(?:$|[|(#—–]|- |です|입니다))", re.MULTILINE
 )
 _LINE_END = re.compile(r"[ \t\r]*(?:$|#)", re.MULTILINE)
+_NEXT_WORD = re.compile(" ([a-z]{1,20})")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -46,6 +47,7 @@ class Value(NamedTuple):
     ends_line: bool
     is_argument: bool  # a comma or a closing bracket follows, as in a call
     precedes_flag: bool
+    next_word: str  # if a word in lower case follows
 
 
 def read_value(text: str, position: int) -> Value | None:
@@ -62,6 +64,7 @@ def read_value(text: str, position: int) -> Value | None:
         quote, after = "", end
     if end - start < 4 or "(redacted " in text[start : end + 1]:
         return None
+    following = _NEXT_WORD.match(text, after)
     return Value(
         text=text[start : min(end, start + _LONGEST_JUDGED)],
         start=start,
@@ -72,6 +75,7 @@ def read_value(text: str, position: int) -> Value | None:
         ends_line=bool(_LINE_END.match(text, after)),
         is_argument=text.startswith((",", ")"), after),
         precedes_flag=text.startswith((" -", " \\", "`"), after),
+        next_word=following[1] if following else "",
     )
 
 

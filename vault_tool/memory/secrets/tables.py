@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from vault_tool.memory.secrets.labelled import KIND, Tie, is_credential
+from vault_tool.memory.secrets.labelled import KIND, is_credential
 from vault_tool.memory.secrets.labels import Announces, Label, find_labels
 from vault_tool.memory.secrets.reading import read_value, whole_end
 from vault_tool.memory.secrets.secret import Secret, secret_at
+from vault_tool.memory.secrets.ties import Tie
 
 _RULE = re.compile(r"[ ]*\|?[ :]*-[ :-]*\|[ :|-]*\r?")
 _BORDER = re.compile(r"(?<!\\)\|")

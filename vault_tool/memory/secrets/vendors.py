@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from vault_tool.memory.secrets.placeholders import is_example
 from vault_tool.memory.secrets.secret import Secret, secret_at
-from vault_tool.memory.secrets.values import is_example
 from vault_tool.memory.secrets.words import is_random
 
 _SHORTEST = 20

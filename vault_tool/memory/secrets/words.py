@@ -47,7 +47,7 @@ _TERM = re.compile(
     | base(?:16|32|36|58|62|64|85)(?:url)? | b64(?:encode|decode)? | utf(?:8|16|32)(?:mb4|le|be)?
     | latin1 | oauth[12] | saml2 | fido2 | u2f | 2fa | ntlmv2 | wpa[23] | tls1? | ipv[46] | http[23]
     | 1password | keepass2 | s256 | auth0 | k[38]s | s3 | r2 | ec2 | route53 | i18n | l10n | a11y
-    | e2e | log4j2? | neo4j | boto3 | psycopg[23] | python[23] | sqlite3 | win32 | x86
+    | aws4 | e2e | log4j2? | neo4j | boto3 | psycopg[23] | python[23] | sqlite3 | win32 | x86
     | a(?:rm|md)64 | uuid(?:v?\d) | (?:rfc|iso)\d{3,5} | soc2
     | [ui](?:nt)?(?:8|16|32|64|128)(?:array)? | v\d{1,3} | q[1-4]
     | \d{1,6}(?:[smhdkx]|ms|[kmg]b|min|(?:sec|hour|day|bit|byte|char|character|digit)s?)
@@ -80,6 +80,15 @@ def words(value: str) -> list[str]:
     if not value.isascii():
         return re.findall(r"[^\W\d_]+", value.lower())
     return [run.lower() for run in _RUN.findall(value) if not run.isdigit()]
+
+
+def has_digit(value: str) -> bool:
+    return any(letter.isdigit() for letter in value)
+
+
+def is_participle(word: str) -> bool:
+    """Whether this is a word in lower case such as "hashed"."""
+    return bool(re.fullmatch("[a-z]{3,}ed", word))
 
 
 def is_term(piece: str) -> bool:
@@ -115,7 +124,9 @@ def is_random(value: str, share: float = 0.45) -> bool:
 
 
 def _is_compound(piece: str) -> bool:
-    """Whether a piece could be two short words run together, such as "webhook"."""
+    """Whether a piece could be words run together, such as "webhook" or "DashboardList"."""
+    if re.fullmatch("(?:[A-Z][a-z]{3,14}){2,}", piece):
+        return all(_VOWEL.search(word) for word in words(piece))
     if not re.fullmatch("[a-z]{5,12}", piece):
         return False
     return bool(_VOWEL.search(piece)) and len(_ODD_PAIR.findall(piece)) <= 1
