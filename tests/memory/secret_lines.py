@@ -103,6 +103,12 @@ A senha do banco é @@.
 관리자 비밀번호는 @@입니다.
 Wachtwoord: @@
 Hasło: @@
+const PASSWORD: &str = "@@";
+<key>Password</key><string>@@</string>
+smtp.login("bot@example.com", "@@")
+await page.fill('#password', '@@');
+ssh-keygen -t ed25519 -N '@@'
+The admin password defaults to @@.
 """
 # These places are too loose for a password that is only words.
 STRONG_PASSWORD_PLACES = """
@@ -111,6 +117,8 @@ Staging login: admin / @@
 Use @@ as the password.
 user: bob, pass: @@
 JWT_SECRET=@@
+Type `@@` when asked for the password.
+rabbitmqctl add_user app '@@'
 Password:¶```¶@@¶```
 """
 KEY_PLACES = """
@@ -136,6 +144,10 @@ API-Schlüssel: @@
 Токен: @@
 APIキー：@@
 密钥：@@
+API_KEY_WEATHER=@@
+API keys: @@
+Unseal Key 1: @@
+AUTH_SALT=@@
 """
 OTHER_DUMMIES = (
     ("https://hooks.slack.com/services/@@", "T{A8}/B{A10}/{a24}"),
@@ -149,6 +161,13 @@ OTHER_DUMMIES = (
     ('"pem": "@@"', r"-----BEGIN PRIVATE{d0} KEY-----\n{b64}\n-----END PRIVATE KEY-----"),
     ("@@\n\nThe rest was cut.", "-----BEGIN EC PRIVATE{d0} KEY-----\n{b64}"),
     ("The token that the nightly job sends, @@, never expires.", "{a40}"),
+    ("@@ is the API key for staging.", "{a40}"),
+    ("I reset the password again. It is @@ now.", "Otter{d4}#x"),
+    ("Test account: qa@example.com / @@", "Walnut{d4}!"),
+    ("bob:@@@db.internal:5432", "maple{d4}"),
+    ("The PIN for the SIM is @@.", "48{d4}"),
+    ("TOTP seed: @@", "{A32}"),
+    ("const JWT_SECRET = '@@';", "velvet-otter-copper-meadow"),
 )
 NOUNS = ("tiger", "maple", "harbor", "velvet", "copper", "walnut", "falcon", "meadow", "otter")
 FOREIGN_NOUNS = ("Grüße", "Солнце", "Mañana", "Été", "Coração")
@@ -164,6 +183,21 @@ The token is HS256-signed and lasts 15min.
 The secret is AES-256-GCM encrypted at rest.
 The API key is 32-character hex.
 The password is case-sensitive.
+The password is GPG2-encrypted.
+The password is Windows11-specific.
+The password is Fernet256 encrypted.
+The password is PBKDF2WithHmacSHA256.
+The password is Alice2's to rotate.
+The password check is in UserService#login2FA.
+The token request failed with trace {a32}.
+The secret is `stripeKeyV2`.
+Forgot password: ResetPasswordV2Controller
+DB_PASSWORD=${DB_PASSWORD:?required}
+TOKEN_SIGNING_ALG=RS256
+AUTH_TENANT={uuid}
+PIN: GPIO17
+secret = op["value"]
+パスワードはvault01にあります
 The password is wrong!
 The password is in 1Password under "Staging DB".
 The password for staging is rotated every 90 days.

@@ -2,21 +2,32 @@
 
 from collections.abc import Collection
 
-from vault_tool.memory.secrets import format_1, labelled, places, tables, vendors
+from vault_tool.memory.secrets import (
+    format_1,
+    in_commands,
+    in_phrases,
+    in_requests,
+    labelled,
+    places,
+    tables,
+    vendors,
+)
 from vault_tool.memory.secrets.secret import Secret
+from vault_tool.memory.secrets.text import prepare
 
+_PLACES = (*in_requests.PLACES, *in_commands.PLACES, *in_phrases.PLACES)
 # Taking a value out can bring another one near a label. Only contrived text needs more passes.
 _MOST_PASSES = 8
 
 
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in order of position. A secret that starts inside another extends it."""
-    lower = text.replace("İ", "i").lower()  # the only letter whose lower case is longer
+    prepared = prepare(text)
     matches = [
         *vendors.find(text),
-        *places.find(text, lower),
-        *labelled.find(text, lower),
-        *tables.find(text, lower),
+        *places.find(prepared, _PLACES),
+        *labelled.find(prepared),
+        *tables.find(text),
     ]
     found: list[Secret] = []
     for secret in sorted(matches, key=lambda secret: secret.start):

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from vault_tool.memory.secrets import values
-from vault_tool.memory.secrets.labels import Announces, Label, find_labels
+from vault_tool.memory.secrets.label import Announces, Label
+from vault_tool.memory.secrets.labels import find_labels
 from vault_tool.memory.secrets.reading import Value, whole_end
 from vault_tool.memory.secrets.secret import Secret, secret_at
+from vault_tool.memory.secrets.text import Text
 from vault_tool.memory.secrets.ties import Tie, values_after
 from vault_tool.memory.secrets.words import has_digit, is_participle, words
 
@@ -15,8 +17,10 @@ KIND = "password or key"
 _MOST_LABELS = 6
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
-    labels = find_labels(text, lower)
+def find(prepared: Text) -> Iterator[Secret]:
+    """Yield the first value after each label that is a credential."""
+    text = prepared.original
+    labels = find_labels(prepared)
     reached = 0
     for number, label in enumerate(labels):
         if label.end <= reached:
@@ -55,10 +59,10 @@ def is_credential(label: Label, tie: Tie, value: Value) -> bool:
 
 
 def _is_part_of_a_remark(value: Value) -> bool:
-    """Whether a short name and the next word describe the credential: "Fernet256 encrypted"."""
+    """Whether the next word makes a name say how or where: "Fernet256 encrypted", "vault01に"."""
     if value.quote or values.is_key(value.text) or not value.text.isalnum():
         return False
-    return is_participle(value.next_word)
+    return is_participle(value.next_word) or not value.next_word.isascii()
 
 
 def _is_secret_key(label: Label, tie: Tie, value: Value) -> bool:

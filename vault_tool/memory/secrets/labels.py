@@ -1,31 +1,11 @@
 """Finds the words that announce a credential, such as `DB_PASS`, "API key" or "Пароль"."""
 
 import re
-from collections.abc import Iterator
-from enum import Enum, auto
-from typing import NamedTuple
 
+from vault_tool.memory.secrets.foreign_labels import find_foreign_labels
+from vault_tool.memory.secrets.label import Announces, Label
+from vault_tool.memory.secrets.text import Text, positions
 from vault_tool.memory.secrets.words import word_set, words
-
-
-class Announces(Enum):
-    PASSWORD = auto()  # people choose these, so one can be a word
-    SECRET = auto()  # a password, a key, or the name of either
-    TOKEN = auto()  # machines generate these
-    ANY_KEY = auto()  # a token, or the key of a cache or a table
-
-
-class Label(NamedTuple):
-    announces: Announces
-    end: int
-    is_english: bool
-    is_identifier: bool = False  # part of a name in code or settings, such as DB_PASS
-    is_flag: bool = False  # an option of a command, such as --password
-
-    @property
-    def may_be_a_password(self) -> bool:
-        return self.announces in (Announces.PASSWORD, Announces.SECRET)
-
 
 _ENGLISH_STEMS = ("pass", "pw", "psk", "secret", "token", "key", "auth", "cred")
 _ENGLISH = {
@@ -38,29 +18,7 @@ _ENGLISH = {
 }
 _ANNOUNCED_BY = {name: announces for announces, names in _ENGLISH.items() for name in names}
 # In lower case these are ordinary words.
-_ABBREVIATIONS = {"PAT": Announces.TOKEN, "SALT": Announces.TOKEN, "PEPPER": Announces.TOKEN}
-# Labels in other languages are stems, which up to three more letters may follow.
-_OTHER_ASCII = {
-    Announces.PASSWORD: (
-        *("passwort", "kennwort", "mot de passe", "mdp", "contrase", "senha", "palavra-passe"),
-        *("wachtwoord", "heslo", "senord", "salasana", "passord", "adgangskode"),
-        *("parola", "kata sandi", "p/w", "zugangscode"),
-    ),
-    Announces.SECRET: ("clave", "segredo", "secreto", "geheimnis"),
-    Announces.ANY_KEY: ("chave", "chiave", "jeton", "sleutel"),
-}
-_OTHER_LETTERS = {
-    Announces.PASSWORD: (
-        *("hasło", "jelszó", "şifre", "mật khẩu"),
-        *("парол", "κωδικός", "密码", "密碼", "口令", "パスワード", "暗証番号", "비밀번호", "암호"),
-        *("패스워드", "비번", "סיסמה", "كلمة المرور", "كلمة السر", "पासवर्ड", "รหัสผ่าน"),
-        *("رمز عبور", "лозинка", "合言葉"),
-    ),
-    Announces.SECRET: ("секрет", "密钥", "密鑰", "秘钥", "金鑰", "シークレット", "시크릿"),
-    Announces.TOKEN: ("токен", "令牌", "トークン", "토큰"),
-    Announces.ANY_KEY: ("schlüssel", "clé", "ключ", "キー", "鍵", "키"),
-}
-_OTHER_LETTER = re.compile("[\u00df-\u1fff\u3040-\ud7af]")
+_ABBREVIATIONS = {"PAT": Announces.TOKEN, "SALT": Announces.SECRET, "PEPPER": Announces.SECRET}
 
 # What may be glued to the front of a short label: dbpass and apikey, but not bypass or monkey.
 _GLUED = word_set("""
@@ -96,53 +54,30 @@ _PROPERTIES = word_set("""
     algorithm algo alg method type format prefix pattern regex policy version length len min max
     ttl expiry expires header field label alias public pub env var store provider backend encrypted
     enc issuer audience endpoint host user username email address rotation reset cache chars
+    mint contract bucket tenant project
 """)
 _DIGEST_OF = re.compile(
     r"(?i)(?:hash|digest|fingerprint|sha-?\d+|md5|\bid|name) (?:of|for) (?:\w+ ){0,2}$"
 )
 _REST_OF_WORD = re.compile(r"(?<=[A-Z]{2})[A-Z]*(?![a-z])|[a-z]*")
-_REST_OF_FOREIGN_WORD = re.compile(r"[a-zñа-я]{0,3}(?![a-zа-я])")
 
 
-def find_labels(text: str, lower: str) -> list[Label]:
+def find_labels(prepared: Text) -> list[Label]:
     """Return the labels in order of position."""
-    labels = []
+    text = prepared.original
+    labels = list(find_foreign_labels(prepared))
     for stem in _ENGLISH_STEMS:
-        for start in _positions(stem, lower):
+        for start in positions(stem, prepared.lower):
             label = _english_label(text, start, start + len(stem))
             if label:
                 labels.append(label)
     for abbreviation, announces in _ABBREVIATIONS.items():
-        for start in _positions(abbreviation, text):
+        for start in positions(abbreviation, text):
             end = start + len(abbreviation)
             if not text[start - 1 : start].isalpha() and not text[end : end + 1].isalpha():
-                labels.append(Label(announces, end, is_english=True))
-    labels += _foreign_labels(lower, _OTHER_ASCII)
-    if not lower.isascii() and _OTHER_LETTER.search(lower):
-        labels += _foreign_labels(lower, _OTHER_LETTERS)
+                is_identifier = text[start - 1 : start] == "_"
+                labels.append(Label(announces, end, True, is_identifier))
     return sorted(labels, key=lambda label: label.end)
-
-
-def _positions(stem: str, lower: str) -> Iterator[int]:
-    position = lower.find(stem)
-    while position >= 0:
-        yield position
-        position = lower.find(stem, position + 1)
-
-
-def _foreign_labels(lower: str, stems: dict[Announces, tuple[str, ...]]) -> Iterator[Label]:
-    for announces in stems:
-        for stem in stems[announces]:
-            if stem in lower:
-                for start in _positions(stem, lower):
-                    rest = _REST_OF_FOREIGN_WORD.match(lower, start + len(stem))
-                    if not rest:
-                        continue
-                    around = lower[max(0, start - 5) : rest.end() + 8]
-                    if announces is Announces.ANY_KEY and "api" in around:
-                        yield Label(Announces.TOKEN, rest.end(), is_english=False)
-                    else:
-                        yield Label(announces, rest.end(), is_english=False)
 
 
 def _english_label(text: str, start: int, stem_end: int) -> Label | None:
@@ -167,11 +102,13 @@ def _english_label(text: str, start: int, stem_end: int) -> Label | None:
     is_camel_case = is_glued and word.istitle()
     if is_glued and not is_camel_case and len(name) <= 4 and qualifier not in _GLUED:
         return None
-    is_identifier = is_glued or before.endswith(("_", "-", ".")) or bool(suffix[0])
+    is_identifier = is_glued or before.endswith(("_", "-", ".", "#")) or bool(suffix[0])
     announces = _qualified(announces, name, qualifier, is_identifier)
     if not announces:
         return None
-    if is_weak and announces is not Announces.ANY_KEY:
+    if is_weak and (announces is Announces.ANY_KEY or name == "auth"):
+        return None
+    if is_weak:
         announces = Announces.TOKEN
     is_flag = before.rpartition(" ")[2].startswith("-")
     return Label(announces, suffix.end(), True, is_identifier, is_flag)

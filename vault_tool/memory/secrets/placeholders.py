@@ -27,7 +27,9 @@ _NOT_SECRET = re.compile(
     | ^[A-Z]{2,7}-\d{1,6}$ | ^CVE- | ^\#\d+$ | ^\#[0-9a-fA-F]{6}$  # a ticket or a colour
     | ^\^.*\$$ | a-z.*\] | \[A-Z | \[0-9 | \\[dws][{+*]       # a regular expression
     | ^[\w.]{3,}\((?:["']|\*\*|r["']|\)$|$) | ^[fr]["'] | ^[{\[]["'] | PrivateKey|8Array$  # code
-    | ^[a-z_.]+\[["'] | ^\{[a-z_]+![rs]\}$ | ^\{\d?\}\W | ^%env\(
+    | (?:^|[a-z_=]{2})[(\[{]r?\\?["'] | ^\{[a-z_]+![rs]\}$ | ^\{\d?\}\W | ^%env\(
+    | ^(?i:pbkdf2|argon2|[bs]crypt|sha-?\d|aes-?\d|rsa\d{4}|hmac|utf-?\d|jw[est]\()[\w/()-]{0,24}$
+    | ^0x[0-9A-F]{16}$ | ^[<>=≥≤~]+\d+[a-z]*$               # the id of a GPG key, or a limit
     | ^[a-z]*[Pp]assword\d$                                 # the second field of a form
     | ^\w+(?:Controller|Service|Handler|Error|Exception|Validator|Hasher|Encoder|Provider|Field)$
     | \]\([\w./\#-]+\.\w+[\w\#-]*\)?$                       # a link
@@ -39,7 +41,9 @@ _REFERENCE = re.compile(
     r"""
       ^[$@:!&*%\#]\{?[A-Za-z_][A-Za-z_.:/-]*\}?$ | ^\$\w+[-_.]\S+$  # $password, @owner, !vault
     | ^(?:\$\(|\$\{|\#\{|%\(|<|\{|\[|\()[^\W\d][^!@\#%^&*]*$ | ^\[\[  # $(cat f), <token>, {name}
-    | ^@[\w.]+@$ | ^\*[a-z]+\*$                                     # a template, or emphasis
+    | ^@[\w.]+@$ | ^\{\w+\}$ | ^\*[a-z]+\*$                                     # a template, or emphasis
+    | ^[a-z]\w*(?:Password|Key|Secret|Token)(?:V\d)?$ | \w['’]s$      # a variable, or an owner
+    | ^(?:[A-Z][a-z]+){2,}\#[a-z]{3} | @v\d[\d.]*$                  # Class#method, action@v3
     | <[\w -]+> | \{[A-Za-z_]+\} | \$[A-Z]{2,}_[A-Z]                # key-<id>
     | ^(?:[~.]{0,2}/|[A-Za-z]:\\|--|\.[a-z]) | ^[\w.$-]+(?:/[\w.\#-]+)+/?$  # a path or a flag
     | ^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_[A-Z][A-Z0-9]*(?:_\d)?$        # the name of a variable

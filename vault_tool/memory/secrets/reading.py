@@ -33,7 +33,7 @@ _CLAUSE_END = re.compile(
     r"[*\"'`]*(?:[.,;)。，]|[ \t\r]*(?:$|[|(#—–]|- |です|입니다))", re.MULTILINE
 )
 _LINE_END = re.compile(r"[ \t\r]*(?:$|#)", re.MULTILINE)
-_NEXT_WORD = re.compile(" ([a-z]{1,20})")
+_NEXT_WORD = re.compile(" [a-z]{1,20}|[に에里中]")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -47,7 +47,7 @@ class Value(NamedTuple):
     ends_line: bool
     is_argument: bool  # a comma or a closing bracket follows, as in a call
     precedes_flag: bool
-    next_word: str  # if a word in lower case follows
+    next_word: str  # if it is in lower case, or is "in" in Chinese, Japanese or Korean
 
 
 def read_value(text: str, position: int) -> Value | None:
@@ -75,7 +75,7 @@ def read_value(text: str, position: int) -> Value | None:
         ends_line=bool(_LINE_END.match(text, after)),
         is_argument=text.startswith((",", ")"), after),
         precedes_flag=text.startswith((" -", " \\", "`"), after),
-        next_word=following[1] if following else "",
+        next_word=following[0].strip() if following else "",
     )
 
 

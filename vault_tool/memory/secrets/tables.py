@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from vault_tool.memory.secrets.label import Announces, Label
 from vault_tool.memory.secrets.labelled import KIND, is_credential
-from vault_tool.memory.secrets.labels import Announces, Label, find_labels
+from vault_tool.memory.secrets.labels import find_labels
 from vault_tool.memory.secrets.reading import read_value, whole_end
 from vault_tool.memory.secrets.secret import Secret, secret_at
+from vault_tool.memory.secrets.text import prepare
 from vault_tool.memory.secrets.ties import Tie
 
 _RULE = re.compile(r"[ ]*\|?[ :]*-[ :-]*\|[ :|-]*\r?")
 _BORDER = re.compile(r"(?<!\\)\|")
 
 
-def find(text: str, lower: str) -> Iterator[Secret]:
+def find(text: str) -> Iterator[Secret]:
     if "|" not in text:
         return
     columns: dict[int, Label] = {}
@@ -22,7 +24,7 @@ def find(text: str, lower: str) -> Iterator[Secret]:
         if "|" not in line:
             columns = {}
         elif _RULE.fullmatch(line):
-            columns = _labelled_columns(lower[max(0, position - len(previous) - 1) : position])
+            columns = _labelled_columns(previous.lower())
         elif columns:
             yield from _in_row(text, position, line, columns)
         previous = line
@@ -33,7 +35,7 @@ def _labelled_columns(headings: str) -> dict[int, Label]:
     columns = {}
     for number, cell in enumerate(_BORDER.split(headings)):
         heading = cell.partition("(")[0].strip(" *`\r\n")
-        for label in find_labels(heading, heading):
+        for label in find_labels(prepare(heading)):
             if label.end == len(heading) and label.announces is not Announces.ANY_KEY:
                 columns[number] = label
     return columns

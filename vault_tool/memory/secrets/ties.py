@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
-from vault_tool.memory.secrets.labels import Announces, Label
+from vault_tool.memory.secrets.label import Announces, Label
 from vault_tool.memory.secrets.reading import Value, read_value
 from vault_tool.memory.secrets.words import word_set
 
@@ -20,10 +20,14 @@ class Tie(IntEnum):
 
 _ASSIGNMENT = re.compile(
     r"""
-      (?:\\?["'`]|[*_\]]){0,3} [ \t\u00a0]{0,40} (?::=|=>|=(?!=)|:-(?=\S{1,200}\})|:(?!:)|：|＝)
-        (?:[ ]?(?:str|string|String)[ ]?=)?       # a type before the value
-        (?:[*_]{2}(?=\s))? [ \t\u00a0\u3000]{0,40} (?:[bru](?=["']))?
-    | >(?:<!\[CDATA\[)?(?=[^\n]{1,300}</)         # <password>VALUE</password>
+      (?:\\?["'`]|[*_\]]|\[\d{0,3}\]){0,3} [ \t\u00a0]{0,40}  # the end of the name
+        (?::=|=>|=(?!=)|<-|%3D|:-(?=\S{1,200}\})|:(?![:?])|：|＝)
+        (?:[ ]?[\w&\[]{0,12}[Ss]tr(?:ing)?[\]?]?[ ]?=)?       # a type before the value
+        (?:[*_]{2}(?=\s))? [ \t\u00a0\u3000]{0,40}
+        (?:(?:[bru]|SecretStr\()(?=["']))?                    # the start of a string
+    | </key>\s{0,40}<string>                      # a property list
+    | "?>(?:<!\[CDATA\[)?(?=[^\n]{1,300}</)       # <password>VALUE</password>
+    | ["'\]]{1,3}\)\.(?:type|fill|send_keys)\(    # a test that types into a form
     | ["'][ ]value=                               # <add key="password" value="VALUE">
     | ["']?,?\s{1,40}["']?value["']?[ ]?[:=][ ]?  # name: DB_PASS, and then value: VALUE
     | \((?=["'])                                  # setPassword("VALUE")
@@ -43,7 +47,7 @@ _GAP = re.compile(r"""(?:'s|[`*"']{0,3})(?:(?:(?<!["']),)?(?=[ \t\u00a0])|(?=[\u
 _OTHER_SETTING = re.compile(r"(?:[a-z_.-]{2,40}|[A-Z_]{2,40})=[^=]|[\w.-]{1,40}:(?:\s|$)")
 _LINKS = word_set("""
     is was are now be remains becomes reads ist lautet war est sera es era é è er är jest je это
-    теперь lyder lyde luidt ialah هي هو - – — -> → => = | là adalah
+    теперь lyder lyde luidt ialah contains c'est هي هو - – — -> → => = | là adalah
 """)
 _LINK_ENDINGS = (":", "：", "是", "为", "為", "成", "は", "を", "는", "은")
 _SENTENCE_ENDS = (".", "。", ";", "?", "!")
@@ -52,11 +56,13 @@ _PREPOSITIONS = word_set("for of on at")
 _STAYS_ON_IT = re.compile(
     r"""(?ix)[ \t]{0,40}(?:
         (?:for|of|on|to|in|at|from|used|i|we|that|which|has|had|will|got|is|was|are|now|remains
-          |becomes|set|changed|rotated|updated|reset[ ]to|ist|lautet|est|es|é|è|de|del|do|da|für)\b
+          |becomes|set|changed|rotated|updated|reset[ ]to|defaults|should|after|when|with|as
+          |type|enter|copied|issued|generated|created|contains
+          |ist|lautet|est|es|é|è|de|du|del|do|da|für)\b
       | \W | [^\x00-\x7f]
     )(?<![ \t])"""
 )
-_CHANGE = re.compile(r"(?i)\b(?:(?:re)?set|changed?|rotated?|updated?)\b")
+_CHANGE = re.compile(r"(?i)\b(?:(?:re)?set|changed?|rotated?|updated?|defaults)\b")
 _ADVERBS = word_set("now still currently just simply always literally jetzt maintenant ahora agora")
 # After one of these, a value is something about the credential.
 _OTHER_SUBJECTS = word_set("""
@@ -98,8 +104,10 @@ def _in_sentence(text: str, label: Label, position: int) -> Iterator[tuple[Tie, 
     tie = Tie.BESIDE
     is_about_it = not label.is_english or bool(_STAYS_ON_IT.match(text, position))
     links = _LINKS
+    if label.announces is Announces.PASSWORD:
+        links = links | {"type", "enter"}
     if _CHANGE.search(text, max(0, position - 40), position + 30):
-        links = _LINKS | {"to"}
+        links = links | {"to", "as"}
     for start, word in _words(text, position, label):
         is_link = word in links or word.endswith(_LINK_ENDINGS)
         if not is_link and (tie is not Tie.NEARBY or _could_be_nearby_value(word)):

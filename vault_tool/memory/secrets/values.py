@@ -40,12 +40,12 @@ def is_strong_password(value: str) -> bool:
         return False
     if _UNSPACED_SCRIPT.search(value):  # such a value can be a whole sentence
         return bool(re.fullmatch(r"\w{2,8}[!@#]?[0-9]{3,}[!@#$%&*]*", value))
-    bare = value.rstrip("!?")
+    bare = value.rstrip('!?"}]')
     if is_plain(bare) or is_plain(re.sub("[+=<>]", "-", bare)):
         return False
     if re.fullmatch(r"\(?[a-z]{1,9}\)?", value):  # an abbreviation, however odd its letters
         return False
-    if _SYMBOL_INSIDE.search(value):
+    if _SYMBOL_INSIDE.search(bare):
         return True
     if is_remark(bare):
         return is_random(value, share=0.7)

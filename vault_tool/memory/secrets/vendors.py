@@ -111,6 +111,7 @@ _PREFIXED = (
 _OTHER_SHAPES = (
     ("JSON web token", ("eyJ",), r"(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
     ("Azure client secret", ("Q~",), r"(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-])"),
+    ("AWS secret key", ("AKIA",), r"AKIA\w{16}.{1,40}?(?<![\w+/])([A-Za-z0-9+/]{40})(?![\w+/])"),
     ("Mailchimp key", ("-us",), r"\b([0-9a-f]{32}-us\d\d?)\b"),
     ("Telegram token", (":A",), r"(?<!\d)(\d{8,11}:A[\w-]{32,})"),
     ("Terraform token", (".atlasv1.",), r"\b(\w{14}\.atlasv1\.[\w=-]{40,})"),

@@ -44,7 +44,7 @@ _TERM = re.compile(
       argon2(?:id|i|d)? | pbkdf2 | (?:hmac)?sha\d{1,3}(?:sum)? | md[45] | blake[23][bs]? | crc32
     | aes\d{3}(?:gcm|cbc)? | x?chacha20 | poly1305 | rsa\d{4} | (?:ed|x|curve)25519 | 3des | scram
     | [hrep]s(?:256|384|512) | p(?:256|384|521) | secp\d{3}[kr]1 | x509 | pkcs\#?\d{1,2} | fips\d+
-    | base(?:16|32|36|58|62|64|85)(?:url)? | b64(?:encode|decode)? | utf(?:8|16|32)(?:mb4|le|be)?
+    | base(?:16|32|36|58|62|64|85)(?:url)? | b64[a-z]{0,6} | utf(?:8|16|32)(?:mb4|le|be)?
     | latin1 | oauth[12] | saml2 | fido2 | u2f | 2fa | ntlmv2 | wpa[23] | tls1? | ipv[46] | http[23]
     | 1password | keepass2 | s256 | auth0 | k[38]s | s3 | r2 | ec2 | route53 | i18n | l10n | a11y
     | aws4 | e2e | log4j2? | neo4j | boto3 | psycopg[23] | python[23] | sqlite3 | win32 | x86

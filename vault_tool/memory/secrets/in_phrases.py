@@ -1,0 +1,80 @@
+"""The places for a credential in a note's own words, other than after its label."""
+
+from vault_tool.memory.secrets.places import Place
+from vault_tool.memory.secrets.values import is_key, is_strong_password, is_unmistakable_key
+from vault_tool.memory.secrets.words import DESCRIBING
+
+# One word, without the markup and punctuation around it.
+_WORD = r"""[`*"']{0,2}([^\s`"']{6,100}(?<![.,;)*]))[`*"']{0,2}"""
+# The label is the last noun: "is the password for", but not "is the password manager".
+_LABEL_ENDS = r"\b(?![ ](?!for|on|to|of|when|and)\w)"
+
+
+def _is_pin(value: str) -> bool:
+    """Whether these digits differ from the ones that devices come with."""
+    return len(set(value)) > 1 and value not in "1234567890"
+
+
+def _is_seed_phrase(value: str) -> bool:
+    return sum(word in DESCRIBING for word in value.split()) <= 2
+
+
+PLACES = (
+    Place(  # log in with bob / VALUE
+        "log login sign credential credentials creds zugangsdaten password",
+        rf"""(?i)(?:\b(?:log[ ]?in|sign[ ]in|credentials?|creds|zugangsdaten)|/[ ]?password)\b
+        [^\n.]{{0,40}}?
+        (?:[:=*]|\b(?:with|as|is|are))[ ]+[`"']?[\w.@+-]{{2,50}}[`"']?  # the user
+        (?:[ ]/[ ]|:(?!/)|/(?![a-z_./-]{{1,100}}\d?\b))                   # but not a path
+        {_WORD}(?!\S{{0,100}}\w)""",
+        is_strong_password,
+    ),
+    Place(  # admin / VALUE, with no word for a login, so the value has to be plainly a password
+        "admin root neo4j wifi wi-fi wlan ssid @",
+        rf"""(?:\b(?<!chown[ ])(?:(?:admin|root)(?:[ ]/[ ]|:)|neo4j/)
+          | @[\w-]{{1,50}}\.[a-z.]{{2,20}}`?[ ]/[ ]
+          | \b(?i:wi-?fi|wlan|ssid)[^\n/]{{1,40}}[ ]/[ ]
+        )(?=\S{{0,40}}(?:[A-Z]\S{{0,40}}[0-9]{{3}}|[0-9][!\#$%&*])){_WORD}(?!\S{{0,100}}\w)""",
+        is_strong_password,
+    ),
+    Place(  # use VALUE as the password
+        "password",
+        rf"""(?<!\S){_WORD}[ ][ai]s[ ](?:the|my|our|its|your)[ ](?:\w{{1,20}}[ ]){{0,2}}
+        password{_LABEL_ENDS}""",
+        is_strong_password,
+    ),
+    Place(  # type VALUE when asked for the password
+        "password passphrase",
+        rf"""\b(?i:enter|type)[ ]{_WORD}[ ](?:at|when|for|in|into)[ ]
+        (?:(?:asked|prompted|it|asks|for|the|a)[ ]){{1,4}}pass(?:word|phrase)""",
+        is_strong_password,
+    ),
+    Place(  # VALUE is the API key
+        "key token secret",
+        rf"""(?<![\w/.-])([\w+/-]{{20,200}}+={{0,2}})`?[ ][ai]s[ ]the[ ](?:\w{{1,20}}[ ]){{0,2}}
+        (?i:api[ ]key|token|secret){_LABEL_ENDS}""",
+        is_unmistakable_key,
+        "API key",
+    ),
+    Place(
+        "pin passcode door alarm backup recovery",
+        r"""(?:(?<![A-Za-z])PIN|(?i:passcode|\b(?:door|alarm|backup|recovery)[ ]codes?))\b
+        [^\n.:=\d]{0,40}?(?:[:=]|[ ](?:is|ist|lautet|est|es)\b)[ *`"']{0,4}
+        ([0-9]{4,12}(?:(?:-|,?[ ])[0-9]{4,12}){0,20})(?![\w-]|[ ](?:digit|char))""",
+        _is_pin,
+        "PIN or code",
+    ),
+    Place(
+        "otp totp 2fa mfa authenticator",
+        r"(?i:otp|2fa|mfa|authenticator)[^\n]{1,80}?\b([A-Z0-9]{16,})\b",
+        is_key,
+        "one-time password seed",
+    ),
+    Place(
+        "mnemonic phrase",
+        r"""(?i:mnemonic|(?:seed|recovery)[ ]phrase)(?:[ ]is|[*"']{0,2}[ ]?[:=])[ *"'`]{1,4}
+        ([a-z]{3,8}(?:[ ][a-z]{3,8}){11,23})\b""",
+        _is_seed_phrase,
+        "seed phrase",
+    ),
+)
