@@ -34,8 +34,8 @@ _SECRET_KEYS = word_set("""
 _HARMLESS = word_set("""
     public pub publishable anon site cache primary foreign partition sort row idempotency object s3
     gpg pgp host kms issue project translation lookup unique dedup routing map lock hash page
-    next continuation cursor pagination design color colour cancellation existing sealed request starting
-    sequence sync
+    next continuation cursor pagination design color colour cancellation existing sealed request
+    starting sequence sync
 """)
 _OTHER_PASSES = word_set("first second third last final one single render test tests to a the all")
 # Endings of a name that leave its label as it is, as in DB_PASSWORD_PROD.

@@ -41,7 +41,7 @@ _REFERENCE = re.compile(
     r"""
       ^[$@:!&*%\#]\{?[A-Za-z_][A-Za-z_.:/-]*\}?$ | ^\$\w+[-_.]\S+$  # $password, @owner, !vault
     | ^(?:\$\(|\$\{|\#\{|%\(|<|\{|\[|\()[^\W\d][^!@\#%^&*]*$ | ^\[\[  # $(cat f), <token>, {name}
-    | ^@[\w.]+@$ | ^\{\w+\}$ | ^\*[a-z]+\*$                                     # a template, or emphasis
+    | ^@[\w.]+@$ | ^\{\w+\}$ | ^\*[a-z]+\*$                         # a template, or emphasis
     | ^[a-z]\w*(?:Password|Key|Secret|Token)(?:V\d)?$ | \w['’]s$      # a variable, or an owner
     | ^(?:[A-Z][a-z]+){2,}\#[a-z]{3} | @v\d[\d.]*$                  # Class#method, action@v3
     | <[\w -]+> | \{[A-Za-z_]+\} | \$[A-Z]{2,}_[A-Z]                # key-<id>

@@ -11,7 +11,7 @@ from vault_tool.memory.secrets.secret import Secret, secret_at
 from vault_tool.memory.secrets.text import prepare
 from vault_tool.memory.secrets.ties import Tie
 
-_RULE = re.compile(r"[ ]*\|?[ :]*-[ :-]*\|[ :|-]*\r?")
+_RULE = re.compile(r"[ ]*+\|?[ :]*+-[ :-]*\|[ :|-]*\r?")
 _BORDER = re.compile(r"(?<!\\)\|")
 
 
