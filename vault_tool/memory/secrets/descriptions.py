@@ -15,6 +15,8 @@ from vault_tool.memory.secrets.words import (
 _QUANTITY_OR_STANDARD = re.compile(
     r"^\d+(?:[- ][^\W\d]+)+$|(?i:\b(?:sha|aes|utf|rsa|tls|rfc|iso|nist|fips|pkcs|base)-\d)"
 )
+# A common way to choose a password. Its number can look like a quantity: Otter-92x.
+_WORD_AND_NUMBER = re.compile(r"(?!Base)[A-Z][a-z]{3,}[-_.]\d{2,4}[a-z]?!?")
 _DESCRIBING_ENDING = re.compile(r"...(?:[^e]ed|[ai]ble|ally|[^i]ly|tions?|less|ing)$")
 # The last half of an adjective such as "Windows11-specific", where no ending gives it away.
 _ADJECTIVE = re.compile(
@@ -38,6 +40,8 @@ def is_remark(value: str) -> bool:
 def is_description(value: str) -> bool:
     """Whether the words of a value say what a credential is like, or what it is called."""
     parts = pieces(value)
+    if _WORD_AND_NUMBER.fullmatch(value) and not is_remark(value):
+        return False
     if any(map(is_term, parts)) or _QUANTITY_OR_STANDARD.search(value):
         return True
     found = words(value)
@@ -50,6 +54,8 @@ def is_description(value: str) -> bool:
     if NAMING.intersection(found) or value.lower().endswith(("password", "passwd")):
         return True
     if len(found) >= 4 and " " not in value:  # a passphrase may well have one such word
+        if {"with", "from", "via", "by", "per"}.intersection(found):
+            return True
         return found[0] in DESCRIBING or sum(map(_describes, found)) >= 2
     if DESCRIBING.intersection(found) or _ADJECTIVE.search(value):
         return True

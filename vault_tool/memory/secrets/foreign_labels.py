@@ -17,7 +17,7 @@ _WORDS = {
     Announces.ANY_KEY: word_set("chave chiave jeton sleutel"),
 }
 # These are stems. A compound may end in one, and up to three more letters may follow.
-_ASCII_STEMS = {
+_ASCII_STEMS: dict[Announces, tuple[str, ...]] = {
     Announces.PASSWORD: (
         "passwort",
         "kennwort",

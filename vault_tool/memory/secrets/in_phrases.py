@@ -1,8 +1,13 @@
 """The places for a credential in a note's own words, other than after its label."""
 
 from vault_tool.memory.secrets.places import Place
-from vault_tool.memory.secrets.values import is_key, is_strong_password, is_unmistakable_key
-from vault_tool.memory.secrets.words import DESCRIBING
+from vault_tool.memory.secrets.values import (
+    is_key,
+    is_password,
+    is_strong_password,
+    is_unmistakable_key,
+)
+from vault_tool.memory.secrets.words import DESCRIBING, has_digit
 
 # One word, without the markup and punctuation around it.
 _WORD = r"""[`*"']{0,2}([^\s`"']{6,100}(?<![.,;)*]))[`*"']{0,2}"""
@@ -19,35 +24,47 @@ def _is_seed_phrase(value: str) -> bool:
     return sum(word in DESCRIBING for word in value.split()) <= 2
 
 
+def _after_user(hints: str, user: str) -> Place:
+    """Return the place in "admin / VALUE". With no label, a value has to be plainly a password."""
+    is_mixed = r"(?=\S{0,40}(?:[A-Z]\S{0,40}[0-9]{3}|[0-9][!\#$%&*]|[!\#$%&*]\w{1,20}[0-9]))"
+    return Place(hints, rf"{user}{is_mixed}{_WORD}(?!\S{{0,100}}\w)", is_strong_password)
+
+
+def _is_password_with_a_digit(value: str) -> bool:
+    return is_strong_password(value) or (has_digit(value) and is_password(value))
+
+
 PLACES = (
     Place(  # log in with bob / VALUE
-        "log login sign credential credentials creds zugangsdaten password",
-        rf"""(?i)(?:\b(?:log[ ]?in|sign[ ]in|credentials?|creds|zugangsdaten)|/[ ]?password)\b
+        "log logged login sign credential credentials creds zugangsdaten password",
+        rf"""(?i)(?:\b(?:log(?:ged)?[ ]?in|sign[ ]in|credentials?|creds|zugangsdaten)
+          |/[ ]?password)\b
         [^\n.]{{0,40}}?
         (?:[:=*]|\b(?:with|as|is|are))[ ]+[`"']?[\w.@+-]{{2,50}}[`"']?  # the user
         (?:[ ]/[ ]|:(?!/)|/(?![a-z_./-]{{1,100}}\d?\b))                   # but not a path
         {_WORD}(?!\S{{0,100}}\w)""",
         is_strong_password,
     ),
-    Place(  # admin / VALUE, with no word for a login, so the value has to be plainly a password
-        "admin root neo4j wifi wi-fi wlan ssid @",
-        rf"""(?:\b(?<!chown[ ])(?:(?:admin|root)(?:[ ]/[ ]|:)|neo4j/)
-          | @[\w-]{{1,50}}\.[a-z.]{{2,20}}`?[ ]/[ ]
-          | \b(?i:wi-?fi|wlan|ssid)[^\n/]{{1,40}}[ ]/[ ]
-        )(?=\S{{0,40}}(?:[A-Z]\S{{0,40}}[0-9]{{3}}|[0-9][!\#$%&*])){_WORD}(?!\S{{0,100}}\w)""",
-        is_strong_password,
+    _after_user(  # sign in as bob with VALUE
+        "log login sign",
+        r"(?:[Ll]og[ ]?in|[Ss]ign[ ]in)[ ](?:as|with)[ ]\S{2,50}[ ](?:and|with|using)[ ]",
     ),
+    _after_user("admin", r"admin(?:[ ]/[ ]|:)"),
+    _after_user("root", r"root(?<!chown[ ]root)(?:[ ]/[ ]|:)"),
+    _after_user("neo4j", "neo4j/"),
+    _after_user("@", r"@[\w-]{1,50}\.[a-z.]{2,20}`?[ ](?:/|and)[ ]"),
+    _after_user("wifi fi wlan ssid", r"\b(?i:wi-?fi|wlan|ssid)[^\n/]{1,40}[ ]/[ ]"),
     Place(  # use VALUE as the password
         "password",
         rf"""(?<!\S){_WORD}[ ][ai]s[ ](?:the|my|our|its|your)[ ](?:\w{{1,20}}[ ]){{0,2}}
         password{_LABEL_ENDS}""",
-        is_strong_password,
+        _is_password_with_a_digit,
     ),
     Place(  # type VALUE when asked for the password
         "password passphrase",
         rf"""\b(?i:enter|type)[ ]{_WORD}[ ](?:at|when|for|in|into)[ ]
         (?:(?:asked|prompted|it|asks|for|the|a)[ ]){{1,4}}pass(?:word|phrase)""",
-        is_strong_password,
+        _is_password_with_a_digit,
     ),
     Place(  # VALUE is the API key
         "key token secret",

@@ -106,7 +106,9 @@ def _is_password(label: Label, tie: Tie, value: Value) -> bool:
     if tie is Tie.BESIDE:
         if value.quote == "'" or (label.is_flag and (value.ends_line or value.precedes_flag)):
             return values.is_any_password(value.text)
-        return bool(value.quote or label.is_flag) and values.is_password(value.text)
+        is_passphrase = value.ends_clause and value.text.count("-") >= 3
+        is_set_apart = bool(value.quote) or label.is_flag or is_passphrase
+        return is_set_apart and values.is_password(value.text)
     if tie is Tie.STATED:
         if value.quote and value.ends_clause and label.is_english and value.text.count(" ") != 1:
             return values.is_any_password(value.text)

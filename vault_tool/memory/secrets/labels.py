@@ -59,6 +59,8 @@ _PROPERTIES = word_set("""
 _DIGEST_OF = re.compile(
     r"(?i)(?:hash|digest|fingerprint|sha-?\d+|md5|\bid|name) (?:of|for) (?:\w+ ){0,2}$"
 )
+# After a user's name, "pass" is a password: user bob, pass VALUE.
+_USER = re.compile(r"(?i)\b(?:user(?:name)?|login)[:= ]{1,2}\S+ [/|]? ?$")
 _REST_OF_WORD = re.compile(r"(?<=[A-Z]{2})[A-Z]*(?![a-z])|[a-z]*")
 
 
@@ -85,9 +87,9 @@ def _english_label(text: str, start: int, stem_end: int) -> Label | None:
     word = text[start : rest.end() if rest else stem_end]
     name = word.lower()
     announces = _ANNOUNCED_BY.get(name)
-    suffix = _SUFFIX.match(text, start + len(word))
     if not announces:
         return None
+    suffix = _SUFFIX.match(text, start + len(word))
     is_weak = not suffix
     suffix = suffix or _OTHER_SUFFIX.match(text, start + len(word))
     if not suffix or _PROPERTIES.intersection(words(suffix[0])):
@@ -96,13 +98,15 @@ def _english_label(text: str, start: int, stem_end: int) -> Label | None:
     qualifier = _last_word(before)
     if before.endswith(":") and text.startswith(":", suffix.end()):  # a part of an ARN
         return None
-    if _DIGEST_OF.search(before):
+    if (" of " in before or " for " in before) and _DIGEST_OF.search(before):
         return None
     is_glued = before[-1:].isascii() and before[-1:].isalpha()
     is_camel_case = is_glued and word.istitle()
     if is_glued and not is_camel_case and len(name) <= 4 and qualifier not in _GLUED:
         return None
     is_identifier = is_glued or before.endswith(("_", "-", ".", "#")) or bool(suffix[0])
+    if name == "pass" and _USER.search(before):
+        name = "password"
     announces = _qualified(announces, name, qualifier, is_identifier)
     if not announces:
         return None

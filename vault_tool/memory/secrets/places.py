@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from vault_tool.memory.secrets.secret import Secret, secret_at
 from vault_tool.memory.secrets.text import Text
@@ -11,16 +10,28 @@ from vault_tool.memory.secrets.values import is_any_password
 _LONGEST_JUDGED = 200
 
 
-class Place(NamedTuple):
-    hints: str  # separated by spaces; the pattern is only tried on lines that have one
-    pattern: str  # verbose; the last group that matched is the value
-    is_secret: Callable[[str], bool] = is_any_password
-    kind: str = "password"
+class Place:
+    """A verbose pattern whose last matching group is the value, and the test for that value.
+
+    The pattern is only tried on lines with a hint. Hints are members of ``Text.words``.
+    """
+
+    def __init__(
+        self,
+        hints: str,
+        pattern: str,
+        is_secret: Callable[[str], bool] = is_any_password,
+        kind: str = "password",
+    ) -> None:
+        self.hints = frozenset(hints.split())
+        self.pattern = pattern
+        self.is_secret = is_secret
+        self.kind = kind
 
 
 def find(text: Text, places: Iterable[Place]) -> Iterator[Secret]:
     for place in places:
-        hints = list(filter(text.has, place.hints.split()))
+        hints = place.hints & text.words
         if not hints:
             continue
         pattern = re.compile(place.pattern, re.VERBOSE | re.MULTILINE)
@@ -31,7 +42,7 @@ def find(text: Text, places: Iterable[Place]) -> Iterator[Secret]:
                     yield secret_at(place.kind, text.original, *match.span(group))
 
 
-def _lines_with(hints: list[str], lower: str) -> set[tuple[int, int]]:
+def _lines_with(hints: Iterable[str], lower: str) -> set[tuple[int, int]]:
     """Return the start and end of each line that has a hint."""
     lines = set()
     for hint in hints:

@@ -4,6 +4,7 @@ import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
+_SIGNS = ("://", "@", ":*:")
 _KEPT = (string.ascii_lowercase + string.digits).encode()
 _MARKS_TO_SPACES = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256))
 
@@ -11,22 +12,17 @@ _MARKS_TO_SPACES = bytes(byte if byte in _KEPT else ord(" ") for byte in range(2
 class Text(NamedTuple):
     original: str
     lower: str  # has the same positions as the original
-    words: frozenset[str]  # its runs of ASCII letters and digits, in lower case
-
-    def has(self, hint: str) -> bool:
-        """Whether a hint is in the text. One of only letters and digits has to be a whole word.
-
-        Looking a word up is much quicker than searching for it, and there are a hundred hints.
-        """
-        if hint.isalnum():
-            return hint in self.words
-        return hint in self.lower
+    # Its runs of ASCII letters and digits in lower case, and the signs that it has. Looking a word
+    # up here is much quicker than searching the text for it.
+    words: set[str]
 
 
 def prepare(original: str) -> Text:
     lower = original.replace("İ", "i").lower()  # the only letter whose lower case is longer
     spaced = lower.encode("ascii", "replace").translate(_MARKS_TO_SPACES).decode()
-    return Text(original, lower, frozenset(spaced.split()))
+    words = set(spaced.split())
+    words.update(sign for sign in _SIGNS if sign in lower)
+    return Text(original, lower, words)
 
 
 def positions(part: str, text: str) -> Iterator[int]:

@@ -84,6 +84,8 @@ def values_after(text: str, label: Label) -> Iterator[tuple[Tie, Value]]:
         gap = _GAP.match(text, label.end)
         if gap:
             yield from _in_sentence(text, label, gap.end())
+        elif label.announces is Announces.PASSWORD and text.startswith((". ", "; "), label.end):
+            yield from _nearby(text, label, label.end + 1)
         return
     next_line = _NEXT_LINE.match(text, assignment.end())
     if next_line:
@@ -95,8 +97,12 @@ def values_after(text: str, label: Label) -> Iterator[tuple[Tie, Value]]:
     if value:
         yield Tie.ASSIGNED, value
     if value and label.may_be_a_password:  # password: admin / VALUE
-        for tie, later in _in_sentence(text, label, value.end):
-            yield min(tie, Tie.NEARBY), later
+        yield from _nearby(text, label, value.end)
+
+
+def _nearby(text: str, label: Label, position: int) -> Iterator[tuple[Tie, Value]]:
+    for _, value in _in_sentence(text, label, position):
+        yield Tie.NEARBY, value
 
 
 def _in_sentence(text: str, label: Label, position: int) -> Iterator[tuple[Tie, Value]]:
@@ -138,7 +144,7 @@ def _words(text: str, position: int, label: Label) -> Iterator[tuple[int, str]]:
         match = _WORD.match(text, position)
         if not match or match.start() > limit:
             return
-        word = match[1].lower().strip("*`")
+        word = match[1].lower().strip("*`").lstrip("(")
         if word.strip("():,") in _OTHER_SUBJECTS:
             return
         yield match.start(1), word

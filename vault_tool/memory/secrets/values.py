@@ -16,8 +16,9 @@ def is_key(value: str, shortest: int = 12) -> bool:
     """Whether a value looks as if a machine generated it."""
     if len(value) < shortest or " " in value or not value.isascii():
         return False
-    if value.isdigit():
-        return len(value) >= 20 and not is_example(value)
+    digits = value.replace("-", "")
+    if digits.isdigit():
+        return len(digits) >= 20 and not is_example(value)
     return is_random(value) and not is_placeholder(value)
 
 

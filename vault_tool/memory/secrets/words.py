@@ -24,6 +24,7 @@ DESCRIBING = word_set("""
     months env environment config settings file vault keychain keyring keystore manager store
     bitwarden lastpass keepass keepassxc vaultwarden dashlane gopass doppler infisical sops bcrypt
     scrypt contact request wiki docs ticket runbook owner policy login signin less free single
+    generate get obtain fill add copy create pick provide supply change
     specific compliant siehe wird im voir dans ver en см
 """)
 # A value with one of these, and with no digit or symbol, is the name of a credential: db_password.
