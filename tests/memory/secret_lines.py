@@ -167,6 +167,14 @@ OTHER_DUMMIES = (
     ("bob:@@@db.internal:5432", "maple{d4}"),
     ("The PIN for the SIM is @@.", "48{d4}"),
     ("TOTP seed: @@", "{A32}"),
+    ("mysql://app:@@@db/app", "Walnut-{d2}x"),
+    ("Change the FTP password (currently `@@`) soon.", "C0pper{L4}"),
+    ("user bob, pass @@", "f4lconMeadow"),
+    ("`@@` is the password for the archive.", "Harbor_{d3}"),
+    ("Log in as qa@example.com with @@ to see it.", "Maple!Otter{d2}"),
+    ("Open it with passphrase @@", "tiger-maple-harbor-velvet"),
+    ("Recovery key: @@", "{d6}-{d6}-{d6}-{d6}-{d6}-{d6}"),
+    ("I rotated the API key; the new one is @@.", "{h32}"),
     ("const JWT_SECRET = '@@';", "velvet-otter-copper-meadow"),
 )
 NOUNS = ("tiger", "maple", "harbor", "velvet", "copper", "walnut", "falcon", "meadow", "otter")
@@ -196,6 +204,10 @@ DB_PASSWORD=${DB_PASSWORD:?required}
 TOKEN_SIGNING_ALG=RS256
 AUTH_TENANT={uuid}
 PIN: GPIO17
+COOKIE_SECRET=create-with-a-long-script
+Password: varies between staging environments
+The user must pass check42 first.
+The password is time-based-one-time.
 secret = op["value"]
 パスワードはvault01にあります
 The password is wrong!

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -139,3 +141,21 @@ def test_redacted_text_passes_the_check(text):
 def test_a_huge_repetition_is_searched_to_its_end(piece):
     text = piece * (64 * 1024 // len(piece))
     assert TOKEN in values_in(f"{text}\n\n{TOKEN}")[-1]
+
+
+def seconds_to_search(text):
+    times = []
+    for _ in range(3):
+        started = time.process_time()
+        find_secrets(text)
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+@pytest.mark.parametrize(
+    ("start", "piece"),
+    [("", " "), ("-----BEGIN ", "PRIVATE KEY"), ("curl", " -a"), ("", "password is "), ("", "a@")],
+)
+def test_ten_times_the_text_takes_far_less_than_a_hundred_times_as_long(start, piece):
+    short, long = (f"{start}{piece * count}!|\n{TOKEN}" for count in (2_000, 20_000))
+    assert seconds_to_search(long) < 40 * seconds_to_search(short) + 0.05

@@ -17,6 +17,8 @@ _QUANTITY_OR_STANDARD = re.compile(
 )
 # A common way to choose a password. Its number can look like a quantity: Otter-92x.
 _WORD_AND_NUMBER = re.compile(r"(?!Base)[A-Z][a-z]{3,}[-_.]\d{2,4}[a-z]?!?")
+# Nobody writes a remark this way, whatever its words are: Reset-Me-2024.
+_WORDS_AND_NUMBER = re.compile(r"(?:[A-Z][a-z]+[-_.]){2,3}\d{2,4}!?")
 _DESCRIBING_ENDING = re.compile(r"...(?:[^e]ed|[ai]ble|ally|[^i]ly|tions?|less|ing)$")
 # The last half of an adjective such as "Windows11-specific", where no ending gives it away.
 _ADJECTIVE = re.compile(
@@ -42,6 +44,8 @@ def is_description(value: str) -> bool:
     parts = pieces(value)
     if _WORD_AND_NUMBER.fullmatch(value) and not is_remark(value):
         return False
+    if _WORDS_AND_NUMBER.fullmatch(value):
+        return False
     if any(map(is_term, parts)) or _QUANTITY_OR_STANDARD.search(value):
         return True
     found = words(value)
@@ -63,4 +67,6 @@ def is_description(value: str) -> bool:
 
 
 def _describes(word: str) -> bool:
-    return word in DESCRIBING or (len(word) < 16 and bool(_DESCRIBING_ENDING.search(word)))
+    if word in DESCRIBING:
+        return True
+    return len(word) < 16 and (is_participle(word) or bool(_DESCRIBING_ENDING.search(word)))

@@ -64,7 +64,7 @@ PLACES = (
     ),
     Place(  # smtp.login("bob", "VALUE")
         "auth httpbasicauth basicauth authenticate login networkcredential getconnection",
-        r"""(?i)(?:auth=?|authenticate|login|credentials?|getConnection)\((?:[^,()\n]{1,100},[ ]?)?
+        r"""(?:[Aa]uth=?|authenticate|login|Credential|getConnection)\((?:[^,()\n]{1,100},[ ]?)?
         ["'][^"'\n]{1,100}["'],[ ]?["']([^"'\n]{1,200})["']\)""",
     ),
     Place("requirepass", rf"(?:^[ ]*|--)requirepass[ ]+{_ARGUMENT}"),

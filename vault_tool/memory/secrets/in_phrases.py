@@ -26,8 +26,10 @@ def _is_seed_phrase(value: str) -> bool:
 
 def _after_user(hints: str, user: str) -> Place:
     """Return the place in "admin / VALUE". With no label, a value has to be plainly a password."""
-    is_mixed = r"(?=\S{0,40}(?:[A-Z]\S{0,40}[0-9]{3}|[0-9][!\#$%&*]|[!\#$%&*]\w{1,20}[0-9]))"
-    return Place(hints, rf"{user}{is_mixed}{_WORD}(?!\S{{0,100}}\w)", is_strong_password)
+    is_mixed = (
+        r"(?=\S{0,40}(?:[A-Z][a-z]\S{0,40}[0-9]{2}|[0-9]\w{0,20}[!\#$%&*]|[!\#$%&*]\w{1,20}[0-9]))"
+    )
+    return Place(hints, rf"{user}{is_mixed}{_WORD}(?!\S{{0,100}}\w)", _is_password_with_a_digit)
 
 
 def _is_password_with_a_digit(value: str) -> bool:
@@ -36,23 +38,23 @@ def _is_password_with_a_digit(value: str) -> bool:
 
 PLACES = (
     Place(  # log in with bob / VALUE
-        "log logged login sign credential credentials creds zugangsdaten password",
-        rf"""(?i)(?:\b(?:log(?:ged)?[ ]?in|sign[ ]in|credentials?|creds|zugangsdaten)
-          |/[ ]?password)\b
+        "log_in login sign_in credential credentials creds zugangsdaten password pass",
+        rf"""(?i)(?:\b(?:log[ ]?in|sign[ ]in|credentials?|creds|zugangsdaten)
+          |(?:/[ ]?|user:)pass(?:word)?)\b
         [^\n.]{{0,40}}?
         (?:[:=*]|\b(?:with|as|is|are))[ ]+[`"']?[\w.@+-]{{2,50}}[`"']?  # the user
         (?:[ ]/[ ]|:(?!/)|/(?![a-z_./-]{{1,100}}\d?\b))                   # but not a path
         {_WORD}(?!\S{{0,100}}\w)""",
-        is_strong_password,
+        _is_password_with_a_digit,
     ),
     _after_user(  # sign in as bob with VALUE
-        "log login sign",
-        r"(?:[Ll]og[ ]?in|[Ss]ign[ ]in)[ ](?:as|with)[ ]\S{2,50}[ ](?:and|with|using)[ ]",
+        "log_in login sign_in",
+        r"(?:[Ll]og[ ]?in|[Ss]ign[ ]in)(?::|[ ]as|[ ]with)[ ]\S{2,50}(?:,|[ ]and|[ ]with)[ ]",
     ),
     _after_user("admin", r"admin(?:[ ]/[ ]|:)"),
     _after_user("root", r"root(?<!chown[ ]root)(?:[ ]/[ ]|:)"),
     _after_user("neo4j", "neo4j/"),
-    _after_user("@", r"@[\w-]{1,50}\.[a-z.]{2,20}`?[ ](?:/|and)[ ]"),
+    _after_user("@", r"@[\w-]{1,50}\.[a-z.]{2,20}`?[ ]/[ ]"),
     _after_user("wifi fi wlan ssid", r"\b(?i:wi-?fi|wlan|ssid)[^\n/]{1,40}[ ]/[ ]"),
     Place(  # use VALUE as the password
         "password",

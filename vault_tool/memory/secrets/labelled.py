@@ -50,7 +50,7 @@ def is_credential(label: Label, tie: Tie, value: Value) -> bool:
     if label.announces is Announces.ANY_KEY:
         return _is_secret_key(label, tie, value)
     if tie is Tie.BESIDE:
-        return values.is_key(value.text, shortest=20) or values.is_unmistakable_password(value.text)
+        return values.is_key(value.text, shortest=16) or values.is_unmistakable_password(value.text)
     if values.is_key(value.text):
         return True
     if label.announces is Announces.SECRET:
@@ -60,7 +60,7 @@ def is_credential(label: Label, tie: Tie, value: Value) -> bool:
 
 def _is_part_of_a_remark(value: Value) -> bool:
     """Whether the next word makes a name say how or where: "Fernet256 encrypted", "vault01に"."""
-    if value.quote or values.is_key(value.text) or not value.text.isalnum():
+    if value.quote or values.is_key(value.text) or not value.text.replace("-", "").isalnum():
         return False
     return is_participle(value.next_word) or not value.next_word.isascii()
 
@@ -68,8 +68,7 @@ def _is_part_of_a_remark(value: Value) -> bool:
 def _is_secret_key(label: Label, tie: Tie, value: Value) -> bool:
     """Judge the value of a label that could also announce the key of a cache or a table."""
     if tie is Tie.BESIDE:
-        is_as_long_as_most_keys = len(value.text) == 32 and values.is_long_key(value.text)
-        return is_as_long_as_most_keys or values.is_unmistakable_key(value.text)
+        return values.is_unmistakable_key(value.text)
     if values.is_long_key(value.text) or values.is_unmistakable_password(value.text):
         return True
     is_setting = tie is Tie.ASSIGNED and label.is_identifier and value.follows_equals

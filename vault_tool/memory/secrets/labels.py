@@ -60,7 +60,9 @@ _DIGEST_OF = re.compile(
     r"(?i)(?:hash|digest|fingerprint|sha-?\d+|md5|\bid|name) (?:of|for) (?:\w+ ){0,2}$"
 )
 # After a user's name, "pass" is a password: user bob, pass VALUE.
-_USER = re.compile(r"(?i)\b(?:user(?:name)?|login)[:= ]{1,2}\S+ [/|]? ?$")
+_USER = re.compile(
+    r"(?i)\b(?:user(?:name)?|login)[:= ]{1,2}(?!must|can|should|will|may|to)\S+ [/|]? ?$"
+)
 _REST_OF_WORD = re.compile(r"(?<=[A-Z]{2})[A-Z]*(?![a-z])|[a-z]*")
 
 

@@ -13,7 +13,8 @@ _LONGEST_JUDGED = 200
 class Place:
     """A verbose pattern whose last matching group is the value, and the test for that value.
 
-    The pattern is only tried on lines with a hint. Hints are members of ``Text.words``.
+    The pattern is only tried on lines with a hint. Hints are members of ``Text.words``, written
+    with spaces between them and an underscore for a space inside one.
     """
 
     def __init__(
@@ -23,7 +24,7 @@ class Place:
         is_secret: Callable[[str], bool] = is_any_password,
         kind: str = "password",
     ) -> None:
-        self.hints = frozenset(hints.split())
+        self.hints = {hint.replace("_", " ") for hint in hints.split()}
         self.pattern = pattern
         self.is_secret = is_secret
         self.kind = kind

@@ -4,7 +4,7 @@ import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_SIGNS = ("://", "@", ":*:")
+_SIGNS = ("://", "@", ":*:", "log in", "sign in")
 _KEPT = (string.ascii_lowercase + string.digits).encode()
 _MARKS_TO_SPACES = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256))
 
@@ -12,8 +12,8 @@ _MARKS_TO_SPACES = bytes(byte if byte in _KEPT else ord(" ") for byte in range(2
 class Text(NamedTuple):
     original: str
     lower: str  # has the same positions as the original
-    # Its runs of ASCII letters and digits in lower case, and the signs that it has. Looking a word
-    # up here is much quicker than searching the text for it.
+    # Its runs of ASCII letters and digits in lower case, and the ``_SIGNS`` that it has.
+    # Looking a word up here is much quicker than searching the text for it.
     words: set[str]
 
 

@@ -44,7 +44,7 @@ _WORD = re.compile(
 )
 # What comes between a label and the rest of its sentence.
 _GAP = re.compile(r"""(?:'s|[`*"']{0,3})(?:(?:(?<!["']),)?(?=[ \t\u00a0])|(?=[\u3000-\ud7af]))""")
-_OTHER_SETTING = re.compile(r"(?:[a-z_.-]{2,40}|[A-Z_]{2,40})=[^=]|[\w.-]{1,40}:(?:\s|$)")
+_OTHER_SETTING = re.compile(r"(?:[a-z_.-]{3,40}|[A-Z_]{3,40})=[^=]|[\w.-]{1,40}:(?:\s|$)")
 _LINKS = word_set("""
     is was are now be remains becomes reads ist lautet war est sera es era é è er är jest je это
     теперь lyder lyde luidt ialah contains c'est هي هو - – — -> → => = | là adalah
@@ -57,7 +57,7 @@ _STAYS_ON_IT = re.compile(
     r"""(?ix)[ \t]{0,40}(?:
         (?:for|of|on|to|in|at|from|used|i|we|that|which|has|had|will|got|is|was|are|now|remains
           |becomes|set|changed|rotated|updated|reset[ ]to|defaults|should|after|when|with|as
-          |type|enter|copied|issued|generated|created|contains
+          |over|by|via|type|enter|copied|issued|generated|created|contains
           |ist|lautet|est|es|é|è|de|du|del|do|da|für)\b
       | \W | [^\x00-\x7f]
     )(?<![ \t])"""
@@ -69,7 +69,7 @@ _OTHER_SUBJECTS = word_set("""
     id ids hash hashed hashes digest checksum fingerprint thumbprint commit sha sha256 sha1 md5 rev
     revision version release name named called file path ticket issue branch prefix format public
     publishable uuid etag pattern regex policy algorithm encrypted stored kept lives see under
-    item entry address host kid serial trace request endpoint
+    item entry address host kid serial trace request endpoint build
 """)
 _MOST_WORDS = 13
 _LONGEST_REACH = 100
@@ -84,7 +84,7 @@ def values_after(text: str, label: Label) -> Iterator[tuple[Tie, Value]]:
         gap = _GAP.match(text, label.end)
         if gap:
             yield from _in_sentence(text, label, gap.end())
-        elif label.announces is Announces.PASSWORD and text.startswith((". ", "; "), label.end):
+        elif _reads_on(label, text[label.end : label.end + 1]):
             yield from _nearby(text, label, label.end + 1)
         return
     next_line = _NEXT_LINE.match(text, assignment.end())
@@ -130,15 +130,19 @@ def _in_sentence(text: str, label: Label, position: int) -> Iterator[tuple[Tie, 
             tie = Tie.NEARBY
 
 
+def _reads_on(label: Label, mark: str) -> bool:
+    """Whether the value may come after this mark: "I reset the password. It is now VALUE"."""
+    if label.announces is Announces.PASSWORD:
+        return mark in _SENTENCE_ENDS
+    return mark == ";"
+
+
 def _could_be_nearby_value(word: str) -> bool:
     return len(word) >= 20 or (len(word) >= 8 and not word.isalpha())
 
 
 def _words(text: str, position: int, label: Label) -> Iterator[tuple[int, str]]:
-    """Yield the next words in lower case, until the sentence ends or turns to something else.
-
-    A password may come in the next sentence: "I reset the password. It is now VALUE."
-    """
+    """Yield the next words in lower case, until the sentence ends or turns to something else."""
     limit = position + _LONGEST_REACH
     for _ in range(_MOST_WORDS):
         match = _WORD.match(text, position)
@@ -148,6 +152,6 @@ def _words(text: str, position: int, label: Label) -> Iterator[tuple[int, str]]:
         if word.strip("():,") in _OTHER_SUBJECTS:
             return
         yield match.start(1), word
-        if word.endswith(_SENTENCE_ENDS) and label.announces is not Announces.PASSWORD:
+        if word.endswith(_SENTENCE_ENDS) and not _reads_on(label, word[-1]):
             return
         position = match.end()

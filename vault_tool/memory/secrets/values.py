@@ -16,9 +16,8 @@ def is_key(value: str, shortest: int = 12) -> bool:
     """Whether a value looks as if a machine generated it."""
     if len(value) < shortest or " " in value or not value.isascii():
         return False
-    digits = value.replace("-", "")
-    if digits.isdigit():
-        return len(digits) >= 20 and not is_example(value)
+    if re.fullmatch(r"\d+(?:-\d{4,})*", value):
+        return len(value) >= 20 and not is_example(value)
     return is_random(value) and not is_placeholder(value)
 
 
@@ -28,7 +27,9 @@ def is_long_key(value: str) -> bool:
 
 
 def is_unmistakable_key(value: str) -> bool:
-    """Whether a value is a long key in mixed case, which no commit hash or hex digest is."""
+    """Whether a value is a long key that cannot be the hash of a commit or an image."""
+    if len(value) == 32 and value.isalnum():
+        return is_long_key(value)
     longest = max(re.split("[-_./]", value), key=len)
     if len(longest) < 14 or longest in (longest.lower(), longest.upper()):
         return False

@@ -24,6 +24,7 @@ DESCRIBING = word_set("""
     months env environment config settings file vault keychain keyring keystore manager store
     bitwarden lastpass keepass keepassxc vaultwarden dashlane gopass doppler infisical sops bcrypt
     scrypt contact request wiki docs ticket runbook owner policy login signin less free single
+    about after before between during inside each every all they we have does nobody lives varies
     generate get obtain fill add copy create pick provide supply change
     specific compliant siehe wird im voir dans ver en см
 """)
