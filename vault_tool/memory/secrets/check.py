@@ -1,36 +1,21 @@
-"""Runs every search for credentials, and joins what they find."""
+"""Joins what the searches find into a list of secrets, and takes them out of text."""
 
 from collections.abc import Collection
 
-from vault_tool.memory.secrets import (
-    format_1,
-    in_commands,
-    in_phrases,
-    in_requests,
-    labelled,
-    places,
-    tables,
-    vendors,
-)
+from vault_tool.memory.secrets import format_1
 from vault_tool.memory.secrets.secret import Secret
-from vault_tool.memory.secrets.text import prepare
 
-_PLACES = (*in_requests.PLACES, *in_commands.PLACES, *in_phrases.PLACES)
 # Taking a value out can bring another one near a label. Only contrived text needs more passes.
 _MOST_PASSES = 8
 
 
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in order of position. A secret that starts inside another extends it."""
-    prepared = prepare(text)
-    matches = [
-        *vendors.find(text),
-        *places.find(prepared, _PLACES),
-        *labelled.find(prepared),
-        *tables.find(text),
-    ]
+    # Imported here, so that commands which check no text do not compile the patterns.
+    from vault_tool.memory.secrets.searches import find_all
+
     found: list[Secret] = []
-    for secret in sorted(matches, key=lambda secret: secret.start):
+    for secret in sorted(find_all(text), key=lambda secret: secret.start):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
         elif secret.end > found[-1].end:

@@ -198,7 +198,11 @@ def _is_real(body: str) -> bool:
     if body.isdigit():
         return len(set(body)) > 2
     is_example_key = is_example(body[:40]) or "EXAMPLE" in body
-    return not is_example_key and is_random(body[:200], share=0.3)
+    if is_example_key:
+        return False
+    if re.fullmatch("[A-Z0-9]{16}", body):  # so short a key can look like words by chance
+        return True
+    return is_random(body[:200], share=0.3)
 
 
 def _has_key_material(block: str) -> bool:
