@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from tests.machines import PROJECT, REAL_ENVIRONMENT, Machine, throwaway_environment
+from tests.machines import PROJECT, REAL_ENVIRONMENT, Machine, new_remote, throwaway_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -95,9 +95,7 @@ def with_model(models, home):
 
 @pytest.fixture
 def remote(tmp_path, home):
-    path = tmp_path / "remote.git"
-    subprocess.run(["git", "init", "-q", "--bare", "-b", "main", path], check=True)
-    return path
+    return new_remote(tmp_path / "remote.git")
 
 
 @pytest.fixture

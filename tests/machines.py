@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 from vault_tool import Vault
 from vault_tool.machine.clock import system_clock
@@ -77,6 +79,12 @@ class Machine:
     def init(self, remote=None):
         self.vault = Vault.init(self.root, remote=remote and str(remote))
         return self
+
+    @contextmanager
+    def active(self):
+        """Have this process stand on the machine, so that `Vault()` reads its settings."""
+        with patch.dict(os.environ, self.env, clear=True), chdir(self.home):
+            yield
 
     def workspace(self, clock=system_clock):
         return Workspace(open_vault_tree(self.root, clock), load_config())
@@ -191,6 +199,22 @@ class Machine:
         shutil.copytree(PROJECT / "examples/projects", self.home / ".claude/projects")
         self.run("import", "claude")
         return self
+
+
+def new_remote(path):
+    subprocess.run(["git", "init", "-q", "--bare", "-b", "main", path], check=True)
+    return path
+
+
+def objects_of(repository):
+    """The text of every object in a git folder, whether or not a ref leads to it."""
+    command = ["git", "--git-dir", repository, "cat-file", "--batch-all-objects", "--batch"]
+    return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
+
+
+def collect_garbage(remote):
+    """What a host does in its own time, after a force-push."""
+    subprocess.run(["git", "--git-dir", remote, "gc", "-q", "--prune=now"], check=True)
 
 
 def sync_all(*machines):

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.machines import PROJECT, TOOL, Machine
+from vault_tool import Vault
 
 RELEASED = "293d184"
 
@@ -118,3 +119,73 @@ def test_what_the_release_installed_works_after_an_upgrade_with_no_other_step(ol
     old.run("check", "--fix")
     old.commit()
     old.git("push", "origin", "main")
+
+
+NEWLY_CAUGHT = "DB_PASS=" + "tk8Vq2" * 2
+ONCE_A_FALSE_ALARM = "The password is argon2id-hashed before it is stored."
+
+
+def test_a_secret_that_only_the_new_check_finds_hides_nothing_and_stops_no_sync(old, bare, remote):
+    old.run("remember", "--title", "Database", "--body", NEWLY_CAUGHT, "--scope", "global")
+    new = bare.init(remote)
+    Vault.install_server_hook(remote)
+    sync(old, new)
+    assert new.vault.show("database").body == NEWLY_CAUGHT
+    assert "looks like a credential" in new.run("status").stdout
+    assert "warning: " in new.run("check").stdout
+
+    new.vault.edit("database", tags=["db"])
+    new.rewrite(new.vault.show("database"), NEWLY_CAUGHT, f"{NEWLY_CAUGHT}\nBy hand.")
+    new.commit()
+    new.vault.remember("Database", "It has moved.", scope="global")
+    sync(new, old)
+
+    another = NEWLY_CAUGHT.replace("8", "9")
+    assert (
+        new.json("remember", "--title", "T", "--body", another, code=1)["error"]["code"] == "secret"
+    )
+    new.rewrite(new.vault.list()[0], "It has moved.", another)
+    assert new.vault.sync().invalid
+    new.commit(code=1)
+    new.commit("--no-verify")
+    assert new.json("sync", code=1)["error"]["code"] == "secret"
+
+
+def test_what_only_the_old_check_objects_to_stays_valid_there(old, bare, remote):
+    new = bare.init(remote)
+    new.vault.remember("Hashing", ONCE_A_FALSE_ALARM)
+    by_hand = "The token is base64url-encoded."
+    new.write("memories/tokens.md", f"---\ntitle: Tokens\n---\n{by_hand}\n")
+    sync(new, old)
+    assert {memory["body"] for memory in old.json("list")} == {ONCE_A_FALSE_ALARM, by_hand}
+
+
+@pytest.mark.parametrize("first", ["old", "new"])
+def test_both_releases_know_a_note_that_they_redact_differently(old, bare, remote, first):
+    machines = [old, bare.init(remote)]
+    if first == "new":
+        machines.reverse()
+    for machine, added in zip(machines, (1, 0), strict=True):
+        machine.note("db.md", f"{NEWLY_CAUGHT}\n\n{ONCE_A_FALSE_ALARM}")
+        report = machine.json("import", "claude")
+        assert (report["added"], report["unchanged"]) == (added, 1 - added)
+        sync(*machines)
+
+
+def test_the_released_version_syncs_through_exclusions_and_moves_and_stops_at_a_purge(
+    old, bare, remote
+):
+    new = bare.init(remote)
+    for title in ("Moved", "Purged", "Kept"):
+        new.vault.remember(title, f"{title} text.", scope="global")
+    Vault.add_vault("work", new.home / "work", projects=["git.example.com/employer"])
+    Vault().move(["moved"], to="work")
+    sync(new, old)
+    assert [memory["title"] for memory in old.json("list")] == ["Kept", "Purged"]
+
+    Vault().purge(["purged"])
+    assert old.json("sync", code=1)["error"]["code"] == "rewritten"
+    old.root.rename(old.home / "aside")
+    old.run("init", "--remote", remote)
+    sync(new, old)
+    assert [memory["title"] for memory in old.json("list")] == ["Kept"]

@@ -8,6 +8,7 @@ pytestmark = pytest.mark.quick
 @pytest.mark.parametrize(
     "name",
     [
+        "CLAUDECODE",
         "CLAUDE_CODE_CHILD_SESSION",
         "CODEX_THREAD_ID",
         "CURSOR_AGENT",
@@ -24,6 +25,6 @@ def test_an_agents_shell_is_known_by_a_variable_that_is_on(monkeypatch, name):
 
 
 def test_what_a_persons_own_terminal_may_have_does_not_count(monkeypatch):
-    for name in ("CLAUDECODE", "CODEX_HOME", "CURSOR_TRACE_ID", "GEMINI_API_KEY", "AGENT"):
+    for name in ("CODEX_HOME", "CURSOR_TRACE_ID", "GEMINI_API_KEY", "AGENT"):
         monkeypatch.setenv(name, "1")
     assert not is_in_agents_shell()

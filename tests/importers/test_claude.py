@@ -4,7 +4,8 @@ import pytest
 
 from tests.machines import TOKEN, sync_all
 from vault_tool.importers import claude
-from vault_tool.importers.pipeline import import_notes
+from vault_tool.importers.homes import import_to_homes
+from vault_tool.workspaces import Workspaces
 
 pytestmark = pytest.mark.quick
 
@@ -16,7 +17,7 @@ NOTE = (
 
 def bring(machine, **options):
     found = claude.find(machine.home / ".claude/projects")
-    return import_notes(machine.workspace(), found, **options)
+    return import_to_homes(Workspaces.beside(machine.workspace()), found, **options)
 
 
 def counts(report):

@@ -80,8 +80,10 @@ class ThreeClones(RuleBasedStateMachine):
     @rule(clone=clones, number=picks)
     def forget(self, clone, number):
         if memory := self.pick(clone, number, all=True):
-            self.machines[clone].vault.forget(memory.id)
-            self.forgotten.add(memory.id)
+            vault = self.machines[clone].vault
+            before = {each.id for each in vault.list(all=True)}
+            vault.forget(memory.id, only=number % 2 == 0)
+            self.forgotten |= before - {each.id for each in vault.list(all=True)}
 
     @rule(clone=clones, twice=st.booleans())
     def sync(self, clone, twice):

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ pytestmark = pytest.mark.quick
 NEED_NO_OPEN_VAULT = {
     *("init", "around", "callers", "claude_projects", "clients"),
     *("install_server_hook", "pairing_code", "uninstall"),
+    *("vaults", "add_vault", "remove_vault"),
 }
 OPEN_TO_EVERY_AUDIENCE = {
     "conflicts": lambda vault, id: vault.conflicts(),
@@ -86,11 +88,11 @@ def test_every_other_method_is_for_the_owner_alone(machine):
     before = machine.tree()
     for name in METHODS - NEED_NO_OPEN_VAULT - {*OPEN_TO_EVERY_AUDIENCE, *OPEN_TO_AGENTS_TOO}:
         method = getattr(vault, name)
-        arguments = []
+        arguments = {}
         for parameter in inspect.signature(method).parameters.values():
             if parameter.default is parameter.empty:
-                arguments.append([] if parameter.name == "memories" else "claude")
-        assert outcome(method, *arguments).startswith("owner_only"), name
+                arguments[parameter.name] = [] if parameter.name == "memories" else "claude"
+        assert outcome(partial(method, **arguments)).startswith("owner_only"), name
     assert machine.tree() == before
 
 
@@ -116,7 +118,7 @@ def test_a_visible_memory_does_not_name_a_hidden_one(machine):
     copy = owner.remember("Harbour office").memory
     owner.invalidate(copy.id, f"A duplicate of {hidden.id}")
     agent = Vault(machine.root, audience=Audience.AGENT)
-    assert [version.id for version in agent.history(first.id)] == [first.id, last.id]
+    assert [version.id for version in agent.history(last.id)] == [last.id]
     assert agent.show(copy.id).reason == "A duplicate of (withheld)"
     for name, call in OPEN_TO_EVERY_AUDIENCE.items():
         for memory in (first, last, copy):

@@ -324,7 +324,9 @@ class World:
         forbidden = set()
         for fact in self.facts:
             is_elsewhere = fact.person.remotes.get(fact.vault) not in readable
-            may_still_be_here = fact.person is machine.person and fact.had("move") and fact.unsettled()
+            may_still_be_here = (
+                fact.person is machine.person and fact.had("move") and fact.unsettled()
+            )
             if is_elsewhere and not may_still_be_here:
                 forbidden |= fact.markers
             for change in fact.changes:

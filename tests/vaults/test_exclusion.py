@@ -118,7 +118,9 @@ def test_a_pattern_matches_as_it_was_pasted(pattern, home):
     assert matches(pattern, [APP, str(home / "code/app")])
 
 
-@pytest.mark.parametrize("pattern", ["git.example.com/employ", "employer/ap", "~/cod", "example.com"])
+@pytest.mark.parametrize(
+    "pattern", ["git.example.com/employ", "employer/ap", "~/cod", "example.com"]
+)
 def test_a_pattern_matches_only_whole_parts(pattern, home):
     assert not matches(pattern, [APP, str(home / "code/app")])
 

@@ -57,7 +57,9 @@ def test_another_projects_note_of_the_same_name_is_not_hidden(personal, hiding):
     assert [memory.scope for memory in what_agents_see()] == ["local/blog"]
 
 
-@pytest.mark.parametrize("folders", [("code/商店", "code/博客"), ("code/a-b", "code/a/b"), ("A", "a")])
+@pytest.mark.parametrize(
+    "folders", [("code/商店", "code/博客"), ("code/a-b", "code/a/b"), ("A", "a")]
+)
 def test_two_folders_never_share_a_scope(personal, folders):
     checkouts = [personal.checkout(folder) for folder in folders]
     for checkout in checkouts * 2:

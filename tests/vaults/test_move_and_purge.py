@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.machines import objects_of
+from tests.machines import collect_garbage, objects_of
 from tests.vaults.helpers import APP, BODY, EMPLOYER, QUESTION, TITLE, files_with, note_for
 from vault_tool import Vault, VaultError
 
@@ -22,6 +22,8 @@ def misplaced(personal, app, work_remote):
 
 
 def has_no_trace(repository):
+    if repository.name != ".git":
+        collect_garbage(repository)
     text = objects_of(repository).lower()
     return "quokka" not in text and "zanzibar" not in text
 

@@ -74,7 +74,9 @@ def test_a_note_scores_the_same_in_a_small_vault_as_in_a_large_one(personal, app
     assert scores(Vault(cwd=app)) == scores(together)
 
 
-def test_search_by_meaning_and_the_hooks_neighbours_cover_each_vault(personal, app, work, with_model):
+def test_search_by_meaning_and_the_hooks_neighbours_cover_each_vault(
+    personal, app, work, with_model
+):
     Vault(cwd=app).remember("Physician visit", "The physician sees patients on Monday.")
     Vault().remember("Automobile", "The automobile needs new tyres.", scope="global")
     Vault().embed()
@@ -149,7 +151,10 @@ def test_the_job_and_capture_cover_each_vault(personal, app, hobby, work, remote
     personal.run("install", "claude")
     note_for(personal, app)
     note_for(personal, hobby, TEA, "tea.md")
-    for name, fields in (("UserPromptSubmit", {"prompt": "fix the wombat export of invoices"}), ("SessionEnd", {})):
+    for name, fields in (
+        ("UserPromptSubmit", {"prompt": "fix the wombat export of invoices"}),
+        ("SessionEnd", {}),
+    ):
         personal.event(name, cwd=str(app), session_id="s", **fields)
     personal.run("background")
     assert "zanzibar" in objects_of(work_remote)

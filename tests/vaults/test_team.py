@@ -45,7 +45,9 @@ def test_share_shows_exactly_what_leaves(personal, app, team, team_remote, teamm
     assert objects_of(team_remote) == before
 
     shown = personal.run("share", latest.id).stdout
-    pushed = personal.git("show", "--format=", "--name-only", "main", cwd=team_remote).stdout.split()
+    pushed = personal.git(
+        "show", "--format=", "--name-only", "main", cwd=team_remote
+    ).stdout.split()
     assert len(pushed) == 2
     for path in pushed:
         assert personal.git("show", f"main:{path}", cwd=team_remote).stdout.strip() in shown
@@ -57,7 +59,9 @@ def test_share_shows_exactly_what_leaves(personal, app, team, team_remote, teamm
 
     Vault().share([Vault().edit(latest.id, title="Ledger times").id])
     teammate.run("sync")
-    assert [memory["title"] for memory in teammate.json("list", cwd=teammate.app)] == ["Ledger times"]
+    assert [memory["title"] for memory in teammate.json("list", cwd=teammate.app)] == [
+        "Ledger times"
+    ]
     assert ".github/workflows/vault-check.yml" in personal.git("ls-files", cwd=team).stdout
 
 
@@ -121,7 +125,11 @@ def test_commits_are_signed_where_the_server_requires_it(
 
     key = personal.home / "key"
     subprocess.run([keygen, "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
-    for name, value in (("gpg.format", "ssh"), ("gpg.ssh.program", keygen), ("user.signingKey", key)):
+    for name, value in (
+        ("gpg.format", "ssh"),
+        ("gpg.ssh.program", keygen),
+        ("user.signingKey", key),
+    ):
         personal.git("config", "--global", name, value)
     assert Vault().share(["quokka"]).branch == "main"
     Vault("team").invalidate("quokka", "It changed.")
@@ -183,7 +191,9 @@ def test_a_teammate_cannot_retire_a_private_note(personal, app, teammate, deed):
             vault.purge([mine.id])
         vault.sync()
     Vault().sync(accept_purge=True)
-    assert f"[{mine.id}] {mine.valid_from.date()}, {APP}\n" in personal.prompt(QUESTION, cwd=str(app))
+    assert f"[{mine.id}] {mine.valid_from.date()}, {APP}\n" in personal.prompt(
+        QUESTION, cwd=str(app)
+    )
 
 
 def test_an_agent_changes_nothing_in_a_team_vault(personal, app, team_remote, teammate):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
-from vault_tool.vault import Vault
+from vault_tool.vault import Vault, for_cli
 
 PANEL = "Rules"
 hooks = group("The git hooks that check commits, merges and pushes.")
@@ -34,6 +34,8 @@ def check(
     repairs = vault.autofix() if fix else []
     faults = vault.check(since=since)
     lines = [f"{repair.path} {repair.action}" for repair in repairs]
+    warnings = for_cli.secret_warnings(vault)
+    lines += [f"warning: {warning}" for warning in warnings]
     if faults:
         lines += map(str, faults)
         lines.append(f"{counted(len(faults), 'fault')}.")
@@ -44,6 +46,7 @@ def check(
     answer = {
         "ok": not faults,
         "faults": [fault.to_json() for fault in faults],
+        "warnings": [warning.to_json() for warning in warnings],
         "fixed": [{"path": repair.path, "action": repair.action} for repair in repairs],
     }
     return Reply(answer, "\n".join(lines), ok=not faults)

@@ -45,6 +45,9 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     if projects and ask:
         for_work = _ask_for_work_projects(call, sorted(projects))
         left_out = _ask_for_projects(call, "Leave out which?", sorted(projects))
+        chosen = {*for_work, *left_out}
+        if chosen and chosen <= projects.keys():  # picked from the list, so the rest was seen too
+            for_cli.accept_untraced()
     elif _has_several_owners(projects) and len(Vault.vaults()) == 1:
         call.tell("They have several owners. To keep work apart: vault-tool vaults add --help")
     steps: dict[str, Any] = {}

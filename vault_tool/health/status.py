@@ -10,8 +10,8 @@ from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.store import githooks
-from vault_tool.store.approvals import Approvals
 from vault_tool.store.checks import working_faults
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import is_mid_merge
 from vault_tool.sync.conflicts import list_conflicts
 from vault_tool.sync.remote import (
@@ -22,6 +22,7 @@ from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
 _LAPSES_SHOWN = 10
+_SECRETS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,16 @@ def status(workspace: Workspace) -> Status:
         last_sync=last_outcome(workspace.state, "sync").succeeded,
         last_hook_run=runs[-1].time if runs else None,
         background=is_job_enabled(workspace.config),
-        warnings=_warnings(workspace, approvals) + boundaries.out_of_place(workspace, snapshot),
+        warnings=_warnings(workspace, snapshot) + boundaries.out_of_place(workspace, snapshot),
         name=workspace.entry.name,
     )
 
 
-def _warnings(workspace: Workspace, approvals: Approvals) -> list[str]:
+def _warnings(workspace: Workspace, snapshot: Snapshot) -> list[str]:
+    approvals = snapshot.approvals
     warnings = []
+    for fault in snapshot.contents.secret_warnings[:_SECRETS_SHOWN]:
+        warnings.append(f"{fault.summary}. Fix: {fault.fix}")
     failure = repeated_failure(workspace.state)
     sync_problem = last_outcome(workspace.state, "sync").problem
     if failure:

@@ -93,6 +93,15 @@ def all_projects() -> list[ProjectNames]:
     return projects
 
 
+def accept_untraced() -> None:
+    """Record that each folder which cannot be traced is the project that its name suggests."""
+    scopes = {}
+    for folder, projects in folders_under(claude_projects_dir()):
+        if not projects[0].is_traced and projects[0].scope != GLOBAL:
+            scopes[folder.parent.name] = projects[0].scope
+    assign_scopes(scopes)
+
+
 def assign(root: Path, scope: str) -> None:
     """Record whose notes the one folder under ``root`` has, for every later import."""
     folder = folders_under(root)[0].folder

@@ -9,7 +9,8 @@ from typing import Any
 from vault_tool.importers.notes import Note
 from vault_tool.memory.file_rules import conflict_line
 from vault_tool.memory.record import Memory, with_derived_id
-from vault_tool.memory.secrets import redact
+from vault_tool.memory.secrets import format_1, redact
+from vault_tool.memory.tidy import sorted_union
 
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
 
@@ -20,6 +21,11 @@ def source_hash(text: str) -> str:
     A memory lists the hash of each version that it has had, in `source_digests`.
     """
     return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
+
+
+def earlier_source_hash(note: Note, allowed_secrets: Collection[str]) -> str:
+    """Return the hash that a release with format 1's secret check gives the note's version."""
+    return source_hash(format_1.redact(note.text, allowed_secrets))
 
 
 def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datetime) -> Memory:
@@ -38,7 +44,9 @@ def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datet
         scope=note.scope,
         origin="import",
         source=note.source,
-        source_digests=(source_hash(text),),
+        source_digests=sorted_union(
+            [source_hash(text), earlier_source_hash(note, allowed_secrets)]
+        ),
     )
     return with_derived_id(draft)
 

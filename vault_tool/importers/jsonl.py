@@ -11,7 +11,7 @@ from vault_tool.memory.layout import Changes, id_in_path, kind_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import POLICY_FILE, Policy
 from vault_tool.memory.record import from_fields
-from vault_tool.memory.vault_rules import all_faults
+from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store.hand_edits import admissible
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, require_known_format
@@ -58,7 +58,7 @@ def import_export(transaction: Transaction, file: Path, router: Router) -> Impor
     plan = empty.with_changes({POLICY_FILE: ours.get(POLICY_FILE), **files})
     require_known_format(plan)
     valid = admissible(empty, plan, [[path] for path in plan.files])
-    reasons = {fault.path: fault.message for fault in all_faults(plan.contents)}
+    reasons = {fault.path: fault.message for fault in new_faults(plan.contents)}
     for path in sorted(files.keys() - set(valid)):
         report.skip(path, "invalid", reasons.get(path, "it depends on a record that is invalid"))
     merged = merge_vaults(empty, ours, empty.with_paths_from(plan, valid), transaction.now)

@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vault_tool.importers.drafts import draft_of, source_hash
+from vault_tool.importers.drafts import draft_of, earlier_source_hash, source_hash
 from vault_tool.importers.notes import Found, Note
 from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.importers.twins import Twins
@@ -138,7 +138,7 @@ class _Import:
         if not is_valid_unicode:
             raise _SkipError("invalid", "its name is not valid Unicode; rename it")
         text = redact(note.text, self._policy.allowed_secrets)
-        version = source_hash(text)
+        version = self._version_of(note, text)
         previous = self._previous.get(note.key)
         own_ids = [derive_id(scope, "", source=note.source) for scope in scopes]
         if self._was_forgotten(note, own_ids, version):
@@ -165,6 +165,21 @@ class _Import:
             if text != note.text:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
         self._record_import(note, memory_id, version, draft)
+
+    def _version_of(self, note: Note, text: str) -> str:
+        """Return the note's hash, or the one that an earlier release gave it, if a memory has that.
+
+        That release redacted other things, and the note has not changed because of an upgrade.
+        """
+        earlier = earlier_source_hash(note, self._policy.allowed_secrets)
+        version = source_hash(text)
+        if earlier != version:
+            known: set[str] = set()
+            for memory_id in self._ids_by_source[note.source]:
+                known.update(self._contents.memories[memory_id].source_digests)
+            if earlier in known and version not in known:
+                return earlier
+        return version
 
     def _was_forgotten(self, note: Note, own_ids: list[str], version: str) -> bool:
         if not self._contents.tombstones:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vault_tool.machine.checkouts import Checkout, fingerprint_of, known_checkouts, recognise
 from vault_tool.machine.files import read_text
-from vault_tool.machine.remotes import scope_of_remote, scopes_of_all_remotes
+from vault_tool.machine.remotes import folders_cloned_from, scope_of_remote, scopes_of_all_remotes
 from vault_tool.memory.scope import GLOBAL, encode_letters, encode_path, local_scope
 from vault_tool.memory.tidy import without_repeats
 
@@ -115,12 +115,17 @@ def _remotes_of(checkout: Path) -> list[str]:
 
 
 def _around(root: Path) -> list[str]:
-    """Return the remotes of the checkouts that hold this one, as a project holds a submodule."""
+    """Return the names of the checkouts that hold this one, or that it was cloned from."""
     names = []
     for parent in root.parents:
         if parent == Path.home():
             break
         names += _remotes_of(parent)
+
+    git_dir = _git_dir(root)
+    for origin in folders_cloned_from(git_dir) if git_dir else []:
+        checkout = origin.parent if origin.name == ".git" else origin
+        names += [str(checkout), *_remotes_of(checkout)]
     return names
 
 

@@ -62,6 +62,17 @@ def scopes_of_all_remotes(git_dir: Path) -> list[str]:
     return _without_repeats(scopes)
 
 
+def folders_cloned_from(git_dir: Path) -> list[Path]:
+    """Return the remotes that are folders on this machine, as after `git clone ../app`."""
+    folders = []
+    for setting in _git_settings(git_dir / "config"):
+        if setting.section == "remote" and setting.key == "url":
+            path = os.path.expanduser(setting.value.removeprefix("file://"))
+            if os.path.isdir(git_dir.parent / path):
+                folders.append(Path(os.path.normpath(git_dir.parent / path)))
+    return folders
+
+
 def scopes_of_address(url: str) -> list[str]:
     """Return every scope of one address. The first is the one that a clone of it would have."""
     url = url.strip()

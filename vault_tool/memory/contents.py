@@ -35,9 +35,18 @@ class Contents:
         self.inherited: dict[str, dict[str, dict[str, Any]]] = {}
         """The records of cues and mutes, by the id that they name and then by their path."""
         self.file_faults: list[Fault] = []
+        self.secret_warnings: list[Fault] = []
+        """The secrets that do not make their file invalid, since an upgrade must hide no note."""
         self._clock = clock
         for path, checked in files.items():
-            faults = [fault for fault in checked.faults if fault.fingerprint not in allowed_secrets]
+            faults = []
+            for fault in checked.faults:
+                if fault.fingerprint in allowed_secrets:
+                    continue
+                if fault.spares_stored_text:
+                    self.secret_warnings.append(fault)
+                else:
+                    faults.append(fault)
             if faults:
                 self.file_faults += faults
             else:
@@ -50,6 +59,10 @@ class Contents:
 
     def __contains__(self, memory_id: str) -> bool:
         return memory_id in self.memories or memory_id in self.tombstones
+
+    def stored_secrets(self) -> set[str]:
+        """Return the fingerprints of the secrets that are only warned of."""
+        return {fault.fingerprint for fault in self.secret_warnings}
 
     def tombstone_of(self, memory_id: str) -> str | None:
         """Return the id of the tombstone that a memory left, if it was forgotten or purged."""

@@ -16,6 +16,8 @@ class Fault(NamedTuple):
     """Identifies a secret without showing it, for `check --allow`."""
     cause: str = ""
     """The path of the other file, if the fault is between two files."""
+    spares_stored_text: bool = False
+    """True for a secret that format 1's check did not know. Only new text is refused for it."""
 
     @property
     def summary(self) -> str:
@@ -31,4 +33,5 @@ class Fault(NamedTuple):
         return f"{self.path}:{self.line}: {self.rule}: {self.message}\n    fix: {self.fix}"
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in self._asdict().items() if value and key != "cause"}
+        fields = self._replace(cause="", spares_stored_text=False)._asdict()
+        return {key: value for key, value in fields.items() if value}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from vault_tool.memory import schema
@@ -14,11 +14,11 @@ from vault_tool.memory.outline import Outline, outline_of
 from vault_tool.memory.policy import read_policy
 from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields, with_derived_id
 from vault_tool.memory.scope import normalise_scope
-from vault_tool.memory.secrets import find_secrets
+from vault_tool.memory.secrets import find_secrets, format_1
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import parse_time
 
-RULES_VERSION = 6
+RULES_VERSION = 7
 """Raise this number whenever the rules change, because it is in the key of cached results."""
 MAX_FILE_BYTES = 256 * 1024
 _RECORD_KINDS = ("approval", "grade", "cues", "mute")
@@ -34,6 +34,8 @@ class CheckedFile(NamedTuple):
     faults: list[Fault]
     record: dict[str, Any] | None = None
     """The parsed JSON, if the file is an approval, a grade, a mute or a record of cues."""
+    old_false_alarms: Sequence[str] = ()
+    """The fingerprints of what only format 1's secret check objects to."""
 
     @property
     def is_well_formed(self) -> bool:
@@ -55,21 +57,30 @@ def check_file(
         line = getattr(error, "line", 1)
         fix = EDIT_THE_LINE if line > 1 else RUN_AUTOFIX
         checked = _refusal(Fault(path, line, "schema", str(error), fix))
-    return checked._replace(faults=checked.faults + secret_faults(path, data))
+    secrets, old_false_alarms = _check_secrets(path, data)
+    return checked._replace(faults=checked.faults + secrets, old_false_alarms=old_false_alarms)
 
 
 def secret_faults(path: str, data: bytes) -> list[Fault]:
+    return _check_secrets(path, data)[0]
+
+
+def _check_secrets(path: str, data: bytes) -> tuple[list[Fault], list[str]]:
+    """Return the faults, and the fingerprints of what only format 1's check would refuse."""
     try:
         text = decode(data)
     except ValueError:
         text = data.decode(errors="replace")
+
+    found_before = {secret.fingerprint for secret in format_1.find_secrets(text)}
     faults = []
     for secret in find_secrets(text):
         message = f"this looks like a credential ({secret.kind})"
         fix = f"remove it; or, for a false alarm: vault-tool check --allow {secret.fingerprint}"
         line = _line_at(text, secret.start)
-        faults.append(Fault(path, line, "secret", message, fix, secret.fingerprint))
-    return faults
+        fault = Fault(path, line, "secret", message, fix, secret.fingerprint)
+        faults.append(fault._replace(spares_stored_text=secret.fingerprint not in found_before))
+    return faults, sorted(found_before - {fault.fingerprint for fault in faults})
 
 
 def conflict_line(text: str) -> int | None:

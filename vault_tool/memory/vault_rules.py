@@ -30,6 +30,11 @@ def new_faults(contents: Contents, *earlier_states: Contents) -> list[Fault]:
             faults = {fault for fault in faults if _without_line(fault) not in old}
     for earlier in earlier_states:
         faults.update(_deletion_faults(contents, earlier))
+
+    stored: set[str] = set()
+    for earlier in earlier_states:
+        stored |= earlier.stored_secrets()
+    faults.update(fault for fault in contents.secret_warnings if fault.fingerprint not in stored)
     return sorted(faults)
 
 

@@ -71,8 +71,8 @@ def _decode(rows: list[Any]) -> dict[str, CheckedFile]:
     # To parse them as one array is several times quicker than one by one.
     values = json.loads("[" + ",".join(text for _, text in rows) + "]")
     known = {}
-    for (key, _), (outline, faults, record) in zip(rows, values, strict=True):
+    for (key, _), (outline, faults, *rest) in zip(rows, values, strict=True):
         if outline:
             outline = Outline(*outline)
-        known[key] = CheckedFile(outline, [Fault(*fault) for fault in faults], record)
+        known[key] = CheckedFile(outline, [Fault(*fault) for fault in faults], *rest)
     return known

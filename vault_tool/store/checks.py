@@ -85,13 +85,27 @@ def outgoing_secrets(repository: Repository, tip: str, known: Sequence[str | Non
     allowed = repository.snapshot_at(tip).policy.allowed_secrets
     faults = {}
     for commit, fault in _secrets_by_commit(repository, revisions):
-        if fault.fingerprint not in allowed:
+        if fault.fingerprint not in allowed and not _is_spared(repository, commit, fault):
             faults[fault.path, fault.fingerprint] = fault._replace(
                 message=f"commit {commit[:10]}: {fault.message}",
                 fix="vault-tool sync --scrub; or, for a false alarm: "
                 f"vault-tool check --allow {fault.fingerprint}",
             )
     return sorted(faults.values())
+
+
+def _is_spared(repository: Repository, commit: str, fault: Fault) -> bool:
+    """Whether a secret that only the newer patterns find was stored before they could refuse it.
+
+    The tool commits no new text that has one. So its commit with one is an earlier release's.
+    """
+    if not fault.spares_stored_text:
+        return False
+    git = repository.git
+    if "\nMachine: " in git.run("show", "-s", "--no-show-signature", "--format=%B", commit):
+        return True
+    before = repository.snapshot_at(git.commit_id(f"{commit}^"))
+    return fault.fingerprint in before.contents.stored_secrets()
 
 
 def _secrets_by_commit(repository: Repository, revisions: list[str]) -> Iterator[tuple[str, Fault]]:

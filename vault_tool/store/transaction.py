@@ -117,7 +117,8 @@ class Transaction:
         A writer of many memories uses this to skip a faulty one and go on.
         """
         for fault in self.view.check_new(memory.path, render(memory)).faults:
-            if fault.fingerprint not in self.view.policy.allowed_secrets:
+            is_stored = fault.fingerprint in self._committed.contents.stored_secrets()
+            if not is_stored and fault.fingerprint not in self.view.policy.allowed_secrets:
                 return fault
         in_the_way = self._faults_by_path.get(memory.path)
         if in_the_way:
@@ -135,16 +136,26 @@ class Transaction:
 
     def allow_secrets(self, fingerprints: Iterable[str]) -> None:
         """Record in `vault.toml` that these findings of the secret check are false alarms."""
-        known = self.view.with_changes(self.changes).policy.allowed_secrets
-        new = set(fingerprints) - known
+        new = set(fingerprints)
+        if new:
+            new -= self.view.with_changes(self.changes).policy.allowed_secrets
         if new:
             with self.editing_policy() as document:
                 document.setdefault("allowed_secrets", []).extend(sorted(new))
+
+    def allow_old_false_alarms(self) -> None:
+        """Keep the changed files valid for machines that still have format 1's secret check."""
+        fingerprints: set[str] = set()
+        for path, data in self.changes.items():
+            if data:
+                fingerprints.update(self.view.check_new(path, data).old_false_alarms)
+        self.allow_secrets(fingerprints)
 
     def commit(self) -> None:
         """Validate the changes and commit them. Raises VaultError if they would add a fault."""
         if not self.changes:
             return
+        self.allow_old_false_alarms()
         for path, fault in self._faults_by_path.items():
             if path in self.changes:
                 message = f"this would overwrite a file that needs mending first:\n{fault}"

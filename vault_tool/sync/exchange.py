@@ -28,6 +28,7 @@ from vault_tool.sync.keeping_back import keep_back_excluded, uncommitted_exclude
 from vault_tool.sync.merge import merge_vaults
 from vault_tool.sync.publishing import publish
 from vault_tool.sync.remote import Remote, remote_url
+from vault_tool.sync.secrets import allow_old_false_alarms
 
 _PUSH_ATTEMPTS = 6
 
@@ -116,6 +117,7 @@ def commit_local_work(tree: WorkTree, config: Config, report: SyncReport) -> Non
         githooks.repair(tree)
         hidden_again = hide_again(tree)
         edits = commit_hand_edits(tree, leave=uncommitted_excluded(tree, config))
+        allow_old_false_alarms(tree)
     report.committed, report.waiting = edits.committed, edits.waiting
     report.kept_hidden = hidden_again + edits.kept_hidden
 

@@ -27,6 +27,22 @@ def allow_secret(transaction: Transaction, fingerprint: str) -> None:
     transaction.message = "Allow a false alarm"
 
 
+def allow_old_false_alarms(tree: WorkTree) -> None:
+    """Keep what was committed by hand valid for machines that have format 1's secret check.
+
+    Needs the vault lock.
+    """
+    committed = tree.committed_snapshot()
+    fingerprints: set[str] = set()
+    for checked in committed.contents.files.values():
+        fingerprints.update(checked.old_false_alarms)
+    if fingerprints - committed.policy.allowed_secrets:
+        transaction = Transaction(tree)
+        transaction.message = "Allow the false alarms of an older secret check"
+        transaction.allow_secrets(fingerprints)
+        transaction.commit()
+
+
 def unpushed_secrets(tree: WorkTree) -> list[Fault]:
     head = tree.head()
     if not head:

@@ -131,6 +131,7 @@ def _plan(
         draft.now = offering.memory.valid_from  # so that what is sent is what was shown
         memory = lifecycle.remember(draft, offering.memory, _shared_before(draft, offering))
         give_cues(draft, memory, AGENT, offering.cues)
+        draft.allow_old_false_alarms()
         target = target.with_changes(draft.changes)
         ids.append(memory.id)
 

@@ -9,6 +9,7 @@ from vault_tool.clients.installing import has_mcp_extra
 from vault_tool.clients.registry import CLIENT_NAMES, is_in_agents_shell, running_session
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
+from vault_tool.importers.claude import accept_untraced
 from vault_tool.importers.homes import unmatched_patterns
 from vault_tool.machine.config import cache_dir, vault_path
 from vault_tool.machine.conversations import Conversation
@@ -16,6 +17,7 @@ from vault_tool.machine.files import age, write_file
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import given_vault
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.faults import Fault
 from vault_tool.memory.ids import ids_in, replace_ids, short_hash
 from vault_tool.memory.record import Memory
 from vault_tool.upkeep.curator import DIGEST_SIZE, digest_text
@@ -29,6 +31,7 @@ __all__ = [
     "CLIENT_NAMES",
     "DIGEST_SIZE",
     "DREAM_LIMIT",
+    "accept_untraced",
     "count_withheld",
     "digest_text",
     "editor_draft",
@@ -40,6 +43,7 @@ __all__ = [
     "root_of",
     "run_background_job",
     "save_long_answer",
+    "secret_warnings",
     "still_there",
     "team_copies",
     "without_hidden_ids",
@@ -83,6 +87,11 @@ def without_hidden_ids(vault: Vault, text: str) -> str:
 
 def count_withheld(vault: Vault) -> int:
     return len(vault._withheld_ids)
+
+
+def secret_warnings(vault: Vault) -> list[Fault]:
+    """Return the stored secrets that only the newer patterns find, and that hide no note."""
+    return vault._owners_tree().committed_snapshot().contents.secret_warnings
 
 
 def still_there(vault: Vault, forgotten: Memory, ids: list[str]) -> list[str]:

@@ -155,6 +155,7 @@ class MemoryMethods(Showing):
 
         A change that someone made meanwhile is merged in. If the two conflict, this is refused.
         """
+        self._require_owner()
         workspace = self._holder_to_change(original.id)
         with workspace.writing() as transaction:
             memory = lifecycle.edit_from_text(transaction, original, content, workspace.router)

@@ -77,8 +77,8 @@ class VaultsMethods(Showing):
 
     def exclude(self, patterns: Iterable[str]) -> Sequence[str]:
         """Have the vault at `path` refuse these projects on every machine. Return the new ones."""
-        checked = adding_vaults.checked_patterns(as_list(patterns))
-        return adding_vaults.exclude(self._default_workspace(), checked)
+        workspace = self._default_workspace()
+        return adding_vaults.exclude(workspace, adding_vaults.checked_patterns(as_list(patterns)))
 
     def move(self, ids: Iterable[str] = (), *, to: str, project: str | None = None) -> Moved:
         """Move memories, or a whole project's, to the vault named ``to``.

@@ -100,7 +100,7 @@ def test_cues_pass_to_a_successor_and_go_with_the_last_version(machine, vault, r
     third = vault.remember("Smoke test", "Thrice.", scope="shop", paths=["ship/*"]).memory
     assert vault.cues(third.id).commands == ["git push"]
     machine.run("mute", third.id, cwd=shop)
-    vault.forget(third.id)
+    vault.forget(third.id, only=True)
     assert second.id in [memory.id for memory in vault.list(all=True)]
     assert not [*machine.root.glob("cues/*"), *machine.root.glob("mutes/*")]
 

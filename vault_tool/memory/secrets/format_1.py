@@ -4,7 +4,7 @@ Machines on those releases still apply it, so we have to know what they would ob
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.secrets.secret import Secret
@@ -94,3 +94,10 @@ def _could_be_a_secret(value: str) -> bool:
     if not value.isascii() or _PLACEHOLDER.search(value):
         return False
     return bool(re.search(r"[0-9]", value) and re.search(r"[A-Za-z]", value))
+
+
+def redact(text: str, allowed: Collection[str]) -> str:
+    for secret in reversed(find_secrets(text)):
+        if secret.fingerprint not in allowed:
+            text = f"{text[: secret.start]}(redacted {secret.kind}){text[secret.end :]}"
+    return text
