@@ -28,7 +28,7 @@ def test_earlier_versions_are_hidden_with_the_latest(personal, memory, how):
     if how == "edit":
         Vault().edit(latest.id, privacy="sensitive")
     elif how == "hand":
-        personal.rewrite(latest, "privacy: private", "privacy: sensitive")
+        personal.rewrite(latest, "scope: global", "scope: global\nprivacy: sensitive")
     elif how == "forget":
         Vault().forget(latest.id)
 
@@ -55,7 +55,7 @@ def test_a_retired_duplicate_does_not_name_its_sensitive_twin(personal):
 
 def test_a_look_alike_made_sensitive_by_hand_is_not_listed(personal, memory):
     twin = Vault().remember("Wombat takeover", BODY, scope="global").memory
-    personal.rewrite(twin, "privacy: private", "privacy: sensitive")
+    personal.rewrite(twin, "scope: global", "scope: global\nprivacy: sensitive")
     assert "wombat" not in Tools(None).remember(TITLE, BODY, scope="global").lower()
 
 

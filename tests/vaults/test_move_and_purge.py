@@ -9,7 +9,7 @@ from vault_tool import Vault, VaultError
 
 @pytest.fixture
 def misplaced(personal, app, work_remote):
-    """The employer's rule, with two versions, on the personal remote. Then a work vault is added."""
+    """The employer's rule, in two versions, on the personal remote. Then a work vault is added."""
     vault = Vault(cwd=app)
     vault.remember(TITLE, "An early zanzibar draft.")
     rule = vault.remember(TITLE, BODY, type="feedback", prompts=[QUESTION]).memory

@@ -71,7 +71,7 @@ def test_a_note_scores_the_same_in_a_small_vault_as_in_a_large_one(personal, app
         hits = vault.search("quokka ledger shelf7").hits
         return [(hit.memory.title, round(hit.score, 4)) for hit in hits]
 
-    assert scores(Vault(cwd=app)) == scores(together)
+    assert scores(Vault(cwd=app)) == scores(Vault(together.path, cwd=app))
 
 
 def test_search_by_meaning_and_the_hooks_neighbours_cover_each_vault(

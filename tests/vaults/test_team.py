@@ -10,6 +10,7 @@ from tests.vaults.helpers import APP, BODY, QUESTION, TITLE, note_for
 from vault_tool import Vault, VaultError
 from vault_tool.mcp.tools import Tools
 
+KEYGEN = shutil.which("ssh-keygen")
 SAYS_IT_NEEDS_REVIEW = """#!/bin/sh
 while read old new ref; do
   if [ "$ref" = refs/heads/main ]; then echo "protected branch"; exit 1; fi
@@ -115,19 +116,17 @@ def test_a_share_goes_to_a_branch_where_review_is_asked_for(
     assert "zanzibar" in teammate.prompt(QUESTION, cwd=str(teammate.app))
 
 
-@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="git signs with ssh-keygen")
-def test_commits_are_signed_where_the_server_requires_it(
-    personal, app, team, team_remote, keygen=shutil.which("ssh-keygen")
-):
+@pytest.mark.skipif(not KEYGEN, reason="git signs with ssh-keygen")
+def test_commits_are_signed_where_the_server_requires_it(personal, app, team, team_remote):
     install_on_server(team_remote, SAYS_IT_NEEDS_SIGNATURES)
     Vault(cwd=app).remember(TITLE, BODY)
     assert personal.json("share", "quokka", code=1)["error"]["code"] == "unsigned"
 
     key = personal.home / "key"
-    subprocess.run([keygen, "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    subprocess.run([KEYGEN, "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
     for name, value in (
         ("gpg.format", "ssh"),
-        ("gpg.ssh.program", keygen),
+        ("gpg.ssh.program", KEYGEN),
         ("user.signingKey", key),
     ):
         personal.git("config", "--global", name, value)

@@ -9,7 +9,7 @@ from typing import Any
 from vault_tool.importers.notes import Note
 from vault_tool.memory.file_rules import conflict_line
 from vault_tool.memory.record import Memory, with_derived_id
-from vault_tool.memory.secrets import format_1, redact
+from vault_tool.memory.secrets import find_secrets, format_1, redact
 from vault_tool.memory.tidy import sorted_union
 
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
@@ -44,11 +44,21 @@ def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datet
         scope=note.scope,
         origin="import",
         source=note.source,
-        source_digests=sorted_union(
-            [source_hash(text), earlier_source_hash(note, allowed_secrets)]
-        ),
+        source_digests=_versions_of(note, text, allowed_secrets),
     )
     return with_derived_id(draft)
+
+
+def _versions_of(note: Note, text: str, allowed_secrets: Collection[str]) -> tuple[str, ...]:
+    """Return the hashes by which this release and an earlier one will know the note's version.
+
+    The earlier one's false alarms are allowed in the same commit, so it will not redact those.
+    """
+    allowed = {secret.fingerprint for secret in format_1.find_secrets(note.text)}
+    if allowed:
+        allowed -= {secret.fingerprint for secret in find_secrets(note.text)}
+    earlier = earlier_source_hash(note, allowed.union(allowed_secrets))
+    return sorted_union([source_hash(text), earlier])
 
 
 def _redacted(value: Any, allowed: Collection[str]) -> Any:

@@ -34,6 +34,8 @@ def project_at(folder: Path, *, keep_record: bool = True) -> ProjectNames:
     The home folder and the root of the file system are not projects, so they give `global`.
     """
     root = project_root(folder)
+    if not _git_dir(root) and is_in_checkout(Path(os.path.realpath(folder))):  # a link into one
+        root = project_root(Path(os.path.realpath(folder)))
     if root in (Path.home(), Path(root.anchor)):
         return ProjectNames(GLOBAL)
     checkout = recognise(_as_seen(root), keep_record=keep_record)
