@@ -15,12 +15,13 @@ from unittest.mock import patch
 from benchmarks.harness import arguments
 from benchmarks.quality import cues_by_id, json_lines, load_cues, machine_with_model
 from tests.machines import Machine
-from vault_tool import Memory
+from vault_tool import Memory, Vault
 from vault_tool.clients.registry import read_event
 from vault_tool.hook.request import Request
 from vault_tool.hook.respond import respond
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
+from vault_tool.machine.vaults import VaultEntry, save_entry
 from vault_tool.memory.scope import encode_path
 from vault_tool.recall import tuning
 
@@ -106,7 +107,7 @@ class Project:
     def send(self, event: dict, session: str) -> tuple[str, bool]:
         fields = hook_fields(event) | {"session_id": session, "cwd": str(self.checkout)}
         client, event = read_event(json.dumps(fields).encode())
-        answer = respond(Request(self.machine.root, load_config(), client, event, system_clock()))
+        answer = respond(Request(None, load_config(), client, event, system_clock()))
         said = (answer.output or {}).get("hookSpecificOutput", {})
         reason = said.get("permissionDecisionReason", "")
         return reason or said.get("additionalContext", ""), bool(reason)
@@ -150,9 +151,17 @@ def leave_one_out(projects: list[Project], memories: dict, targets: tuple[float,
     return total
 
 
+def split_between_two_vaults(machine: Machine) -> None:
+    """Move every second note to a work vault, which the conversations' projects read too."""
+    Vault.init(machine.home / "work")
+    save_entry(VaultEntry("work", machine.home / "work", ("example.com/dev",)))
+    Vault().move([memory.id for memory in machine.vault.list()][::2], to="work")
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--leave-one-out", action="store_true", help="ten times as slow")
+    parser.add_argument("--split", action="store_true", help="keep the notes in two vaults")
     options = parser.parse_args()
     with machine_with_model() as machine:
         folders = sorted((options.data / "conversations").iterdir())
@@ -160,9 +169,11 @@ def main() -> None:
         machine.init().run("import", "claude")
         machine.run("import", "claude", options.data / "real-notes/projects")
         memories = {memory.id: memory for memory in machine.vault.list()}
+        if options.split:
+            split_between_two_vaults(machine)
         for has_cues in (False, True):
-            if has_cues:
-                load_cues(machine, cues_by_id(options.data, memories.values()))
+            for vault in Vault.vaults() if has_cues else []:
+                load_cues(machine, cues_by_id(options.data, Vault(vault.path).list()), vault.name)
             machine.run("reindex")
             print("With cues" if has_cues else "With no model's cues")
             total = Counter()

@@ -57,9 +57,9 @@ def cues_by_id(data: Path, memories: Iterable[Memory]) -> dict[str, dict]:
     return cues
 
 
-def load_cues(machine: Machine, cues: dict[str, dict]) -> None:
+def load_cues(machine: Machine, cues: dict[str, dict], vault: str = "default") -> None:
     lines = (json.dumps({"id": memory_id, **given}) for memory_id, given in cues.items())
-    machine.run("cues", "load", "-", stdin="\n".join(lines))
+    machine.run("cues", "load", "-", "--vault", vault, stdin="\n".join(lines))
 
 
 @contextmanager
