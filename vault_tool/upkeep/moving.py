@@ -88,7 +88,12 @@ def _copies_for(target: Contents, memories: list[Memory]) -> dict[str, Memory]:
         if memory_id not in by_id:
             continue
         memory = by_id[memory_id]
-        earlier = [copies[old].id if old in copies else old for old in memory.supersedes]
+        earlier = []
+        for old_id in memory.supersedes:
+            if old_id in copies:
+                earlier.append(copies[old_id].id)
+            else:  # it was forgotten, and the new vault may have purged it
+                earlier.append(target.tombstone_of(old_id) or old_id)
         copy = with_derived_id(replace(memory, supersedes=sorted_union(earlier)))
         tombstone_id = target.tombstone_of(copy.id)
         while tombstone_id:
