@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import arguments, stopwatch, throwaway
-from tests.vaults.model import World
+from tests.across_vaults.model import World
 
 OPERATIONS_IN_A_WORLD = 250
 

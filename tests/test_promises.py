@@ -13,6 +13,7 @@ from vault_tool.cli.main import app
 
 PUBLIC = PROJECT / "tests/public.json"
 SAMPLE = PROJECT / "tests/format-1"
+KEYED_BY_DATA = ("extra.", "by_day.", "lapsed.", "files.", "ids.", "titles.")
 CALLS = [
     "init",
     "import claude",
@@ -47,6 +48,15 @@ CALLS = [
     *("check", "sync", "reindex", "status", "doctor", "stats"),
     *("review", "pair", "dedupe", "capture", "dream", "digest"),
     "show nothing",
+    "remember --title Dock --scope global",
+    "vaults add work work --projects employer",
+    "vaults add team team --projects employer --team",
+    "vaults list",
+    "share dock --to team",
+    "move dock --to work",
+    "purge dock --yes",
+    "project forget local/shop --yes",
+    "vaults remove team",
 ]
 
 
@@ -69,7 +79,7 @@ def keys(value, path=""):
     """Tables that are keyed by data count as one key."""
     if isinstance(value, list):
         return {key for item in value for key in keys(item, path)}
-    if not isinstance(value, dict) or path.endswith(("extra.", "by_day.", "lapsed.")):
+    if not isinstance(value, dict) or path.endswith(KEYED_BY_DATA):
         return set()
     return {
         found for key, item in value.items() for found in (path + key, *keys(item, f"{path}{key}."))

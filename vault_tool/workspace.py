@@ -37,7 +37,7 @@ class Workspace:
         self.config = config
         self.root = tree.root
         self.state = tree.state
-        self.index = IndexKeeper(tree)
+        self.index = IndexKeeper(tree, has_a_job=background.is_job_enabled(config))
         self.model = Model(config.model)
         self.entry = entry_at(tree.root)
         self.router = Router(config, tree.root)
@@ -85,7 +85,7 @@ class Workspace:
         for entry in self.router.known:
             erase_from_logs(LocalState.of_vault(entry.root), contents)
         self.state.remove(StateFile.CLEARED)
-        self.index.refresh()
+        self.index.refresh(merge_segments=True)
 
     def refuses(self, scope: str) -> bool:
         """Whether an `exclude` keeps the project with this scope out of this vault."""

@@ -14,7 +14,7 @@ import typer
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import escape_invisible
-from vault_tool.vault import Vault, for_cli
+from vault_tool.vault import Vault, for_agents_shell, for_cli
 
 VaultOption = Annotated[
     Path | None,
@@ -80,16 +80,16 @@ class Call:
 
     @cached_property
     def vault(self) -> Vault:
-        return for_cli.open_vault(self.given_vault)
+        return for_agents_shell.open_vault(self.given_vault)
 
     def shown(self, text: str) -> str:
         """Return a text as it may be printed: in an agent's shell, without the hidden ids."""
         if "vault" in vars(self):  # the command has opened it
-            text = for_cli.without_hidden_ids(self.vault, text)
+            text = for_agents_shell.without_hidden_ids(self.vault, text)
         return text
 
     def tell_what_was_withheld(self) -> None:
-        count = for_cli.count_withheld(self.vault) if "vault" in vars(self) else 0
+        count = for_agents_shell.count_withheld(self.vault) if "vault" in vars(self) else 0
         if count:
             self.tell(
                 f"{counted(count, 'note')} withheld, because this is an agent's shell. "

@@ -1,5 +1,6 @@
 """What `status` says about the boundaries between vaults."""
 
+from vault_tool.across_vaults.adding import misplaced
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.homes import home_among, unmatched_patterns
@@ -9,7 +10,6 @@ from vault_tool.machine.routing import Router
 from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.sync.keeping_back import uncommitted_excluded
-from vault_tool.upkeep.adding_vaults import misplaced
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 

@@ -243,7 +243,10 @@ def accepted_hook_config_file(git_dir: Path) -> Path:
 
 
 def hooks_config_folder(git_dir: Path) -> Path:
-    """The git configs that set `core.hooksPath`. The next sync writes them again."""
+    """The git configs that set `core.hooksPath`. The next sync writes them again.
+
+    They are not in the local state, which may be deleted.
+    """
     return git_dir / "vault-tool-hooks"
 
 

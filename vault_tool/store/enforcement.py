@@ -120,10 +120,11 @@ def received_faults(repository: Repository, update: RefUpdate) -> list[Fault]:
         if not keeps_history:
             message = "this push would drop commits"
             return [Fault(update.ref, 1, "deleted", message, "vault-tool sync")]
+    faults = _secrets_outside_commits(repository, update)
     if not tip:
-        return []
+        return faults
     # With "--all", commits that any of the server's refs already has are not searched for secrets.
-    return range_faults(repository, before, tip, also_known="--all")
+    return faults + range_faults(repository, before, tip, also_known="--all")
 
 
 def _staged_faults(repository: Repository) -> list[Fault]:

@@ -24,7 +24,7 @@ from typing import NamedTuple
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
 from vault_tool.machine.processes import own_command
-from vault_tool.machine.state import accepted_hook_config_file
+from vault_tool.machine.state import accepted_hook_config_file, hooks_config_folder
 from vault_tool.shipped import shipped
 from vault_tool.store.worktree import WorkTree
 
@@ -36,8 +36,7 @@ _SERVER_HOOK = "pre-receive"
 _SHIM_MARKER = b"Written by vault-tool"
 _USERS_HOOK_SUFFIX = ".before-vault-tool"
 _RELATIVE_HOOKS_PATH = ".git/hooks"
-_CONFIGS_FOLDER = "vault-tool-hooks"  # not in the local state, which may be deleted
-_INCLUDED_CONFIG = f"{_CONFIGS_FOLDER}/config"
+_INCLUDED_CONFIG = (hooks_config_folder(Path()) / "config").as_posix()  # relative to `.git`
 _PREVIOUS_HOOKS_PATH_KEY = "vault-tool.previousHooksPath"
 _ALIAS_KEY = "alias.vault-check"
 
@@ -101,7 +100,7 @@ def uninstall(tree: WorkTree) -> None:
                 users_hook.rename(hook)
     _restore_users_hooks_path(tree)
     _remove_include(tree)
-    shutil.rmtree(tree.git_dir / _CONFIGS_FOLDER, ignore_errors=True)
+    shutil.rmtree(hooks_config_folder(tree.git_dir), ignore_errors=True)
     tree.git.try_run("config", "--unset", _ALIAS_KEY)
 
 
@@ -204,7 +203,7 @@ def _write_configs(git_dir: Path) -> None:
         ("absolute", f"[core]\n\thooksPath = {_quoted(_absolute_hooks_path(git_dir))}\n"),
         ("config", choices),
     ):
-        file = git_dir / _CONFIGS_FOLDER / name
+        file = hooks_config_folder(git_dir) / name
         if not file.is_file() or file.read_bytes() != os.fsencode(text):
             write_file(file, os.fsencode(text))
 

@@ -1,12 +1,12 @@
 """What the command line needs beyond the public methods."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from vault_tool import jobs
+from vault_tool.across_vaults.forgetting import shared_copies
 from vault_tool.clients.installing import has_mcp_extra
-from vault_tool.clients.registry import CLIENT_NAMES, is_in_agents_shell, running_session
+from vault_tool.clients.registry import CLIENT_NAMES, running_session
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.claude import accept_untraced
@@ -16,77 +16,38 @@ from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.files import age, write_file
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import given_vault
-from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
-from vault_tool.memory.ids import ids_in, replace_ids, short_hash
+from vault_tool.memory.ids import short_hash
 from vault_tool.memory.record import Memory
 from vault_tool.upkeep.curator import DIGEST_SIZE, digest_text
 from vault_tool.upkeep.dream import DREAM_LIMIT
-from vault_tool.upkeep.forgetting import shared_copies
 from vault_tool.vault import Vault
 from vault_tool.vault.base import all_vaults_of_the_machine
-from vault_tool.vault.showing import WITHHELD
 
 __all__ = [
     "CLIENT_NAMES",
     "DIGEST_SIZE",
     "DREAM_LIMIT",
     "accept_untraced",
-    "count_withheld",
     "digest_text",
     "editor_draft",
     "has_mcp_extra",
     "home_name",
     "matches_a_project",
     "open_recall_gate",
-    "open_vault",
     "root_of",
     "run_background_job",
     "save_long_answer",
     "secret_warnings",
     "still_there",
     "team_copies",
-    "without_hidden_ids",
 ]
 _LONG_ANSWERS_KEPT = 20
-
-
-def open_vault(path: Path | None) -> Vault:
-    """Open the vaults for a command. In an agent's shell, it sees what that agent may."""
-    if not is_in_agents_shell():
-        return Vault(path)
-    vault = Vault(path, audience=Audience.AGENT)
-    vault._may_act_as_owner = True
-    return vault
 
 
 def root_of(path: Path | None) -> Path:
     """Return the vault that was named, or else the default one. It need not exist."""
     return given_vault(path) or vault_path()
-
-
-def without_hidden_ids(vault: Vault, text: str) -> str:
-    """Take out of a report the ids that its reader may not see, since they spell out titles."""
-    if vault._audience is Audience.OWNER or not set(ids_in(text)) - vault._named_ids:
-        return text
-    hidden, visible = set(), set(vault._named_ids)
-    with suppress(VaultError):
-        vaults = vault._vaults()
-        here = [entry.name for entry in vault._read_here(vaults)]
-        for snapshot in vaults.snapshots_that_work(vaults.router.in_use):
-            contents = snapshot.contents
-            for memory_id in set(ids_in(text)):
-                if snapshot.vault in here and vault._is_visible(contents, memory_id):
-                    visible.add(memory_id)
-                elif memory_id in contents:
-                    hidden.add(memory_id)
-    hidden -= visible
-    vault._withheld_ids.update(hidden)
-    return replace_ids(text, hidden.__contains__, WITHHELD)
-
-
-def count_withheld(vault: Vault) -> int:
-    return len(vault._withheld_ids)
 
 
 def secret_warnings(vault: Vault) -> list[Fault]:

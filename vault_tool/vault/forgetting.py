@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from vault_tool.across_vaults import forgetting
+from vault_tool.across_vaults.purging import Purge, plan_purge
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import Lock
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import checked_scope
 from vault_tool.sync.purge import purge
-from vault_tool.upkeep import forgetting
-from vault_tool.upkeep.purging import Purge, plan_purge
 from vault_tool.vault.base import as_list, optional_scope
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from vault_tool.across_vaults.forgetting import hide_recaps_of, vaults_with_a_copy
 from vault_tool.errors import VaultError
 from vault_tool.memory.audience import SENSITIVE, Audience
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, stated_cues
@@ -18,7 +19,6 @@ from vault_tool.recall.reach import NO_PLACE
 from vault_tool.store import lifecycle
 from vault_tool.store.history import Version, history
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.upkeep.forgetting import hide_recaps_of, vaults_with_a_copy
 from vault_tool.vault.base import as_list, optional_scope
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace

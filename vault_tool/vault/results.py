@@ -1,5 +1,8 @@
 """The types that the methods of `Vault` return, for the front ends to name."""
 
+from vault_tool.across_vaults.adding import ListedVault
+from vault_tool.across_vaults.purging import Purge
+from vault_tool.across_vaults.sharing import Share
 from vault_tool.approval.review import Pending
 from vault_tool.health.doctor import Check
 from vault_tool.health.status import Status
@@ -8,10 +11,7 @@ from vault_tool.recall.search import Hit
 from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, PROGRESS
 from vault_tool.store.history import Version
 from vault_tool.sync.exchange import SyncReport
-from vault_tool.upkeep.adding_vaults import ListedVault
 from vault_tool.upkeep.dedupe import Group
-from vault_tool.upkeep.purging import Purge
-from vault_tool.upkeep.sharing import Share
 from vault_tool.vault.clients import Installation
 from vault_tool.vault.memories import Remembered
 

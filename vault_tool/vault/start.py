@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from typing import Self
 
+from vault_tool.across_vaults.adding import exclude
 from vault_tool.importers import claude
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config, vault_path
 from vault_tool.machine.vaults import given_vault
 from vault_tool.store.commits import identity
 from vault_tool.sync.init import init
-from vault_tool.upkeep.adding_vaults import exclude
 from vault_tool.vault.base import StrPath, VaultBase
 
 

@@ -4,6 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from vault_tool.across_vaults import adding, moving, sharing
+from vault_tool.across_vaults.adding import ListedVault
+from vault_tool.across_vaults.moving import Moved
+from vault_tool.across_vaults.sharing import Offering, Share
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.homes import unmatched_patterns
@@ -13,10 +17,6 @@ from vault_tool.machine.routing import Router
 from vault_tool.machine.vaults import VaultEntry, remove_entry
 from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.memory.scope import GLOBAL, checked_scope
-from vault_tool.upkeep import adding_vaults, moving, sharing
-from vault_tool.upkeep.adding_vaults import ListedVault
-from vault_tool.upkeep.moving import Moved
-from vault_tool.upkeep.sharing import Offering, Share
 from vault_tool.vault.base import StrPath, all_vaults_of_the_machine, as_list
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
@@ -47,9 +47,7 @@ class VaultsMethods(Showing):
         """
         entry = VaultEntry(name, vault_path(path), tuple(as_list(projects)), team)
         url = str(remote) if remote else None
-        entry = adding_vaults.add_vault(
-            all_vaults_of_the_machine().router, entry, url, system_clock
-        )
+        entry = adding.add_vault(all_vaults_of_the_machine().router, entry, url, system_clock)
 
         vaults = all_vaults_of_the_machine()
         notices = _what_patterns_do(vaults, entry)
@@ -78,7 +76,7 @@ class VaultsMethods(Showing):
     def exclude(self, patterns: Iterable[str]) -> Sequence[str]:
         """Have the vault at `path` refuse these projects on every machine. Return the new ones."""
         workspace = self._default_workspace()
-        return adding_vaults.exclude(workspace, adding_vaults.checked_patterns(as_list(patterns)))
+        return adding.exclude(workspace, adding.checked_patterns(as_list(patterns)))
 
     def move(self, ids: Iterable[str] = (), *, to: str, project: str | None = None) -> Moved:
         """Move memories, or a whole project's, to the vault named ``to``.
@@ -191,13 +189,13 @@ def _what_patterns_do(vaults: Workspaces, entry: VaultEntry) -> list[str]:
         return notices
 
     workspace = vaults.open(default)
-    if adding_vaults.exclude(workspace, entry.projects):
+    if adding.exclude(workspace, entry.projects):
         notices.append(
             f"The default vault now refuses {', '.join(entry.projects)}. These names are in its "
             "vault.toml, and will sync to its remote. A machine on an older version of vault-tool "
             "needs them under `exclude` in its own config.toml."
         )
-    return notices + adding_vaults.misplaced(vaults.router, workspace.snapshot())
+    return notices + adding.misplaced(vaults.router, workspace.snapshot())
 
 
 def _not_read_there(target: Workspace, ids: Iterable[str]) -> list[str]:

@@ -23,10 +23,13 @@ from vault_tool.store.worktree import WorkTree
 
 T = TypeVar("T")
 _SHORT_WAIT = 2.0  # seconds
+_MOST_ERASED_AT_ONCE = 1000  # memories in the vault; to erase one, they are all indexed again
 
 
 class IndexKeeper:
-    def __init__(self, tree: WorkTree) -> None:
+    def __init__(self, tree: WorkTree, *, has_a_job: bool = False) -> None:
+        """``has_a_job`` says that the background job is on, so that slow work can be left to it."""
+        self._has_a_job = has_a_job
         self._tree = tree
         self._state = tree.state
 
@@ -42,7 +45,9 @@ class IndexKeeper:
             wanted = documents_of(snapshot)
             # The hook tells the owner of lapsed approvals, but reads no vault files to find them.
             save_lapses(self._state, snapshot.approvals.lapsed(Audience.ONLOOKER))
-            erase = has_text_to_erase(self._state, snapshot)
+            is_slow = len(wanted) > _MOST_ERASED_AT_ONCE
+            is_for_the_job = is_slow and self._has_a_job and not merge_segments
+            erase = not is_for_the_job and has_text_to_erase(self._state, snapshot)
             added = self._update(wanted, merge_segments=merge_segments, erase=erase)
             if erase:
                 erase_forgotten(self._state, snapshot)

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.across_vaults.helpers import EMPLOYER, EMPLOYER_APP
 from tests.machines import Machine, new_remote
-from tests.vaults.helpers import EMPLOYER, EMPLOYER_APP
 from vault_tool import Vault
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from vault_tool.across_vaults.forgetting import shared_copies
 from vault_tool.errors import VaultError
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line, without_repeats
 from vault_tool.sync.purge import Past
 from vault_tool.sync.remote import remote_name
-from vault_tool.upkeep.forgetting import shared_copies
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
@@ -114,7 +114,7 @@ def _beyond_reach(
         ]
     for source in without_repeats(memory.source for memory in texts if memory.source):
         places.append(f"The source file that it was imported from: {source}")
-    places.append("Exports, built wikis, and the transcripts of past conversations.")
+    places.append("Exports, built wikis, and past conversations with their captured evidence.")
     if scope:
         places.append("The project's name, where `vault.toml` has it.")
     for copy in shared_copies(vaults, texts):

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from tests.across_vaults.helpers import APP, BODY, EMPLOYER, EMPLOYER_APP, QUESTION, TITLE, note_for
 from tests.machines import objects_of, titles
-from tests.vaults.helpers import APP, BODY, EMPLOYER, EMPLOYER_APP, QUESTION, TITLE, note_for
 from vault_tool import Audience, Vault, VaultError
 from vault_tool.mcp.tools import Tools
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.vaults.helpers import BODY, NOTE, QUESTION, TITLE, note_for, rename_project
+from tests.across_vaults.helpers import BODY, NOTE, QUESTION, TITLE, note_for, rename_project
 from vault_tool import Audience, Vault
 
 HIDINGS = {

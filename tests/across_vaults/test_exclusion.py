@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from tests.machines import objects_of
-from tests.vaults.helpers import (
+from tests.across_vaults.helpers import (
     APP,
     BODY,
     EMPLOYER,
@@ -15,6 +14,7 @@ from tests.vaults.helpers import (
     note_for,
     rename_project,
 )
+from tests.machines import objects_of
 from vault_tool import Vault, VaultError
 from vault_tool.machine.patterns import matches
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from typing import Any
 
+from vault_tool.across_vaults.forgetting import remove
 from vault_tool.approval import trust
 from vault_tool.errors import VaultError
 from vault_tool.machine.keys import load_keys
@@ -23,7 +24,6 @@ from vault_tool.memory.tidy import sorted_union
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 from vault_tool.sync.merge import merge_vaults
-from vault_tool.upkeep.forgetting import remove
 from vault_tool.workspace import Workspace
 
 

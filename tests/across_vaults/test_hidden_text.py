@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.across_vaults.helpers import BODY, QUESTION, TITLE, files_with, note_for
 from tests.machines import objects_of
-from tests.vaults.helpers import BODY, QUESTION, TITLE, files_with, note_for
 from vault_tool import Audience, Vault, VaultError
 from vault_tool.capture.echoes import Echoes
 from vault_tool.capture.evidence import AGENT, Passage

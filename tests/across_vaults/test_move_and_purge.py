@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.across_vaults.helpers import APP, BODY, EMPLOYER, QUESTION, TITLE, files_with, note_for
 from tests.machines import collect_garbage, objects_of
-from tests.vaults.helpers import APP, BODY, EMPLOYER, QUESTION, TITLE, files_with, note_for
 from vault_tool import Vault, VaultError
 
 

@@ -1,4 +1,4 @@
-from tests.vaults.model import World
+from tests.across_vaults.model import World
 
 
 def test_no_marker_crosses_a_boundary_and_no_note_is_lost(tmp_path):

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from tests.across_vaults.helpers import APP, BODY, QUESTION, TITLE, note_for
 from tests.machines import objects_of
-from tests.vaults.helpers import APP, BODY, QUESTION, TITLE, note_for
 from vault_tool import Vault, VaultError
 from vault_tool.mcp.tools import Tools
 
@@ -207,3 +207,22 @@ def test_an_agent_changes_nothing_in_a_team_vault(personal, app, team_remote, te
     note_for(personal, app, "Something private.", "private.md")
     personal.run("background")
     assert objects_of(team_remote) == before
+
+
+def test_an_edit_that_waits_for_review_is_pushed_again_and_settles_once_it_is_squashed(
+    personal, app, team, team_remote, teammate
+):
+    shared_by(teammate, TITLE, BODY)
+    install_on_server(team_remote, SAYS_IT_NEEDS_REVIEW)
+    reviews = []
+    for tag in ("money", "night"):
+        Vault("team").edit("quokka", tags=[tag])
+        reviews.append(Vault("team").sync().review)
+    assert reviews[0] == reviews[1]
+
+    branch = reviews[0].split()[-1]
+    squash = ["commit-tree", f"{branch}^{{tree}}", "-p", "main", "-m", "Squashed"]
+    commit = personal.git(*squash, cwd=team_remote).stdout.strip()
+    personal.git("update-ref", "refs/heads/main", commit, cwd=team_remote)
+    assert Vault("team").sync().review is None
+    assert Vault("team").status().unpushed == 0

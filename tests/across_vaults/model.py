@@ -10,8 +10,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from tests.across_vaults.helpers import EMPLOYER, EMPLOYER_APP, note_for
 from tests.machines import Machine, collect_garbage, new_remote, objects_of
-from tests.vaults.helpers import EMPLOYER, EMPLOYER_APP, note_for
 from vault_tool import Audience, Vault, VaultError
 from vault_tool.clients.registry import read_event
 from vault_tool.hook.request import Request
