@@ -13,7 +13,7 @@ from vault_tool.cli.main import app
 
 PUBLIC = PROJECT / "tests/public.json"
 SAMPLE = PROJECT / "tests/format-1"
-KEYED_BY_DATA = ("extra.", "by_day.", "lapsed.", "files.", "ids.", "titles.")
+KEYED_BY_DATA = ("extra.", "by_day.", "lapsed.", "files.", "ids.", "titles.", "vaults.")
 CALLS = [
     "init",
     "import claude",

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from vault_tool.across_vaults.moving import carry_edits_over
 from vault_tool.capture import evidence
 from vault_tool.capture.pipeline import capture
 from vault_tool.errors import VaultError
@@ -21,6 +22,7 @@ from vault_tool.store.hand_edits import SECONDS_FOR_AN_EDIT_TO_SETTLE
 from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream
 from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
 
 _SECONDS_TO_WAIT_FOR_MORE_WRITES = 2.0
 _SECONDS_BEFORE_EACH_RETRY = (SECONDS_FOR_AN_EDIT_TO_SETTLE + 5, 300.0, 1800.0)
@@ -72,6 +74,7 @@ def _import_and_sync(workspace: Workspace) -> bool:
     head_before = workspace.tree.head()
     with _step(workspace, "import"):
         workspace.follow_renames(checkout.scope for checkout in workspace.router.checkouts)
+        carry_edits_over(Workspaces.beside(workspace))
         catch_up(workspace, unattended=True)
     if workspace.tree.head() != head_before:
         is_finished = _sync(workspace)

@@ -42,7 +42,10 @@ class Workspaces:
         """Raises VaultError if the vault is not there."""
         if entry.name != DEFAULT_VAULT and not entry.exists:
             message = f"the vault {entry.name} is not at {entry.root}"
-            fix = f"put it back, or correct its `path` in {vaults_file()}"
+            fix = (
+                f"correct its `path` in {vaults_file()}, or clone it: "
+                f"vault-tool vaults add {entry.name} {entry.root} --remote URL"
+            )
             raise VaultError("no_vault", message, fix)
         return Workspace(self._open_tree(entry.root), self.router.config)
 
@@ -105,7 +108,7 @@ class Workspaces:
         """Raise one VaultError for all the vaults that were left out, if any were."""
         if not self.problems:
             return
-        lines = [f"the vault {name}: {error.message}" for name, error in self.problems.items()]
+        lines = [f"{name}: {error.message}" for name, error in self.problems.items()]
         if len(self.problems) < len(self.router.in_use):
             lines.append(what_was_done)
         first = next(iter(self.problems.values()))

@@ -211,3 +211,14 @@ def test_a_typo_in_the_settings_is_told_and_recall_goes_on(personal, file, text)
     assert "systemMessage" not in answer  # it is told once
     assert file in personal.event("UserPromptSubmit", prompt="hi")["systemMessage"]
     assert file in (personal.state / "hook.log").read_text()
+
+
+def test_a_global_note_from_before_the_exclusion_arrived_is_kept_back(personal, second, remote):
+    Vault().exclude([EMPLOYER])
+    Vault().sync()
+    app = second.checkout("app", EMPLOYER_APP)
+    with second.active():
+        Vault(cwd=app).remember(TITLE, BODY, scope="global")
+        assert stays_out(remote)
+        Vault().forget("quokka")
+        assert stays_out(remote)

@@ -171,3 +171,37 @@ def test_withdrawing_an_approval_in_one_vault_leaves_it_in_another(personal):
         vault.trust([vault.remember(TITLE, BODY, scope="global").memory])
     vaults[1].untrust("quokka")
     assert [vault.show("quokka").approved for vault in vaults] == [True, False]
+
+
+def test_a_revert_on_the_host_does_not_undo_sensitive_but_an_edit_does(
+    personal, second, remote, memory
+):
+    Vault().edit(memory.id, privacy="sensitive")
+    Vault().sync()
+    plain = personal.home / "plain"
+    personal.git("clone", remote, plain)
+    personal.git("revert", "--no-edit", "HEAD", cwd=plain)
+    personal.git("push", cwd=plain)
+    assert Vault().sync().kept_hidden
+    assert is_hidden(personal)
+
+    for line in ("sync", "edit quokka --privacy private", "sync"):
+        second.run(*line.split())
+    Vault().sync()
+    assert personal.prompt(QUESTION)
+
+
+def test_a_note_that_mentions_a_hidden_id_does_not_give_it_away(personal, app, team, team_remote):
+    hidden = Vault().remember("Wombat takeover", scope="global", privacy="sensitive").memory
+    mention = f"See {hidden.id}."
+    Vault(cwd=app).remember(TITLE, f"{BODY} {mention}", description=mention)
+    Vault().share(["quokka"])
+    searched = Vault(audience=Audience.AGENT).search("zanzibar").to_json()
+    for given in (
+        personal.prompt(QUESTION),
+        Tools(None).get("q"),
+        searched,
+        objects_of(team_remote),
+    ):
+        assert "(withheld)" in str(given)
+        assert "wombat" not in str(given)

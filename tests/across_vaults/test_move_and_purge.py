@@ -180,3 +180,64 @@ def test_a_vault_without_a_remote_is_purged_too(machine):
     Vault().remember(TITLE, BODY, scope="global")
     assert Vault().purge(["quokka"]).remote is None
     assert has_no_trace(machine.root / ".git")
+
+
+@pytest.mark.parametrize("first_to_sync", ["mover", "editor"])
+@pytest.mark.parametrize("change", ["edit", "forget"])
+def test_a_change_that_crosses_with_a_move_follows_it(
+    personal, work, second, work_remote, change, first_to_sync
+):
+    Vault().remember(TITLE, BODY, scope="global")
+    Vault().sync()
+    Vault().move(["quokka"], to="work")
+    with second.active():
+        Vault.add_vault("work", second.home / "work", remote=work_remote, projects=[EMPLOYER])
+        Vault().sync()
+        if change == "edit":
+            Vault().edit("quokka", body="It is weekly now.", privacy="sensitive")
+        else:
+            Vault().forget("quokka")
+    if first_to_sync == "mover":
+        Vault().sync()
+    for machine in (second, personal, second):
+        with machine.active():
+            Vault().sync()
+
+    for machine in (personal, second):
+        with machine.active():
+            left = [(memory.body, memory.privacy) for memory in Vault("work").list()]
+            assert left == ([("It is weekly now.", "sensitive")] if change == "edit" else [])
+            assert not Vault("default").list(all=True)
+
+
+def test_a_move_from_a_vault_that_is_not_listed_names_it_by_its_path(personal):
+    old = Vault.init(personal.home / "old")
+    old.remember(TITLE, BODY, scope="global")
+    assert old.move(["quokka"], to="default").notices[0].endswith(f"--vault {old.path}")
+
+
+def test_a_purge_takes_only_what_it_has_listed(personal):
+    ids = [Vault().remember(title, scope="global").memory.id for title in ("Alpha", "Beta")]
+    Vault().remember("Gamma", supersedes=ids)
+    assert Vault().purge(["alpha"], dry_run=True).titles == Vault().purge(["alpha"]).titles
+    assert [memory.title for memory in Vault().list(all=True)] == ["Beta"]
+
+
+def test_an_unpushed_successor_keeps_nothing_of_a_purged_memory(personal, second, remote):
+    Vault().remember(TITLE, "One.", description=BODY, tags=["zanzibar"], scope="global")
+    Vault().sync()
+    with second.active():
+        Vault().sync()
+        Vault().edit("quokka", title="Another title", body="Two.")
+    Vault().purge(["quokka"])
+    second.run("sync", "--accept-purge")
+    assert has_no_trace(remote)
+    assert "Another title" in objects_of(remote)
+
+
+def test_a_purge_of_a_note_that_was_kept_back_leaves_nothing(personal, app):
+    Vault(cwd=app).remember(TITLE, BODY)
+    Vault().exclude([EMPLOYER])
+    assert Vault().sync().kept_back
+    Vault().purge(["quokka"])
+    assert not files_with("zanzibar", personal.root)

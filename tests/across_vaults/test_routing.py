@@ -224,3 +224,62 @@ def test_an_export_is_of_one_vault_and_goes_back_to_that_one(personal, both):
     assert Vault().import_jsonl("work.jsonl").added == 0
     assert Vault("work").import_jsonl("work.jsonl").unchanged == 1
     assert "zanzibar" not in json.dumps(Vault().export())
+
+
+def test_notes_of_no_project_go_to_the_home_of_the_one_that_imports_them(personal, app, work):
+    (personal.home / "notes").mkdir()
+    (personal.home / "notes/ledger.md").write_text(BODY)
+    said = personal.run("import", "markdown", personal.home / "notes", "--scope", "global", cwd=app)
+    assert "1 in work" in said.stdout
+
+
+def test_a_mistake_in_the_default_vaults_policy_stops_only_that_vault(personal, app, hobby, work):
+    personal.policy("this is not TOML")
+    assert Vault(cwd=app).remember(TITLE, BODY).memory.vault == "work"
+    with pytest.raises(VaultError, match="cannot be read"):
+        Vault(cwd=hobby).remember("Private")
+
+
+def test_an_agent_with_no_project_cannot_guess_a_scope(personal, app, work):
+    with pytest.raises(VaultError, match="which project"):
+        Tools(None).remember(TITLE, BODY, scope="employer/app")
+    assert Tools(None).remember(TITLE, BODY, scope=APP)
+
+
+def test_nothing_an_agent_does_joins_a_hobby_to_work(personal, app, hobby, work):
+    Vault(cwd=app).remember(TITLE, BODY)
+    with pytest.raises(VaultError, match="refuses"):
+        Tools(None, app, started_in=app).remember("More", BODY, project=str(hobby))
+    with pytest.raises(VaultError, match="different vaults"):
+        Vault().merge_projects(APP, "git.example.com/me/hobby")
+    for line in (f"project merge local/diary {APP}", "vaults remove work"):
+        assert personal.json(*line.split(), code=1, CLAUDECODE="1")["error"]["code"] == "owner_only"
+
+
+def test_a_vault_that_was_listed_by_hand_keeps_its_projects_out_once_removed(personal, app):
+    Vault.init(personal.home / "work")
+    personal.configure("")
+    listing = f'[work]\npath = "~/work"\nprojects = ["{EMPLOYER}"]'
+    (personal.home / ".config/vault-tool/vaults.toml").write_text(listing)
+    assert Vault(cwd=app).remember(TITLE, BODY).memory.vault == "work"
+    assert "would not leave out" in " ".join(Vault().status().warnings)
+    Vault.remove_vault("work")
+    with pytest.raises(VaultError, match="excluded"):
+        Vault(cwd=app).remember(TITLE, BODY)
+
+
+@pytest.mark.parametrize("change", ["folder", "remote"])
+def test_a_clone_of_a_work_checkout_is_work_even_after_a_rename(personal, app, work, change):
+    Vault(cwd=app).remember("Seen")
+    personal.git("clone", app, personal.home / "clone")
+    if change == "folder":
+        app.rename(app.with_name("renamed"))
+    else:
+        personal.git("remote", "set-url", "origin", "https://example.org/new/app", cwd=app)
+    assert Vault(cwd=personal.home / "clone").remember(TITLE).memory.vault == "work"
+
+
+def test_a_pattern_for_everything_stays_on_its_machine(personal, hobby):
+    Vault.add_vault("work", personal.home / "work", projects=["*,employer"])
+    assert Vault(cwd=hobby).remember(TITLE).memory.vault == "work"
+    assert 'exclude = ["employer"]' in personal.read("vault.toml")

@@ -106,6 +106,7 @@ def test_a_share_goes_to_a_branch_where_review_is_asked_for(
     Vault(cwd=app).remember(TITLE, BODY)
     answer = personal.json("share", "quokka")
     assert answer["branch"] in answer["review"]
+    assert Vault().share(["quokka"]).branch == answer["branch"]
     personal.run("sync")
     teammate.run("sync")
     assert "zanzibar" in personal.prompt(QUESTION, cwd=str(app))
@@ -157,6 +158,7 @@ def test_a_teammates_rule_binds_only_once_it_is_approved(personal, app, team_rem
     assert (said.held, "wombat" in said.text, "<owner-rules>" in said.text) == (False, True, False)
     assert "rhyme" not in personal.context("SessionStart", cwd=str(app))
 
+    personal.run("trust", "wombat", cwd=app, code=1, CLAUDECODE="1")
     assert "holds these commands: git push" in personal.run("trust", "wombat").stdout
     said = personal.shell("git push", app, session_id="later")
     assert (said.held, "<owner-rules>" in said.text) == (True, True)
@@ -226,3 +228,79 @@ def test_an_edit_that_waits_for_review_is_pushed_again_and_settles_once_it_is_sq
     personal.git("update-ref", "refs/heads/main", commit, cwd=team_remote)
     assert Vault("team").sync().review is None
     assert Vault("team").status().unpushed == 0
+
+
+@pytest.mark.parametrize("situation", ["elsewhere", "work is missing", "forgotten"])
+def test_an_id_never_means_the_teams_copy_by_mistake(
+    personal, app, team, work, team_remote, situation
+):
+    mine = Vault(cwd=app).remember(TITLE, BODY).memory
+    assert Vault().share([mine.id]).ids == [mine.id]
+    if situation == "elsewhere":
+        assert Vault().edit(mine.id, body="Something private.").vault == "work"
+        return
+    if situation == "forgotten":
+        Vault().forget(mine.id)
+    else:
+        shutil.rmtree(work)
+    with pytest.raises(VaultError, match="the team's"):
+        Vault(cwd=app).edit(mine.id, body="Something private.")
+
+
+def test_a_vault_of_ones_own_never_joins_a_teams_remote(personal, team_remote, teammate):
+    Vault.remove_vault("team")
+    own = Vault.init(personal.home / "own")
+    own.remember(TITLE, BODY)
+    for attempt in (
+        lambda: Vault.add_vault("ours", own.path, remote=team_remote, team=True),
+        lambda: Vault.add_vault("ours", own.path, remote=team_remote),
+        lambda: Vault.init(own.path, remote=team_remote),
+    ):
+        with pytest.raises(VaultError, match="memories of your own"):
+            attempt()
+    assert own.sync().remote is None
+
+
+def test_a_teammate_can_neither_widen_an_approval_nor_crowd_out_a_rule(
+    personal, app, team, teammate
+):
+    pay = personal.checkout("pay", "https://git.example.com/employer/pay")
+    Vault(cwd=app).remember("Smoke test", "Run it first.", commands=["git push"])
+    shared_by(teammate, TITLE, BODY, type="feedback", commands=["make deploy"])
+    shown = Vault("team")
+    read = shown.pending("quokka")
+    shared_by(teammate, TITLE, BODY, commands=["git commit"])
+    assert not shown.trust([read.memory])
+    assert shown.trust([shown.pending("quokka").memory])
+
+    with (teammate.team / "vault.toml").open("a") as policy:
+        policy.write(f'[aliases]\n"git.example.com/employer/pay" = "{APP}"\n')
+    for number in range(45):
+        fields = f"title: Rule {number}\ntype: feedback\nscope: {APP}\nvalid_from: 2099-01-01"
+        text = f"---\n{fields}\n---\nNever run `git push` before step{number}.\n"
+        (teammate.team / f"memories/rule{number}.md").write_text(text)
+    with teammate.active():
+        Vault("team").autofix()
+        assert Vault("team").cues("rule-44").commands == ["git push"]
+        Vault().sync()
+    Vault().sync()
+    assert "<owner-rules>" not in personal.prompt(QUESTION, cwd=str(pay))
+    assert personal.shell("git push", app).held
+
+
+def test_a_purge_pushes_nothing_that_waits_for_review(personal, team, team_remote, teammate):
+    shared_by(teammate, TITLE, BODY)
+    shared_by(teammate, "Kept", "As it was.")
+    policy = team / "vault.toml"
+    policy.write_text(policy.read_text().replace("review = false", "review = true"))
+    Vault().sync()
+    Vault("team").edit("kept", body="Not reviewed.")
+    assert Vault("team").sync().review
+
+    Vault("team").purge(["quokka"])
+    personal.git("grep", "-e", "Not reviewed", "-e", "zanzibar", "main", cwd=team_remote, code=1)
+    assert Vault("team").show("kept").body == "Not reviewed."
+    assert Vault("team").sync().review
+    assert teammate.json("sync", code=1)["error"]["code"] == "purged"
+    told = teammate.event("SessionStart", cwd=str(teammate.app))["systemMessage"]
+    assert "--accept-purge" in told

@@ -108,7 +108,7 @@ def test_no_write_guesses_while_a_boundary_is_set(machine, shop, employer):
             assert "is excluded" in await remember(client, "Port", project=str(employer))
             assert "It holds." in await call(client, "get", id="fact")
             assert machine.tree() == before
-            await remember(client, "Scoped", scope="blog")
+            await remember(client, "Scoped", scope="example.com/me/blog")
             await remember(client, "Named", project=str(shop))
             assert "1 of 1 in local/shop" in await call(client, "list", project=str(shop))
             machine.configure("")
@@ -117,7 +117,7 @@ def test_no_write_guesses_while_a_boundary_is_set(machine, shop, employer):
     asyncio.run(talk())
     assert scopes(machine) == {
         "Fact": "global",
-        "Scoped": "local/blog",
+        "Scoped": "example.com/me/blog",
         "Named": "local/shop",
         "Unbounded": "global",
     }

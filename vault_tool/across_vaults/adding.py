@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.patterns import portable
+from vault_tool.machine.patterns import covers, portable
 from vault_tool.machine.routing import Router
 from vault_tool.machine.vaults import VALID_NAME, VaultEntry, save_entry
 from vault_tool.memory.record import DEFAULT_VAULT
@@ -55,6 +55,9 @@ def add_vault(router: Router, entry: VaultEntry, url: str | None, clock: Clock) 
     for other in router.known:
         if other.name != entry.name:
             _require_apart(entry, own_url, other, clock)
+        elif entry.is_team and not other.is_team:
+            message = f"{entry.name} is a vault of your own, and cannot become a team's"
+            raise VaultError("usage", message, "give the team vault another name and folder")
         elif other.is_at(entry.root) or not other.exists:
             projects = tuple(without_repeats(other.projects + entry.projects))
             entry = entry._replace(projects=projects, is_team=entry.is_team or other.is_team)
@@ -62,13 +65,20 @@ def add_vault(router: Router, entry: VaultEntry, url: str | None, clock: Clock) 
             message = f"the vault {entry.name} is at {other.root} already"
             raise VaultError("usage", message, "choose another name")
 
-    init(entry.root, url, router.config, clock, for_team=entry.is_team)
+    try:
+        init(entry.root, url, router.config, clock, for_team=entry.is_team)
+    except VaultError as error:
+        fix = error.fix.replace("vault-tool init --remote URL", "run this again")
+        if "FOLDER" in error.fix:
+            fix = "give an empty or a new folder"
+        raise VaultError(error.code, error.message, fix) from None
     entry = entry._replace(is_team=entry.is_team or WorkTree(entry.root, clock).is_team)
     save_entry(entry)
     return entry
 
 
 def checked_patterns(patterns: Sequence[str]) -> tuple[str, ...]:
+    patterns = ",".join(patterns).split(",") if patterns else []
     if not all(pattern.strip() and pattern.isprintable() for pattern in patterns):
         fix = "give an address, an owner or a folder, such as github.com/employer"
         raise VaultError("usage", "a pattern is empty, or has a control character", fix)
@@ -85,6 +95,22 @@ def exclude(workspace: Workspace, patterns: Sequence[str]) -> list[str]:
             with transaction.editing_policy() as document:
                 document.setdefault("exclude", []).extend(new)
     return new
+
+
+def unshared_patterns(router: Router, entry: VaultEntry) -> list[str]:
+    """Return the patterns of a vault of the owner's that no `exclude` backs up."""
+    if entry.is_team:
+        return []
+    unshared = []
+    for pattern in entry.projects:
+        if not any(covers(wide, pattern) for wide in router.exclusions):
+            unshared.append(pattern)
+    return unshared
+
+
+def is_catch_all(pattern: str) -> bool:
+    """Whether a pattern takes every project. In a synced `exclude` it would stop all machines."""
+    return covers(pattern, "~") or covers(pattern, "any.invalid/owner/repository")
 
 
 def misplaced(router: Router, snapshot: Snapshot) -> list[str]:

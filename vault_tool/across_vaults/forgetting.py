@@ -10,6 +10,7 @@ from vault_tool.memory.merge import same_text
 from vault_tool.memory.record import Memory
 from vault_tool.store import lifecycle
 from vault_tool.store.transaction import Transaction
+from vault_tool.sync.keeping_back import uncommitted_excluded
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
@@ -29,8 +30,9 @@ def remove(workspace: Workspace, transaction: Transaction, ids: Collection[str])
     """
     memories = lifecycle.forget(transaction, ids)
     committed = workspace.tree.committed_snapshot().contents
+    kept_back = uncommitted_excluded(workspace.tree, workspace.config)
     for memory in memories:
-        if memory.id not in committed and workspace.refuses(memory.scope):
+        if memory.id not in committed and memory.path in kept_back:
             for path in list(transaction.changes):
                 if kind_of(path) == "tombstone" and id_in_path(path) == memory.id:
                     del transaction.changes[path]

@@ -10,21 +10,28 @@ from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from typing import Any
 
-from vault_tool.across_vaults.forgetting import remove
+from vault_tool.across_vaults.forgetting import forget, remove
 from vault_tool.approval import trust
 from vault_tool.errors import VaultError
+from vault_tool.machine.files import read_json
 from vault_tool.machine.keys import load_keys
+from vault_tool.machine.state import LocalState
+from vault_tool.machine.vaults import VaultEntry
+from vault_tool.memory.audience import is_stricter
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.layout import Changes, conflict_copy, id_in_path, kind_of, record_file
 from vault_tool.memory.markdown import parse, render
+from vault_tool.memory.merge import keep_beside, merge_memories
 from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.signatures import approval_hash, is_signed, signed
-from vault_tool.memory.tidy import sorted_union
+from vault_tool.memory.tidy import sorted_union, without_repeats
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 from vault_tool.sync.merge import merge_vaults
+from vault_tool.sync.moved_edits import MOVED_OUT, waiting_edits
 from vault_tool.workspace import Workspace
+from vault_tool.workspaces import Workspaces
 
 
 @dataclass(frozen=True)
@@ -61,8 +68,40 @@ def move(source: Workspace, target: Workspace, ids: Collection[str]) -> dict[str
             if memory.id in transaction.view.approvals.standing:  # or it would be told as a lapse
                 trust.untrust(transaction, memory.id)
         remove(source, transaction, list(copies))
-        transaction.message = "Move memories to another vault"
+        transaction.message = MOVED_OUT
     return {old_id: copy.id for old_id, copy in copies.items()}
+
+
+def carry_edits_over(vaults: Workspaces) -> list[VaultEntry]:
+    """Apply the changes that crossed with a move, and return the vaults that they went to."""
+    changed = []
+    for source in vaults.router.own:
+        for file in waiting_edits(LocalState.of_vault(source.root)):
+            others = [entry for entry in vaults.router.own if entry != source]
+            for snapshot in vaults.snapshots_that_work(others):
+                if file.stem in snapshot.contents.memories and file.exists():
+                    changed.append(vaults.router.named(snapshot.vault))
+                    _apply(vaults.open(changed[-1]), file.stem, read_json(file))
+                    file.unlink(missing_ok=True)
+    return without_repeats(changed)
+
+
+def _apply(target: Workspace, memory_id: str, change: dict[str, str]) -> None:
+    with target.writing() as transaction:
+        if "before" not in change:
+            return
+        if "after" not in change:
+            transaction.message = f"Forget {memory_id}"
+            forget(target, transaction, [memory_id])
+            return
+        transaction.message = f"Take over a change to {memory_id}"
+        before, after = parse(change["before"].encode()), parse(change["after"].encode())
+        merged, is_clean = merge_memories(before, transaction.memory(memory_id), after)
+        transaction.put(merged)
+        if is_stricter(after.privacy, before.privacy):
+            transaction.tighten(transaction.contents.chain_of(memory_id), after.privacy)
+        if not is_clean:
+            transaction.changes |= keep_beside(merged, after)
 
 
 def _with_all_versions(contents: Contents, ids: Collection[str]) -> set[str]:

@@ -37,6 +37,9 @@ class _Target(NamedTuple):
     past: Past
     ids: set[str]
 
+    def has_purged(self, ids: set[str]) -> bool:
+        return not self.ids and any(map(self.workspace.snapshot().contents.was_purged, ids))
+
     @property
     def has_only_history(self) -> bool:
         return not self.workspace.snapshot().contents.memories_among(self.ids)
@@ -79,7 +82,11 @@ def _target_in(workspace: Workspace, prefixes: Sequence[str], scope: str | None)
 
 
 def _the_one_meant(targets: list[_Target], asked_for: str) -> _Target:
-    """Pick the vault. After a move that is the one which was left, and never the new home."""
+    """Pick the vault, or raise VaultError if there is any doubt.
+
+    After a move it is the vault that was left, and never the new home. A team's is picked only if
+    none of the owner's own has ever had these memories.
+    """
     holders = [target for target in targets if target.ids]
     if not holders:
         message = f"no memory, past or present, matches {asked_for}"
@@ -88,11 +95,8 @@ def _the_one_meant(targets: list[_Target], asked_for: str) -> _Target:
     left_behind = [target for target in own if target.has_only_history]
     likely = left_behind or own or holders
 
-    is_repeated = False  # the same command, run again, must not go on to the new home
-    for target in targets:
-        if not target.ids and not left_behind:
-            contents = target.workspace.snapshot().contents
-            is_repeated |= any(map(contents.was_purged, likely[0].ids))
+    # The same command, run again, must not go on to the new home.
+    is_repeated = not left_behind and any(each.has_purged(likely[0].ids) for each in targets)
     if len(likely) > 1 or is_repeated:
         names = " and ".join(target.workspace.entry.name for target in holders)
         message = f"it is not clear which vault to purge. These memories are in: {names}"

@@ -12,7 +12,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.state import Lock
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import AGENT, CUE_KEYS, GUESSED, StatedCues
-from vault_tool.memory.ids import replace_ids, short_hash, title_key
+from vault_tool.memory.ids import WITHHELD, replace_ids, short_hash, title_key
 from vault_tool.memory.record import Memory
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.recall.cues.records import cues_of, give_cues
@@ -30,7 +30,7 @@ from vault_tool.sync.exchange import (
     push_attempts,
     remote_of,
 )
-from vault_tool.sync.publishing import publish
+from vault_tool.sync.publishing import publish, pull_request_address
 from vault_tool.sync.remote import Remote, remote_name
 from vault_tool.workspace import Workspace
 
@@ -81,9 +81,9 @@ def offering_of(snapshot: Snapshot, memory_id: str) -> Offering:
         return other_id in contents and not (outline and Audience.AGENT.may_see(outline))
 
     copy = Memory(
-        title=memory.title,
-        description=memory.description,
-        body=replace_ids(memory.body, is_hidden, "(withheld)"),
+        title=replace_ids(memory.title, is_hidden, WITHHELD),
+        description=replace_ids(memory.description or "", is_hidden, WITHHELD) or None,
+        body=replace_ids(memory.body, is_hidden, WITHHELD),
         type=memory.type,
         scope=snapshot.policy.project_of(memory.scope),
         tags=memory.tags,
@@ -93,6 +93,8 @@ def offering_of(snapshot: Snapshot, memory_id: str) -> Offering:
     )
     cues = cues_of(snapshot, memory_id)
     stated = {key: getattr(cues, key) for key in CUE_KEYS if cues.authors[key] != GUESSED}
+    if "prompts" in stated:
+        stated["prompts"] = [replace_ids(cue, is_hidden, WITHHELD) for cue in stated["prompts"]]
     versions = contents.memories_among(contents.with_predecessors(memory_id))
     return Offering(copy, stated, {contents.memories[old].title_key for old in versions})
 
@@ -163,10 +165,13 @@ def _send(
     if not plan.files:
         return sent
     message = f"Share {plan.ids[0]}" if len(plan.ids) == 1 else "Share memories"
+    branch = f"share/{plan.ids[0]}-{short_hash(repr(plan.files).encode())[:6]}"
+    if remote and tree.git.commit_id(f"refs/remotes/origin/{branch}"):  # it waits for review
+        return replace(sent, branch=branch, review=pull_request_address(remote, branch))
+
     commit = write_commit(tree, target, message, [tip or tree.head()])
     if remote:
-        fingerprint = short_hash(commit.encode())[:6]
-        published = publish(tree, remote, commit, tip, f"share/{plan.ids[0]}-{fingerprint}")
+        published = publish(tree, remote, commit, tip, branch)
         sent = replace(sent, branch=published.branch, review=published.address)
         if published.branch != BRANCH:
             return sent

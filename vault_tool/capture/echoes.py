@@ -35,11 +35,12 @@ class Echoes:
         for snapshot in snapshots:
             contents = snapshot.contents
             for outline in contents.memories.values():
-                is_hidden = not audience.may_see(outline)
+                is_hidden = not snapshot.is_team and not audience.may_see(outline)
                 if is_hidden or outline.id in recalled:
                     self._known.append(_known(snapshot.memory(outline.id), is_hidden))
-            for memory in forgotten_memories(snapshot, contents.tombstones):
-                self._known.append(_known(memory, is_hidden=True))
+            if not snapshot.is_team:  # a teammate does not decide what the owner's recaps leave out
+                for memory in forgotten_memories(snapshot, contents.tombstones):
+                    self._known.append(_known(memory, is_hidden=True))
 
     def removed_from(self, passage: Passage) -> Passage:
         kept = [

@@ -158,8 +158,7 @@ def _retire(call: Call, pending: Pending) -> None:
     if memory.author:  # one key must not retire it for the whole team
         call.tell(f"It is the team's. To keep it out of a project: vault-tool mute {memory.id}")
     else:
-        vault = Vault(call.given_vault or memory.vault)
-        vault.invalidate(memory.id, "The owner retired it in a review.")
+        call.vault.invalidate(memory.id, "The owner retired it in a review.")
 
 
 def _read_key() -> str:

@@ -34,7 +34,7 @@ def forget(
         for memory_id in gone:
             call.vault.accept_lapse(memory_id)
 
-    lines = [f"Forgot {memory_id}" for memory_id in gone]
+    lines = [f"Forgot {memory_id}{origin_mark(memory)}" for memory_id in gone]
     lines.append(_STILL_IN_HISTORY)
     if kept:
         lines.append(f"Other versions of it are still in the vault: {', '.join(kept)}")

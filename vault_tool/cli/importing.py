@@ -11,6 +11,7 @@ import typer
 from vault_tool.cli.app import Call, DryRun, Reply, app, command, counted, group
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
+from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.vault import Vault
 from vault_tool.vault.results import ImportReport
 
@@ -142,6 +143,9 @@ def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
         f"{verb} from {report.source}: {report.added:,} added, {report.updated:,} updated, "
         f"{report.unchanged:,} unchanged, {report.retired:,} retired."
     ]
+    if report.vaults.keys() - {DEFAULT_VAULT}:
+        shares = [f"{count:,} in {name}" for name, count in report.vaults.items()]
+        lines.append(f"By vault: {', '.join(shares)}.")
     lines += _count_lines_by_reason("Ignored", report.ignored)
     by_project = [entry for entry in report.skipped if entry["code"] in _OF_A_WHOLE_PROJECT]
     lines += _count_lines_by_reason("Skipped", by_project)

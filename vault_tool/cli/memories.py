@@ -160,7 +160,7 @@ def edit(
             privacy=privacy,
             supersedes=supersedes or (),
         )
-    lines = [f"Saved {memory.id}{retired_mark(memory)}"]
+    lines = [f"Saved {memory.id}{origin_mark(memory)}{retired_mark(memory)}"]
     if privacy == SENSITIVE:
         lines += team_copy_lines(call, memory)
     return Reply(memory.to_json(), "\n".join(lines))
@@ -177,7 +177,7 @@ def invalidate(
     memory = call.vault.invalidate(id, reason)
     if call.can_ask:  # the owner did it in person, and need not be told of it later
         call.vault.accept_lapse(memory.id)
-    lines = [f"Retired {memory.id}", *team_copy_lines(call, memory)]
+    lines = [f"Retired {memory.id}{origin_mark(memory)}", *team_copy_lines(call, memory)]
     return Reply(memory.to_json(), "\n".join(lines))
 
 

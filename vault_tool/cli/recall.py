@@ -50,7 +50,7 @@ def search(
         bool, typer.Option("--explain", help="Show why each scored as it did.")
     ] = False,
 ) -> Reply:
-    """Search every project's memories. `recall` is another name for it.
+    """Search the memories of all projects in the vaults read here. `recall` is another name for it.
 
     Example: `vault-tool search "npm test fails" --as-of 2026-08-01`
     """

@@ -45,8 +45,8 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     if projects and ask:
         for_work = _ask_for_work_projects(call, sorted(projects))
         left_out = _ask_for_projects(call, "Leave out which?", sorted(projects))
-        chosen = {*for_work, *left_out}
-        if chosen and chosen <= projects.keys():  # picked from the list, so the rest was seen too
+        if left_out and not for_work and set(left_out) <= projects.keys():
+            # Each was picked from the list, so the user has seen the rest, and wants them.
             for_cli.accept_untraced()
     elif _has_several_owners(projects) and len(Vault.vaults()) == 1:
         call.tell("They have several owners. To keep work apart: vault-tool vaults add --help")
@@ -172,7 +172,10 @@ def _ask_for_work_projects(call: Call, scopes: list[str]) -> list[str]:
     """Offer a second vault to someone who has only one, and projects of several owners."""
     if call.given_vault or len(Vault.vaults()) > 1 or not _has_several_owners(scopes):
         return []
-    call.tell("They have several owners. Work can have a vault of its own, with its own remote.")
+    call.tell(
+        "They have several owners. Work can have a vault of its own, with its own remote.\n"
+        "A number picks one project. An owner's pattern also covers those that you clone later."
+    )
     return _ask_for_projects(call, "Which are work?", scopes)
 
 

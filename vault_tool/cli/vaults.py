@@ -16,7 +16,7 @@ from vault_tool.cli.app import (
     count_memories,
     group,
 )
-from vault_tool.vault import Vault
+from vault_tool.vault import Vault, for_agents_shell
 from vault_tool.vault.results import ListedVault, Share
 
 PANEL = "Several vaults"
@@ -64,6 +64,7 @@ def remove(call: Call, name: Name) -> Reply:
 
     Example: `vault-tool vaults remove work`
     """
+    for_agents_shell.refuse()
     removed = Vault.remove_vault(name)
     return Reply(removed.to_json(), "\n".join([f"Removed {name}.", *removed.notices]))
 

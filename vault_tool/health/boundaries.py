@@ -1,6 +1,6 @@
 """What `status` says about the boundaries between vaults."""
 
-from vault_tool.across_vaults.adding import misplaced
+from vault_tool.across_vaults.adding import is_catch_all, misplaced, unshared_patterns
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.homes import home_among, unmatched_patterns
@@ -10,6 +10,7 @@ from vault_tool.machine.routing import Router
 from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.sync.keeping_back import uncommitted_excluded
+from vault_tool.sync.moved_edits import waiting_edits
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
@@ -46,6 +47,19 @@ def idle_patterns(vaults: Workspaces) -> list[str]:
     return [f"the pattern {pattern} matches no project on this machine" for pattern in unmatched]
 
 
+def unshared_exclusions(router: Router) -> list[str]:
+    """Warn of the projects that a machine without their vault would put into the default one."""
+    warnings = []
+    for entry in router.in_use:
+        patterns = [each for each in unshared_patterns(router, entry) if not is_catch_all(each)]
+        if patterns:
+            warnings.append(
+                f"a machine without the vault {entry.name} would not leave out "
+                f"{', '.join(patterns)}. Fix: vault-tool vaults add {entry.name} {entry.root}"
+            )
+    return warnings
+
+
 def out_of_place(workspace: Workspace, snapshot: Snapshot) -> list[str]:
     """Warn of the text that a vault has, and should not have."""
     warnings = misplaced(workspace.router, snapshot)
@@ -54,6 +68,11 @@ def out_of_place(workspace: Workspace, snapshot: Snapshot) -> list[str]:
         warnings.append(
             f"{len(kept_back)} file(s) of excluded projects are kept off the remote, such as "
             f"{kept_back[0]}. Fix: vault-tool move, or vault-tool forget"
+        )
+    for file in waiting_edits(workspace.state):
+        warnings.append(
+            f"a change to {file.stem} waits for the vault that another machine has moved it to. "
+            f"Fix: add and sync that vault, or copy the change from {file} and delete that"
         )
     for path in workspace.tree.committed_snapshot().files:
         memory_id = id_in_path(path)

@@ -105,6 +105,9 @@ def _run(probe: Probe, workspace: Workspace) -> Check:
     try:
         return Check(probe.name, True, probe.look(workspace))
     except VaultError as error:
+        if error.code == "git":  # its usual fix is to run this very command
+            fix = f"git -C {workspace.root} fsck; or move the folder aside, and clone it again"
+            error = VaultError(error.code, error.message, fix)
         return Check.failed(probe.name, error)
     except OSError as error:
         fix = "check that file, and the free disk space"

@@ -61,9 +61,10 @@ def status_of_all(vaults: Workspaces) -> Status:
     first, *others = vaults.each(vaults.router.in_use, status)
     warnings = list(first.warnings)
     for name, error in vaults.problems.items():
-        warnings.append(f"the vault {name} cannot be used: {error.message}. Fix: {error.fix}")
+        warnings.append(f"{name}: {error.message}. Fix: {error.fix}")
     waiting, doubts = boundaries.waiting_notes(vaults.router)
     warnings += doubts + boundaries.idle_patterns(vaults)
+    warnings += boundaries.unshared_exclusions(vaults.router)
     return replace(first, warnings=warnings, waiting=waiting, others=others)
 
 

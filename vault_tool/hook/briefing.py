@@ -131,7 +131,7 @@ class _Briefing:
             for memory in newest_memories(
                 self._reader, lane, listing, scope, _MOST_READ_FROM_A_LISTING
             ):
-                if memory.is_team and lane != CURATED:  # a teammate's recap is not where we ended
+                if memory.is_only_a_teammates_word:
                     continue
                 if self._recall.asker.may_be_offered(memory) and self._recall.is_current(memory):
                     yield memory

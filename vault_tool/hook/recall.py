@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from vault_tool.errors import VaultError
-from vault_tool.hook.delivery import Message, handed_over
+from vault_tool.hook.delivery import Item, Message, handed_over
 from vault_tool.hook.request import SILENT, Answer, Request, for_the_user
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import VaultEntry
-from vault_tool.memory.audience import Audience
+from vault_tool.memory.audience import SENSITIVE, Audience
+from vault_tool.memory.ids import WITHHELD, ids_in, replace_ids
 from vault_tool.memory.policy import POLICY_FILE, read_switch
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.index.joined import read_indexes
@@ -60,7 +61,7 @@ class Recall:
 
     def is_current(self, memory: IndexedMemory) -> bool:
         """Whether the memory's file is as it was indexed. If not, ask for the background job."""
-        root = next(entry.root for entry in self.request.vaults if entry.name == memory.vault)
+        root = self._root_of(memory)
         if memory.matches_its_file(root):
             return True
         self.request.request_job(root)
@@ -68,6 +69,7 @@ class Recall:
 
     def hand_over(self, message: Message, *, held: bool = False) -> Message:
         """Record the message as given, unless the event is a canary, and return what to send."""
+        message = message._replace(items=list(map(self._without_hidden_ids, message.items)))
         if self.request.event.is_canary:
             return message
         return handed_over(message, self.conversation, self.request.event.name, held=held)
@@ -94,6 +96,19 @@ class Recall:
         except OSError:
             policy = b""
         return read_switch(policy, name)
+
+    def _without_hidden_ids(self, item: Item) -> Item:
+        """A note may mention a hidden one by its id, which spells out that one's title."""
+        if set(ids_in(item.entry.text)) <= {item.id}:
+            return item
+        record = LocalState.of_vault(self._root_of(item.choice.memory)).read(StateFile.HIDDEN)
+        hidden = {key for key, level in record.get("levels", {}).items() if level == SENSITIVE}
+        hidden.update(Path(path).name.partition(".")[0] for path in record.get("tombstones", {}))
+        text = replace_ids(item.entry.text, lambda memory_id: memory_id in hidden, WITHHELD)
+        return item._replace(entry=item.entry._replace(text=text))
+
+    def _root_of(self, memory: IndexedMemory) -> Path:
+        return next(entry.root for entry in self.request.vaults if entry.name == memory.vault)
 
     def _repair(self, vault: VaultEntry) -> bool:
         """Ask the background job to build a vault's index again. Return whether it is there now.

@@ -10,10 +10,11 @@ from vault_tool.importers.pipeline import import_notes
 from vault_tool.importers.report import ImportReport
 from vault_tool.machine.checkouts import known_checkouts
 from vault_tool.machine.patterns import matches
-from vault_tool.machine.projects import ProjectNames, project_at
+from vault_tool.machine.projects import ProjectNames, is_in_checkout, project_at
 from vault_tool.machine.routing import Router
 from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.display import Progress, no_progress
+from vault_tool.memory.scope import GLOBAL, is_local
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
@@ -26,14 +27,16 @@ def import_to_homes(
     dry_run: bool = False,
     progress: Progress = no_progress,
     heeds_other_vaults: bool = True,
+    place: ProjectNames | None = None,
 ) -> ImportReport:
     """Import each note into its home, if that is among the vaults in use.
 
     With ``heeds_other_vaults``, a note that another of the owner's vaults hides stays hidden.
+    ``place`` is the project where the import is run. It gets the notes that are in no checkout.
     """
     router = vaults.router
     router.require_own(router.in_use[0])
-    notes_by_vault = _share_out(router, found)
+    notes_by_vault = _share_out(router, found, place)
 
     def import_into(workspace: Workspace) -> None:
         notes = notes_by_vault[workspace.entry.name]
@@ -56,6 +59,8 @@ def import_to_homes(
                 found.report.skip(note.key, "waiting", vaults.problems[name].message)
             elif router.only and name != router.in_use[0].name:
                 found.report.ignore(note.key, f"it belongs to the vault {name}")
+            else:
+                found.report.vaults[name] = len(notes)
     return found.report
 
 
@@ -79,7 +84,7 @@ def unmatched_patterns(patterns: Iterable[str], projects: Iterable[ProjectNames]
     return [pattern for pattern in without_repeats(patterns) if not matches(pattern, names)]
 
 
-def _share_out(router: Router, found: Found) -> dict[str, list[Note]]:
+def _share_out(router: Router, found: Found, place: ProjectNames | None) -> dict[str, list[Note]]:
     """Return the notes for each vault, by its name. Report those that have no home."""
     groups: dict[tuple[Path, str], list[Note]] = defaultdict(list)
     for note in found.notes:
@@ -91,21 +96,26 @@ def _share_out(router: Router, found: Found) -> dict[str, list[Note]]:
             if notes[0].projects:
                 home = home_among(router, notes[0].projects)
             else:
-                home = _destination(router, folder, scope)
+                home = _destination(router, folder, scope, place)
         except VaultError as error:
-            if error.code not in ("excluded", "untraced"):
-                raise
+            code = error.code if error.code in ("excluded", "untraced") else "waiting"
             for note in notes:
-                found.report.skip(note.key, error.code, error.message)
+                found.report.skip(note.key, code, error.message)
         else:
             notes_by_vault[home.name] += notes
     return notes_by_vault
 
 
-def _destination(router: Router, folder: Path, scope: str) -> VaultEntry:
-    if not router.patterns:  # there is no need to look at the folder
+def _destination(
+    router: Router, folder: Path, scope: str, place: ProjectNames | None
+) -> VaultEntry:
+    if not router.has_patterns:  # there is no need to look at the folder
         return router.destination(ProjectNames(scope), scope)
-    return router.destination(project_at(folder, keep_record=False), scope)
+    home = router.destination(project_at(folder, keep_record=False), scope)
+    is_in_no_project = not is_in_checkout(folder) and (scope == GLOBAL or is_local(scope))
+    if place and is_in_no_project and home.is_at(router.known[0].root):
+        return router.destination(place, scope)
+    return home
 
 
 def _folder_of(note: Note) -> Path:

@@ -38,6 +38,8 @@ class Outcome(NamedTuple):
     """Why the step failed, if it has not succeeded since."""
     failures: int
     """How many times in a row the step has failed."""
+    needs_the_owner: bool
+    """Whether no retry can help, so that the user is told at once."""
     is_unfinished: bool
     """Whether the step is still running, or was killed."""
 
@@ -87,6 +89,7 @@ def recording_outcome(state: LocalState, step: str) -> Iterator[None]:
             "unfinished": False,
             "error": _problem_of(error)._asdict(),
             "failures": before.get("failures", 0) + 1,
+            "needs_the_owner": isinstance(error, VaultError) and error.code == "purged",
         }
         with suppress(OSError):
             state.write(StateFile.STEP_OUTCOME, before | failure, step)
@@ -103,6 +106,7 @@ def last_outcome(state: LocalState, step: str) -> Outcome:
         succeeded=saved.get("succeeded"),
         problem=problem,
         failures=saved.get("failures", 0),
+        needs_the_owner=bool(saved.get("needs_the_owner")),
         is_unfinished=bool(saved.get("unfinished")),
     )
 
@@ -119,6 +123,8 @@ def repeated_failure(state: LocalState) -> Problem | None:
     """Return the problem of the first step that keeps failing, to tell the user, or None."""
     for step in STEPS:
         outcome = last_outcome(state, step)
+        if outcome.problem and outcome.needs_the_owner:
+            return outcome.problem
         if outcome.problem and outcome.failures >= _FAILURES_BEFORE_TELLING_USER:
             why = first_line(outcome.problem.message).removesuffix(" Git said:")
             message = f"{step} has failed {outcome.failures} times in a row: {why}"

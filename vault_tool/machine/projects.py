@@ -118,16 +118,22 @@ def _remotes_of(checkout: Path) -> list[str]:
 
 def _around(root: Path) -> list[str]:
     """Return the names of the checkouts that hold this one, or that it was cloned from."""
-    names = []
+    related = []
     for parent in root.parents:
         if parent == Path.home():
             break
-        names += _remotes_of(parent)
-
+        if _git_dir(parent):
+            related.append(parent)
     git_dir = _git_dir(root)
     for origin in folders_cloned_from(git_dir) if git_dir else []:
-        checkout = origin.parent if origin.name == ".git" else origin
-        names += [str(checkout), *_remotes_of(checkout)]
+        related.append(origin.parent if origin.name == ".git" else origin)
+
+    names = []
+    for folder in related:
+        names += [str(folder), *_remotes_of(folder)]
+        for checkout in known_checkouts():
+            if str(folder) in checkout.names + checkout.former_names:
+                names += checkout.names + checkout.former_names
     return names
 
 

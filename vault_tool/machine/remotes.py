@@ -63,12 +63,15 @@ def scopes_of_all_remotes(git_dir: Path) -> list[str]:
 
 
 def folders_cloned_from(git_dir: Path) -> list[Path]:
-    """Return the remotes that are folders on this machine, as after `git clone ../app`."""
+    """Return the remotes that are folders on this machine, as after `git clone ../app`.
+
+    Such a folder may have been moved since.
+    """
     folders = []
     for setting in _git_settings(git_dir / "config"):
         if setting.section == "remote" and setting.key == "url":
             path = os.path.expanduser(setting.value.removeprefix("file://"))
-            if os.path.isdir(git_dir.parent / path):
+            if not split_remote(path):
                 folders.append(Path(os.path.normpath(git_dir.parent / path)))
     return folders
 

@@ -47,13 +47,25 @@ class Router:
         return [entry for entry in self.known if not entry.is_team]
 
     @property
+    def exclusions(self) -> list[str]:
+        """The patterns of `exclude`, in the settings and in the default vault."""
+        exclusions = list(self.config.exclude)
+        if self._is_readable(self.known[0]):
+            exclusions += self._policy(self.known[0]).exclude
+        return exclusions
+
+    @property
     def patterns(self) -> list[str]:
         """Every pattern that keeps a project out of the default vault."""
-        patterns = list(self.config.exclude)
+        patterns = self.exclusions
         for entry in self.own:
             patterns += entry.projects
-        patterns += self._policy(self.known[0]).exclude
         return patterns
+
+    @property
+    def has_patterns(self) -> bool:
+        """Whether it matters which project a note is from. An unreadable policy may have some."""
+        return bool(self.patterns) or not self._is_readable(self.known[0])
 
     @property
     def first_present(self) -> VaultEntry:
@@ -167,12 +179,17 @@ class Router:
             is_overruled = any(covers(pattern, own) for own in own_patterns)
             if matches(pattern, names) and not is_overruled:
                 return f"to change that, remove {pattern!r} from `exclude` in {config_file()}"
+        policy_file = entry.root / POLICY_FILE
         for pattern in self._policy(entry).exclude:
-            if matches(pattern, names):
-                return (
-                    f"give it a vault: vault-tool vaults add NAME PATH --projects {pattern!r}; "
-                    f"or remove that from `exclude` in {entry.root / POLICY_FILE}"
-                )
+            if not matches(pattern, names):
+                continue
+            home = self.matching_home(project)
+            if not home.is_at(entry.root):
+                return f"use its own vault: --vault {home.name}"
+            return (
+                "add its vault: vault-tool vaults add NAME PATH --remote URL "
+                f"--projects {pattern!r}; or take it out of `exclude` in {policy_file}"
+            )
         return None
 
     def _names_of(self, project: ProjectNames) -> list[str]:

@@ -75,6 +75,8 @@ class StateFile(Enum):
     """Hand edits to files that a sync has since changed, and the version where each began."""
     RESCUED = "rescued", Lock.VAULT, IfDeleted.LOSES_WORK
     """Edits that had no place after a half-done `git pull` was undone, or after a purge."""
+    MOVED_EDITS = "moved-edits", Lock.VAULT, IfDeleted.LOSES_WORK
+    """Changes to memories that another machine was moving, until their new vault has them."""
     EDITOR_DRAFTS = "edits", None, IfDeleted.LOSES_WORK
     """The text that is open in an editor, or that a rule refused."""
 
@@ -109,6 +111,8 @@ class StateFile(Enum):
     """The lapses that the owner has been told of."""
     RECENT_WRITES = "written.json", Lock.VAULT, IfDeleted.FORGOTTEN
     """When memories were written here, so that a turn's new rules can be offered for approval."""
+    ORIGINS = "origins.json", Lock.VAULT, IfDeleted.FORGOTTEN
+    """Where memories with another scope were written, in case that project proves excluded."""
     LAST_IMPORTED = "imports.sqlite", Lock.IMPORT, IfDeleted.FORGOTTEN
     """Each source as it was last imported. Without it, the next change to one is a conflict."""
     COLLECTIONS = "collections.json", None, IfDeleted.FORGOTTEN

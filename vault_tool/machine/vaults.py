@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config, config_dir, load_config
-from vault_tool.machine.files import write_file
+from vault_tool.machine.files import read_text, write_file
 from vault_tool.machine.patterns import with_tilde
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.policy import POLICY_FILE
@@ -52,7 +52,9 @@ def other_vaults() -> list[VaultEntry]:
         tables = tomllib.loads(decode(path.read_bytes()))
         return [_entry(name, table) for name, table in tables.items()]
     except (ValueError, OSError) as error:
-        fix = "correct that file; a Windows path needs 'single quotes'"
+        fix = "correct that file"
+        if "\\" in read_text(path):
+            fix += "; a Windows path needs 'single quotes'"
         raise VaultError("config", f"{path}: {error}", fix) from None
 
 

@@ -67,7 +67,7 @@ def serve(root: str | Path | None, project: str | None = None) -> None:
     given = folder_of_option(project)
     started_in = for_agents.clients_project()
     server = _Server(given, started_in)
-    tools = Tools(root, best_guess=given or started_in)
+    tools = Tools(root, best_guess=given or started_in, started_in=None if given else started_in)
     for name in _READING_TOOLS + _WRITING_TOOLS:
         hints = ToolAnnotations(
             read_only_hint=name in _READING_TOOLS, destructive_hint=False, open_world_hint=False

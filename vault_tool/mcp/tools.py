@@ -9,7 +9,7 @@ from vault_tool.mcp.project import folder_of_argument
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import defuse_tags, framed_within
-from vault_tool.memory.scope import GLOBAL, checked_scope
+from vault_tool.memory.scope import checked_scope
 from vault_tool.vault import Vault, for_agents
 from vault_tool.vault.recall import LONGEST_QUERY
 from vault_tool.vault.results import Remembered
@@ -22,8 +22,17 @@ _MEMORIES_PER_PAGE = 25
 class Tools:
     """The agent reads each method's docstring and signature, so they are part of the interface."""
 
-    def __init__(self, root: str | Path | None, best_guess: Path | None = None) -> None:
-        """``best_guess`` is the folder for a call with no `project`. None is the process's own."""
+    def __init__(
+        self,
+        root: str | Path | None,
+        best_guess: Path | None = None,
+        started_in: Path | None = None,
+    ) -> None:
+        """``best_guess`` is the folder for a call with no `project`. None is the process's own.
+
+        ``started_in`` is the folder of the conversation, if that is certain.
+        """
+        self._started_in = started_in
         self._root = root
         self._best_guess = best_guess
 
@@ -141,12 +150,13 @@ class Tools:
     def _vault_to_write(self, project: str, scope: str | None = None) -> Vault:
         """Refuse to guess the project where a wrong guess could carry a note across a boundary."""
         vault = self._vault(project)
-        if project or (scope and checked_scope(scope) != GLOBAL):
-            return vault
-        if for_agents.has_boundaries(vault):
+        scope = checked_scope(scope) if scope else None
+        if not project and not for_agents.is_safe_without_a_project(vault, scope):
             message = "nothing was written, because it is not clear which project you work in"
             fix = "call it again with `project`, the absolute path of the folder that you work in"
             raise VaultError("no_project", message, fix)
+        if project and self._started_in:
+            for_agents.require_same_side(vault, self._started_in)
         return vault
 
 

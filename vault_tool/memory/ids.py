@@ -13,6 +13,9 @@ HASH_LENGTH = 12
 PURGED_PREFIX = "purged--"
 PURGED = "(purged)"
 """What stands in a text where the id or the title of a purged memory was."""
+WITHHELD = "(withheld)"
+"""What stands where the id of a hidden memory was."""
+
 _ID_IN_TEXT = r"(?<![a-z0-9-])[a-z0-9-]{1,40}-[a-z2-7]{12}\b"
 
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")

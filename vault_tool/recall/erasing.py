@@ -30,6 +30,7 @@ _TABLES = (
     StateFile.LAPSED,
     StateFile.LAPSES_TOLD,
     StateFile.RECENT_WRITES,
+    StateFile.ORIGINS,
     StateFile.DIGESTED,
     StateFile.CUES_UNANSWERED,
     StateFile.STEP_OUTCOME,
@@ -54,9 +55,10 @@ def erase_forgotten(state: LocalState, snapshot: Snapshot) -> None:
         _erase_imported(state, contents)
         if state.has(StateFile.NEIGHBOURS):
             keep_only_terms(state, read_index(state, lambda reader: reader.all_terms()))
-        for draft in state.path(StateFile.EDITOR_DRAFTS).glob("*.md"):
-            if contents.was_purged(draft.stem):
-                draft.unlink()
+        for folder in (StateFile.EDITOR_DRAFTS, StateFile.MOVED_EDITS):
+            for draft in state.path(folder).glob("*"):
+                if contents.was_purged(draft.stem):
+                    draft.unlink()
         if contents.purge_tombstones():
             _erase_from_table(revocations_file(snapshot.git.git_dir), contents)
         erase_from_logs(state, contents)

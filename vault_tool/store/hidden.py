@@ -1,10 +1,11 @@
 """Keeps hidden what was made stricter or was forgotten, whatever version of a file comes back.
 
 An old checkout, a revert or an editor's old buffer brings back a file as it was before. So each
-machine keeps a record of what it has seen hidden, outside git. Only the tool's own commits, such as
-that of `edit --privacy`, take a memory off that record.
+machine keeps a record of what it has seen hidden, outside git. Only the command `edit`, on any
+machine, takes a memory off that record.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,15 +44,19 @@ class Hidden(NamedTuple):
                     tombstones[path] = snapshot.read(path).decode(errors="replace")
         return Hidden(levels, tombstones)
 
-    def after_commit(self, before: Snapshot, after: Snapshot) -> "Hidden":
-        """Follow one of the tool's own commits, which may make a memory more open again."""
+    def after_commit(
+        self, before: Snapshot, after: Snapshot, was_edited: Callable[[str], bool]
+    ) -> "Hidden":
+        """Follow a commit or a pull. Only a memory that ``was_edited`` can become more open."""
         levels = dict(self.levels)
         for path in after.paths_differing_from(before):
             old = before.contents.memories.get(id_in_path(path))
             new = after.contents.memories.get(id_in_path(path))
             if new is None or kind_of(path) != "memory":
                 continue
-            if new.id in levels or (old and is_stricter(new.privacy, old.privacy)):
+            least = levels.get(new.id) or (old or new).privacy
+            is_opened = new.id in levels and is_stricter(least, new.privacy) and was_edited(new.id)
+            if is_opened or is_stricter(new.privacy, least):
                 levels[new.id] = new.privacy
         return Hidden(levels, self.tombstones).with_those_of(after).without_forgotten(after)
 

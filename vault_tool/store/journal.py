@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -136,9 +137,15 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
             del unmerged[path]
     tree.save_unmerged_edits(unmerged)
     _update_staging_area(tree, moves)
-    Hidden.load(tree.state).after_commit(tree.snapshot_at(old), tree.snapshot_at(new)).save(
-        tree.state
-    )
+    was_edited = partial(_was_edited, tree, old, new)
+    hidden = Hidden.load(tree.state)
+    hidden.after_commit(tree.snapshot_at(old), tree.snapshot_at(new), was_edited).save(tree.state)
+
+
+def _was_edited(tree: WorkTree, old: str | None, new: str, memory_id: str) -> bool:
+    """Whether the command `edit` made one of these commits, and not a revert or a hand edit."""
+    marks = ("--all-match", f"--grep=^Edit {memory_id}$", "--grep=^Machine: ")
+    return bool(tree.git.run("rev-list", *marks, new, "--not", *filter(None, [old])))
 
 
 def _put_in_place(tree: WorkTree, move: _FileMove, new_files: Path) -> None:

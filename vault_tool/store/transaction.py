@@ -43,8 +43,6 @@ class Transaction:
         self.now = tree.clock()
         self.message = "Update the vault"
         self.changes: Changes = {}
-        self.shares_records = False
-        """Whether, in a team vault, the records among the changes are for the whole team."""
         self._parent = tree.head()
         self._committed = tree.snapshot_at(self._parent)
         self._working = tree.working_snapshot()
@@ -161,7 +159,7 @@ class Transaction:
                 message = f"this would overwrite a file that needs mending first:\n{fault}"
                 raise VaultError("invalid", message, "vault-tool check")
         changes = self.changes
-        if self.view.is_team and not self.shares_records:
+        if self.view.is_team:
             changes = team.keep_own_records(self.tree, changes)
         target = self._committed.with_changes(changes)
         faults = new_faults(target.contents, self._committed.contents)

@@ -45,14 +45,18 @@ def has_purge_to_follow(tree: WorkTree, tip: str, seen: str | None) -> bool:
     return (is_rewritten and is_news) or bool(outgoing_purged(tree, head, [tip]))
 
 
-def follow_purge(tree: WorkTree, tip: str, base: str | None) -> list[str]:
+def follow_purge(
+    tree: WorkTree, tip: str, base: str | None, *, is_own_purge: bool = False
+) -> list[str]:
     """Put what was done here since ``base`` on top of ``tip``. Needs the vault lock.
 
-    Return what the owner has to be told.
+    Return what the owner has to be told. The machine that purges keeps nothing of those memories.
     """
     head = tree.head()
     theirs, working = tree.snapshot_at(tip), tree.working_snapshot()
     work = _own_work(tree.snapshot_at(base), working, theirs)
+    if is_own_purge:
+        work = _OwnWork(work.ids, [], [])
     notices = []
     if work.lines:
         file = tree.state.path(StateFile.RESCUED) / f"{int(time.time())}-{tip[:8]}.md"
@@ -111,7 +115,7 @@ def _own_work(base: Snapshot, working: Snapshot, theirs: Snapshot) -> _OwnWork:
     for memory in working.memories(sorted(contents.memories_among(ids))):
         lines = [line for line in memory.body.split("\n") if line.strip()]
         new_lines = [line for line in lines if line.strip() not in known_lines]
-        alone = with_derived_id(replace(memory, supersedes=()))
+        alone = _standing_alone(memory, known)
         has_own_title = title_key(memory.title) not in known_titles
         is_id_free = purged_id(alone.id) not in theirs.contents and alone.id not in theirs.contents
         if memory.live and has_own_title and is_id_free and new_lines == lines:
@@ -119,6 +123,15 @@ def _own_work(base: Snapshot, working: Snapshot, theirs: Snapshot) -> _OwnWork:
         else:
             work.lines.extend(new_lines)
     return work
+
+
+def _standing_alone(memory: Memory, purged: list[Memory]) -> Memory:
+    """Return a successor without its predecessors, and without the fields that it had from them."""
+    for old in purged:
+        if memory.description == old.description:
+            memory = replace(memory, description=None)
+        memory = replace(memory, tags=tuple(tag for tag in memory.tags if tag not in old.tags))
+    return with_derived_id(replace(memory, supersedes=(), aliases=(), extra={}))
 
 
 def _without(snapshot: Snapshot, ids: set[str], theirs: Snapshot) -> Snapshot:

@@ -26,6 +26,7 @@ from vault_tool.sync.after_purge import delete_old_history, follow_purge, has_pu
 from vault_tool.sync.forks import settle_forks
 from vault_tool.sync.keeping_back import keep_back_excluded, uncommitted_excluded
 from vault_tool.sync.merge import merge_vaults
+from vault_tool.sync.moved_edits import set_aside_edits_of_moved
 from vault_tool.sync.publishing import publish
 from vault_tool.sync.remote import Remote, remote_url
 from vault_tool.sync.secrets import allow_old_false_alarms
@@ -142,6 +143,7 @@ def pull(
         else:
             report.pulled += merge_in(tree, tip, seen)
             remote.mark_seen(tip)
+            report.kept_hidden += hide_again(tree)
         keep_back_excluded(tree, config, tip)
     return tip
 
@@ -186,6 +188,8 @@ def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
     if faults:
         message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
         raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
+    if base and ours and base not in tips:
+        set_aside_edits_of_moved(tree, base, ours, theirs)
     parents = [tip for tip in tips if tip != base] or [theirs]
     if len(parents) == 1 and merged.files == tree.snapshot_at(parents[0]).files:
         new = parents[0]  # one side has all of the other, so no merge commit is needed

@@ -7,7 +7,7 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config
 from vault_tool.machine.processes import clean_environment
-from vault_tool.memory.layout import Changes
+from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.scope import split_remote
 from vault_tool.memory.times import Clock
@@ -68,7 +68,7 @@ def init(
             options = [f"--initial-branch={BRANCH}", "--object-format=sha1"]
             command = ["git", "init", "--quiet", *options]
             subprocess.run(command, cwd=root, env=clean_environment(), check=True)
-        _set_up(WorkTree(root, clock), url, config, _first_files(for_team))
+        _set_up(WorkTree(root, clock), url, config, for_team)
     except VaultError:
         if is_new_folder:
             shutil.rmtree(root, ignore_errors=True)
@@ -82,7 +82,7 @@ def _holds_other_things(root: Path) -> bool:
     return has_visible_files and not (root / POLICY_FILE).exists()
 
 
-def _set_up(tree: WorkTree, url: str | None, config: Config, first_files: dict[str, bytes]) -> None:
+def _set_up(tree: WorkTree, url: str | None, config: Config, for_team: bool) -> None:
     with exclusive(tree):
         head = tree.head()
         if head and POLICY_FILE not in tree.snapshot_at(head).files:
@@ -92,17 +92,18 @@ def _set_up(tree: WorkTree, url: str | None, config: Config, first_files: dict[s
             tree.git.run("symbolic-ref", "HEAD", f"refs/heads/{BRANCH}")
             url = url or remote_url(tree)
         if url:
-            tip = _connect(tree, url, config)
+            tip = _connect(tree, url, config, for_team)
             if tip and not head:
                 merge_in(tree, tip)
         if not tree.head():
             # A file that the folder has already stays as it is.
-            files: Changes = {path: tree.read(path) or data for path, data in first_files.items()}
+            first = _first_files(for_team)
+            files: Changes = {path: tree.read(path) or data for path, data in first.items()}
             commit(tree, None, tree.empty_snapshot.with_changes(files), "Create the vault", seen={})
         githooks.install(tree)
 
 
-def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
+def _connect(tree: WorkTree, url: str, config: Config, for_team: bool) -> str | None:
     """Make ``url`` the remote, and return its tip, or None if the remote is empty.
 
     If the fetch fails, the previous remote is put back, and VaultError is raised.
@@ -116,6 +117,8 @@ def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
     remote = Remote(tree, url, config.sync_timeout)
     try:
         tip = remote.fetch()
+        if url != previous and (for_team or tree.snapshot_at(tip).policy.team):
+            _require_nothing_private(tree, tip)
     except VaultError as error:
         if previous:
             tree.git.run("remote", "set-url", "origin", previous)
@@ -128,6 +131,18 @@ def _connect(tree: WorkTree, url: str, config: Config) -> str | None:
     if tip and not remote.last_seen():
         remote.mark_seen(tip)
     return tip
+
+
+def _require_nothing_private(tree: WorkTree, tip: str | None) -> None:
+    """Refuse a team's remote for a vault of the owner's own, since a sync would push all of it."""
+    head = tree.head()
+    if not head or tree.is_team:
+        return
+    paths = [file.path for file in tree.git.files_written_by(head, "--not", *filter(None, [tip]))]
+    paths += tree.working_snapshot().paths_differing_from(tree.snapshot_at(head))
+    if any(kind_of(path) == "memory" for path in paths):
+        message = f"{tree.root} has memories of your own, and the team would get them all"
+        raise VaultError("team_vault", message, "give the team vault a new folder, and then share")
 
 
 def _first_files(for_team: bool) -> dict[str, bytes]:

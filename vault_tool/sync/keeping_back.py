@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from vault_tool.machine.config import Config
 from vault_tool.machine.routing import Router
+from vault_tool.machine.state import StateFile
 from vault_tool.machine.vaults import entry_at
 from vault_tool.memory.layout import Changes, id_in_path, kind_of, purge_tombstone
 from vault_tool.memory.outline import Outline
@@ -69,11 +70,13 @@ def _new_and_excluded(
 ) -> set[str]:
     """Return the ids of the excluded memories whose text ``known`` does not have."""
     is_excluded = cache(partial(Router(config, tree.root).refuses, entry_at(tree.root)))
+    origins = tree.state.read(StateFile.ORIGINS)
     ids = set()
     for outline in outlines:
         old = known.contents.memories.get(outline.id)
         is_new_text = old is None or old.text_hash != outline.text_hash
-        if is_new_text and is_excluded(outline.scope):
+        projects = outline.scope, origins.get(outline.id, outline.scope)
+        if is_new_text and any(map(is_excluded, projects)):
             ids.add(outline.id)
     return ids
 

@@ -44,7 +44,7 @@ def publish(
             if not can_be_reviewed or error.code not in ("rejected", "access"):
                 raise
     pushed, said = _push(tree, remote, commit, tip, review_branch)
-    return Published(pushed, review_branch, _pull_request_address(remote, review_branch, said))
+    return Published(pushed, review_branch, pull_request_address(remote, review_branch, said))
 
 
 def refuse_secrets(tree: WorkTree, commit: str, tip: str | None) -> None:
@@ -68,7 +68,7 @@ def _push(
     return commit, remote.push(commit, branch=branch)
 
 
-def _pull_request_address(remote: Remote, branch: str, said: str) -> str:
+def pull_request_address(remote: Remote, branch: str, said: str = "") -> str:
     """Return the page that the server offered, or else the one that such a host usually has.
 
     For a remote that is a folder there is no page, so this names the remote and the branch.

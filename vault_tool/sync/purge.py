@@ -60,8 +60,10 @@ class Past:
 
     def with_all_versions(self, ids: Collection[str]) -> set[str]:
         """Add the earlier versions, and then every memory that supersedes one, as it names it."""
-        found = _reachable(_reachable(ids, self._predecessors), self._successors)
-        return found & self.scopes.keys()
+        return self.with_later_versions(_reachable(ids, self._predecessors))
+
+    def with_later_versions(self, ids: Collection[str]) -> set[str]:
+        return _reachable(ids, self._successors) & self.scopes.keys()
 
     def texts_of(self, ids: Collection[str]) -> list[Memory]:
         """Return every text that these memories have had, the latest first."""
@@ -89,7 +91,7 @@ class Past:
 def purge(
     tree: WorkTree, config: Config, ids: Collection[str], scope: str | None
 ) -> tuple[set[str], list[str]]:
-    """Purge memories with all their versions. Needs the sync lock.
+    """Purge the memories with these ids. Needs the sync lock.
 
     The remote may have later versions, or more memories of the project ``scope``, and those go too.
     Return all the ids, and what the owner has to be told.
@@ -105,8 +107,10 @@ def purge(
             on_the_remote = _refs_of_the_remote(tree)
         with exclusive(tree):
             past = Past(tree)
-            all_ids = past.with_all_versions({*ids, *past.ids_in_project(scope)})
-            notices = _rewrite_and_push(tree, remote, on_the_remote, past, all_ids)
+            all_ids = past.with_later_versions({*ids, *past.ids_in_project(scope)})
+            notices = []
+            if all_ids:  # the pull may have dropped them, if they were never pushed
+                notices = _rewrite_and_push(tree, remote, on_the_remote, past, all_ids)
     finally:
         delete_refs_under(tree, REMOTE_TAGS)
     with exclusive(tree):
@@ -119,6 +123,8 @@ def _rewrite_and_push(
     head = tree.git.run("rev-parse", "HEAD")
     texts = past.texts_of(ids)
     paths = {file.path for file in past.files_of(ids)}
+    if tree.is_team:  # what waits for review must not reach the team's `main` with the purge
+        head = on_the_remote.get(_MAIN, head)
     titles = {memory.title for memory in texts}
     with rewritten(tree, on_the_remote | {_MAIN: head}, paths, ids, titles) as new:
         target = tree.snapshot_at(new[_MAIN]).with_changes(_tombstones(tree, ids, texts))
@@ -130,7 +136,7 @@ def _rewrite_and_push(
                 new[_MAIN] = signed(tree, remote, new[_MAIN], tip)
             changed = {ref: oid for ref, oid in new.items() if oid != on_the_remote.get(ref)}
             _force_push(remote, on_the_remote, changed)
-        notices = follow_purge(tree, new[_MAIN], base=head)
+        notices = follow_purge(tree, new[_MAIN], base=head, is_own_purge=True)
         if remote:
             remote.mark_seen(new[_MAIN])
     return notices

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from vault_tool.approval import pairing, review, trust
 from vault_tool.approval.review import Pending, Review
@@ -11,6 +12,7 @@ from vault_tool.memory.signatures import approval_hash
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.cues.records import cues_of, pin_cues
 from vault_tool.store.snapshot import Snapshot
+from vault_tool.store.transaction import Transaction
 from vault_tool.vault.base import optional_scope
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
@@ -25,7 +27,7 @@ class ApprovalMethods(Showing):
         unpaired = 0
         for snapshot in vaults.snapshots(self._in_sight(vaults)):
             found = review.review(snapshot, optional_scope(scope), self._audience)
-            waiting += [_with_cues(snapshot, pending) for pending in found.waiting]
+            waiting += [self._with_cues(snapshot, pending) for pending in found.waiting]
             lapsed |= found.lapsed
             unpaired += found.unpaired
         return Review(waiting, lapsed, unpaired)
@@ -37,7 +39,7 @@ class ApprovalMethods(Showing):
         if not snapshot.contents.is_live(memory_id):
             fix = f"vault-tool restore {memory_id}"
             raise VaultError("retired", f"{memory_id} is retired", fix)
-        return _with_cues(snapshot, review.pending(snapshot, memory_id))
+        return self._with_cues(snapshot, review.pending(snapshot, memory_id))
 
     def trust(self, memories: Iterable[Memory]) -> Sequence[str]:
         """Approve the exact text that the owner has read. Return the ids that were approved.
@@ -54,10 +56,7 @@ class ApprovalMethods(Showing):
                     shown[memory.id] = approval_hash(memory)
             if shown:
                 with vaults.open(entry).writing() as transaction:
-                    ids = trust.trust(transaction, shown)
-                    if transaction.view.is_team:
-                        pin_cues(transaction, ids)
-                approved += ids
+                    approved += self._trust_in(transaction, shown)
         return approved
 
     def untrust(self, id: str) -> str:
@@ -101,9 +100,28 @@ class ApprovalMethods(Showing):
                     return vaults.open(vaults.router.named(snapshot.vault))
         return self._holder_of(id)
 
+    @cached_property
+    def _commands_shown(self) -> dict[str, list[str]]:
+        """The commands that each team note held, when it was last given out to be read."""
+        return {}
 
-def _with_cues(snapshot: Snapshot, pending: Pending) -> Pending:
-    """Add the commands that a team's note would hold, since a teammate has chosen them."""
-    if not snapshot.is_team:
-        return pending
-    return replace(pending, holds=tuple(cues_of(snapshot, pending.memory.id).commands))
+    def _with_cues(self, snapshot: Snapshot, pending: Pending) -> Pending:
+        """Add the commands that a team's note would hold, since a teammate has chosen them."""
+        if not snapshot.is_team:
+            return pending
+        commands = cues_of(snapshot, pending.memory.id).commands
+        self._commands_shown[pending.memory.id] = commands
+        return replace(pending, holds=tuple(commands))
+
+    def _trust_in(self, transaction: Transaction, shown: dict[str, str]) -> list[str]:
+        if not transaction.view.is_team:
+            return trust.trust(transaction, shown)
+        self._require_owner_in_person()
+        unchanged = {}
+        for memory_id in transaction.contents.live_among(shown):
+            commands = cues_of(transaction.view, memory_id).commands
+            if commands == self._commands_shown.get(memory_id, commands):
+                unchanged[memory_id] = shown[memory_id]
+        ids = trust.trust(transaction, unchanged)
+        pin_cues(transaction, ids)
+        return ids

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from vault_tool.errors import VaultError
@@ -86,14 +87,25 @@ class VaultBase:
         """Allow what cannot be taken back, or carries notes across a boundary."""
         self._require_owner()
         if self._audience is not Audience.OWNER:
-            message = "this is for the owner, and this shell is marked as an agent's"
-            raise VaultError("owner_only", message, "ask the owner to run it in a terminal")
+            raise in_an_agents_shell()
 
-    def _require_own_or_owner(self, workspace: Workspace) -> None:
-        """An agent's change to a team's note would reach the team, without the owner's `share`."""
-        if self._audience is not Audience.OWNER and workspace.tree.is_team:
-            message = f"that memory is the team's, in the vault {workspace.entry.name}"
+    def _require_meant_for_a_team(self, workspace: Workspace, id: str) -> None:
+        """A change to a team's note reaches the team, so it must be the owner's, and no mix-up."""
+        if not workspace.tree.is_team:
+            return
+        message = f"that memory is the team's, in the vault {workspace.entry.name}"
+        if self._audience is not Audience.OWNER:
             raise VaultError("team_vault", message, "remember what is true now, and tell the user")
+        if self._only:
+            return
+
+        vaults = self._vaults()
+        own = vaults.snapshots_that_work(vaults.router.own)
+        ids = ids_starting_with(workspace.snapshot().contents, id, self._audience)
+        was_the_owners = any(each.contents.tombstone_of(one) for each, one in product(own, ids))
+        if was_the_owners or vaults.problems:
+            fix = f"if you mean the team's copy, add: --vault {workspace.entry.name}"
+            raise VaultError("team_vault", message, fix)
 
     # Which vaults.
 
@@ -150,7 +162,8 @@ class VaultBase:
     def _holder_of(self, id: str) -> Workspace:
         """Return the vault that has the memory whose id starts so, or else the one to report that.
 
-        The current project's vaults are looked at first.
+        A shared copy can have its original's id, so the owner's own vaults come before any team's.
+        Among those, the current project's come first.
         """
         vaults = self._vaults()
         if len(vaults.router.in_use) == 1:
@@ -159,7 +172,8 @@ class VaultBase:
         here = self._read_here(vaults)
         elsewhere = [entry for entry in self._in_sight(vaults) if entry not in here]
         looked_at: list[Snapshot] = []
-        for entries in (here, elsewhere):
+        for is_team, group in product((False, True), (here, elsewhere)):
+            entries = [entry for entry in group if entry.is_team == is_team]
             snapshots = vaults.snapshots_that_work(entries)
             holder = self._holder_among(snapshots, id)
             if holder:
@@ -192,7 +206,7 @@ class VaultBase:
 
     def _holder_to_change(self, id: str) -> Workspace:
         workspace = self._owners_holder_of(id)
-        self._require_own_or_owner(workspace)
+        self._require_meant_for_a_team(workspace, id)
         return workspace
 
     def _open_tree(self, root: Path) -> WorkTree:
@@ -222,7 +236,21 @@ class VaultBase:
     def _may_write_here_to(self, workspace: Workspace) -> bool:
         """Whether words from the current project may go into this vault."""
         router = self._vaults().router
-        return not router.patterns or router.may_write_from(self._project(), workspace.entry)
+        return not router.has_patterns or router.may_write_from(self._project(), workspace.entry)
+
+    def _require_no_boundary_before(self, workspace: Workspace) -> None:
+        if not self._may_write_here_to(workspace):
+            message = (
+                f"that memory is in the vault {workspace.entry.name}, "
+                "which takes no text from this project"
+            )
+            fix = "change it from another folder, or remember a new one here"
+            raise VaultError("excluded", message, fix)
+
+
+def in_an_agents_shell() -> VaultError:
+    message = "this is for the owner, and this shell is marked as an agent's"
+    return VaultError("owner_only", message, "ask the owner to run it in a terminal")
 
 
 def all_vaults_of_the_machine() -> Workspaces:

@@ -35,7 +35,10 @@ class CueMethods(Showing):
     ) -> Cues:
         """Set cues as the owner. Each argument given replaces its kind of cue; the rest stay."""
         cues = stated_cues(applies, prompts=prompts, commands=commands, paths=paths)
-        with self._owners_holder_of(id).writing() as transaction:
+        workspace = self._owners_holder_of(id)
+        if self._audience is not Audience.OWNER and not workspace.tree.is_team:
+            self._require_no_boundary_before(workspace)
+        with workspace.writing() as transaction:
             memory_id = self._find(transaction.contents, id)
             editing.set_cues(transaction, memory_id, cues)
         return self.cues(memory_id)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from vault_tool.approval import offers, trust
 from vault_tool.approval.offers import Offer
 from vault_tool.clients import registry
+from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.projects import project_at
 from vault_tool.machine.recent_writes import written_since
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.frame import PickPassage
@@ -68,9 +70,29 @@ def clients_project() -> Path | None:
     return folder
 
 
-def has_boundaries(vault: Vault) -> bool:
-    """Whether the settings keep some project's notes out, so that a write must know its project."""
-    return bool(vault._vaults().router.patterns)
+def is_safe_without_a_project(vault: Vault, scope: str | None) -> bool:
+    """Whether a write cannot go to the wrong vault, although the agent's project is not known.
+
+    An agent may spell a scope in any way, so it has to be a whole address, or a known checkout's.
+    """
+    router = vault._vaults().router
+    if not router.has_patterns:
+        return True
+    if not scope:
+        return False
+    has_a_host = "." in scope.partition("/")[0]
+    return has_a_host or bool(router.project_named(scope).names)
+
+
+def require_same_side(vault: Vault, started_in: Path) -> None:
+    """Refuse a write for a project whose vault takes no text from the conversation's project."""
+    router = vault._vaults().router
+    if not router.has_patterns:
+        return
+    home = router.read_in(vault._project())[0]
+    if not router.may_write_from(project_at(started_in), home):
+        message = f"this conversation is in {started_in}, whose notes the vault {home.name} refuses"
+        raise VaultError("excluded", message, "leave out `project`, or start a conversation there")
 
 
 def offer_new_rules(vault: Vault, conversation: Conversation, sources: Collection[str]) -> Offer:

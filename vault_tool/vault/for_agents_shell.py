@@ -6,9 +6,9 @@ from pathlib import Path
 from vault_tool.clients.registry import is_in_agents_shell
 from vault_tool.errors import VaultError
 from vault_tool.memory.audience import Audience
-from vault_tool.memory.ids import ids_in, replace_ids
+from vault_tool.memory.ids import WITHHELD, ids_in, replace_ids
 from vault_tool.vault import Vault
-from vault_tool.vault.showing import WITHHELD
+from vault_tool.vault.base import in_an_agents_shell
 
 
 def open_vault(path: Path | None) -> Vault:
@@ -42,3 +42,9 @@ def without_hidden_ids(vault: Vault, text: str) -> str:
 
 def count_withheld(vault: Vault) -> int:
     return len(vault._withheld_ids)
+
+
+def refuse() -> None:
+    """Raise VaultError in an agent's shell, for a command that opens no vault."""
+    if is_in_agents_shell():
+        raise in_an_agents_shell()

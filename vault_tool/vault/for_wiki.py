@@ -9,11 +9,10 @@ from typing import NamedTuple
 from vault_tool.health.stats import PROMPT_OUTCOMES
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import escape_invisible
-from vault_tool.memory.ids import replace_ids
+from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.links import WIKILINK, LinkTargets
 from vault_tool.memory.record import Memory, by_age
 from vault_tool.vault import Vault
-from vault_tool.vault.showing import WITHHELD
 
 __all__ = ["PROMPT_OUTCOMES", "SiteContent"]
 

@@ -74,7 +74,7 @@ class ForgettingMethods(Showing):
                 purged, notices = purge(workspace.tree, workspace.config, plan.titles, scope)
             finally:  # even a purge that is refused may have pulled
                 workspace.erase_what_was_purged()
-        titles = {memory_id: plan.titles.get(memory_id, "") for memory_id in sorted(purged)}
+        titles = dict.fromkeys(sorted(purged), "") | plan.titles
         return replace(plan, titles=titles, notices=notices, dry_run=False)
 
     def _forget_in(self, workspace: Workspace, id: str, only: bool) -> Memory:

@@ -53,7 +53,7 @@ class ImportMethods(Showing):
         """Import a folder of markdown, or one file. ``collection`` is its name on every machine."""
         state = LocalState.of_vault(self._owners_vaults().router.first_present.root)
         found = markdown.find(Path(path), state, optional_scope(scope), collection)
-        return self._import(found, dry_run, progress)
+        return self._import(found, dry_run, progress, is_for_here=True)
 
     def import_skillmem(
         self,
@@ -77,7 +77,7 @@ class ImportMethods(Showing):
         """Import the knowledge graph of the MCP reference memory server, by default as `global`."""
         self._require_owner()
         found = mcp_memory.find(Path(file), checked_scope(scope or GLOBAL))
-        return self._import(found, dry_run, progress)
+        return self._import(found, dry_run, progress, is_for_here=True)
 
     def import_jsonl(self, file: StrPath, *, dry_run: bool = False) -> ImportReport:
         """Import a file that holds what ``export`` returned, as one JSON object on each line."""
@@ -108,10 +108,19 @@ class ImportMethods(Showing):
         workspace = self._to_export(scope)
         return pointer_index(workspace.snapshot(), workspace.root, scope, reader)
 
-    def _import(self, found: Found, dry_run: bool, progress: Progress) -> ImportReport:
+    def _import(
+        self, found: Found, dry_run: bool, progress: Progress, *, is_for_here: bool = False
+    ) -> ImportReport:
+        """With ``is_for_here``, notes that have no project go to the current project's home."""
         vaults = self._owners_vaults()
+        place = self._project() if is_for_here and vaults.router.has_patterns else None
         return import_to_homes(
-            vaults, found, dry_run=dry_run, progress=progress, heeds_other_vaults=not self._only
+            vaults,
+            found,
+            dry_run=dry_run,
+            progress=progress,
+            heeds_other_vaults=not self._only,
+            place=place,
         )
 
     def _to_export(self, scope: str | None) -> Workspace:

@@ -1,11 +1,13 @@
 """Writing and reading single memories."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from vault_tool.across_vaults.forgetting import hide_recaps_of, vaults_with_a_copy
 from vault_tool.errors import VaultError
+from vault_tool.machine.recent_writes import note_origin
 from vault_tool.memory.audience import SENSITIVE, Audience
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, stated_cues
 from vault_tool.memory.record import Memory
@@ -103,6 +105,9 @@ class MemoryMethods(Showing):
             memory = lifecycle.remember(transaction, draft, replaced)
             created = bool(transaction.changes)
             hide_recaps_of(transaction, memory)
+            if scope and created:
+                with suppress(VaultError, OSError):  # with a scope given, the folder may be gone
+                    note_origin(workspace.state, memory.id, self.current_scope())
             dropped = give_cues(transaction, memory, AGENT, cues)
         snapshot = workspace.snapshot()
         if cues:
@@ -167,7 +172,7 @@ class MemoryMethods(Showing):
         """Retire a memory that is no longer true. Its file stays."""
         self._require_owner_or_agent()
         workspace = self._holder_of(id)
-        self._require_own_or_owner(workspace)
+        self._require_meant_for_a_team(workspace, id)
         if reason.strip() and not self._may_write_here_to(workspace):
             reason = _REASON_FROM_ELSEWHERE
         with workspace.writing() as transaction:
@@ -233,20 +238,11 @@ class MemoryMethods(Showing):
 
         scope = scope or self.current_scope()
         entry = router.in_use[0]
-        if router.patterns:
+        if router.has_patterns:
             entry = router.destination(self._project(), scope)
         workspace = vaults.open(entry)
         workspace.follow_renames([scope])
         return workspace
-
-    def _require_no_boundary_before(self, workspace: Workspace) -> None:
-        if not self._may_write_here_to(workspace):
-            message = (
-                f"that memory is in the vault {workspace.entry.name}, "
-                "which takes no text from this project"
-            )
-            fix = "change it from another folder, or remember a new one here"
-            raise VaultError("excluded", message, fix)
 
     def _hide_copies(self, workspace: Workspace, old: Memory, new: Memory) -> None:
         """If a memory has been made sensitive, do the same to its copies in the other vaults."""

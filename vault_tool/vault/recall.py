@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from vault_tool.machine.callers import Callers, find_callers
 from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
+from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.times import in_utc
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.index.storage import Reader
@@ -130,7 +131,9 @@ class RecallMethods(Showing):
                 snapshot = snapshot_of(hit.memory.vault)
                 if not self._is_visible(snapshot.contents, hit.memory.id):
                     continue
-                hit = replace(hit, memory=self._as_shown(snapshot, hit.memory))
+                is_hidden = partial(self._is_hidden, snapshot.contents)
+                passage = replace_ids(hit.passage, is_hidden, WITHHELD)
+                hit = replace(hit, memory=self._as_shown(snapshot, hit.memory), passage=passage)
             if self._may_act_as_owner:
                 hit = _with_receipt(open_vault(hit.memory.vault), hit)
             given.append(hit)

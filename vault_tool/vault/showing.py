@@ -2,18 +2,17 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.find import find_id, ids_starting_with
-from vault_tool.memory.ids import replace_ids
+from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.records import is_owners_word_in
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault.base import VaultBase
 from vault_tool.workspace import Workspace
-
-WITHHELD = "(withheld)"
 
 
 class Showing(VaultBase):
@@ -73,10 +72,11 @@ class Showing(VaultBase):
         return memory_id in contents and not self._is_visible(contents, memory_id)
 
     def _without_hidden_ids(self, contents: Contents, memory: Memory) -> Memory:
-        """Take hidden ids, which spell out titles, out of the fields that the tool fills in."""
+        """Take out the ids of hidden memories, since they spell out titles."""
         is_hidden = partial(self._is_hidden, contents)
         supersedes = tuple(old_id for old_id in memory.supersedes if not is_hidden(old_id))
-        reason = memory.reason
-        if reason:
-            reason = replace_ids(reason, is_hidden, WITHHELD)
-        return replace(memory, supersedes=supersedes, reason=reason)
+        texts: dict[str, Any] = {}
+        for name in ("title", "description", "body", "reason"):
+            if getattr(memory, name):
+                texts[name] = replace_ids(getattr(memory, name), is_hidden, WITHHELD)
+        return replace(memory, supersedes=supersedes, **texts)

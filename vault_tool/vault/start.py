@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from typing import Self
 
-from vault_tool.across_vaults.adding import exclude
 from vault_tool.importers import claude
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config, vault_path
@@ -25,11 +24,7 @@ class StartMethods(VaultBase):
         root = given_vault(path) or vault_path()
         init(root, address, load_config(), system_clock)
         vault = cls(path)
-        workspace = vault._default_workspace()
-        default, *others = workspace.router.own
-        if others and default.is_at(root):  # they were added before this vault was there
-            exclude(workspace, [pattern for entry in others for pattern in entry.projects])
-        workspace.index.refresh()
+        vault._default_workspace().index.refresh()
         return vault
 
     @staticmethod

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TypeVar
 
+from vault_tool.across_vaults.moving import carry_edits_over
 from vault_tool.errors import VaultError
 from vault_tool.memory.faults import Fault
-from vault_tool.memory.scope import checked_scope
+from vault_tool.memory.scope import checked_scope, is_local
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.sync import conflicts, project_names, secrets, unfinished_pull
 from vault_tool.sync.conflicts import Conflict
@@ -41,6 +42,8 @@ class SyncMethods(Showing):
             message = "--accept-rewrite pushes back what a remote lost, so it is for one vault"
             raise VaultError("usage", message, "name the vault with --vault")
         first, *others = vaults.each(vaults.router.in_use, sync_one)
+        changed = carry_edits_over(vaults)
+        vaults.each_that_works([entry for entry in changed if not self._only], sync_one)
         vaults.require_no_problem("The other vaults were synced.")
         first.others = others
         return first
@@ -110,11 +113,26 @@ class SyncMethods(Showing):
     def merge_projects(self, old: str, new: str) -> MergedProject:
         """Make ``old`` another name for ``new``, and retire notes that were imported under both."""
         old, new = checked_scope(old), checked_scope(new)
+        self._require_one_home(old, new)
         workspace = self._first_where(
             lambda snapshot: not snapshot.is_team and snapshot.contents.has_memories_in([old, new])
         )
         with workspace.writing() as transaction:
             return project_names.merge_projects(transaction, old, new)
+
+    def _require_one_home(self, *scopes: str) -> None:
+        """To join two names gives them one home, which must not carry a project across a boundary.
+
+        The owner may do it for a folder's name, which is often an earlier name of the other.
+        """
+        router = self._owners_vaults().router
+        homes = {router.matching_home(router.project_named(scope)).name for scope in scopes}
+        if len(homes) > 1:
+            self._require_owner_in_person()
+            if not any(map(is_local, scopes)):
+                message = f"these projects have different vaults: {' and '.join(sorted(homes))}"
+                fix = "if they are one project, first give its vault a pattern for both names"
+                raise VaultError("usage", message, fix)
 
     def _from_each(self, find: Callable[[Workspace], Sequence[T]]) -> list[T]:
         vaults = self._owners_vaults()

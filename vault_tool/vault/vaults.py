@@ -1,8 +1,11 @@
 """Several vaults: listing them, and taking memories from one to another."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from vault_tool.across_vaults import adding, moving, sharing
 from vault_tool.across_vaults.adding import ListedVault
@@ -12,9 +15,10 @@ from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.homes import unmatched_patterns
 from vault_tool.machine.clock import system_clock
-from vault_tool.machine.config import config_file, vault_path
+from vault_tool.machine.config import config_file, save_setting, vault_path
+from vault_tool.machine.projects import project_at
 from vault_tool.machine.routing import Router
-from vault_tool.machine.vaults import VaultEntry, remove_entry
+from vault_tool.machine.vaults import VaultEntry, all_vaults, remove_entry
 from vault_tool.memory.record import DEFAULT_VAULT
 from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.vault.base import StrPath, all_vaults_of_the_machine, as_list
@@ -52,7 +56,13 @@ class VaultsMethods(Showing):
         vaults = all_vaults_of_the_machine()
         notices = _what_patterns_do(vaults, entry)
         try:
-            vaults.open(entry).sync()
+            workspace = vaults.open(entry)
+            if entry.is_team and not workspace.snapshot().policy.team:
+                notices.append(
+                    "Its vault.toml does not say `team = true`. Add that line, or a teammate who "
+                    "leaves out --team would import private notes into it."
+                )
+            workspace.sync()
         except VaultError as error:
             notices.append(f"It could not be synced yet: {error.message}")
         return replace(ListedVault.of(entry, system_clock), notices=notices)
@@ -60,16 +70,20 @@ class VaultsMethods(Showing):
     @staticmethod
     def remove_vault(name: str) -> ListedVault:
         """Take a vault off this machine's list. No file is deleted."""
-        entry = all_vaults_of_the_machine().router.named(name)
+        router = all_vaults_of_the_machine().router
+        entry = router.named(name)
         if name == DEFAULT_VAULT:
             fix = f"to use another one, set `vault` in {config_file()}"
             raise VaultError("usage", "the default vault cannot be removed", fix)
+        unshared = adding.unshared_patterns(router, entry)
+        if unshared:  # or its projects' notes would now go to the default vault
+            save_setting("exclude", [*router.config.exclude, *unshared])
         remove_entry(name)
         notices = [f"Its files are still in {entry.root}."]
         if entry.projects and not entry.is_team:
             notices.append(
-                "Its projects have no vault now. They stay out of the default one for as long as "
-                "`exclude` in its vault.toml names them."
+                "Its projects have no vault now. They stay out of the default one until you take "
+                f"them out of `exclude`, in its vault.toml and in {config_file()}"
             )
         return replace(ListedVault.of(entry, system_clock), notices=notices)
 
@@ -97,6 +111,8 @@ class VaultsMethods(Showing):
             source = vaults.open(next(each for each in vaults.router.in_use if each.name == name))
             new_ids |= moving.move(source, target, old_ids)
             asked_for = f"--project {project}" if project else " ".join(old_ids)
+            if not any(entry.is_at(source.root) for entry in all_vaults(source.config)):
+                name = shlex.quote(str(source.root))
             notices.append(
                 f"The text stays in the git history of {name}, and on its remote if it was synced. "
                 f"To take it out: vault-tool purge {asked_for} --vault {name}"
@@ -132,6 +148,8 @@ class VaultsMethods(Showing):
         """Return the ids to move, by the name of the vault that has them."""
         own = [entry for entry in vaults.router.in_use if not vaults.router.is_team(entry)]
         snapshots = vaults.snapshots_of_others(target, own)
+        if project:
+            vaults.require_no_problem("To move from one of the others, name it with --vault.")
         ids_by_vault = defaultdict(list)
         for prefix in prefixes:
             holder = self._holder_among(snapshots, prefix)
@@ -182,16 +200,21 @@ def _what_patterns_do(vaults: Workspaces, entry: VaultEntry) -> list[str]:
     if not entry.projects:
         return ["It has no --projects, so it is used only with --vault."]
     notices = []
-    for pattern in unmatched_patterns(entry.projects, claude.all_projects()):
+    projects = claude.all_projects()
+    with suppress(OSError):
+        projects.append(project_at(Path.cwd()))
+    for pattern in unmatched_patterns(entry.projects, projects):
         notices.append(f"{pattern} matches no project that this machine has seen so far.")
     default = vaults.router.known[0]
-    if entry.is_team or not default.exists:
+    if entry.is_team:
         return notices
-
+    if not default.exists:
+        return [*notices, "Run this again once there is a default vault, so that it refuses these."]
     workspace = vaults.open(default)
-    if adding.exclude(workspace, entry.projects):
+    patterns = [pattern for pattern in entry.projects if not adding.is_catch_all(pattern)]
+    if adding.exclude(workspace, patterns):
         notices.append(
-            f"The default vault now refuses {', '.join(entry.projects)}. These names are in its "
+            f"The default vault now refuses {', '.join(patterns)}. These names are in its "
             "vault.toml, and will sync to its remote. A machine on an older version of vault-tool "
             "needs them under `exclude` in its own config.toml."
         )

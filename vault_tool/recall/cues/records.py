@@ -23,7 +23,7 @@ def is_owners_word_in(snapshot: Snapshot, memory: Memory, place: Place) -> bool:
     if not memory.approved:
         return False
     records = cue_records.cues_of(snapshot.contents, memory.id, load_keys())
-    scopes = snapshot.policy.names_of(memory.scope)
+    scopes = [memory.scope] if snapshot.is_team else snapshot.policy.names_of(memory.scope)
     return place.takes_approval_from(scopes, binds_everywhere(memory, records))
 
 

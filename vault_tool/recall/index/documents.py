@@ -49,6 +49,9 @@ def documents_of(snapshot: Snapshot) -> Documents:
     for memory_id, path in contents.paths.items():
         is_retired = contents.is_retired(memory_id)
         is_approved = approvals.is_approved(memory_id)
+        scopes = names_of(contents.memories[memory_id].scope)
+        if is_approved and snapshot.is_team:  # a teammate's alias must not widen an approval
+            scopes = [contents.memories[memory_id].scope]
         records, muted_in = [], []
         if contents.inherited and not is_retired:
             records = cue_records.cues_of(contents, memory_id, keys)
@@ -57,7 +60,7 @@ def documents_of(snapshot: Snapshot) -> Documents:
         surroundings = _Surroundings(
             blob_id=snapshot.oid(path),
             is_retired=is_retired,
-            scopes=names_of(contents.memories[memory_id].scope),
+            scopes=scopes,
             is_approved=is_approved,
             grade_factor=grade_factors.get(memory_id, 1),
             muted_in=muted_in,

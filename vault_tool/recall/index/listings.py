@@ -34,8 +34,13 @@ def listing_terms(memory: IndexedMemory) -> dict[str, float]:
     for listing, scopes in _listings_of(memory).items():
         for scope in scopes:
             weights[_term(listing, scope)] = date
-    # A cue's list is cut short when it is read, so there an approved memory counts as newer.
-    rank = date + _APPROVED_FIRST if memory.approved else date
+    # A cue's list is cut short when it is read. So there an approved memory counts as newer, and a
+    # teammate's as older, or enough of those could push the owner's rule off the list.
+    rank = date
+    if memory.approved:
+        rank += _APPROVED_FIRST
+    elif memory.is_team:
+        rank -= _APPROVED_FIRST
     cue_scopes = [*memory.scopes, ANY_PROJECT]
     if memory.cues.is_said_to_apply_everywhere:
         cue_scopes.append(GLOBAL)
