@@ -1,4 +1,7 @@
+import json
+import random
 import time
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -6,8 +9,13 @@ from hypothesis import strategies as st
 
 from tests.machines import TOKEN
 from tests.memory.secret_lines import dummies, harmless
-from vault_tool.memory.ids import short_hash
+from vault_tool.memory.file_rules import secret_faults
+from vault_tool.memory.ids import derive_id, short_hash
+from vault_tool.memory.layout import record_file, tombstone
+from vault_tool.memory.markdown import render
+from vault_tool.memory.record import Memory, text_hash, with_derived_id
 from vault_tool.memory.secrets import find_secrets, format_1, redact
+from vault_tool.memory.signatures import approval_hash, signed
 
 pytestmark = pytest.mark.quick
 
@@ -159,3 +167,42 @@ def seconds_to_search(text):
 def test_ten_times_the_text_takes_far_less_than_a_hundred_times_as_long(start, piece):
     short, long = (f"{start}{piece * count}!|\n{TOKEN}" for count in (2_000, 20_000))
     assert seconds_to_search(long) < 40 * seconds_to_search(short) + 0.05
+
+
+def test_the_ids_and_hashes_that_the_tool_writes_are_never_secrets():
+    chance = random.Random(0)
+    titles = ["Password", "The API token is", "DB_PASS", "Auth key", "Secret rotation", "Day 5"]
+    now = datetime(2026, 1, 1, tzinfo=UTC)
+    for _ in range(1500):
+        scope = f"local/{chance.random()}"
+        ids = sorted(derive_id(scope, title) for title in chance.sample(titles, 3))
+        hashes = [chance.randbytes(8).hex() for _ in range(2)]
+        memory = Memory(
+            title=chance.choice(titles),
+            scope=scope,
+            valid_from=now,
+            valid_until=now,
+            reason=f"A duplicate of {ids[0]}",
+            supersedes=tuple(ids),
+            source=f"claude:{chance.choice(['api_key', 'password', 'token'])}.md",
+            source_digests=tuple(hashes),
+        )
+        memory = with_derived_id(memory)
+        record = {"id": ids[0], "digest": approval_hash(memory), "text": text_hash(memory)}
+        fingerprints = json.dumps([memory_id[-12:] for memory_id in ids])
+        files = {
+            memory.path: render(memory),
+            "vault.toml": f"allowed_secrets = {fingerprints}".encode(),
+        }
+        files |= tombstone(memory, now) | record_file(
+            "approvals", signed(chance.randbytes(32), record)
+        )
+        for path, data in files.items():
+            assert not secret_faults(path, data), data.decode()
+
+
+def test_a_secret_beside_the_tools_own_fields_is_still_found():
+    for field in ("title", "description", "body"):
+        values = {"title": "Database", field: "DB_PASS=" + "tk8Vq2" * 2}
+        memory = with_derived_id(Memory(**values, scope="global", valid_from=datetime.now(UTC)))
+        assert secret_faults(memory.path, render(memory))

@@ -15,6 +15,7 @@ from vault_tool.memory.policy import read_policy
 from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields, with_derived_id
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets, format_1
+from vault_tool.memory.secrets.generated import without_generated
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import parse_time
 
@@ -74,7 +75,7 @@ def _check_secrets(path: str, data: bytes) -> tuple[list[Fault], list[str]]:
 
     found_before = {secret.fingerprint for secret in format_1.find_secrets(text)}
     faults = []
-    for secret in find_secrets(text):
+    for secret in find_secrets(without_generated(text) if kind_of(path) else text):
         message = f"this looks like a credential ({secret.kind})"
         fix = f"remove it; or, for a false alarm: vault-tool check --allow {secret.fingerprint}"
         line = _line_at(text, secret.start)

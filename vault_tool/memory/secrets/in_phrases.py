@@ -76,8 +76,8 @@ PLACES = (
         "API key",
     ),
     Place(
-        "pin passcode door alarm backup recovery",
-        r"""(?:(?<![A-Za-z])PIN|(?i:passcode|\b(?:door|alarm|backup|recovery)[ ]codes?))\b
+        "pin passcode backup recovery",
+        r"""(?:(?<![A-Za-z])PIN|(?i:passcode|\b(?:backup|recovery)[ ]codes?))\b
         [^\n.:=\d]{0,40}?(?:[:=]|[ ](?:is|ist|lautet|est|es)\b)[ *`"']{0,4}
         ([0-9]{4,12}(?:(?:-|,?[ ])[0-9]{4,12}){0,20})(?![\w-]|[ ](?:digit|char))""",
         _is_pin,
