@@ -33,6 +33,11 @@ def machine_with(home: Path, texts: list[tuple[str, str]], names: list[str]) -> 
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(f"---\nname: {title}\ntype: feedback\n---\n{body}\n", encoding="utf-8")
         Vault.init(root).import_claude(folder)
+        for command in COMMANDS[first :: len(roots)]:
+            rule = f"Before {command}"
+            Vault(root).remember(rule, "Ask first.", scope="global", commands=[command])
+        if first == 0:
+            Vault(root).remember("Tone", "Always be brief.", scope="global", type="user")
         with reading(LocalState.of_vault(root)) as reader:  # all that the hook uses of the model
             note_vectors.learn_words(reader, MODEL, no_progress)
 

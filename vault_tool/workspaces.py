@@ -9,7 +9,7 @@ from vault_tool.machine.error_log import log_error
 from vault_tool.machine.routing import Router
 from vault_tool.machine.state import LocalState
 from vault_tool.machine.vaults import VaultEntry, vaults_file
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.recall.index.joined import read_indexes
 from vault_tool.recall.index.storage import Reader
 from vault_tool.store.snapshot import Snapshot

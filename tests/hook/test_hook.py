@@ -115,6 +115,7 @@ sys.argv = ["vault-tool", "hook"]
 from vault_tool.__main__ import main
 main()
 heavy = {"git", "jsonschema", "numpy", "typer", "click", "rich", "yaml", "onnxruntime", "socket"}
+heavy |= {"dataclasses", "tempfile"}
 print(*heavy & sys.modules.keys(), end="", file=sys.stderr)
 """
 

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 import whoosh
+import whoosh.analysis.morph
 import whoosh.compat
+import whoosh.fields
 
 from vault_tool.recall.index import writing
 from vault_tool.recall.index.storage import IndexDamagedError, index_folder, reading
@@ -50,7 +52,8 @@ def test_our_postings_are_those_that_whoosh_itself_reads(machine, vault):
 
 def test_the_stand_ins_have_all_that_whoosh_takes_from_their_modules():
     taken = {name: [] for name in UNUSED_IMPORTS}
-    for node in ast.walk(ast.parse(inspect.getsource(whoosh.compat))):
+    modules = (whoosh.compat, whoosh.fields, whoosh.analysis.morph)
+    for node in ast.walk(ast.parse("\n".join(map(inspect.getsource, modules)))):
         if isinstance(node, ast.ImportFrom) and node.module in taken:
             taken[node.module] += [alias.name for alias in node.names]
     assert taken == UNUSED_IMPORTS

@@ -11,7 +11,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.patterns import covers, portable
 from vault_tool.machine.routing import Router
 from vault_tool.machine.vaults import VALID_NAME, VaultEntry, save_entry
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.scope import remote_scope, split_remote
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import Clock

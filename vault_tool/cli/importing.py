@@ -11,7 +11,7 @@ import typer
 from vault_tool.cli.app import Call, DryRun, Reply, app, command, counted, group
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.vault import Vault
 from vault_tool.vault.results import ImportReport
 

@@ -14,7 +14,8 @@ from vault_tool.memory.audience import PRIVACY_LEVELS, SENSITIVE
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import DEFAULT_VAULT, Memory
+from vault_tool.memory.policy import DEFAULT_VAULT
+from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time
 from vault_tool.vault import for_cli
 from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, PROGRESS, Version

@@ -19,7 +19,7 @@ from vault_tool.cli.upkeep import groups_text
 from vault_tool.cli.vaults import added_reply
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import config_file, load_config, save_setting
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.scope import GLOBAL, is_local
 from vault_tool.vault import Vault, for_cli
 

@@ -7,7 +7,7 @@ import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
 from vault_tool.errors import VaultError
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.vault.results import SyncReport
 
 PANEL = "Sync"

@@ -8,7 +8,7 @@ from vault_tool.health.hook_log import real_runs
 from vault_tool.machine.background import is_job_enabled, last_outcome, repeated_failure
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.snapshot import Snapshot

@@ -11,8 +11,7 @@ from vault_tool.machine.config import Config, config_dir, load_config
 from vault_tool.machine.files import read_text, write_file
 from vault_tool.machine.patterns import with_tilde
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT, POLICY_FILE
 
 VALID_NAME = r"[\w][\w.-]{0,39}"
 _KEYS = ("path", "projects", "team")

@@ -9,6 +9,8 @@ from vault_tool.memory.encoding import decode
 
 POLICY_FILE = "vault.toml"
 FORMAT = 1
+DEFAULT_VAULT = "default"
+"""The name of the vault that takes all that no other is for."""
 
 
 class Policy(NamedTuple):

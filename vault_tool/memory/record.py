@@ -8,10 +8,9 @@ from typing import Any
 
 from vault_tool.memory.audience import DEFAULT_PRIVACY, strictest
 from vault_tool.memory.ids import derive_id, memory_path, short_hash
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.tidy import sorted_union, tidy_body
 from vault_tool.memory.times import format_time, parse_time
-
-DEFAULT_VAULT = "default"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +51,8 @@ def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _unknown_key_message(name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches  # slow to import, and the hook loads this module
+
     near = get_close_matches(name.lower(), known, n=1)
     if near:
         return f"unknown key `{name}`; did you mean `{near[0]}`?"

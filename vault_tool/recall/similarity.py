@@ -6,7 +6,7 @@ looser `has_same_subject`, because there a missed match would store a fact twice
 """
 
 import re
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -205,7 +205,7 @@ def numbers_in(text: str) -> set[str]:
 def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
     """Return each stretch in which two statements differ, as a pair of their two wordings."""
     left, right = _clauses(one.text), _clauses(two.text)
-    opcodes = SequenceMatcher(None, left, right).get_opcodes()
+    opcodes = _opcodes(left, right)
     pairs = []
     for action, left_start, left_end, right_start, right_end in opcodes:
         if action != "equal":
@@ -260,7 +260,7 @@ def _is_substitution(one: Statement, two: Statement) -> bool:
     if one.terms == two.terms and len(one.sequence) == len(two.sequence):
         pairs = zip(one.sequence, two.sequence, strict=True)
         return sum(first != second for first, second in pairs) == 2  # two words changed places
-    opcodes = SequenceMatcher(None, one.sequence, two.sequence).get_opcodes()
+    opcodes = _opcodes(one.sequence, two.sequence)
     swap_lengths = []
     for action, start, end, other_start, other_end in opcodes:
         if action == "replace":
@@ -280,3 +280,9 @@ def _is_progress(one: Statement, two: Statement, cosine: float | None) -> bool:
         return True
     is_near = cosine is not None and cosine >= tuning.PROGRESS_COSINE
     return is_near and bool(smaller & larger) and len(smaller) < len(larger)
+
+
+def _opcodes(one: Sequence[str], two: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    from difflib import SequenceMatcher  # slow to import, and the hook seldom needs it
+
+    return SequenceMatcher(None, one, two).get_opcodes()

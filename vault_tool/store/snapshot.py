@@ -13,8 +13,8 @@ from vault_tool.memory.contents import Contents
 from vault_tool.memory.file_rules import CheckedFile, check_file
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse
-from vault_tool.memory.policy import FORMAT, POLICY_FILE, Policy, read_policy
-from vault_tool.memory.record import DEFAULT_VAULT, Memory
+from vault_tool.memory.policy import DEFAULT_VAULT, FORMAT, POLICY_FILE, Policy, read_policy
+from vault_tool.memory.record import Memory
 from vault_tool.memory.times import Clock
 from vault_tool.store.approvals import Approvals
 from vault_tool.store.check_cache import CheckCache

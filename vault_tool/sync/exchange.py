@@ -12,7 +12,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import kind_of
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.times import from_timestamp
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import githooks, journal

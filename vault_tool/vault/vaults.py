@@ -19,7 +19,7 @@ from vault_tool.machine.config import config_file, save_setting, vault_path
 from vault_tool.machine.projects import project_at
 from vault_tool.machine.routing import Router
 from vault_tool.machine.vaults import VaultEntry, all_vaults, remove_entry
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.vault.base import StrPath, all_vaults_of_the_machine, as_list
 from vault_tool.vault.showing import Showing

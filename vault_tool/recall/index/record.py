@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from vault_tool.memory.blobs import as_committed, blob_id
 from vault_tool.memory.cues import Cues
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 
 
 class IndexedMemory(NamedTuple):

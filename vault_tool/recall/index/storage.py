@@ -22,7 +22,7 @@ from whoosh.reading import TermNotFound
 from vault_tool.errors import is_disk_full
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.lanes import LANES
-from vault_tool.memory.record import DEFAULT_VAULT
+from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.whoosh_internals import read_postings
 
