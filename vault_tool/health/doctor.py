@@ -62,11 +62,11 @@ _JOB_PROBES = (
     Probe("background", job_probes.background),
     Probe("error log", job_probes.error_log),
 )
-_ONCE_FOR_A_MACHINE = ("hook log",)
+_SHOWN_FOR_EACH_VAULT = ("vault", "files", "index", "sync")
 
 
 def doctor_all(vaults: Workspaces, client_probes: Iterable[Probe], *, fix: bool) -> list[Check]:
-    """Probe every vault. The names of the checks of all but the first start with the vault's."""
+    """Probe every vault. For all but the first, return only the main checks and the failures."""
     first = vaults.router.first_present
 
     def probe(workspace: Workspace) -> list[Check]:
@@ -74,8 +74,8 @@ def doctor_all(vaults: Workspaces, client_probes: Iterable[Probe], *, fix: bool)
             return doctor(workspace, client_probes, fix=fix)
         checks = doctor(workspace, [], fix=fix)
         name = workspace.entry.name
-        own = [check for check in checks if check.name not in _ONCE_FOR_A_MACHINE]
-        return [replace(check, name=f"{name}: {check.name}") for check in own]
+        shown = [check for check in checks if not check.ok or check.name in _SHOWN_FOR_EACH_VAULT]
+        return [replace(check, name=f"{name}: {check.name}") for check in shown]
 
     checks = list(chain.from_iterable(vaults.each(vaults.router.in_use, probe)))
     for name, error in vaults.problems.items():
