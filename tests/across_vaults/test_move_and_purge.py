@@ -241,3 +241,17 @@ def test_a_purge_of_a_note_that_was_kept_back_leaves_nothing(personal, app):
     assert Vault().sync().kept_back
     Vault().purge(["quokka"])
     assert not files_with("zanzibar", personal.root)
+
+
+def test_a_title_that_only_a_tombstone_has_can_be_purged(personal, second, remote):
+    Vault().remember("Other", scope="global")
+    Vault().sync()
+    with second.active():
+        Vault().sync()
+        Vault().forget(Vault().remember(TITLE, BODY, scope="global").memory.id)
+    Vault().purge(["other"])
+    with second.active():
+        Vault().sync(accept_purge=True)  # which squashes the unpushed commits
+        assert "zanzibar" not in objects_of(remote)
+        Vault().purge(["quokka"])
+    assert has_no_trace(remote)

@@ -10,8 +10,10 @@ from contextlib import suppress
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config
+from vault_tool.memory.ids import PURGED_PREFIX
 from vault_tool.memory.layout import Changes, id_in_path, kind_of, purge_tombstone
 from vault_tool.memory.markdown import parse
+from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import sorted_union
 from vault_tool.store.commits import write_commit
@@ -36,7 +38,7 @@ class Past:
         self._working = tree.working_snapshot()
         self.files = list(tree.git.files_written_by("--all"))
         self.scopes: dict[str, str] = {}
-        """The scope of each memory, by its id."""
+        """The scope of each memory, by its id. It is empty if only a tombstone is left."""
         self._successors: dict[str, set[str]] = defaultdict(set)
         self._predecessors: dict[str, set[str]] = defaultdict(set)
         self._strays: list[WrittenFile] = []
@@ -48,6 +50,10 @@ class Past:
                 outlines.append(checked.outline)
             elif kind_of(file.path) in ("memory", "conflict", "file conflict"):
                 self._strays.append(file)
+        # A squash of unpushed commits can leave only a tombstone, whose id spells out the title.
+        for tombstone in self._working.contents.tombstones.values():
+            if not tombstone.id.startswith(PURGED_PREFIX):
+                self.scopes[tombstone.id] = ""
         for outline in outlines:
             self.scopes[outline.id] = outline.scope
             for old_id in outline.supersedes:
@@ -161,8 +167,12 @@ def _force_push(remote: Remote, old: dict[str, str], new: dict[str, str]) -> Non
 
 def _tombstones(tree: WorkTree, ids: set[str], texts: list[Memory]) -> Changes:
     changes: Changes = {}
+    known: list[Memory | Outline] = [
+        *texts,
+        *tree.committed_snapshot().contents.tombstones.values(),
+    ]
     for memory_id in ids:
-        versions = sorted_union(*[text.source_digests for text in texts if text.id == memory_id])
+        versions = sorted_union(*[each.source_digests for each in known if each.id == memory_id])
         changes |= purge_tombstone(memory_id, list(versions), tree.clock())
     return changes
 
