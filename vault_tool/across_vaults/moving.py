@@ -19,7 +19,14 @@ from vault_tool.machine.state import LocalState
 from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.audience import is_stricter
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.layout import Changes, conflict_copy, id_in_path, kind_of, record_file
+from vault_tool.memory.layout import (
+    READERS_KINDS,
+    Changes,
+    conflict_copy,
+    id_in_path,
+    kind_of,
+    record_file,
+)
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.merge import keep_beside, merge_memories
 from vault_tool.memory.policy import POLICY_FILE
@@ -168,12 +175,12 @@ def _take_in(
 
 
 def _record_for(copy: Memory, path: str, data: bytes) -> dict[str, bytes]:
-    """Return a memory's conflict copy, cues, mute or grade, for the id that it has now."""
+    """Return a memory's conflict copy, or any record but an approval, for its new id."""
     kind = kind_of(path)
     if kind == "conflict":
         other = replace(parse(data), id=copy.id, source=copy.source, supersedes=copy.supersedes)
         return conflict_copy(other)
-    if kind not in ("cues", "mute", "grade"):
+    if kind not in READERS_KINDS or kind == "approval":
         return {}
     record = json.loads(data)
     own_keys = [key for key in load_keys() if is_signed(key, record)]

@@ -29,6 +29,7 @@ _OWNERS_COMMANDS = (
     "hook",
     "hooks accept",
     "mute",
+    "confirm",
     "cues set",
     "purge",
     "move",

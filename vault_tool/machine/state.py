@@ -83,7 +83,7 @@ class StateFile(Enum):
     PURGING = "purging", Lock.SYNC, IfDeleted.REBUILT
     """The copy of the repository whose history a purge is rewriting."""
     OWN_RECORDS = "own-records.json", Lock.VAULT, IfDeleted.LOSES_WORK
-    """In a team vault: this reader's approvals, cues, mutes and grades. Teammates get none."""
+    """In a team vault: this reader's approvals, cues and other records. Teammates get none."""
 
     HIDDEN = "hidden.json", Lock.VAULT, IfDeleted.FORGOTTEN
     """What was made stricter or forgotten, so that an old version of a file cannot undo that."""

@@ -31,7 +31,7 @@ class Contents:
         self.successors: dict[str, list[str]] = defaultdict(list)
         """For each superseded id, the ids that supersede it directly."""
         self.records: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        """The approvals and the grades, by their kind."""
+        """The records that no successor inherits, such as approvals and grades, by their kind."""
         self.inherited: dict[str, dict[str, dict[str, Any]]] = {}
         """The records of cues and mutes, by the id that they name and then by their path."""
         self.file_faults: list[Fault] = []

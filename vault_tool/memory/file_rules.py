@@ -19,10 +19,10 @@ from vault_tool.memory.secrets.generated import without_generated
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import parse_time
 
-RULES_VERSION = 7
+RULES_VERSION = 8
 """Raise this number whenever the rules change, because it is in the key of cached results."""
 MAX_FILE_BYTES = 256 * 1024
-_RECORD_KINDS = ("approval", "grade", "cues", "mute")
+_RECORD_KINDS = ("approval", "grade", "cues", "mute", "confirmation", "dismissal")
 _CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: .*)?$", re.MULTILINE)
 
@@ -34,7 +34,7 @@ class CheckedFile(NamedTuple):
     """The outline, if the file is a memory, a conflict copy or a tombstone."""
     faults: list[Fault]
     record: dict[str, Any] | None = None
-    """The parsed JSON, if the file is an approval, a grade, a mute or a record of cues."""
+    """The parsed JSON, if the file is a record, such as an approval or a grade."""
     old_false_alarms: Sequence[str] = ()
     """The fingerprints of what only format 1's secret check objects to."""
 

@@ -18,7 +18,7 @@ PERMANENT_KINDS = ("policy", "tombstone", "approval")
 """The kinds of file that nothing removes. An approval stays so that its lapse can be reported."""
 INHERITED_KINDS = ("cues", "mute")
 """The kinds of record that a memory's successor takes over."""
-READERS_KINDS = ("approval", "cues", "mute", "grade")
+READERS_KINDS = ("approval", "cues", "mute", "grade", "confirmation", "dismissal")
 """The kinds of record that say what one reader thinks of a memory."""
 
 FILE_CONFLICTS = "conflicts/files/"
@@ -31,6 +31,8 @@ _SUFFIX_AND_KIND_BY_FOLDER = {
     "grades": (".json", "grade"),
     "cues": (".json", "cues"),
     "mutes": (".json", "mute"),
+    "confirmations": (".json", "confirmation"),
+    "dismissals": (".json", "dismissal"),
 }
 
 
