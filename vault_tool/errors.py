@@ -30,6 +30,10 @@ def is_disk_full(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
 
 
+def is_read_only(error: OSError) -> bool:
+    return isinstance(error, PermissionError) or error.errno == errno.EROFS
+
+
 def reason_of(error: Exception) -> str:
     """Say what went wrong. For a file, leave out the path, which the caller's message has."""
     if isinstance(error, OSError) and error.strerror:

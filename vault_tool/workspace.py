@@ -18,6 +18,7 @@ from vault_tool.recall.index.keeper import IndexKeeper
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.semantic.availability import build_embeddings, search_banner
 from vault_tool.recall.semantic.model import Model
+from vault_tool.store.commits import UNATTENDED
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, current_snapshot, open_transaction
 from vault_tool.store.worktree import WorkTree
@@ -41,6 +42,8 @@ class Workspace:
         self.model = Model(config.model)
         self.entry = entry_at(tree.root)
         self.router = Router(config, tree.root)
+        self.is_unattended = False
+        """Set by the background job, so that `undo` passes over what it writes."""
         self._refused: dict[str, bool] = {}
 
     def now(self) -> datetime:
@@ -60,12 +63,15 @@ class Workspace:
             return
         with open_transaction(self.tree) as transaction:
             yield transaction
+            if self.is_unattended:
+                transaction.message += f"\n\n{UNATTENDED}"
             with suppress(OSError):
                 note_written(self.state, _ids_written(transaction))
         if transaction.changes:
             self.request_job()
             with suppress(OSError):  # the write is safe, and the next command indexes it
                 self.index.refresh()
+            self._pack_unless_the_job_does()
 
     def sync(
         self, *, accept_rewrite: bool = False, accept_purge: bool = False, test_push: bool = False
@@ -78,6 +84,11 @@ class Workspace:
                 if accept_purge:
                     self.erase_what_was_purged()
                 self.index.refresh()
+                self._pack_unless_the_job_does()
+
+    def _pack_unless_the_job_does(self) -> None:
+        if not background.is_job_enabled(self.config):
+            self.tree.git.pack_if_due()
 
     def erase_what_was_purged(self) -> None:
         """Erase it from the hook's logs, which another vault may hold, and from the caches here."""

@@ -5,6 +5,7 @@ again finishes it.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
@@ -112,11 +113,18 @@ def _apply(target: Workspace, memory_id: str, change: dict[str, str]) -> None:
 
 
 def _with_all_versions(contents: Contents, ids: Collection[str]) -> set[str]:
-    """Add every memory and tombstone that is joined to these by any path of supersessions."""
+    """Add every memory and tombstone that is joined to these by any path of supersessions.
+
+    A mistaken supersession counts too, because a memory is not valid without what it names.
+    """
+    neighbours = defaultdict(set)
+    for outline in (*contents.memories.values(), *contents.tombstones.values()):
+        for old_id in outline.supersedes:
+            neighbours[old_id].add(outline.id)
+            neighbours[outline.id].add(old_id)
     family, todo = set(ids), list(ids)
     while todo:
-        memory_id = todo.pop()
-        new = {*contents.predecessors(memory_id), *contents.successors.get(memory_id, [])} - family
+        new = neighbours[todo.pop()] - family
         family |= new
         todo += new
     return family

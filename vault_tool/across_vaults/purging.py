@@ -119,6 +119,8 @@ def _beyond_reach(
     for source in without_repeats(memory.source for memory in texts if memory.source):
         places.append(f"The source file that it was imported from: {source}")
     places.append("Exports, built wikis, and past conversations with their captured evidence.")
+    if any("![" in memory.body for memory in texts):
+        places.append("The images and other files that these memories embed.")
     if scope:
         places.append("The project's name, where `vault.toml` has it.")
     for copy in shared_copies(vaults, texts):

@@ -25,12 +25,12 @@ from vault_tool.sync.exchange import (
     Consent,
     SyncReport,
     commit_local_work,
-    merge_in,
     pull,
     push_attempts,
     remote_of,
 )
 from vault_tool.sync.publishing import publish, pull_request_address
+from vault_tool.sync.pulling import merge_in
 from vault_tool.sync.remote import Remote, remote_name
 from vault_tool.workspace import Workspace
 

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 
 from vault_tool.machine.keys import signing_key
+from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.layout import record_file
-from vault_tool.memory.signatures import signed
+from vault_tool.memory.markdown import render
+from vault_tool.memory.record import Memory
+from vault_tool.memory.signatures import approval_hash, signed
 from vault_tool.memory.times import format_time
 from vault_tool.store.transaction import Transaction
 
@@ -31,18 +34,23 @@ def trust(transaction: Transaction, shown: Mapping[str, str]) -> list[str]:
     return approved
 
 
+def trust_new(transaction: Transaction, memory: Memory) -> None:
+    """Approve a memory that this transaction adds, with a text that the owner has approved."""
+    _add_record(transaction, "trust", memory.id, approval_hash(memory), blob_id(render(memory)))
+
+
 def untrust(transaction: Transaction, memory_id: str) -> None:
     _add_record(transaction, "untrust", memory_id)
     transaction.message = f"Withdraw the approval of {memory_id}"
 
 
 def _add_record(
-    transaction: Transaction, action: str, memory_id: str, approval_hash: str = "", blob: str = ""
+    transaction: Transaction, action: str, memory_id: str, digest: str = "", blob: str = ""
 ) -> None:
     fields = {
         "action": action,
         "id": memory_id,
-        "digest": approval_hash,
+        "digest": digest,
         "blob": blob,
         "sequence": transaction.view.approvals.next_sequence(memory_id),
         "time": format_time(transaction.now),

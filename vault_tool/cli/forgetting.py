@@ -88,7 +88,7 @@ def purge(
         return Reply(plan.to_json(), _plan_text(plan))
     call.tell(_plan_text(plan))
     call.confirm("Purge these? It cannot be undone.", yes)
-    done = call.vault.purge(ids or (), project=project)
+    done = call.vault.purge(ids or (), project=project, shown=plan)
     lines = [f"Purged {count_memories(len(done.titles))} from {done.vault}.", *done.notices]
     if done.remote:
         lines.append("On each other machine: vault-tool sync --accept-purge")

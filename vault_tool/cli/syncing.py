@@ -79,7 +79,7 @@ def _sync_lines(report: SyncReport) -> list[str]:
         lines.append(f"Kept {files} of excluded projects off the remote. See: vault-tool status")
     if report.review:
         lines.append(f"Your changes wait for review. Open a pull request: {report.review}")
-    return lines + report.notices
+    return lines + report.notices + report.warnings
 
 
 @command(PANEL, "conflicts")

@@ -7,8 +7,9 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
-from vault_tool.health import job_probes, vault_probes
+from vault_tool.health import job_probes, local_state, vault_probes
 from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.error_log import log_error
 from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.sync.unfinished_pull import finish_merge
@@ -44,6 +45,7 @@ class Probe(NamedTuple):
 
 
 _VAULT_PROBES = (
+    Probe("local state", local_state.look, local_state.repair),
     Probe("vault", vault_probes.repository, lambda workspace: finish_merge(workspace.tree)),
     Probe("git hooks", vault_probes.git_hooks, lambda workspace: githooks.install(workspace.tree)),
     Probe("files", vault_probes.files, lambda workspace: repair_in_place(workspace.tree)),
@@ -112,3 +114,7 @@ def _run(probe: Probe, workspace: Workspace) -> Check:
     except OSError as error:
         fix = "check that file, and the free disk space"
         return Check.failed(probe.name, VaultError("io", str(error), fix))
+    except Exception as error:  # damaged files can break a probe in any way, and the rest must run
+        log_error(workspace.state, f"doctor, {probe.name}", error)
+        message = f"this check could not run ({type(error).__name__}: {error})"
+        return Check.failed(probe.name, VaultError("internal", message, "vault-tool doctor --fix"))

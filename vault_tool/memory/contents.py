@@ -53,7 +53,7 @@ class Contents:
                 self._add(path, checked)
         self._drop_forgotten_memories()
         for outline in (*self.memories.values(), *self.tombstones.values()):
-            for old_id in outline.supersedes:
+            for old_id in self.predecessors(outline.id):
                 self.successors[old_id].append(outline.id)
         self._pass_privacy_back()
 
@@ -107,11 +107,16 @@ class Contents:
         return any(outline.scope in scopes for outline in self.memories.values())
 
     def predecessors(self, memory_id: str) -> list[str]:
-        """Return the ids that a memory or tombstone supersedes directly."""
+        """Return the ids that a memory or tombstone supersedes directly, and not by mistake."""
         outline = self.memories.get(memory_id) or self.tombstones.get(memory_id)
         if outline is None:
             return []
-        return outline.supersedes
+        ids = []
+        for old_id in outline.supersedes:
+            old = self.memories.get(old_id)
+            if old is None or memory_id not in old.mistaken_successors:
+                ids.append(old_id)
+        return ids
 
     def with_predecessors(self, memory_id: str) -> Iterator[str]:
         """Yield a memory's id and the ids of all its earlier versions, nearest first."""

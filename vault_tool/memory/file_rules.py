@@ -19,7 +19,7 @@ from vault_tool.memory.secrets.generated import without_generated
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import parse_time
 
-RULES_VERSION = 8
+RULES_VERSION = 9
 """Raise this number whenever the rules change, because it is in the key of cached results."""
 MAX_FILE_BYTES = 256 * 1024
 _RECORD_KINDS = ("approval", "grade", "cues", "mute", "confirmation", "dismissal")

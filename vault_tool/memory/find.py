@@ -15,13 +15,17 @@ _LEAST_SIMILARITY_TO_SUGGEST = 0.7
 def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
     """Return the one id that starts with ``prefix``, among those that the audience may see.
 
-    A whole id always matches itself. Otherwise, no match or several matches raise VaultError.
+    A whole id always matches itself, and among the versions of one fact the latest is meant.
+    Otherwise, no match or several matches raise VaultError.
     """
     matches = ids_starting_with(contents, prefix, audience)
     if prefix in matches:
         return prefix
     if len(matches) == 1:
         return matches[0]
+    for candidate in matches:
+        if _is_latest_of(contents, candidate, matches):
+            return candidate
     if audience is not Audience.OWNER:
         raise _error_without_hints(matches)
     if matches:
@@ -35,6 +39,19 @@ def ids_starting_with(contents: Contents, prefix: str, audience: Audience) -> li
         if prefix and memory_id.startswith(prefix) and audience.may_see(outline):
             matches.append(memory_id)
     return matches
+
+
+def _is_latest_of(contents: Contents, memory_id: str, ids: list[str]) -> bool:
+    """Whether each of the other ids is an earlier version of this memory, or a retired namesake."""
+    if memory_id in contents.successors:
+        return False
+    latest = contents.memories[memory_id]
+    for other_id in set(ids) - set(contents.with_predecessors(memory_id)):
+        other = contents.memories[other_id]
+        is_namesake = (other.scope, other.title_key) == (latest.scope, latest.title_key)
+        if not is_namesake or contents.is_live(other_id) or not contents.is_live(memory_id):
+            return False
+    return True
 
 
 def _error_without_hints(matches: list[str]) -> VaultError:

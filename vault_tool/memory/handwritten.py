@@ -1,30 +1,36 @@
 """Turns a hand-written file into a valid memory, where there is one right way to do it."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
 from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode
-from vault_tool.memory.file_rules import conflict_line
+from vault_tool.memory.file_rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key
 from vault_tool.memory.frontmatter import has_frontmatter, load_frontmatter
 from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.tidy import one_line
 
-# A key this similar to the name of a field is more likely a typo than another tool's key. The
-# threshold is lower for the fields where a typo would do the most harm.
+# A key this similar to the name of a missing field is more likely a typo than another tool's key.
+# The threshold is lower for the fields where a typo would do the most harm.
 _TYPO_SIMILARITY = 0.85
 _RISKY_TYPO_SIMILARITY = 0.75
-_RISKY_FIELDS = ("valid_from", "valid_until", "supersedes", "privacy", "title", "scope", "reason")
+_RISKY_FIELDS = ("valid_from", "valid_until", "supersedes", "privacy", "title", "scope")
+_OBSIDIANS_KEYS = ("alias", "tag", "sources")
+"""They resemble fields, but Obsidian or its plugins write them on purpose."""
 
 
-def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
+def read_handwritten(data: bytes, *, for_reading: bool = False) -> tuple[dict[str, Any], str]:
     """Return the normalised fields and the body. Raises ValueError rather than guess.
 
-    Keys that are not fields of a memory are moved into `extra`.
+    Keys that are not fields of a memory are moved into `extra`, where they replace their earlier
+    values. ``for_reading`` says that the file will not be rewritten, so a harmless typo can pass.
     """
+    if len(data) > 2 * MAX_FILE_BYTES:  # UTF-16 takes twice the room
+        raise ValueError("it is too large")
     text = decode(data)
     if not text.strip() or conflict_line(text):
         raise ValueError("the file is empty or half merged; finish it or delete it")
@@ -33,19 +39,22 @@ def read_handwritten(data: bytes) -> tuple[dict[str, Any], str]:
     written, body = load_frontmatter(text.lstrip())
     fields: dict[str, Any] = {}
     foreign: dict[str, Any] = {}
+    missing = set(FIELDS) - {fold_key(key) for key in written}
+    if for_reading:
+        missing.intersection_update(_RISKY_FIELDS)
     for key, value in written.items():
         name = fold_key(key)
-        if name in fields or (name not in FIELDS and _is_likely_typo(name)):
+        if name in fields or (name not in FIELDS and _is_likely_typo(name, missing)):
             raise ValueError(f"the key `{key}` may be a slip")
-        if name not in FIELDS:
+        if name not in FIELDS or (name == "source" and not _is_key_of_an_import(value, written)):
             foreign[key] = value
         elif value:
             fields[name] = _normalise_value(name, value)
     extra = fields.get("extra", {})
-    if not isinstance(extra, dict) or extra.keys() & foreign.keys():
+    if not isinstance(extra, dict):
         raise ValueError("foreign keys do not fit into `extra`")
     if extra or foreign:
-        fields["extra"] = foreign | extra
+        fields["extra"] = extra | foreign
     return fields, body
 
 
@@ -59,12 +68,22 @@ def complete(
     return from_fields(all_fields, body)
 
 
-def _is_likely_typo(name: str) -> bool:
+def _is_likely_typo(name: str, missing_fields: set[str]) -> bool:
+    if name in _OBSIDIANS_KEYS:
+        return False
+    if name == "valid" or name.startswith("valid_"):
+        return True
+    risky = missing_fields.intersection(_RISKY_FIELDS)
     return bool(
-        name.startswith("valid")
-        or get_close_matches(name, _RISKY_FIELDS, cutoff=_RISKY_TYPO_SIMILARITY)
-        or get_close_matches(name, FIELDS, cutoff=_TYPO_SIMILARITY)
+        get_close_matches(name, risky, cutoff=_RISKY_TYPO_SIMILARITY)
+        or get_close_matches(name, missing_fields, cutoff=_TYPO_SIMILARITY)
     )
+
+
+def _is_key_of_an_import(source: Any, written: Mapping[str, Any]) -> bool:
+    """Tell an importer's `source` from a property of that name, such as a web page's address."""
+    is_key = isinstance(source, str) and re.match(r"[a-z][a-z-]*:(?!//).", source)
+    return bool(is_key) or "source_digests" in written
 
 
 def _normalise_value(name: str, value: Any) -> Any:

@@ -1,8 +1,10 @@
 """The few fields of a memory that are cheap enough to hold for a whole vault."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from vault_tool.memory.ids import title_key
+from vault_tool.memory.mistakes import mistaken_successors
 from vault_tool.memory.record import Memory, text_hash
 from vault_tool.memory.signatures import approval_hash
 from vault_tool.memory.times import format_time
@@ -25,6 +27,7 @@ class Outline(NamedTuple):
     origin: str | None = None
     approval_hash: str = ""
     text_hash: str = ""
+    mistaken_successors: Sequence[str] = ()
 
 
 def outline_of(memory: Memory) -> Outline:
@@ -43,4 +46,5 @@ def outline_of(memory: Memory) -> Outline:
         origin=memory.origin,
         approval_hash=approval_hash(memory),
         text_hash=text_hash(memory),
+        mistaken_successors=mistaken_successors(memory),
     )

@@ -65,6 +65,9 @@ class Memory:
         }
 
 
+UNDONE = "Undone."
+"""The reason of a memory whose writing `undo` has taken back."""
+
 _NOT_IN_FRONTMATTER = ("body", "live", "approved", "vault", "author")
 FIELDS = tuple(
     declared.name
@@ -162,3 +165,8 @@ def closed(memory: Memory, when: datetime, reason: str | None = None) -> Memory:
 
 def reopened(memory: Memory) -> Memory:
     return replace(memory, valid_until=None, reason=None)
+
+
+def without_source(memory: Memory) -> Memory:
+    """Return a memory that is no longer an import, so that it can have an id of its own."""
+    return replace(memory, source=None, source_digests=())

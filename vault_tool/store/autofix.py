@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 from vault_tool.machine.files import write_file
 from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.handwritten import complete, read_handwritten
-from vault_tool.memory.ids import project_folder
+from vault_tool.memory.ids import project_folder, title_key
 from vault_tool.memory.layout import Changes, id_in_path, kind_of
 from vault_tool.memory.markdown import render
 from vault_tool.memory.merge import merge_file
-from vault_tool.memory.record import Memory, as_successor, closed, with_derived_id
+from vault_tool.memory.record import Memory, as_successor, closed, with_derived_id, without_source
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import format_time, from_timestamp
 from vault_tool.memory.vault_rules import unclosed_predecessors
+from vault_tool.store.as_meant import in_standard_form
+from vault_tool.store.deletions import end_deleted, is_mass_deletion
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import exclusive, require_known_format
 from vault_tool.store.worktree import WorkTree
 
-DELETED_BY_HAND = "Its file was deleted by hand."
-_FEW_DELETIONS = 10
-"""Up to this many deletions are always taken as deliberate, however small the vault is."""
+IN_STANDARD_FORM = "was put in standard form"
 
 
 class Repair(NamedTuple):
@@ -40,14 +40,6 @@ def changes_of(repairs: Iterable[Repair]) -> Changes:
     for repair in repairs:
         changes |= repair.changes
     return changes
-
-
-def is_mass_deletion(deleted: int, total: int) -> bool:
-    """Whether so much of a vault was deleted at once that it looks like an accident.
-
-    The memories are then put back as they were, and not retired.
-    """
-    return deleted > _FEW_DELETIONS and deleted > total / 2
 
 
 def repair_in_place(tree: WorkTree) -> list[Repair]:
@@ -70,6 +62,21 @@ def repair_in_place(tree: WorkTree) -> list[Repair]:
             paths = b"".join(os.fsencode(path) + b"\0" for path in changes)
             tree.git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
     return repairs
+
+
+def _what_became_of(path: str, memory: Memory, earlier: Memory | None) -> str:
+    if earlier and earlier.scope != memory.scope:
+        return f"is superseded by {memory.id}, in the project {memory.scope}"
+    if earlier and earlier.id != memory.id:
+        return f"is superseded by {memory.id}"
+    if memory.path == path:
+        return IN_STANDARD_FORM
+    if not earlier:
+        return f"is now {memory.path}"
+    action = f"was put back as {memory.path}, since a file is named after its id"
+    if PurePosixPath(path).stem in memory.aliases:
+        return f"{action}. The name is kept as an alias"
+    return f"{action} and its project. To change those: vault-tool edit {memory.id}"
 
 
 class Autofixer:
@@ -101,7 +108,8 @@ class Autofixer:
     def _merge_unmerged_edits(self) -> Iterator[Repair]:
         """Yield a merge for each file that a sync changed while it was being edited by hand."""
         for path, base_oid in self._tree.unmerged_edits().items():
-            edit, synced = self._working.get(path), self._committed.get(path)
+            edit = self._in_standard_form.get(path) or self._working.get(path)
+            synced = self._committed.get(path)
             if edit is None or synced is None or edit == synced:
                 continue
             if not check_file(path, edit).is_well_formed:
@@ -135,18 +143,14 @@ class Autofixer:
             raise ValueError("the memory lost its frontmatter; git has the last good version")
         defaults = self._default_fields(path, earlier)
         memory = with_derived_id(complete(fields, body, PurePosixPath(path).stem, defaults))
+        if earlier and earlier.id == memory.id and earlier.path != path:
+            memory = self._following_its_file(memory, PurePosixPath(path))
         changes: Changes = {path: None}
         if earlier and earlier.id != memory.id:
             memory = self._as_successor_of(memory, earlier)
             changes[earlier.path] = render(closed(earlier, memory.valid_from))
-            action = f"is superseded by {memory.id}"
         elif not earlier and memory.id in self._working.contents:
             memory = self._as_successor_of_namesake(memory)
-            action = f"is now {memory.path}"
-        elif memory.path != path:
-            action = f"is now {memory.path}"
-        else:
-            action = "was put in standard form"
         if memory.path != path and memory.path in self._working.files:
             raise ValueError(f"{memory.path} is the same memory; merge the two, or change a title")
         changes |= self._close_predecessors(memory)
@@ -156,7 +160,7 @@ class Autofixer:
                 raise ValueError("it would still be invalid")
         if self._working.contents.tombstone_of(memory.id):
             raise ValueError("it was forgotten")
-        return Repair(path, action, changes)
+        return Repair(path, _what_became_of(path, memory, earlier), changes)
 
     def _earlier_version(self, path: str, fields: dict[str, Any]) -> Memory | None:
         """Return the committed memory that this file is an edit of, if any.
@@ -169,6 +173,17 @@ class Autofixer:
                 return self._committed.memory(memory_id)
         return None
 
+    def _following_its_file(self, memory: Memory, path: PurePosixPath) -> Memory:
+        """Take a new file name for an alias, and a move to a project's folder for a new scope."""
+        folder = path.parent.name
+        if folder == project_folder(memory.scope):
+            names = map(title_key, (memory.id, memory.title, *memory.aliases))
+            if title_key(path.stem) not in names:
+                return replace(memory, aliases=(*memory.aliases, path.stem))
+        elif folder in self._scopes_by_folder and self._committed.contents.is_live(memory.id):
+            return with_derived_id(replace(memory, scope=self._scopes_by_folder[folder]))
+        return memory
+
     def _as_successor_of(self, memory: Memory, earlier: Memory) -> Memory:
         """Make an edit that changed the memory's id into a successor of the earlier version.
 
@@ -177,6 +192,8 @@ class Autofixer:
         """
         added = tuple(old_id for old_id in memory.supersedes if old_id not in earlier.supersedes)
         memory = replace(memory, supersedes=added)
+        if memory.scope != earlier.scope:  # in the other project, the same source is another note
+            memory = without_source(memory)
         if memory.valid_from <= earlier.valid_from:
             memory = replace(memory, valid_from=self._tree.clock())
         return as_successor(memory, [earlier])
@@ -213,7 +230,11 @@ class Autofixer:
     @cached_property
     def _scopes_by_folder(self) -> dict[str, str]:
         scopes = {memory.scope for memory in self._committed.contents.memories.values()}
-        return {project_folder(scope): scope for scope in sorted(scopes)}
+        return {project_folder(scope): scope for scope in (*sorted(scopes), GLOBAL)}
+
+    @cached_property
+    def _in_standard_form(self) -> Changes:
+        return in_standard_form(self._working)
 
     def _close_predecessors(self, successor: Memory) -> Changes:
         changes: Changes = {}
@@ -247,12 +268,19 @@ class Autofixer:
         is_accident = is_mass_deletion(len(deleted), len(committed.memories))
         invalid_paths = {fault.path for fault in working.file_faults}
         invalid_text = b"".join(map(self._working.read, invalid_paths))
+        moved_out = {id_in_path(path): path for path in self._tree.unknown_files()}
         for memory in self._committed.memories(deleted):
             if memory.id.encode() in invalid_text:  # it was moved, and is still being edited
                 continue
-            if is_accident or committed.is_retired(memory.id):
-                as_it_was = self._committed.read(memory.path)
-                yield Repair(memory.path, "was put back", {memory.path: as_it_was})
+            as_it_was: Changes = {memory.path: self._committed.read(memory.path)}
+            if memory.id in moved_out:
+                action = f"was put back, since {moved_out[memory.id]} is outside memories/"
+                yield Repair(memory.path, action, as_it_was)
+            elif is_accident or committed.is_retired(memory.id):
+                yield Repair(memory.path, "was put back", as_it_was)
             else:
-                retired = render(closed(memory, self._tree.clock(), DELETED_BY_HAND))
-                yield Repair(memory.path, "was retired, not deleted", {memory.path: retired})
+                files = end_deleted(memory, self._committed, self._working, self._tree.clock())
+                action = "was retired, not deleted"
+                if len(files) > 1:
+                    action += ", and the text that it replaced is live again"
+                yield Repair(memory.path, action, dict(files))

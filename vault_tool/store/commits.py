@@ -7,6 +7,8 @@ from vault_tool.memory.ids import short_hash, slug
 from vault_tool.store.repository import Repository
 from vault_tool.store.snapshot import Snapshot
 
+UNATTENDED = "Unattended: true"
+"""A line in the message of each write that the background job makes of its own accord."""
 _SCRATCH_REF = "refs/vault-tool/scratch"
 
 

@@ -1,6 +1,7 @@
 """Runs local git commands. Those that use the network are in `sync.remote`."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError, disk_full
+from vault_tool.machine.files import read_text
 
 BRANCH = "main"
 """The one branch that syncs."""
@@ -42,16 +44,15 @@ class Git:
         except ImportError:
             raise VaultError("no_git", "git was not found", "install git 2.34 or later") from None
         self._folder = folder
-        self.git_dir = folder / ".git"
+        self.git_dir = common_git_dir(folder)
         self._git: Any = git.Git(folder)
         if not in_hook:
-            git_dir = self.git_dir
             self._git.update_environment(
-                GIT_DIR=str(git_dir),
+                GIT_DIR=str(own_git_dir(folder)),
                 GIT_WORK_TREE=str(folder),
-                GIT_COMMON_DIR=str(git_dir),
-                GIT_INDEX_FILE=str(git_dir / "index"),
-                GIT_OBJECT_DIRECTORY=str(git_dir / "objects"),
+                GIT_COMMON_DIR=str(self.git_dir),
+                GIT_INDEX_FILE=str(own_git_dir(folder) / "index"),
+                GIT_OBJECT_DIRECTORY=str(self.git_dir / "objects"),
                 GIT_LITERAL_PATHSPECS="1",
             )
 
@@ -61,7 +62,7 @@ class Git:
         if status:
             if "quota" in errors or is_nearly_full(self._folder):
                 raise disk_full()
-            raise VaultError("git", f"git {args[0]} failed: {errors}", "vault-tool doctor")
+            raise VaultError("git", f"git {args[0]} failed: {errors}", "vault-tool doctor --fix")
         return output
 
     def try_run(self, *args: str) -> str | None:
@@ -130,6 +131,32 @@ class Git:
         output, errors = process.communicate(stdin)
         text = output.decode(errors="surrogateescape").removesuffix("\n")
         return process.returncode, text, os.fsdecode(errors).strip()
+
+
+def own_git_dir(folder: Path) -> Path:
+    """Return where git keeps a folder's HEAD and index. In a linked worktree, `.git` names it."""
+    pointer = read_text(folder / ".git").strip()
+    if pointer.startswith("gitdir: "):
+        return folder / pointer.removeprefix("gitdir: ")
+    return folder / ".git"
+
+
+def common_git_dir(folder: Path) -> Path:
+    """Return the git folder that all the worktrees of a repository share."""
+    git_dir = own_git_dir(folder)
+    pointer = read_text(git_dir / "commondir").strip()
+    if pointer:
+        return (git_dir / pointer).resolve()
+    return git_dir
+
+
+def require_sha1(folder: Path) -> None:
+    """Refuse a SHA-256 repository, because approvals and caches name files by their SHA-1."""
+    config = read_text(common_git_dir(folder) / "config")
+    if re.search(r"(?im)^\s*objectformat\s*=\s*sha256", config):
+        message = f"{folder} is a SHA-256 repository, and a vault needs git's usual SHA-1"
+        fix = f"move its .git folder out of it, then: vault-tool init {folder}"
+        raise VaultError("not_a_vault", message, fix)
 
 
 def is_nearly_full(folder: Path) -> bool:

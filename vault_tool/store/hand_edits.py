@@ -7,11 +7,14 @@ from typing import NamedTuple
 from vault_tool.machine.files import age
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import Changes, kind_of, removal_of
+from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
-from vault_tool.store.autofix import Autofixer, changes_of
+from vault_tool.store.as_meant import in_standard_form
+from vault_tool.store.autofix import Autofixer, Repair, changes_of
 from vault_tool.store.commits import write_commit
 from vault_tool.store.hidden import Hidden, leftovers_of_forgotten
+from vault_tool.store.left_out import new_attachments
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import commit, require_known_format
 from vault_tool.store.worktree import WorkTree
@@ -26,6 +29,8 @@ class HandEdits(NamedTuple):
     """The paths that need a repair, but were saved too recently to be rewritten."""
     kept_hidden: list[str]
     """The paths whose edit would have lowered the memory's privacy, and did not."""
+    repairs: list[Repair]
+    """The repairs that were committed."""
 
 
 def commit_hand_edits(tree: WorkTree, leave: Container[str] = ()) -> HandEdits:
@@ -41,8 +46,10 @@ def commit_hand_edits(tree: WorkTree, leave: Container[str] = ()) -> HandEdits:
         for path in working.paths_differing_from(committed)
         if (kind_of(path) or path in committed.files) and path not in leave
     ]
+    if not tree.is_team:  # an app without our git hooks may have committed another tool's keys
+        edited = without_repeats([*edited, *in_standard_form(committed)])
     if not edited:
-        return HandEdits([], [], [])
+        return HandEdits([], [], [], [])
     repairs = [
         repair for repair in Autofixer(tree, committed, working).plan() if repair.path in edited
     ]
@@ -65,7 +72,26 @@ def commit_hand_edits(tree: WorkTree, leave: Container[str] = ()) -> HandEdits:
         target = committed.with_paths_from(repaired, paths)
         corrections = Hidden.load(tree.state).corrections_to(target)
         commit(tree, parent, target.with_changes(corrections), "Adopt hand edits", seen)
-    return HandEdits([path for path in paths if path in edited], waiting, list(corrections))
+    done = [repair for repair in ready if repair.changes.keys() <= set(paths)]
+    return HandEdits([path for path in paths if path in edited], waiting, list(corrections), done)
+
+
+def commit_attachments(tree: WorkTree) -> list[str]:
+    """Commit the new images and PDFs that memories link to, and return their paths.
+
+    Needs the vault lock.
+    """
+    files: Changes = {path: tree.read(path) for path in new_attachments(tree)}
+    if not files:
+        return []
+    parent = tree.head()
+    committed = tree.snapshot_at(parent)
+    with_files = committed.with_changes(files)
+    paths = admissible(committed, with_files, [[path] for path in files])
+    if paths:
+        seen = {path: with_files.oid(path) for path in paths}
+        commit(tree, parent, committed.with_paths_from(with_files, paths), "Add attachments", seen)
+    return paths
 
 
 def hide_again(tree: WorkTree) -> list[str]:

@@ -1,8 +1,8 @@
 """Keeps hidden what was made stricter or was forgotten, whatever version of a file comes back.
 
 An old checkout, a revert or an editor's old buffer brings back a file as it was before. So each
-machine keeps a record of what it has seen hidden, outside git. Only the command `edit`, on any
-machine, takes a memory off that record.
+machine keeps a record of what it has seen hidden, outside git. Only the commands `edit` and
+`undo`, on any machine, take a memory off that record.
 """
 
 from collections.abc import Callable

@@ -21,6 +21,8 @@ from vault_tool.store.locks import clear_orphaned_locks, staging_lock, take_stag
 from vault_tool.store.snapshot import Blob
 from vault_tool.store.worktree import WorkTree
 
+OWN_MOVE = "vault-tool"
+"""What git's reflog says when the tool has moved the branch."""
 _NO_OBJECT = "0" * 40
 
 
@@ -114,7 +116,7 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
     clear_orphaned_locks(tree.git_dir / "HEAD.lock", *branch_locks)
     head = tree.head()
     if head == old:
-        tree.git.run("update-ref", "-m", "vault-tool", "HEAD", new, old or _NO_OBJECT)
+        tree.git.run("update-ref", "-m", OWN_MOVE, "HEAD", new, old or _NO_OBJECT)
     elif head != new:  # someone removed our lock and has moved the branch since
         return
     moves = [_FileMove(*row) for row in journal["files"]]
@@ -143,8 +145,8 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
 
 
 def _was_edited(tree: WorkTree, old: str | None, new: str, memory_id: str) -> bool:
-    """Whether the command `edit` made one of these commits, and not a revert or a hand edit."""
-    marks = ("--all-match", f"--grep=^Edit {memory_id}$", "--grep=^Machine: ")
+    """Whether `edit` or `undo` made one of these commits, and not a revert or a hand edit."""
+    marks = ("-E", "--all-match", f"--grep=^(Edit|Opens:) {memory_id}$", "--grep=^Machine: ")
     return bool(tree.git.run("rev-list", *marks, new, "--not", *filter(None, [old])))
 
 

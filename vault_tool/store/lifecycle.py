@@ -25,7 +25,7 @@ from vault_tool.memory.layout import (
     tombstone,
 )
 from vault_tool.memory.merge import merge_memories, same_text
-from vault_tool.memory.record import CARRIED_OVER, Memory, reopened, with_derived_id
+from vault_tool.memory.record import CARRIED_OVER, Memory, with_derived_id, without_source
 from vault_tool.memory.tidy import sorted_union
 from vault_tool.store import cue_records
 from vault_tool.store.transaction import Transaction
@@ -42,9 +42,12 @@ def remember(transaction: Transaction, draft: Memory, supersedes: Sequence[str])
     superseded_ids: set[str] = set()
     for memory_id in supersedes:  # to supersede one that is already superseded would fork its chain
         superseded_ids |= contents.to_supersede(memory_id)
-    namesakes = [transaction.memory(memory_id) for memory_id in _live_namesakes(transaction, draft)]
+    namesakes = [transaction.memory(memory_id) for memory_id in live_namesakes(transaction, draft)]
     for old in namesakes:
         draft = _filled_from(draft, old)
+    for old in transaction.view.memories(contents.memories_among(sorted(superseded_ids))):
+        if title_key(old.title) == title_key(draft.title):  # it only changes its project
+            draft = _filled_from(draft, old)
     if supersedes and not draft.type:
         draft = replace(draft, type=contents.memories[supersedes[0]].type)
     draft = replace(draft, type=draft.type or "project", privacy=draft.privacy or DEFAULT_PRIVACY)
@@ -72,27 +75,6 @@ def invalidate(transaction: Transaction, memory_id: str, reason: str, audience: 
             raise VaultError("retired", f"{memory_id} is already superseded", fix)
     transaction.message = f"Invalidate {memory_id}"
     return transaction.retire(memory_id, reason)
-
-
-def restore(transaction: Transaction, memory_id: str) -> Memory:
-    """Reopen a memory. If others have taken its place, its text supersedes them instead."""
-    contents, memory = transaction.contents, transaction.memory(memory_id)
-    transaction.message = f"Restore {memory_id}"
-    if memory.live:
-        return memory
-    rivals = contents.to_supersede(memory_id)
-    if not memory.source:  # imported notes may share a title
-        rivals.update(_live_namesakes(transaction, memory))
-    rivals.discard(memory_id)
-    if not rivals:
-        return transaction.put(reopened(memory))
-    if len(rivals) == 1 and contents.live_among(rivals):
-        rival = transaction.memory(min(rivals))
-        if rival.title == memory.title and rival.body == memory.body:  # it was restored before
-            return rival
-    again = replace(reopened(memory), source=None, source_digests=(), valid_from=transaction.now)
-    rivals.update(contents.latest_versions(memory_id), _live_namesakes(transaction, again))
-    return transaction.add(again, rivals)
 
 
 def edit(
@@ -200,18 +182,20 @@ def _add_successor(transaction: Transaction, old: Memory, new: Memory) -> Memory
     if old.id in transaction.contents.successors:
         fix = f"vault-tool edit {transaction.contents.latest_versions(old.id)[0]}"
         raise VaultError("retired", f"{old.id} is superseded, so it cannot get a successor", fix)
-    namesakes = set(_live_namesakes(transaction, new)) - {old.id}
+    namesakes = set(live_namesakes(transaction, new)) - {old.id}
     if namesakes:
         message = f"{min(namesakes)} is live and has that title"
         raise VaultError("duplicate", message, "choose another title, or invalidate that one first")
     new = replace(new, valid_from=transaction.now)
+    if new.scope != old.scope:  # in the other project, the same source is another note
+        new = without_source(new)
     if new.valid_until:
         new = replace(new, valid_until=max(new.valid_until, transaction.now, old.valid_from))
     newly_replaced = set(new.supersedes) - set(old.supersedes)
     return transaction.add(new, newly_replaced | {old.id})
 
 
-def _live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
+def live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
     """Return the ids of the live memories that have this memory's project and title."""
     scopes = transaction.view.policy.names_of(memory.scope)
     key = title_key(memory.title)

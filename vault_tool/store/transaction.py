@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,10 @@ from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.record import Memory, as_successor, closed
-from vault_tool.memory.times import Clock
+from vault_tool.memory.times import Clock, from_timestamp
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal, team
+from vault_tool.store.as_meant import in_standard_form, under_their_own_names
 from vault_tool.store.commits import write_commit
 from vault_tool.store.git import BRANCH
 from vault_tool.store.hidden import Hidden
@@ -28,6 +30,7 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
 
 _SIGNS_OF_AN_UNFINISHED_MERGE = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
+_LARGEST_CLOCK_DIFFERENCE = timedelta(days=1)
 
 
 class Transaction:
@@ -47,15 +50,14 @@ class Transaction:
         self._committed = tree.snapshot_at(self._parent)
         self._working = tree.working_snapshot()
         require_known_format(self._committed, self._working)
-        edited = self._working.paths_differing_from(self._committed)
-        faults = self._working.contents.file_faults + tree.unmerged_faults(edited)
+        as_meant = self._working.with_changes(in_standard_form(self._working))
+        edited = as_meant.paths_differing_from(self._committed)
+        faults = as_meant.contents.file_faults + tree.unmerged_faults(edited)
         self._faults_by_path = {fault.path: fault for fault in faults}
         valid_edits = [
-            path
-            for path in edited
-            if path in self._working.files and path not in self._faults_by_path
+            path for path in edited if path in as_meant.files and path not in self._faults_by_path
         ]
-        with_edits = self._committed.with_paths_from(self._working, valid_edits)
+        with_edits = self._committed.with_paths_from(as_meant, valid_edits)
         self.view = on_top_of or _as_it_counts(tree, with_edits)
         self.contents = self.view.contents
 
@@ -86,6 +88,7 @@ class Transaction:
         replaced = set(superseded_ids)
         while True:
             ids = sorted(replaced)
+            self._correct_future_starts(ids)
             olds = [self.memory(old_id) for old_id in self.contents.memories_among(ids)]
             new = as_successor(replace(memory, supersedes=tuple(ids)), olds)
             holder = self.contents.tombstone_of(new.id) or new.id
@@ -107,7 +110,25 @@ class Transaction:
                 self.put(replace(memory, privacy=level))
 
     def retire(self, memory_id: str, reason: str) -> Memory:
+        self._correct_future_starts([memory_id])
         return self.put(closed(self.memory(memory_id), self.now, reason))
+
+    def _correct_future_starts(self, ids: Iterable[str]) -> None:
+        """Let memories that are about to end start now, if a mistyped date has them start later.
+
+        A date no later than the file's commits came from another machine's clock, and stays.
+        """
+        for memory_id in self.contents.memories_among(ids):
+            memory = self.memory(memory_id)
+            if memory.valid_from <= self.now + _LARGEST_CLOCK_DIFFERENCE:
+                continue
+            stamps = self.tree.git.run("rev-list", "--timestamp", "HEAD", "--", memory.path).split()
+            last_commit = from_timestamp(max(map(int, stamps[::2]), default=0))
+            if memory.valid_from <= last_commit + _LARGEST_CLOCK_DIFFERENCE:
+                continue
+            for old_id in self.contents.memories_among(self.contents.with_predecessors(memory_id)):
+                old = self.memory(old_id)
+                self.put(closed(replace(old, valid_from=min(old.valid_from, self.now)), self.now))
 
     def fault_in(self, memory: Memory) -> Fault | None:
         """Return a fault that would stop this memory from being committed, or None.
@@ -183,6 +204,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
         if is_mid_merge(tree):
             message = "a git merge or rebase is unfinished in the vault"
             raise VaultError("unfinished_merge", message, "vault-tool resolve")
+        _require_no_stopped_pick(tree)
         if not (tree.git_dir / "HEAD").read_bytes().startswith(b"ref:"):
             fix = f"git -C {tree.root} switch {BRANCH}"
             raise VaultError("branch", "the vault is on no branch", fix)
@@ -194,6 +216,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
 def open_transaction(tree: WorkTree) -> Iterator[Transaction]:
     """Commit what the block changes. If it raises, nothing is written."""
     with exclusive(tree):
+        _require_main_branch(tree)
         transaction = Transaction(tree)
         yield transaction
         transaction.commit()
@@ -212,7 +235,9 @@ def open_vault_tree(root: Path, clock: Clock) -> WorkTree:
 def current_snapshot(tree: WorkTree) -> Snapshot:
     """Read the vault as it is now, after finishing a write that a crash interrupted."""
     recover_if_idle(tree)
-    return _as_it_counts(tree, tree.working_snapshot())
+    working = tree.working_snapshot()
+    corrections = in_standard_form(working) | under_their_own_names(working)
+    return _as_it_counts(tree, working.with_changes(corrections))
 
 
 def recover_if_idle(tree: WorkTree) -> None:
@@ -252,10 +277,29 @@ def require_known_format(*snapshots: Snapshot) -> None:
         raise VaultError("newer_format", message, "upgrade vault-tool on this machine")
 
 
+def _require_no_stopped_pick(tree: WorkTree) -> None:
+    """Refuse to go on while a revert or a cherry-pick waits with half of its changes applied."""
+    for command, sign in (("revert", "REVERT_HEAD"), ("cherry-pick", "CHERRY_PICK_HEAD")):
+        if (tree.git_dir / sign).exists() and tree.git.run("ls-files", "--unmerged"):
+            message = f"a git {command} has stopped at a conflict in the vault"
+            fix = f"finish it with git, or: git -C {tree.root} {command} --abort"
+            raise VaultError("unfinished_merge", message, fix)
+
+
+def _require_main_branch(tree: WorkTree) -> None:
+    """Refuse a write that would never sync, and would vanish with the next `git switch`."""
+    if not tree.is_on_main and tree.git.commit_id(f"refs/heads/{BRANCH}"):
+        message = (
+            f"nothing was written: the vault is on the branch {tree.git.branch()}, "
+            f"and only {BRANCH} keeps and syncs memories"
+        )
+        raise VaultError("branch", message, f"git -C {tree.root} switch {BRANCH}")
+
+
 def _as_it_counts(tree: WorkTree, snapshot: Snapshot) -> Snapshot:
     """Return a snapshot with all that this machine knows beyond its files."""
     hidden = Hidden.load(tree.state)
-    if (tree.git_dir / "HEAD").read_bytes().strip() != f"ref: refs/heads/{BRANCH}".encode():
+    if not tree.is_on_main:
         hidden = hidden.with_those_of(tree.snapshot_at(tree.git.commit_id(BRANCH)))
     elif snapshot.unstored:  # it has hand edits
         hidden = hidden.with_those_of(tree.committed_snapshot())

@@ -12,22 +12,27 @@ from vault_tool.machine.state import StateFile
 from vault_tool.machine.vaults import entry_at
 from vault_tool.memory.blobs import as_committed, blob_id
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.policy import POLICY_FILE, read_boundaries
 from vault_tool.memory.times import Clock
-from vault_tool.store.git import Git
+from vault_tool.store.git import BRANCH, Git, common_git_dir, own_git_dir, require_sha1
 from vault_tool.store.repository import Repository
 from vault_tool.store.snapshot import FILE, LINK, SUBMODULE, Snapshot
+
+_MOST_BYTES_READ = 4 * MAX_FILE_BYTES
+"""Of a memory or a record. The rules refuse a file that is larger, whatever the rest of it says."""
 
 
 class WorkTree(Repository):
     """A vault's repository, together with the files in its folder."""
 
-    def __init__(self, root: Path, clock: Clock) -> None:
-        if not (root / ".git").is_dir():
-            message = f"there is no vault at {root}"
-            raise VaultError("no_vault", message, "vault-tool setup (or pass --vault PATH)")
-        super().__init__(Git(root), root / ".git", clock)
+    def __init__(self, root: Path, clock: Clock, *, is_linked: bool = False) -> None:
+        """``is_linked`` opens a worktree that `git worktree add` made, only to check its files."""
+        if not is_linked and not (root / ".git").is_dir():
+            raise _no_vault_error(root)
+        require_sha1(root)
+        super().__init__(Git(root), own_git_dir(root), clock)
         self.root = root
         entry = entry_at(root)
         self.name = entry.name
@@ -44,6 +49,15 @@ class WorkTree(Repository):
                 self.state.touch(StateFile.IS_TEAM_VAULT)
                 return True
         return self._is_listed_as_team
+
+    @property
+    def is_on_main(self) -> bool:
+        return (self.git_dir / "HEAD").read_bytes().strip() == f"ref: refs/heads/{BRANCH}".encode()
+
+    def unknown_files(self) -> list[str]:
+        """Return the untracked files that are of no known kind, and neither hidden nor ignored."""
+        untracked = self.git.items("ls-files", "-z", "--others", "--exclude-standard")
+        return [path for path in untracked if not kind_of(path) and "/." not in f"/{path}"]
 
     def working_snapshot(self) -> Snapshot:
         """Read the folder as it is now: the tracked files, and untracked files of a known kind."""
@@ -65,13 +79,23 @@ class WorkTree(Repository):
         return working
 
     def read(self, path: str) -> bytes | None:
-        """Read a file as git would store it, or return None if there is no such file."""
+        """Read a file as git would store it, or return None if there is no such file.
+
+        Of a file that is far too large for its kind, this reads only enough to show that.
+        """
         file = self.root / path
         with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
             if file.is_symlink():
                 return os.fsencode(os.readlink(file))
-            return as_committed(file.read_bytes())
+            with file.open("rb") as opened:
+                if self.is_far_too_large(path):
+                    return opened.read(_MOST_BYTES_READ)
+                return as_committed(opened.read())
         return None
+
+    def is_far_too_large(self, path: str) -> bool:
+        has_a_limit = kind_of(path) not in (None, "file conflict")
+        return has_a_limit and (self.root / path).lstat().st_size > _MOST_BYTES_READ
 
     def oid(self, path: str) -> str | None:
         data = self.read(path)
@@ -120,8 +144,27 @@ class WorkTree(Repository):
 
 
 def vault_around(folder: Path) -> Path | None:
-    """Return the root of the vault that a folder is in."""
+    """Return the root of the vault that a folder is in, or in one of whose worktrees it is."""
+    top = worktree_around(folder)
+    if top is None or (top / ".git").is_dir():
+        return top
+    return common_git_dir(top).parent
+
+
+def worktree_around(folder: Path) -> Path | None:
+    """Return the top of the vault's folder, or of the linked worktree, that a folder is in."""
     for candidate in (folder, *folder.parents):
-        if (candidate / POLICY_FILE).is_file() and (candidate / ".git").is_dir():
-            return candidate
+        if (candidate / POLICY_FILE).is_file():
+            git_dir = common_git_dir(candidate)
+            if git_dir.name == ".git" and git_dir.is_dir():
+                return candidate
     return None
+
+
+def _no_vault_error(root: Path) -> VaultError:
+    if worktree_around(root) == root:
+        vault = vault_around(root)
+        message = f"{root} is a worktree of the vault at {vault}, and only that folder is synced"
+        return VaultError("no_vault", message, f"use --vault {vault}")
+    message = f"there is no vault at {root}"
+    return VaultError("no_vault", message, "vault-tool setup (or pass --vault PATH)")

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
@@ -13,21 +12,23 @@ from vault_tool.machine.config import Config
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.layout import kind_of
 from vault_tool.memory.policy import DEFAULT_VAULT
-from vault_tool.memory.times import from_timestamp
-from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import githooks, journal
 from vault_tool.store.checks import working_faults
-from vault_tool.store.commits import write_commit
 from vault_tool.store.git import BRANCH
-from vault_tool.store.hand_edits import commit_hand_edits, hide_again, withdraw_faulty
-from vault_tool.store.transaction import exclusive, require_known_format
+from vault_tool.store.hand_edits import (
+    commit_attachments,
+    commit_hand_edits,
+    hide_again,
+    withdraw_faulty,
+)
+from vault_tool.store.left_out import left_out
+from vault_tool.store.transaction import exclusive
 from vault_tool.store.worktree import WorkTree
+from vault_tool.sync import notices
 from vault_tool.sync.after_purge import delete_old_history, follow_purge, has_purge_to_follow
-from vault_tool.sync.forks import settle_forks
 from vault_tool.sync.keeping_back import keep_back_excluded, uncommitted_excluded
-from vault_tool.sync.merge import merge_vaults
-from vault_tool.sync.moved_edits import set_aside_edits_of_moved
 from vault_tool.sync.publishing import publish
+from vault_tool.sync.pulling import merge_in
 from vault_tool.sync.remote import Remote, remote_url
 from vault_tool.sync.secrets import allow_old_false_alarms
 
@@ -57,7 +58,11 @@ class SyncReport:
     review: str | None = None
     """Where to open a pull request, if the changes went to a branch for review."""
     notices: list[str] = field(default_factory=list)
-    """What is left to do after following a purge."""
+    """What the sync repaired or put back, and what is left to do after following a purge."""
+    left_out: list[str] = field(default_factory=list)
+    """Files in the vault's folder that do not sync."""
+    warnings: list[str] = field(default_factory=list)
+    """What to do about those files, and about memories on other branches."""
     vault: str = DEFAULT_VAULT
     others: list["SyncReport"] = field(default_factory=list)
     """The reports of the other vaults that were synced."""
@@ -96,6 +101,8 @@ def sync(tree: WorkTree, config: Config, consent: Consent, *, test_push: bool) -
         if test_push and not report.pushed and not tree.is_team:
             remote.push("HEAD", "--dry-run")
     report.kept_back = uncommitted_excluded(tree, config)
+    unsynced = left_out(tree)
+    report.left_out, report.warnings = unsynced.files, unsynced.messages()
     report.invalid = [fault for fault in working_faults(tree) if fault.path not in report.waiting]
     for path in tree.committed_snapshot().files:
         if path.startswith("conflicts/") and kind_of(path):
@@ -118,8 +125,10 @@ def commit_local_work(tree: WorkTree, config: Config, report: SyncReport) -> Non
         githooks.repair(tree)
         hidden_again = hide_again(tree)
         edits = commit_hand_edits(tree, leave=uncommitted_excluded(tree, config))
+        attachments = commit_attachments(tree)
         allow_old_false_alarms(tree)
-    report.committed, report.waiting = edits.committed, edits.waiting
+    report.committed, report.waiting = edits.committed + attachments, edits.waiting
+    report.notices += notices.of_repairs(edits.repairs)
     report.kept_hidden = hidden_again + edits.kept_hidden
 
 
@@ -141,7 +150,9 @@ def pull(
         elif seen and not consent.to_rewrite and not tree.git.is_ancestor(seen, tip):
             raise _rewritten_history_error(remote, seen)
         else:
-            report.pulled += merge_in(tree, tip, seen)
+            merge = merge_in(tree, tip, seen)
+            report.pulled += merge.changed
+            report.notices += merge.notices
             remote.mark_seen(tip)
             report.kept_hidden += hide_again(tree)
         keep_back_excluded(tree, config, tip)
@@ -152,57 +163,6 @@ def push_attempts() -> Iterator[AbstractContextManager[None]]:
     """Yield a context for each try. It swallows the error if another machine has pushed first."""
     for attempt in range(1, _PUSH_ATTEMPTS + 1):
         yield _attempt(attempt)
-
-
-def merge_in(tree: WorkTree, theirs: str, seen: str | None = None) -> int:
-    """Merge the commit ``theirs``, and return how many files changed here. Needs the vault lock.
-
-    ``seen`` is the remote's tip at the last sync.
-    """
-    require_known_format(tree.snapshot_at(theirs))
-    ours = tree.head()
-    base = None
-    if ours:
-        base = tree.git.try_run("merge-base", ours, theirs)
-    if base and base != ours:
-        withdraw_faulty(tree, base)
-        ours = tree.head()
-    tips = [tip for tip in (ours, theirs) if tip]
-    merged = merge_vaults(
-        tree.snapshot_at(base),
-        tree.snapshot_at(ours),
-        tree.snapshot_at(theirs),
-        _latest_commit_time(tree, tips),
-    )
-    if base and seen and seen != base and tree.git.is_ancestor(seen, base):
-        # A plain `git pull` has merged part of their side already, and git cannot see a fork. So
-        # rebuild our side as it would be without that pull, and look for forks against that.
-        own_changes = tree.snapshot_at(ours).paths_differing_from(tree.snapshot_at(base))
-        ours_without_pull = tree.snapshot_at(seen).with_paths_from(
-            tree.snapshot_at(ours), own_changes
-        )
-        merged = merged.with_changes(
-            settle_forks(merged, (ours_without_pull, tree.snapshot_at(theirs)))
-        )
-    faults = new_faults(merged.contents, *[tree.snapshot_at(tip).contents for tip in tips])
-    if faults:
-        message = "the merge would break the rules:\n" + "\n".join(map(str, faults))
-        raise VaultError("merge", message, "mend those memories here, then: vault-tool sync")
-    if base and ours and base not in tips:
-        set_aside_edits_of_moved(tree, base, ours, theirs)
-    parents = [tip for tip in tips if tip != base] or [theirs]
-    if len(parents) == 1 and merged.files == tree.snapshot_at(parents[0]).files:
-        new = parents[0]  # one side has all of the other, so no merge commit is needed
-    else:
-        new = write_commit(tree, merged, "Merge the remote vault", parents)
-    if new != ours:
-        journal.advance(tree, ours, new, seen={})
-    return len(merged.paths_differing_from(tree.snapshot_at(ours)))
-
-
-def _latest_commit_time(tree: WorkTree, commits: list[str]) -> datetime:
-    stamps = tree.git.run("show", "-s", "--no-show-signature", "--format=%ct", *commits)
-    return from_timestamp(max(map(int, stamps.split())))
 
 
 @contextmanager

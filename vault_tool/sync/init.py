@@ -16,7 +16,7 @@ from vault_tool.store import githooks
 from vault_tool.store.git import BRANCH, Git
 from vault_tool.store.transaction import commit, exclusive
 from vault_tool.store.worktree import WorkTree
-from vault_tool.sync.exchange import merge_in
+from vault_tool.sync.pulling import merge_in
 from vault_tool.sync.remote import Remote, remote_url
 
 _README = """\

@@ -21,18 +21,21 @@ from vault_tool.memory.merge import keep_beside, merge_file, same_text
 from vault_tool.memory.record import Memory, closed
 from vault_tool.memory.vault_rules import unclosed_predecessors
 from vault_tool.store import cue_records
-from vault_tool.store.autofix import DELETED_BY_HAND, is_mass_deletion
+from vault_tool.store.deletions import end_deleted, is_mass_deletion
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.sync.forks import Sides, changed_ids, settle_forks
 
 
-def merge_vaults(base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime) -> Snapshot:
+def merge_vaults(
+    base: Snapshot, ours: Snapshot, theirs: Snapshot, when: datetime, *, has_revert: bool = False
+) -> Snapshot:
     """Return the three-way merge of two snapshots.
 
     ``when`` is the time of the later side's commit, and is used as the date of a deletion.
+    ``has_revert`` says that deletions are deliberate, however many there are.
     """
     merged = _merge_files(base, ours, theirs)
-    passes = _Passes(base, (ours, theirs), when)
+    passes = _Passes(base, (ours, theirs), when, has_revert)
     for run_pass in (
         passes.apply_tombstones,
         passes.end_retitled_copies,
@@ -73,7 +76,8 @@ def _merge_files(base: Snapshot, ours: Snapshot, theirs: Snapshot) -> Snapshot:
 class _Passes:
     """Each public method takes the merge so far, and returns the changes that it still needs."""
 
-    def __init__(self, base: Snapshot, sides: Sides, when: datetime) -> None:
+    def __init__(self, base: Snapshot, sides: Sides, when: datetime, has_revert: bool) -> None:
+        self._has_revert = has_revert
         self._base = base
         self._sides = sides
         self._both_ways = (sides, (sides[1], sides[0]))
@@ -131,9 +135,10 @@ class _Passes:
                     deleted.append(memory_id)
             is_accident = is_mass_deletion(len(deleted), len(side.contents.memories))
             for memory in side.memories(deleted):
-                if not is_accident and not side.contents.is_retired(memory.id):
-                    memory = closed(memory, self._when, DELETED_BY_HAND)
-                changes[memory.path] = render(memory)
+                if (is_accident and not self._has_revert) or side.contents.is_retired(memory.id):
+                    changes[memory.path] = render(memory)
+                else:
+                    changes |= end_deleted(memory, side, merged, self._when)
         return changes
 
     def pass_on_privacy(self, merged: Snapshot) -> Changes:

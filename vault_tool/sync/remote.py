@@ -41,6 +41,12 @@ _FAILURES = (
         f"free some space, {_THEN_SYNC}",
     ),
     _Failure(
+        r"mismatched algorithms|does not support this repository's hash algorithm",
+        "not_a_vault",
+        "the remote is a SHA-256 repository, and a vault needs git's usual SHA-1",
+        "create the remote again with SHA-1, then: vault-tool init --remote URL",
+    ),
+    _Failure(
         r"prompts disabled|could not read (Username|Password)|Host key verification failed",
         "credentials",
         "the remote asks for credentials or an approval, and sync never prompts",
@@ -109,6 +115,16 @@ def unpushed_commit_times(tree: WorkTree) -> list[int]:
     return [int(stamp) for stamp in log.split()]
 
 
+def last_seen(tree: WorkTree) -> str | None:
+    """Return the remote's tip as it was at the last sync."""
+    return tree.git.commit_id(_seen_ref(remote_name(tree) or ""))
+
+
+def _seen_ref(remote_name: str) -> str:
+    """Name a ref of our own, since a plain `git fetch` would move the tracking ref unnoticed."""
+    return f"refs/vault-tool/seen/{short_hash(remote_name.encode(errors='replace'))}"
+
+
 class Remote:
     """The vault's git remote, `origin`."""
 
@@ -117,8 +133,7 @@ class Remote:
         self._tree = tree
         self._timeout = timeout
         self.name = without_credentials(url)
-        # A ref of our own, since a plain `git fetch` would move the tracking ref unnoticed.
-        self._seen_ref = f"refs/vault-tool/seen/{short_hash(self.name.encode(errors='replace'))}"
+        self._seen_ref = _seen_ref(self.name)
 
     def fetch(self) -> str | None:
         """Fetch, and return the tip of the remote vault, or None if the remote is empty.

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
 from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.blobs import blob_id
@@ -11,7 +12,8 @@ from vault_tool.memory.layout import conflict_copy, file_conflict, id_in_path
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import is_mid_merge
 from vault_tool.store.worktree import WorkTree
-from vault_tool.sync.exchange import merge_in
+from vault_tool.sync.pulling import merge_in
+from vault_tool.sync.remote import last_seen
 
 
 def finish_merge(tree: WorkTree) -> bool:
@@ -39,7 +41,7 @@ def finish_merge(tree: WorkTree) -> bool:
             tree.git.run("rebase", "--abort")
         else:
             _abort_merge(tree)
-        merge_in(tree, theirs)
+        merge_in(tree, theirs, last_seen(tree))
         _put_back(tree, edits, shown_by_git)
     return True
 
@@ -57,6 +59,9 @@ def _uncommitted_edits(tree: WorkTree, ours: str, theirs: str) -> dict[str, byte
     in_commits.update(oid for _, oid in tree.snapshot_at(ours).files.values())
     working = tree.working_snapshot()
     edited = [path for path in working.files if working.oid(path) not in in_commits]
+    for path in filter(tree.is_far_too_large, edited):
+        message = f"{path} is too large to be set aside while the merge is redone"
+        raise VaultError("invalid", message, "move it out of the vault, then: vault-tool resolve")
     return {path: working.read(path) for path in edited}
 
 

@@ -51,11 +51,17 @@ class ForgettingMethods(Showing):
         return memories
 
     def purge(
-        self, ids: Iterable[str] = (), *, project: str | None = None, dry_run: bool = False
+        self,
+        ids: Iterable[str] = (),
+        *,
+        project: str | None = None,
+        dry_run: bool = False,
+        shown: Purge | None = None,
     ) -> Purge:
         """Take memories, or a project's, out of a vault's whole history, here and on the remote.
 
         All their versions go, earlier and later. This force-pushes, and cannot be undone.
+        ``shown`` is the result of a dry run. If anything else would now go, nothing does.
         """
         self._require_owner_in_person()
         ids = as_list(ids)
@@ -65,6 +71,9 @@ class ForgettingMethods(Showing):
         plan = plan_purge(vaults, ids, optional_scope(project))
         if dry_run:
             return plan
+        if shown and (shown.vault, shown.titles) != (plan.vault, plan.titles):
+            message = "nothing was purged, because the memories changed after they were shown"
+            raise VaultError("conflict", message, "run it again")
 
         entry = next(entry for entry in vaults.router.in_use if entry.name == plan.vault)
         workspace = vaults.open(entry)

@@ -10,6 +10,7 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.recent_writes import note_origin
 from vault_tool.memory.audience import SENSITIVE, Audience
 from vault_tool.memory.cues import AGENT, EVERYWHERE, PROJECT, stated_cues
+from vault_tool.memory.passage_edit import with_passage_replaced
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line, tidy_body, tidy_list
 from vault_tool.recall.asker import Asker
@@ -20,9 +21,10 @@ from vault_tool.recall.lookalikes import Lookalike, lookalikes
 from vault_tool.recall.reach import NO_PLACE
 from vault_tool.store import lifecycle
 from vault_tool.store.history import Version, history
+from vault_tool.store.restoring import restore
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault.base import as_list, optional_scope
-from vault_tool.vault.showing import Showing
+from vault_tool.vault.undoing import UndoMethods
 from vault_tool.workspace import Workspace
 
 _REASON_FROM_ELSEWHERE = "It was retired in a project whose notes this vault does not take."
@@ -46,7 +48,7 @@ class Remembered:
         }
 
 
-class MemoryMethods(Showing):
+class MemoryMethods(UndoMethods):
     def remember(
         self,
         title: str,
@@ -127,10 +129,11 @@ class MemoryMethods(Showing):
         tags: Iterable[str] | None = None,
         privacy: str | None = None,
         supersedes: Iterable[str] = (),
+        scope: str | None = None,
     ) -> Memory:
-        """Correct a memory in place. A new title, or more to supersede, makes a successor.
+        """Correct a memory in place. A new title or scope, or more to supersede, makes a successor.
 
-        An imported memory is the exception: it keeps its id, so it is always changed in place.
+        An imported memory keeps its id, and so is changed in place, unless its scope changes.
         """
         fields: dict[str, Any] = {
             "title": title and one_line(title),
@@ -138,6 +141,7 @@ class MemoryMethods(Showing):
             "description": description,
             "type": type,
             "privacy": privacy,
+            "scope": optional_scope(scope),
         }
         given = {name: value for name, value in fields.items() if value is not None}
         if tags is not None:
@@ -153,6 +157,21 @@ class MemoryMethods(Showing):
             )
             hide_recaps_of(transaction, memory)
         self._hide_copies(workspace, old, memory)
+        return self._read(workspace, memory.id)
+
+    def replace_passage(self, id: str, old: str, new: str) -> Memory:
+        """Correct one passage of a live memory, in place. It must be in the body exactly once.
+
+        The description is corrected too, if it has the same words.
+        """
+        self._require_owner_or_agent()
+        workspace = self._holder_of(id)
+        self._require_meant_for_a_team(workspace, id)
+        self._require_no_boundary_before(workspace)
+        with workspace.writing() as transaction:
+            memory = transaction.memory(self._find(transaction.contents, id))
+            edited = with_passage_replaced(memory, old, new)
+            memory = lifecycle.edit(transaction, memory, edited, workspace.router)
         return self._read(workspace, memory.id)
 
     def edit_file(self, original: Memory, content: bytes) -> Memory:
@@ -180,11 +199,14 @@ class MemoryMethods(Showing):
             lifecycle.invalidate(transaction, memory_id, one_line(reason), self._audience)
         return self._read(workspace, memory_id)
 
-    def restore(self, id: str) -> Memory:
-        """Make a memory live again. If it has been replaced, its text returns in a successor."""
+    def restore(self, id: str, *, beside: bool = False) -> Memory:
+        """Make a memory live again. If it has been replaced, its text returns in a successor.
+
+        With ``beside``, what replaced it is taken for another fact, and stays live too.
+        """
         workspace = self._holder_to_change(id)
         with workspace.writing() as transaction:
-            memory = lifecycle.restore(transaction, self._find(transaction.contents, id))
+            memory = restore(transaction, self._find(transaction.contents, id), beside=beside)
         return self._read(workspace, memory.id)
 
     def show(self, id: str) -> Memory:

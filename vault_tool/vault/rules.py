@@ -7,8 +7,9 @@ from vault_tool.memory.faults import Fault
 from vault_tool.store import githooks
 from vault_tool.store.autofix import Repair, repair_in_place
 from vault_tool.store.checks import faults_since, working_faults
+from vault_tool.store.git import common_git_dir
 from vault_tool.store.githooks import ConfigChange
-from vault_tool.store.worktree import vault_around
+from vault_tool.store.worktree import WorkTree, vault_around, worktree_around
 from vault_tool.sync import secrets
 from vault_tool.vault.base import StrPath, VaultBase
 
@@ -26,12 +27,12 @@ class RuleMethods(VaultBase):
         """
         if since:
             return faults_since(self._owners_tree(), since)
-        return working_faults(self._owners_tree())
+        return working_faults(self._linked_worktree() or self._owners_tree())
 
     def autofix(self) -> Sequence[Repair]:
         """Repair the files that have only one right repair. They are not committed."""
         workspace = self._default_workspace()
-        repairs = repair_in_place(workspace.tree)
+        repairs = repair_in_place(self._linked_worktree() or workspace.tree)
         if repairs:
             workspace.index.refresh()
         return repairs
@@ -62,3 +63,11 @@ class RuleMethods(VaultBase):
     def accept_hook_config(self, change: ConfigChange) -> None:
         """Let this machine run the config that the owner has just read."""
         githooks.accept_config(self._owners_tree(), change)
+
+    def _linked_worktree(self) -> WorkTree | None:
+        """Return the vault's worktree that the caller is in, unless that is the vault's folder."""
+        git_dir = self._owners_tree().git_dir.resolve()
+        top = worktree_around(self._folder().absolute())
+        if top and (top / ".git").is_file() and common_git_dir(top) == git_dir:
+            return WorkTree(top, self._clock, is_linked=True)
+        return None

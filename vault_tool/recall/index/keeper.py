@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, is_read_only
 from vault_tool.machine.lapse_notices import save_lapses
 from vault_tool.machine.state import LONG_WAIT, Lock, StateFile
 from vault_tool.memory.audience import Audience
@@ -85,7 +85,7 @@ class IndexKeeper:
         return read_index(self._state, use_index, self._tree.name)
 
     def refresh_unless_busy(self) -> None:
-        """Refresh the index, unless another process keeps it locked.
+        """Refresh the index, unless another process keeps it locked, or the vault is read-only.
 
         A build can take minutes, and what that process has committed so far is good enough to read.
         So the wait for the lock is short, unless there is no index yet.
@@ -96,6 +96,18 @@ class IndexKeeper:
         except VaultError as error:
             if error.code != "busy":
                 raise
+        except OSError as error:
+            if not is_read_only(error):
+                raise
+            self._require_usable_as_it_is()
+
+    def _require_usable_as_it_is(self) -> None:
+        """An index that is behind could serve a memory that has since been hidden or retired."""
+        with suppress(IndexDamagedError):
+            if index_exists(self._state) and not self.changes_behind():
+                return
+        message = f"the vault at {self._tree.root} is read-only, and its index is not up to date"
+        raise VaultError("index_behind", message, "as a user who may write: vault-tool reindex")
 
     def _update(self, wanted: Documents, *, merge_segments: bool, erase: bool) -> int:
         if not self._state.has(StateFile.INDEX_IS_DAMAGED):

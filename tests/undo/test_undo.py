@@ -1,0 +1,164 @@
+import pytest
+
+from tests.machines import sync_all
+from vault_tool import Audience, Vault, VaultError
+
+pytestmark = pytest.mark.quick
+
+
+def live(vault):
+    return sorted((memory.title, memory.body) for memory in vault.list())
+
+
+def test_undo_walks_back_through_every_write_and_deletes_nothing(machine, vault):
+    states = []
+    for write in (
+        lambda: vault.remember("Release day", "Tuesday"),
+        lambda: vault.edit("release-day", body="Tuesdays", tags=["ship"]),
+        lambda: vault.remember("Release day", "Friday"),
+        lambda: vault.edit("release-day", title="Shipping day"),
+        lambda: vault.edit("shipping-day", scope="local/shop"),
+        lambda: vault.invalidate("shipping-day", "We ship daily."),
+        lambda: vault.restore("shipping-day"),
+        lambda: vault.remember("Editor", "vim", supersedes=["shipping-day"]),
+        lambda: vault.forget("editor", only=True),
+    ):
+        states.append([(m.title, m.body, m.scope, m.tags) for m in vault.list()])
+        write()
+    commits = int(machine.git("rev-list", "--count", "HEAD").stdout)
+
+    for state in reversed(states):
+        vault.undo()
+        assert [(m.title, m.body, m.scope, m.tags) for m in vault.list()] == state
+    assert int(machine.git("rev-list", "--count", "HEAD").stdout) == commits + len(states)
+    assert not vault.check()
+    with pytest.raises(VaultError, match="no write left"):
+        vault.undo()
+
+
+def test_a_dry_run_says_what_would_happen_and_changes_nothing(machine, vault):
+    old, new = (vault.remember("Port", body).memory for body in ("80", "8080"))
+    tree = machine.tree()
+    planned = machine.json("undo", "--dry-run")
+    assert (planned["retired"], planned["subject"]) == ([new.id], f"Remember {new.id}")
+    assert machine.tree() == tree
+    assert f"live again  {planned['restored'][0]}" in machine.run("undo").stdout
+    assert vault.show("port").body == old.body
+
+
+def test_undoing_a_mistaken_supersession_parts_the_two_for_good(vault):
+    vault.remember("Release day", "Tuesday")
+    vault.remember("Editor", "vim", supersedes=["release-day"], privacy="sensitive")
+    vault.undo()
+    vault.remember("Editor", "vim")
+    assert live(vault) == [("Editor", "vim"), ("Release day", "Tuesday")]
+    assert vault.show("release-day").privacy == "private"
+
+
+def test_every_memory_that_one_write_superseded_comes_back(vault):
+    olds = [vault.remember(f"Port of {name}", name).memory.id for name in ("web", "db")]
+    vault.remember("Port list", "both", supersedes=olds)
+    vault.undo()
+    assert live(vault) == [("Port of db", "db"), ("Port of web", "web")]
+    vault.remember("Port of db", "5432")
+    assert live(vault) == [("Port of db", "5432"), ("Port of web", "web")]
+
+
+def test_only_this_machines_write_is_undone_and_later_edits_stay(pair):
+    first, second = pair
+    first.vault.edit("fact", body="ONE\n\ntwo\n\nthree")
+    sync_all(first, second)
+    second.vault.edit("fact", body="ONE\n\ntwo\n\nTHREE")
+    second.vault.remember("Theirs", "x", scope="global")
+    sync_all(second, first)
+    first.vault.undo()
+    sync_all(first, second)
+    assert live(second.vault) == [("Fact", "one\n\ntwo\n\nTHREE"), ("Theirs", "x")]
+
+    with pytest.raises(VaultError, match="changed since"):
+        first.vault.undo()  # to retire it would retire the other machine's line
+
+
+def test_what_the_job_wrote_is_passed_over_unless_it_is_named(machine, vault):
+    memory = vault.remember("Mine", "x").memory
+    workspace = machine.workspace()
+    workspace.is_unattended = True
+    with workspace.writing() as transaction:
+        transaction.changes["notes.txt"] = b"from the job"
+    of_the_job = machine.git("rev-parse", "--short", "HEAD").stdout.strip()
+    assert vault.undo().retired == [memory.id]
+    assert vault.undo(of_the_job).files == ["notes.txt"]
+
+
+def test_hand_edits_are_writes_too(machine, vault):
+    memory = vault.remember("Fact", "one").memory
+    machine.rewrite(memory, "one", "two")
+    machine.commit()
+    machine.rewrite(memory, "two", "three")
+    vault.sync()
+    for body in ("two", "one"):
+        vault.undo()
+        assert vault.show("fact").body == body
+
+
+def test_an_import_is_undone_and_the_job_does_not_bring_it_back(machine, vault):
+    machine.note("ship.md", "We ship on Tuesdays.")
+    vault.import_claude()
+    machine.note("ship.md", "We ship on Fridays.")
+    machine.note("lunch.md", "Lunch is at noon.")
+    vault.import_claude()
+    vault.undo()
+    machine.run("background")
+    assert [memory.body for memory in vault.list()] == ["We ship on Tuesdays."]
+    assert not vault.conflicts()
+
+
+def test_approvals_cues_mutes_and_privacy_return_as_they_were(machine, vault, shop):
+    rule = vault.remember("Never force-push", "Ask first.", type="feedback").memory
+    machine.run("trust", rule.id, "--yes")
+    for write in (
+        ["untrust", rule.id],
+        ["edit", rule.id, "--privacy", "sensitive"],
+        ["cues", "set", rule.id, "--command", "git push"],
+        ["mute", rule.id],
+    ):
+        machine.run(*write, cwd=shop)
+        assert "agent's" in machine.run("undo", CLAUDECODE="1", code=1, cwd=shop).stderr
+        vault.undo()
+        assert vault.show(rule.id).approved
+        assert vault.show(rule.id).privacy == "private"
+    assert not [*machine.root.glob("cues/*"), *machine.root.glob("mutes/*")]
+
+    vault.remember("Never force-push", "Go ahead.")
+    vault.undo()
+    assert (vault.show("never").body, vault.show("never").approved) == ("Ask first.", True)
+
+
+def test_an_agents_shell_may_undo_a_plain_write_but_an_agent_may_not(machine, vault):
+    vault.remember("Fact", "x")
+    with pytest.raises(VaultError, match="owner"):
+        Vault(machine.root, audience=Audience.AGENT).undo()
+    machine.run("undo", CLAUDECODE="1")
+    assert not vault.list()
+
+
+def test_a_text_that_another_machine_forgot_does_not_return(pair):
+    first, second = pair
+    first.vault.remember("Fact", "new", scope="global")
+    sync_all(first, second)
+    second.vault.forget("fact")
+    sync_all(second, first)
+    with pytest.raises(VaultError, match="changed since"):
+        first.vault.undo()
+    assert not first.vault.list(all=True)
+
+
+def test_the_last_write_is_found_among_vaults_and_a_move_names_its_way_back(machine, vault, shop):
+    machine.run("vaults", "add", "work", machine.home / "work", "--projects", "local/shop")
+    kept = vault.remember("Personal", "x", scope="global").memory
+    Vault(cwd=shop).remember("Work", "y")
+    assert Vault().undo().vault == "work"
+    Vault().move([kept.id], to="work")
+    with pytest.raises(VaultError, match="cannot be undone") as refusal:
+        Vault().undo()
+    assert "vault-tool move" in refusal.value.fix

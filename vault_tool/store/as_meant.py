@@ -1,0 +1,45 @@
+"""Reads a memory whose file an editor has changed harmlessly, before a sync repairs the file.
+
+A property that Obsidian adds, or a new file name, breaks the rules. Neither changes what the memory
+says, so it stays in recall meanwhile.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from vault_tool.memory.handwritten import complete, read_handwritten
+from vault_tool.memory.layout import Changes, kind_of
+from vault_tool.memory.markdown import render
+from vault_tool.memory.record import Memory, with_derived_id
+from vault_tool.store.snapshot import Snapshot
+
+
+def in_standard_form(snapshot: Snapshot) -> Changes:
+    """Return the valid form of each memory that is in its place, but has keys of another tool."""
+    changes: Changes = {}
+    for path, memory in _whole_memories_in_invalid_files(snapshot):
+        if memory.path == path:
+            changes[path] = render(memory)
+    return changes
+
+
+def under_their_own_names(snapshot: Snapshot) -> Changes:
+    """Return the changes that put each renamed or moved memory back in its place."""
+    changes: Changes = {}
+    for path, memory in _whole_memories_in_invalid_files(snapshot):
+        if memory.path not in snapshot.files:
+            changes |= {path: None, memory.path: render(memory)}
+    return changes
+
+
+def _whole_memories_in_invalid_files(snapshot: Snapshot) -> Iterator[tuple[str, Memory]]:
+    """Yield the path and the memory of each invalid file that has every field, and its own id."""
+    faults = snapshot.contents.file_faults
+    for path in sorted({fault.path for fault in faults if fault.rule in ("schema", "id")}):
+        if kind_of(path) != "memory" or snapshot.is_link(path):
+            continue
+        with suppress(ValueError, RecursionError):
+            fields, body = read_handwritten(snapshot.read(path), for_reading=True)
+            memory = complete(fields, body, file_stem="", defaults={})
+            if "title" in fields and with_derived_id(memory).id == memory.id:
+                yield path, memory
