@@ -1,6 +1,7 @@
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from tests.sync.habits import ThreeClonesWithHabits
 from tests.sync.model import ThreeClones
 
 
@@ -11,5 +12,5 @@ def test_three_clones_converge_and_lose_nothing():
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],
     )
-    run_state_machine_as_test(ThreeClones, settings=quick)
+    run_state_machine_as_test(ThreeClonesWithHabits, settings=quick)
     assert ThreeClones.operations > 100

@@ -23,6 +23,7 @@ from vault_tool.workspace import Workspace
 
 _STALE_LOCK_SECONDS = 60
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}")
+_NAME_OF_A_REF = re.compile(r"ref: refs/[^\x00-\x20\ufffd]+")
 _CHECKSUM_BYTES = 20
 
 
@@ -79,7 +80,7 @@ def _damaged_refs(tree: WorkTree) -> Iterator[_Damage]:
 
 def _is_whole_ref(file: Path) -> bool:
     text = read_text(file).strip()
-    return text.startswith("ref: refs/") or bool(_COMMIT_ID.fullmatch(text))
+    return bool(_NAME_OF_A_REF.fullmatch(text) or _COMMIT_ID.fullmatch(text))
 
 
 def _is_whole_index(file: Path) -> bool:
@@ -87,11 +88,9 @@ def _is_whole_index(file: Path) -> bool:
     if not file.is_file():
         return False
     data = file.read_bytes()
-    checksum = hashlib.sha1(data[:-_CHECKSUM_BYTES], usedforsecurity=False).digest()
-    return data.startswith(b"DIRC") and data[-_CHECKSUM_BYTES:] in (
-        checksum,
-        bytes(_CHECKSUM_BYTES),
-    )
+    entries, stored = data[:-_CHECKSUM_BYTES], data[-_CHECKSUM_BYTES:]
+    checksum = hashlib.sha1(entries, usedforsecurity=False).digest()
+    return data.startswith(b"DIRC") and stored in (checksum, bytes(_CHECKSUM_BYTES))
 
 
 def _rebuild_index(tree: WorkTree) -> None:

@@ -63,6 +63,9 @@ class MemoryReversal:
         merged, is_clean = merge_memories(self._after.memory(old.id), current, old)
         if not is_clean:
             raise changed_since(current.id)
+        if current.id != old.id and merged.valid_until:  # a successor cannot end before it starts
+            until = max(merged.valid_until, current.valid_from)
+            merged = replace(merged, valid_from=current.valid_from, valid_until=until)
         self._put(merged, current)
 
     def _bring_back(self, old: Memory, so_far: Contents) -> None:
@@ -82,10 +85,8 @@ class MemoryReversal:
                     return
                 raise changed_since(head)
 
-        replacements = self._after.memories(
-            self._added.intersection(so_far.successors.get(old.id, []))
-        )
-        is_another_fact = any(are_unrelated(old, new) for new in replacements)
+        replacements = self._added.intersection(so_far.successors.get(old.id, []))
+        is_another_fact = any(are_unrelated(old, new) for new in self._after.memories(replacements))
         if old.id in so_far.memories and (is_another_fact or self._continued.intersection(heads)):
             current = transaction.memory(old.id)
             apart = set_apart(current, so_far.successors[old.id])
