@@ -80,6 +80,23 @@ def test_neither_release_loses_or_refuses_what_the_other_writes(old, bare, remot
     assert "twice" in old.prompt("do I run the smoke test")
 
 
+def test_the_release_accepts_an_undo_a_revert_and_an_image(old, bare, remote):
+    new = bare.init(remote)
+    new.vault.remember("Release day", "Tuesday ![[plan.png]]", scope="global")
+    new.write("plan.png", b"\0")
+    new.vault.remember("Editor", "vim", supersedes=["release-day"])
+    new.vault.undo()
+    new.vault.remember("Editor", "emacs", scope="global")
+    new.vault.remember("Editor", "nano", scope="global")
+    new.vault.sync()
+    new.git("revert", "--no-edit", "HEAD~1")  # the last commit has added the image
+    old.run("remember", "--title", "Old fact", "--body", "Here.")
+    sync(new, old)
+    bodies = sorted(memory["body"] for memory in old.json("list"))
+    assert bodies == ["Here.", "Tuesday ![[plan.png]]", "emacs"]
+    assert (old.root / "plan.png").exists()
+
+
 def test_an_upgraded_machine_is_whole_after_doctor_fix(old):
     old.run("remember", "--title", "Never push without asking", "--type", "feedback")
     old.run("install", "claude")

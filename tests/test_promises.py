@@ -34,6 +34,7 @@ CALLS = [
     "why",
     "invalidate port --reason x",
     "restore port",
+    "undo --dry-run",
     "forget port",
     "conflicts",
     "resolve staging --keep both",

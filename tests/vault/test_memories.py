@@ -45,11 +45,10 @@ def test_a_past_end_is_never_moved_later(machine, vault):
 
 
 def test_a_clock_that_runs_ahead_neither_hides_nor_revives_a_fact(machine, vault):
-    old = vault.remember("Port", "8080").memory
-    machine.rewrite(old, f"valid_from: {old.valid_from.year}", "valid_from: 2999")
+    Vault(machine.root, clock=lambda: datetime(2099, 1, 1, tzinfo=UTC)).remember("Port", "8080")
     assert titles(vault.search("port")) == ["Port"]
     new = vault.remember("Port", "9090").memory
-    assert new.valid_from.year == 2999
+    assert new.valid_from.year == 2099
     assert [hit.memory.id for hit in vault.search("port").hits] == [new.id]
 
 
