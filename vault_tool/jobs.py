@@ -21,6 +21,7 @@ from vault_tool.memory.audience import Audience
 from vault_tool.store.hand_edits import SECONDS_FOR_AN_EDIT_TO_SETTLE
 from vault_tool.upkeep import cue_writer, curator
 from vault_tool.upkeep.dream import dream
+from vault_tool.upkeep.staleness.check import check
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
@@ -95,6 +96,8 @@ def _sync(workspace: Workspace) -> bool:
 
 
 def _upkeep(workspace: Workspace) -> None:
+    with _step(workspace, "staleness"):
+        check(workspace)
     if workspace.tree.is_team:  # it gets only what is shared
         return
     config, state = workspace.config, workspace.state

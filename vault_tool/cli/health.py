@@ -112,6 +112,7 @@ def _status_line(current: Status) -> str:
         "unpushed": sum(each.unpushed for each in every),
         "in conflict": sum(each.conflicts for each in every),
         "invalid": sum(len(each.invalid) for each in every),
+        "stale": sum(each.stale for each in every),
         "to look at (vault-tool status)": sum(len(each.warnings) for each in every),
     }
     parts = [f"vault: {count_memories(sum(each.live for each in every))}"]
@@ -145,6 +146,8 @@ def _vault_lines(current: Status, *, is_first: bool) -> list[str]:
         lines.append(f"hand edits: {counted(current.uncommitted, 'file')} not committed")
     if current.conflicts:
         lines.append(f"conflicts: {current.conflicts} (vault-tool conflicts)")
+    if current.stale:
+        lines.append(f"stale: {count_memories(current.stale)} (vault-tool stale)")
     if current.invalid:
         lines.append(f"invalid: {counted(len(current.invalid), 'fault')}")
         lines += map(str, current.invalid[:_FAULTS_SHOWN])

@@ -11,6 +11,7 @@ from vault_tool.cli.memories import origin_mark, retired_mark
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import cut, escape_invisible
+from vault_tool.memory.findings import warning_of
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import parse_time
 from vault_tool.vault import Vault, for_cli
@@ -63,6 +64,8 @@ def search(
     lines = []
     for hit in results.hits:
         lines += _hit_lines(hit, format)
+        if hit.findings:
+            lines.append(f"  {warning_of(hit.findings)}")
         if hit.explain:
             lines += [_score_line(hit.score, hit.explain), _hook_line(hit.explain["hook"])]
     if not lines:

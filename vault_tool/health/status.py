@@ -18,6 +18,7 @@ from vault_tool.sync.remote import (
     remote_name,
     unpushed_commit_times,
 )
+from vault_tool.upkeep.staleness.check import stale_notes
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
@@ -48,6 +49,8 @@ class Status:
     """How many of Claude Code's notes are not imported, because their vault is in doubt or away."""
     others: list["Status"] = field(default_factory=list)
     """The other vaults of this machine."""
+    stale: int = 0
+    """How many memories name something that has moved or gone, as of the last check."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -92,6 +95,7 @@ def status(workspace: Workspace) -> Status:
         background=is_job_enabled(workspace.config),
         warnings=_warnings(workspace, snapshot) + boundaries.out_of_place(workspace, snapshot),
         name=workspace.entry.name,
+        stale=len(stale_notes(workspace, snapshot)),
     )
 
 

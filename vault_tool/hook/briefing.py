@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import islice
 
 from vault_tool.clients import events
-from vault_tool.hook.delivery import Budget, Item, Message, fit_to_budget, not_yet_given
+from vault_tool.hook.delivery import Budget, Item, Message, not_yet_given
 from vault_tool.hook.recall import Recall
 from vault_tool.machine.claude_notes import SOURCE_PREFIX, notes_folders
 from vault_tool.machine.conversations import TEXT
@@ -69,7 +69,7 @@ class _Briefing:
             lines=most_lines,
         )
         choices = not_yet_given(list(chosen.values()), self._recall.conversation)
-        message = fit_to_budget(choices, self._place, budget)
+        message = self._recall.fit(choices, budget)
         # A shortened rule might lose its "except" clause, so an approved rule that does not fit is
         # left out. A later prompt recalls it.
         if any(map(self._is_cut_short_and_approved, message.items)):

@@ -1,6 +1,6 @@
 """Fits the chosen memories into one message, and keeps the conversation from getting any twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from vault_tool.machine.conversations import LEFT_OUT, LINE, TEXT, Conversation, Given
@@ -8,6 +8,7 @@ from vault_tool.memory import frame
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import Entry
 from vault_tool.recall.choosing import Choice
+from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.reach import Place
 from vault_tool.recall.text.passages import best_passage
 
@@ -17,6 +18,8 @@ _MOST_BYTES = 8_500  # past 10,000, Claude Code and Codex show only the start of
 _SHRINK_FACTOR = 0.8
 _TITLES_ANNOUNCED = 3
 _LONGEST_ANNOUNCED_TITLE = 60
+WarningFor = Callable[[IndexedMemory], str]
+"""Returns the line that says why a memory may be stale, or ""."""
 
 
 class Budget(NamedTuple):
@@ -83,17 +86,19 @@ class Message(NamedTuple):
         return f"recalled {named} (vault-tool why)"
 
 
-def fit_to_budget(choices: Sequence[Choice], place: Place, budget: Budget) -> Message:
+def fit_to_budget(
+    choices: Sequence[Choice], place: Place, budget: Budget, warning_for: WarningFor
+) -> Message:
     """Build a message from the choices, in their order.
 
     A memory whose text does not fit is named in one line. Once the lines are used up, the remaining
     memories are left out.
     """
-    message = Message(_items_within_budget(choices, place, budget))
+    message = Message(_items_within_budget(choices, place, budget, warning_for))
     # The budget counts characters, and in a script such as Chinese each takes several bytes.
     while len(message.text.encode(errors="replace")) > _MOST_BYTES:
         budget = budget._replace(characters=int(budget.characters * _SHRINK_FACTOR))
-        message = Message(_items_within_budget(choices, place, budget))
+        message = Message(_items_within_budget(choices, place, budget, warning_for))
     return message
 
 
@@ -132,32 +137,36 @@ def handed_over(
     given = [Given(item.id, item.strength, item.choice.reason) for item in items]
     conversation.log(event_name, given, held=held)
     message = message._replace(items=items)
-    has_unapproved = any(not item.entry.is_owners for item in message.shown)
+    has_unapproved = any(item.entry.warning or not item.entry.is_owners for item in message.shown)
     # Asking `is_first_time` also records it, so ask only if this message has the frame for data.
     is_frame_known = has_unapproved and not conversation.is_first_time("frame")
     return message._replace(is_frame_known=is_frame_known)
 
 
-def _items_within_budget(choices: Sequence[Choice], place: Place, budget: Budget) -> list[Item]:
+def _items_within_budget(
+    choices: Sequence[Choice], place: Place, budget: Budget, warning_for: WarningFor
+) -> list[Item]:
     """Give each choice its text, a line or nothing, according to the room that is left."""
     has_approved = any(place.approval_counts_for(choice.memory) for choice in choices)
     room = budget.characters - frame.size_of_frames(with_owners=has_approved)
     lines_left = budget.lines
     items = []
     for position, choice in enumerate(choices):
+        memory, warning = choice.memory, warning_for(choice.memory)
         text = None
         if choice.with_text:
             later = choices[position + 1 : position + 1 + budget.lines]
             kept_for_later_lines = sum(len(frame.line(other.memory).text) for other in later)
-            text = _entry_with_text(choice, place, budget, room - kept_for_later_lines)
+            room_for_text = room - kept_for_later_lines - len(warning)
+            text = _entry_with_text(choice, place, budget, room_for_text)
         if text:
-            item = Item(choice, TEXT, text)
+            item = Item(choice, TEXT, text.with_warning(memory.id, warning))
         else:
-            line = frame.line(choice.memory)
-            fits = lines_left > 0 and len(line.text) <= room
+            line = frame.line(memory).with_warning(memory.id, warning)
+            fits = lines_left > 0 and line.size <= room
             item = Item(choice, LINE, line) if fits else left_out(choice)
             lines_left -= 1
-        room -= len(item.entry.text)
+        room -= item.entry.size
         items.append(item)
     return items
 

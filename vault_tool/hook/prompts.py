@@ -2,7 +2,7 @@
 
 import re
 
-from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, fit_to_budget, not_yet_given
+from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, not_yet_given
 from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import SILENT, Answer
 from vault_tool.machine.projects import checkout_root
@@ -39,7 +39,7 @@ def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
     slots_left = max(0, MOST_FOR_A_PROMPT - len(rules))
     matches = _limit_doubtful(recall, matches[:slots_left])
     budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
-    return recall.inject(fit_to_budget(rules + matches, recall.place, budget))
+    return recall.inject(recall.fit(rules + matches, budget))
 
 
 def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
@@ -51,9 +51,7 @@ def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
     checkout = checkout_root(recall.request.event.cwd)
     text = f"{command}\n{error}".replace(str(checkout), " ")
     chosen = recall.read(lambda reader: for_error(reader, text, recall.asker, recall.is_current))
-    return recall.inject(
-        fit_to_budget(not_yet_given(chosen, recall.conversation), recall.place, _FOR_A_FAILURE)
-    )
+    return recall.inject(recall.fit(not_yet_given(chosen, recall.conversation), _FOR_A_FAILURE))
 
 
 def nearest_memories(recall: Recall, text: str) -> str:
@@ -72,7 +70,7 @@ def nearest_memories(recall: Recall, text: str) -> str:
         if candidate.margin >= _LOWEST_MARGIN_FOR_THE_GATE
     ]
     choices = [choice_of(candidate, with_text=True) for candidate in near[:MOST_FOR_A_PROMPT]]
-    return fit_to_budget(choices, recall.place, _FOR_THE_GATE).text
+    return recall.fit(choices, _FOR_THE_GATE).text
 
 
 def _rules_for_requested_commands(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:

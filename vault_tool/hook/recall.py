@@ -1,18 +1,21 @@
 """What the handlers that recall have in common: reading the index, and handing a message over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from vault_tool.errors import VaultError
-from vault_tool.hook.delivery import Item, Message, handed_over
+from vault_tool.hook.delivery import Budget, Item, Message, fit_to_budget, handed_over
 from vault_tool.hook.request import SILENT, Answer, Request, for_the_user
+from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.audience import SENSITIVE, Audience
+from vault_tool.memory.findings import warning_of
 from vault_tool.memory.ids import WITHHELD, ids_in, replace_ids
 from vault_tool.memory.policy import POLICY_FILE, read_switch
 from vault_tool.recall.asker import Asker
+from vault_tool.recall.choosing import Choice
 from vault_tool.recall.index.joined import read_indexes
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import (
@@ -35,6 +38,7 @@ class Recall:
         self.conversation = request.conversation
         place = Place.in_project(request.project, request.event.cwd)
         self.asker = Asker(Audience.AGENT, place, request.now)
+        self._findings_by_vault: dict[str, SavedFindings] = {}
 
     @property
     def place(self) -> Place:
@@ -67,6 +71,10 @@ class Recall:
         self.request.request_job(root)
         return False
 
+    def fit(self, choices: Sequence[Choice], budget: Budget) -> Message:
+        """Build a message from the choices, with a line for each memory that may be stale."""
+        return fit_to_budget(choices, self.place, budget, self._warning_for)
+
     def hand_over(self, message: Message, *, held: bool = False) -> Message:
         """Record the message as given, unless the event is a canary, and return what to send."""
         message = message._replace(items=list(map(self._without_hidden_ids, message.items)))
@@ -97,15 +105,21 @@ class Recall:
             policy = b""
         return read_switch(policy, name)
 
+    def _warning_for(self, memory: IndexedMemory) -> str:
+        if memory.vault not in self._findings_by_vault:
+            self._findings_by_vault[memory.vault] = SavedFindings(self._root_of(memory))
+        return warning_of(self._findings_by_vault[memory.vault].of(memory))
+
     def _without_hidden_ids(self, item: Item) -> Item:
         """A note may mention a hidden one by its id, which spells out that one's title."""
-        if set(ids_in(item.entry.text)) <= {item.id}:
+        if set(ids_in(item.entry.text + item.entry.warning)) <= {item.id}:
             return item
         record = LocalState.of_vault(self._root_of(item.choice.memory)).read(StateFile.HIDDEN)
         hidden = {key for key, level in record.get("levels", {}).items() if level == SENSITIVE}
         hidden.update(Path(path).name.partition(".")[0] for path in record.get("tombstones", {}))
-        text = replace_ids(item.entry.text, lambda memory_id: memory_id in hidden, WITHHELD)
-        return item._replace(entry=item.entry._replace(text=text))
+        text = replace_ids(item.entry.text, hidden.__contains__, WITHHELD)
+        warning = replace_ids(item.entry.warning, hidden.__contains__, WITHHELD)
+        return item._replace(entry=item.entry._replace(text=text, warning=warning))
 
     def _root_of(self, memory: IndexedMemory) -> Path:
         return next(entry.root for entry in self.request.vaults if entry.name == memory.vault)

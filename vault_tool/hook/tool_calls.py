@@ -7,7 +7,7 @@ bury the project's own rules.
 """
 
 from vault_tool.clients.tools import ToolCall
-from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, Message, fit_to_budget, left_out
+from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, Message, left_out
 from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import SILENT, Answer, for_the_user
 from vault_tool.machine.conversations import HELD, LEFT_OUT, LINE, TEXT
@@ -120,7 +120,7 @@ class _GovernedCall:
                 choices.append(choice)
             else:
                 unnamed.append(left_out(choice))
-        message = Message(fit_to_budget(choices, self._recall.place, budget).items + unnamed)
+        message = Message(self._recall.fit(choices, budget).items + unnamed)
         not_shown = len(message.items) - len(message.shown)
         if not_shown:
             return message._replace(remarks=[f"{not_shown} more govern it: see `vault-tool why`."])

@@ -15,7 +15,7 @@ from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.display import first_line
 from vault_tool.memory.times import format_time
 
-STEPS = ("sync", "import", "index", "embed", "capture", "cues", "dream", "digest")
+STEPS = ("sync", "import", "index", "embed", "staleness", "capture", "cues", "dream", "digest")
 _IN_JOB = "VAULT_TOOL_IN_JOB"  # set for the job, so that its own writes request no further job
 _REQUEST_LIFETIME_SECONDS = 120.0
 _FAILURES_BEFORE_TELLING_USER = 2

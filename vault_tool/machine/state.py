@@ -36,6 +36,7 @@ class Lock(Enum):
     CUES = "cues"
     """Held to write cues, so that the summariser is asked about each note only once."""
     DIGEST = "digest"
+    STALENESS = "staleness"
     EMBED = "embed"
     """One process at a time runs the model over the vault. Writers never wait for it."""
     VAULT = "vault"
@@ -106,6 +107,12 @@ class StateFile(Enum):
     """The embeddings for `dedupe`."""
     LAPSED = "lapsed.json", Lock.INDEX, IfDeleted.REBUILT
     """The approvals that have lapsed, for the hook to tell the owner."""
+    FINDINGS = "findings.json", Lock.STALENESS, IfDeleted.REBUILT
+    """What has moved or gone of the things that each memory names, for recall to add."""
+    CHECKED_NOTES = "checked-*.json", Lock.STALENESS, IfDeleted.REBUILT
+    """For each project: what its notes name, and the commit that they were last checked at."""
+    PROJECT_HISTORY = "history-*.json", Lock.STALENESS, IfDeleted.REBUILT
+    """For each project: when each of its paths came and went."""
 
     LAPSES_TOLD = "lapsed-told.json", None, IfDeleted.FORGOTTEN
     """The lapses that the owner has been told of."""

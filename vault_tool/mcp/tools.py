@@ -8,7 +8,8 @@ from vault_tool.errors import VaultError
 from vault_tool.mcp.project import folder_of_argument
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import cut
-from vault_tool.memory.frame import defuse_tags, framed_within
+from vault_tool.memory.frame import PickPassage, defuse_tags, framed_within
+from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import checked_scope
 from vault_tool.vault import Vault, for_agents
 from vault_tool.vault.recall import LONGEST_QUERY
@@ -45,18 +46,19 @@ class Tools:
         results = vault.search(query[:LONGEST_QUERY], limit=limit, all=include_retired)
         memories = [hit.memory for hit in results.hits]
         if memories:
-            text = framed_within(_LONGEST_ANSWER, memories, for_agents.passage_picker(query))
+            text = _framed(vault, _LONGEST_ANSWER, memories, for_agents.passage_picker(query))
         else:
             text = f"memory has nothing on {defuse_tags(cut(query, 200))}"
         return f"ADAPTER: {results.adapter}\n{text}"
 
     def get(self, id: str, offset: int = 0, project: str = "") -> str:
         """Read one memory, by its id or a prefix of it. A long one comes in parts."""
-        memory = self._vault(project).show(id)
+        vault = self._vault(project)
+        memory = vault.show(id)
         start = max(offset, 0)
         end = start + _LONGEST_ANSWER // 2
         # The limit is doubled, since marking each line as quoted can triple a part's length.
-        text = framed_within(2 * _LONGEST_ANSWER, [memory], lambda body, _size: body[start:end])
+        text = _framed(vault, 2 * _LONGEST_ANSWER, [memory], lambda body, _size: body[start:end])
         if end < len(memory.body):
             text += f"\nThere is more from offset {end}."
         return text
@@ -68,14 +70,14 @@ class Tools:
         memories = vault.list(scope=scope)
         start = max(offset, 0)
         page = memories[start : start + _MEMORIES_PER_PAGE]
-        text = framed_within(_LONGEST_ANSWER, page, lambda _body, _size: "")
+        text = _framed(vault, _LONGEST_ANSWER, page, lambda _body, _size: "")
         return f"{len(page)} of {len(memories)} in {defuse_tags(scope)}\n{text}"
 
     def history(self, id: str, project: str = "") -> str:
         """Show how a fact changed: its chain of supersessions, oldest first."""
-        versions = self._vault(project).history(id)
-        memories = [version.memory for version in versions if version.memory]
-        return framed_within(_LONGEST_ANSWER, memories[-_MEMORIES_PER_PAGE:], cut)
+        vault = self._vault(project)
+        memories = [version.memory for version in vault.history(id) if version.memory]
+        return _framed(vault, _LONGEST_ANSWER, memories[-_MEMORIES_PER_PAGE:], cut)
 
     def status(self, project: str = "") -> str:
         """Say whether recall and sync are working."""
@@ -158,6 +160,10 @@ class Tools:
         if project and self._started_in:
             for_agents.require_same_side(vault, self._started_in)
         return vault
+
+
+def _framed(vault: Vault, budget: int, memories: Sequence[Memory], pick: PickPassage) -> str:
+    return framed_within(budget, memories, pick, for_agents.stale_warnings(vault, memories))
 
 
 def _what_was_stored(result: Remembered) -> str:

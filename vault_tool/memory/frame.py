@@ -62,6 +62,19 @@ class Entry(NamedTuple):
 
     Only a whole memory may, because an excerpt might lose an 'except' clause that was approved.
     """
+    warning: str = ""
+    """A line about the memory. Nobody has approved it, so it always goes in the frame of data."""
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(self.warning)
+
+    def with_warning(self, memory_id: str, warning: str) -> "Entry":
+        if not warning:
+            return self
+        if self.is_owners:  # the line will stand apart from its memory
+            warning = f"[{memory_id}] {warning}"
+        return self._replace(warning=f"{warning}\n")
 
 
 class _Frame(NamedTuple):
@@ -95,6 +108,8 @@ def framed(entries: Sequence[Entry], *, is_known: bool = False) -> str:
     for entry in entries:
         frame = _APPROVED if entry.is_owners else data_frame
         texts[frame] += entry.text
+        if entry.warning:
+            texts[data_frame] += entry.warning
     return "\n".join(frame.around(text) for frame, text in texts.items())
 
 
@@ -106,10 +121,13 @@ def size_of_frames(*, with_owners: bool) -> int:
     return len(framed(empty))
 
 
-def framed_within(budget: int, memories: Sequence[Shown], pick_passage: PickPassage) -> str:
+def framed_within(
+    budget: int, memories: Sequence[Shown], pick_passage: PickPassage, warnings: Sequence[str] = ()
+) -> str:
     """Frame the memories in about ``budget`` characters, shortening those that do not fit.
 
     Each memory gets an equal share, and what a short one leaves over goes to the longer ones.
+    ``warnings``, if given, has a line or "" for each memory. They are not part of the budget.
     """
     room = budget - size_of_frames(with_owners=True)
     entries = {}
@@ -121,6 +139,8 @@ def framed_within(budget: int, memories: Sequence[Shown], pick_passage: PickPass
         # ``pick_passage`` may choose a part of the body even where all of it would fit.
         if len(entry.text) > share or pick_passage(memory.body, share) != memory.body:
             entry = excerpt(memory, pick_passage, share)
+        if warnings:
+            entry = entry.with_warning(memory.id, warnings[position])
         entries[position] = entry
         room -= len(entry.text)
     return framed([entries[position] for position in sorted(entries)])

@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from vault_tool.machine.files import read_json, read_json_lines, read_text, write_file, write_json
+from vault_tool.machine.findings import erase_findings
 from vault_tool.machine.last_imported import LastImported
 from vault_tool.machine.state import LocalState, StateFile, revocations_file
 from vault_tool.memory.contents import Contents
@@ -29,6 +30,7 @@ _TABLES = (
     StateFile.AUTHORS,
     StateFile.LAPSED,
     StateFile.LAPSES_TOLD,
+    StateFile.FINDINGS,
     StateFile.RECENT_WRITES,
     StateFile.ORIGINS,
     StateFile.DIGESTED,
@@ -53,6 +55,7 @@ def erase_forgotten(state: LocalState, snapshot: Snapshot) -> None:
         _delete_other_releases_caches(state, snapshot)
         snapshot.drop_other_checks()
         _erase_imported(state, contents)
+        erase_findings(state, contents.memories)
         if state.has(StateFile.NEIGHBOURS):
             keep_only_terms(state, read_index(state, lambda reader: reader.all_terms()))
         for folder in (StateFile.EDITOR_DRAFTS, StateFile.MOVED_EDITS):

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.findings import Finding, warning_of
 from vault_tool.memory.lanes import LANES
 from vault_tool.memory.record import Memory, from_fields
 from vault_tool.recall import tuning
@@ -52,6 +53,8 @@ class Hit:
     explain: dict[str, Any] | None = None
     receipt: str | None = None
     """Opens the evidence that the memory cites, for a short while."""
+    findings: tuple[Finding, ...] = ()
+    """What has moved or gone, of the things that the memory names."""
 
     def to_json(self) -> dict[str, Any]:
         fields = self.memory.to_json()
@@ -60,6 +63,9 @@ class Hit:
             fields["explain"] = self.explain
         if self.receipt:
             fields["receipt"] = self.receipt
+        if self.findings:
+            fields["findings"] = [finding.to_json() for finding in self.findings]
+            fields["warning"] = warning_of(self.findings)
         return fields
 
 

@@ -14,6 +14,7 @@ from vault_tool.vault.importing import ImportMethods
 from vault_tool.vault.memories import MemoryMethods
 from vault_tool.vault.recall import RecallMethods
 from vault_tool.vault.rules import RuleMethods
+from vault_tool.vault.staleness import StalenessMethods
 from vault_tool.vault.start import StartMethods
 from vault_tool.vault.syncing import SyncMethods
 from vault_tool.vault.upkeep import UpkeepMethods
@@ -33,6 +34,7 @@ class Vault(
     ClientMethods,
     HealthMethods,
     UpkeepMethods,
+    StalenessMethods,
     ImportMethods,
 ):
     """A vault of memories, or all the vaults of this machine.

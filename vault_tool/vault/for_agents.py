@@ -1,6 +1,7 @@
 """What the MCP server and the hook need beyond the public methods."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,13 @@ from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.projects import project_at
 from vault_tool.machine.recent_writes import written_since
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.findings import warning_of
 from vault_tool.memory.frame import PickPassage
+from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
 from vault_tool.vault import Vault
@@ -47,6 +51,26 @@ def overview(vault: Vault) -> Overview:
 def is_superseded(vault: Vault, memory: Memory) -> bool:
     """Whether the memory has a successor, even one that is hidden from the audience."""
     return memory.id in vault._holder_of(memory.id).snapshot().contents.successors
+
+
+def stale_warnings(vault: Vault, memories: Sequence[Memory]) -> list[str]:
+    """Return, for each memory, the line on what has moved or gone since it was written, or ""."""
+    vaults = vault._vaults()
+    entries = {entry.name: entry for entry in vaults.router.in_use}
+    saved_in = cache(lambda name: SavedFindings(entries[name].root))
+    snapshot_of = cache(lambda name: vaults.open(entries[name]).snapshot())
+
+    def warning_for(shown: Memory) -> str:
+        if shown.id not in saved_in(shown.vault).ids:
+            return ""
+        snapshot = snapshot_of(shown.vault)
+        if not vault._is_visible(snapshot.contents, shown.id):
+            return ""
+        # It is read again, since the text that the audience has may lack some ids.
+        warning = warning_of(saved_in(shown.vault).of(snapshot.memory(shown.id)))
+        return replace_ids(warning, partial(vault._is_hidden, snapshot.contents), WITHHELD)
+
+    return [warning_for(memory) for memory in memories]
 
 
 def passage_picker(query: str) -> PickPassage:

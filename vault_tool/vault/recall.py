@@ -9,6 +9,7 @@ from typing import Any
 from vault_tool.capture.receipts import issue_receipt
 from vault_tool.errors import VaultError
 from vault_tool.machine.callers import Callers, find_callers
+from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
@@ -125,8 +126,11 @@ class RecallMethods(Showing):
         """
         open_vault = cache(lambda name: vaults.open(entries[name]))
         snapshot_of = cache(lambda name: open_vault(name).snapshot())
+        findings_in = cache(lambda name: SavedFindings(entries[name].root))
         given = []
         for hit in hits:
+            if self._may_act_as_owner or self._audience is Audience.AGENT:
+                hit = replace(hit, findings=tuple(findings_in(hit.memory.vault).of(hit.memory)))
             if self._audience is not Audience.OWNER:
                 snapshot = snapshot_of(hit.memory.vault)
                 if not self._is_visible(snapshot.contents, hit.memory.id):

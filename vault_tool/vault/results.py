@@ -12,8 +12,10 @@ from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, PROGRESS
 from vault_tool.store.history import Version
 from vault_tool.sync.exchange import SyncReport
 from vault_tool.upkeep.dedupe import Group
+from vault_tool.upkeep.staleness.mending import StaleNote
 from vault_tool.vault.clients import Installation
 from vault_tool.vault.memories import Remembered
+from vault_tool.vault.staleness import Staleness
 
 __all__ = [
     "DISAGREEMENT",
@@ -29,6 +31,8 @@ __all__ = [
     "Purge",
     "Remembered",
     "Share",
+    "StaleNote",
+    "Staleness",
     "Status",
     "SyncReport",
     "Version",
