@@ -76,7 +76,7 @@ def test_fix_supersedes_the_notes_whose_files_only_moved(machine, vault):
     vault.trust([old])
     project.commit(3, move={"web/src/a.ts": "web/lib/b.ts"}, remove=["web/gone.ts"])
 
-    machine.run("stale", "--fix", cwd=project.folder, CLAUDECODE="1")
+    machine.run("stale", "--fix", cwd=project.folder, AI_AGENT="1")
     assert vault.show(old.id).approved
     said = machine.run("stale", "--fix", cwd=project.folder).stdout
     (new,) = [memory for memory in vault.list() if memory != mixed]
@@ -103,7 +103,7 @@ def test_a_fixed_import_goes_on_following_its_source(machine, vault):
     os.utime(source, (may(2).timestamp(),) * 2)
     vault.import_claude()
     (note,) = vault.stale(fix=True).notes
-    assert note.fixed == note.memory.id
+    assert note.fixed == note.id
 
     source.write_text(source.read_text() + "\nTax is added after that.\n")
     assert vault.import_claude().conflicts == []
@@ -123,7 +123,7 @@ def test_a_confirmation_counts_on_arrival_until_the_next_move(bare, remote, tmp_
 
     with pytest.raises(VaultError, match="for the owner"):
         Vault(audience=Audience.AGENT).confirm(note.id)
-    assert "agent's" in first.run("confirm", note.id, code=1, CLAUDECODE="1").text
+    assert "agent's" in first.run("confirm", note.id, code=1, AI_AGENT="1").text
     assert first.json("confirm", "rounding") == {"id": note.id}
     sync_all(first, second)
     said = second.prompt(QUESTION, cwd=str(behind.folder))
@@ -157,8 +157,8 @@ def test_a_teams_note_is_not_fixed_and_its_confirmation_stays_with_the_reader(ma
     project.on(2).share([note.id])
     project.on(2).forget(note.id)
     (shared,) = project.on(4).stale(fix=True).notes
-    assert (shared.memory.vault, shared.obstacle) == ("team", "it is the team's")
-    project.on(4).confirm(shared.memory.id)
+    assert (shared.vault, shared.obstacle) == ("team", "it is the team's")
+    project.on(4).confirm(shared.id)
     assert project.fates() == {}
     assert not (team / "confirmations").exists()
 
@@ -169,7 +169,7 @@ def test_a_hidden_note_is_not_named_and_a_purged_one_leaves_nothing(machine, vau
     hidden = project.note(2, "`src/zanzibar.ts`", "Diagnosis", privacy="sensitive")
     project.note(2, "`src/a.ts`")
     project.commit(3, remove=["src"])
-    said = machine.run("stale", cwd=project.folder, CLAUDECODE="1").text
+    said = machine.run("stale", cwd=project.folder, AI_AGENT="1").text
     assert ("zanzibar" in said, hidden.id in said, "1 note withheld" in said) == (
         False,
         False,

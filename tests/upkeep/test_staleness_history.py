@@ -218,6 +218,6 @@ def test_notes_under_another_name_of_the_project_are_checked(machine):
     aliased = project.note(2, "`src/a.py`", scope="local/old-shop")
     elsewhere = other.note(2, "`src/a.py`")
     machine.vault.merge_projects("local/old-shop", "git.example.com/acme/shop")
-    assert {note.memory.id for note in machine.vault.stale().notes} == {aliased.id, elsewhere.id}
-    assert [note.memory.id for note in project.on(4).stale().notes] == [aliased.id]
+    assert {note.id for note in machine.vault.stale().notes} == {aliased.id, elsewhere.id}
+    assert [note.id for note in project.on(4).stale().notes] == [aliased.id]
     assert machine.vault.status().stale == 2

@@ -60,9 +60,9 @@ def test_what_points_elsewhere_or_is_a_pattern_is_no_path():
 
 def test_only_distinctive_words_in_code_spans_are_identifiers():
     text = (
-        "`load_config()`, `Cart.addItem`, `MAX_RETRIES=3`, `tests/a_b.py::test_total`, `HTTPClient`;"
-        " not plain_prose, `main`, `Cart`, `isOk`, `POST`, `__init__`, `user_notes.md`, `door_<n>`,"
-        " `src/my_folder/`\n```\nin_a_block `quoted_there`\n```"
+        "`load_config()`, `Cart.addItem`, `MAX_RETRIES=3`, `tests/a_b.py::test_total`, "
+        "`HTTPClient`; not plain_prose, `main`, `Cart`, `isOk`, `POST`, `__init__`, "
+        "`user_notes.md`, `door_<n>`, `src/my_folder/`\n```\nin_a_block `quoted_there`\n```"
     )
     expected = {"load_config", "addItem", "MAX_RETRIES", "test_total", "HTTPClient"}
     assert names(text, identifiers=True) == expected
@@ -110,6 +110,10 @@ def test_a_note_may_say_that_a_name_is_gone(text):
         "`src/a.py` removes old rows.",
         "Deleted users are purged by `src/a.py`.",
         "We removed the retry from `src/a.py`.",
+        "The retry was removed from `src/a.py`.",
+        "The retry was folded into `src/a.py`.",
+        "If `src/a.py` is deleted, the build fails.",
+        "Use `src/a.py`, which will be removed next year.",
         "Never delete `src/a.py`.",
         "`src/a.py` must never be deleted.",
         "`src/a.py` deleted all rows once.",

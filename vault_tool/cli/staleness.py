@@ -6,7 +6,6 @@ import typer
 
 from vault_tool.cli.app import Call, Id, Reply, command, count_memories, counted
 from vault_tool.cli.upkeep import PANEL
-from vault_tool.memory.display import cut
 from vault_tool.vault.results import Staleness, StaleNote
 
 _UNCHECKED_SHOWN = 5
@@ -43,17 +42,16 @@ def confirm(call: Call, id: Id) -> Reply:
 
 
 def _note_lines(note: StaleNote) -> list[str]:
-    memory = note.memory
-    lines = [f"{memory.id}  {memory.scope}  {cut(memory.title, 80)}"]
+    lines = [f"{note.id}  {note.scope}"]
     for finding in note.findings:
         lines.append(f"  {finding.sentence} ({finding.commit[:7]})")
     if note.obstacle:
         lines.append(f"  not fixed: {note.obstacle}")
-    elif note.fixed == memory.id:
+    elif note.fixed == note.id:
         lines.append("  fixed in place, since it follows its source. Correct that too.")
     elif note.fixed:
         lines.append(f"  fixed: superseded by {note.fixed}")
-    if note.fixed and memory.approved:
+    if note.lost_approval:
         lines.append(f"  you had approved the old text. For the new: vault-tool trust {note.fixed}")
     return lines
 

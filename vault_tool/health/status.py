@@ -18,7 +18,7 @@ from vault_tool.sync.remote import (
     remote_name,
     unpushed_commit_times,
 )
-from vault_tool.upkeep.staleness.check import stale_notes
+from vault_tool.upkeep.staleness.check import standing_findings
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
@@ -95,7 +95,7 @@ def status(workspace: Workspace) -> Status:
         background=is_job_enabled(workspace.config),
         warnings=_warnings(workspace, snapshot) + boundaries.out_of_place(workspace, snapshot),
         name=workspace.entry.name,
-        stale=len(stale_notes(workspace, snapshot)),
+        stale=len(standing_findings(workspace.root, snapshot.contents)),
     )
 
 

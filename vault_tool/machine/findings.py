@@ -20,7 +20,8 @@ from vault_tool.memory.times import parse_time
 
 CONFIRMATIONS = "confirmations"
 """The folder of those records in a vault."""
-_SIGNS_OF_DAMAGE = (KeyError, TypeError, ValueError, AttributeError)
+SIGNS_OF_DAMAGE = (KeyError, TypeError, ValueError, AttributeError)
+"""What is raised by the use of saved JSON that has another shape than it should."""
 
 
 class SavedFindings:
@@ -32,17 +33,21 @@ class SavedFindings:
         self._saved = self._state.read(StateFile.FINDINGS)
 
     @property
-    def ids(self) -> list[str]:
+    def ids(self) -> Collection[str]:
         """The memories that had findings at the last check."""
-        return list(self._saved)
+        return self._saved.keys()
 
     def of(self, memory: Shown) -> list[Finding]:
         """Return the findings that stand for a memory as it is now."""
-        saved = self._saved.get(memory.id)
-        if not saved or not memory.live:
+        if memory.id not in self._saved or not memory.live:
             return []
-        with suppress(*_SIGNS_OF_DAMAGE):  # the next check writes the file again
-            if saved["text"] == hash_of_text(memory):
+        return self.of_text(memory.id, hash_of_text(memory))
+
+    def of_text(self, memory_id: str, text_hash: str) -> list[Finding]:
+        """Like `of`, for one of ``ids`` whose text has this hash."""
+        saved = self._saved[memory_id]
+        with suppress(*SIGNS_OF_DAMAGE):  # the next check writes the file again
+            if saved["text"] == text_hash:
                 findings = [Finding(*fields) for fields in saved["findings"]]
                 for confirmation in self._confirmations_of(saved["versions"]):
                     findings = _not_cleared_by(confirmation, findings)
@@ -93,6 +98,6 @@ def _not_cleared_by(confirmation: dict[str, Any], findings: list[Finding]) -> li
     try:
         listed = set(confirmation.get("findings", []))
         covers = parse_time(confirmation.get("covers") or confirmation["time"]).timestamp()
-    except _SIGNS_OF_DAMAGE:  # an invalid record clears nothing
+    except SIGNS_OF_DAMAGE:  # an invalid record clears nothing
         return findings
     return [each for each in findings if each.fingerprint not in listed and each.time >= covers]

@@ -63,7 +63,7 @@ def warning_of(findings: Sequence[Finding]) -> str:
 
 
 def hash_of_text(memory: HasText) -> str:
-    """Tell the text that was checked from any other, so that a finding never outlives its text."""
+    """Return the same as `record.text_hash`, for the hook, to which that module is too slow."""
     text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
     return short_hash(text.encode(errors="replace"))
 

@@ -1,7 +1,7 @@
 """What the MCP server and the hook need beyond the public methods."""
 
 from collections.abc import Collection, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from vault_tool.memory.frame import PickPassage
 from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
+from vault_tool.upkeep.staleness.check import standing_findings
 from vault_tool.vault import Vault
 from vault_tool.workspace import Workspace
 
@@ -56,21 +57,18 @@ def is_superseded(vault: Vault, memory: Memory) -> bool:
 def stale_warnings(vault: Vault, memories: Sequence[Memory]) -> list[str]:
     """Return, for each memory, the line on what has moved or gone since it was written, or ""."""
     vaults = vault._vaults()
-    entries = {entry.name: entry for entry in vaults.router.in_use}
-    saved_in = cache(lambda name: SavedFindings(entries[name].root))
-    snapshot_of = cache(lambda name: vaults.open(entries[name]).snapshot())
-
-    def warning_for(shown: Memory) -> str:
-        if shown.id not in saved_in(shown.vault).ids:
-            return ""
-        snapshot = snapshot_of(shown.vault)
-        if not vault._is_visible(snapshot.contents, shown.id):
-            return ""
-        # It is read again, since the text that the audience has may lack some ids.
-        warning = warning_of(saved_in(shown.vault).of(snapshot.memory(shown.id)))
-        return replace_ids(warning, partial(vault._is_hidden, snapshot.contents), WITHHELD)
-
-    return [warning_for(memory) for memory in memories]
+    warnings = {}
+    for entry in vaults.router.in_use:
+        ids = {memory.id for memory in memories if memory.vault == entry.name}
+        if ids.isdisjoint(SavedFindings(entry.root).ids):
+            continue
+        contents = vaults.open(entry).snapshot().contents
+        is_hidden = partial(vault._is_hidden, contents)
+        for memory_id, findings in standing_findings(entry.root, contents).items():
+            if memory_id in ids:
+                warning = replace_ids(warning_of(findings), is_hidden, WITHHELD)
+                warnings[entry.name, memory_id] = warning
+    return [warnings.get((memory.vault, memory.id), "") for memory in memories]
 
 
 def passage_picker(query: str) -> PickPassage:

@@ -1,14 +1,14 @@
 """Finding the memories that a project's code has left behind."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from vault_tool.machine.checkouts import Checkout
 from vault_tool.machine.projects import is_in_checkout, project_root
 from vault_tool.memory.audience import Audience
 from vault_tool.upkeep.staleness import mending
-from vault_tool.upkeep.staleness.check import check, checkouts_of, stale_notes
+from vault_tool.upkeep.staleness.check import check, checkouts_of, standing_findings
 from vault_tool.upkeep.staleness.mending import StaleNote
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
@@ -53,28 +53,32 @@ class StalenessMethods(Showing):
         return memory_id
 
     def _current_checkout(self, vaults: Workspaces) -> Checkout | None:
-        if not is_in_checkout(self._folder().resolve()):
+        root = project_root(self._folder().resolve())
+        is_a_vault = any(entry.is_at(root) for entry in vaults.router.known)
+        if is_a_vault or not is_in_checkout(root):
             return None
         scope = self.current_scope()  # this also puts the checkout on record
         own = [checkout for checkout in vaults.router.checkouts if checkout.scope == scope]
-        root = str(project_root(self._folder().resolve()))
-        return max(own, key=lambda checkout: root in checkout.names, default=None)
+        return max(own, key=lambda checkout: str(root) in checkout.names, default=None)
 
     def _stale_in(self, workspace: Workspace, here: Checkout | None, *, fix: bool) -> Staleness:
         unchecked = check(workspace, here)
         snapshot = workspace.snapshot()
+        scopes = {outline.scope for outline in snapshot.contents.live()}
+        if here:
+            scopes = {scope for scope in scopes if here in checkouts_of(workspace, snapshot, scope)}
         notes = []
-        for memory, findings in stale_notes(workspace, snapshot):
-            if here and here not in checkouts_of(workspace, snapshot, memory.scope):
+        for memory_id, findings in standing_findings(workspace.root, snapshot.contents).items():
+            outline = snapshot.contents.memories[memory_id]
+            if outline.scope not in scopes:
                 continue
-            if self._audience.may_see(memory):
-                notes.append(StaleNote(memory, tuple(findings)))
+            if self._audience.may_see(outline):
+                notes.append(StaleNote(memory_id, outline.scope, snapshot.vault, tuple(findings)))
             else:
-                self._withheld_ids.add(memory.id)
+                self._withheld_ids.add(memory_id)
         if fix and notes:
             notes = mending.fix_notes(workspace, notes, is_owner=self._audience is Audience.OWNER)
             check(workspace, here)
-        shown = [replace(note, memory=self._as_shown(snapshot, note.memory)) for note in notes]
         visible = filter(self._audience.may_see, snapshot.contents.live())
         projects = {snapshot.policy.project_of(outline.scope) for outline in visible}
-        return Staleness(tuple(shown), {key: unchecked[key] for key in unchecked.keys() & projects})
+        return Staleness(tuple(notes), {key: unchecked[key] for key in unchecked.keys() & projects})

@@ -7,10 +7,10 @@ from typing import Any
 
 from vault_tool.machine.checkouts import Checkout
 from vault_tool.machine.findings import SavedFindings, erase_findings
-from vault_tool.machine.state import Lock, StateFile
+from vault_tool.machine.state import WAIT_FOREVER, Lock, StateFile
+from vault_tool.memory.contents import Contents
 from vault_tool.memory.findings import Finding
 from vault_tool.memory.outline import Outline
-from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.upkeep.staleness.project import ProjectCheck
@@ -26,7 +26,7 @@ def check(workspace: Workspace, only: Checkout | None = None) -> dict[str, str]:
 
     With ``only``, just that checkout is read, and the findings of other projects stay as they are.
     """
-    with workspace.state.locked(Lock.STALENESS):
+    with workspace.state.locked(Lock.STALENESS, WAIT_FOREVER):
         snapshot = workspace.snapshot()
         before = workspace.state.read(StateFile.FINDINGS)
         saved: dict[str, Any] = {}
@@ -46,7 +46,7 @@ def check(workspace: Workspace, only: Checkout | None = None) -> dict[str, str]:
             for memory_id, note in notes.items():
                 if note.findings:
                     saved[memory_id] = {
-                        "text": note.text,
+                        "text": snapshot.contents.memories[memory_id].text_hash,
                         "versions": list(snapshot.contents.with_predecessors(memory_id)),
                         "findings": [list(finding) for finding in note.findings],
                     }
@@ -56,15 +56,15 @@ def check(workspace: Workspace, only: Checkout | None = None) -> dict[str, str]:
     return unchecked
 
 
-def stale_notes(workspace: Workspace, snapshot: Snapshot) -> list[tuple[Memory, list[Finding]]]:
-    """Return the live memories that have findings as of the last check, by their ids."""
-    saved = SavedFindings(workspace.root)
-    stale = []
-    for memory in snapshot.memories(snapshot.contents.live_among(sorted(saved.ids))):
-        findings = saved.of(memory)
+def standing_findings(root: Path, contents: Contents) -> dict[str, list[Finding]]:
+    """Return what the last check found for each memory that is still live and unconfirmed."""
+    saved = SavedFindings(root)
+    standing = {}
+    for memory_id in contents.live_among(sorted(saved.ids)):
+        findings = saved.of_text(memory_id, contents.memories[memory_id].text_hash)
         if findings:
-            stale.append((memory, findings))
-    return stale
+            standing[memory_id] = findings
+    return standing
 
 
 def checkouts_of(workspace: Workspace, snapshot: Snapshot, scope: str) -> list[Checkout]:

@@ -74,8 +74,10 @@ def _absent_from_the_tip(repository: Repository, words: set[bytes]) -> set[bytes
         if is_small_file and not _RECORD_OF_THE_PAST.search(path):
             object_ids.add(object_id)
     for content in _contents(repository, object_ids):
-        if absent and b"\0" not in content[:8000]:  # this is how git tells text
+        if b"\0" not in content[:8000]:  # this is how git tells text
             absent.difference_update(_words(content))
+        if not absent:
+            break
     return absent
 
 

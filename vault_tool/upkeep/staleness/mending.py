@@ -9,15 +9,23 @@ from urllib.parse import quote
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.findings import CONFIRMATIONS, SavedFindings
-from vault_tool.memory.cues import GUESSED, OWNER
+from vault_tool.machine.keys import load_keys
+from vault_tool.memory.cues import GUESSED, OWNER, StatedCues
 from vault_tool.memory.findings import Finding
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.layout import record_file
-from vault_tool.memory.record import Memory
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.times import format_time, from_timestamp
-from vault_tool.recall.cues.records import cues_of, give_cues
+from vault_tool.recall.cues.records import give_cues
+from vault_tool.store import cue_records
 from vault_tool.store.transaction import Transaction
-from vault_tool.upkeep.staleness.check import check, checkouts_of, newest_repository, ways_to_write
+from vault_tool.upkeep.staleness.check import (
+    check,
+    checkouts_of,
+    newest_repository,
+    standing_findings,
+    ways_to_write,
+)
 from vault_tool.upkeep.staleness.mentions import mentions_in
 from vault_tool.upkeep.staleness.repository import CannotCheckError
 from vault_tool.workspace import Workspace
@@ -28,15 +36,19 @@ _PLAIN_PATH = re.compile(r"[\w ./@+$()\[\]\u0300-\u036f-]+")
 
 @dataclass(frozen=True)
 class StaleNote:
-    memory: Memory
+    id: str
+    scope: str
+    vault: str
     findings: tuple[Finding, ...]
     fixed: str | None = None
     """After a fix: the id of the memory that has the new paths."""
     obstacle: str | None = None
     """After a fix: why this note was left as it is."""
+    lost_approval: bool = False
+    """After a fix: whether the owner had approved the old text."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"id": self.memory.id, "findings": [each.to_json() for each in self.findings]}
+        return {"id": self.id, "findings": [each.to_json() for each in self.findings]}
 
 
 def fix_notes(
@@ -84,20 +96,24 @@ class _Fixer:
         self._workspace = workspace
         self._transaction = transaction
         self._is_owner = is_owner
+        self._standing = standing_findings(workspace.root, transaction.contents)
         self._titles = set()
         for outline in transaction.contents.live():
             self._titles.add(self._title_in_project(outline.title_key, outline.scope))
 
     def fix(self, note: StaleNote) -> StaleNote:
-        transaction, old = self._transaction, note.memory
-        obstacle = self._obstacle_to(note)
+        transaction = self._transaction
+        if self._standing.get(note.id) != list(note.findings):
+            return replace(note, obstacle="it has just changed")
+        old = transaction.view.memory(note.id)
+        obstacle = self._obstacle_to(old, note.findings)
         if obstacle:
             return replace(note, obstacle=obstacle)
         new = self._with_new_paths(old, note.findings)
         title = self._title_in_project(title_key(new.title), new.scope)
         if title in self._titles and title_key(new.title) != title_key(old.title):
             return replace(note, obstacle="another memory has its new title")
-        fault = transaction.fault_in(new)
+        fault = transaction.fault_in(with_derived_id(new))
         if fault:
             return replace(note, obstacle=fault.message)
 
@@ -106,28 +122,34 @@ class _Fixer:
             new = transaction.put(new)
         else:
             new = transaction.add(replace(new, valid_from=transaction.now), [old.id])
-        cues = cues_of(transaction.view, old.id)
-        globs = [_moved_glob(glob, note.findings) for glob in cues.paths]
-        if globs != cues.paths and cues.authors["paths"] != GUESSED:
-            give_cues(transaction, new, cues.authors["paths"], {"paths": globs})
-        return replace(note, fixed=new.id)
+        cues = self._path_cues_of(old)
+        globs = [_moved_glob(glob, note.findings) for glob in cues["paths"]]
+        is_unverified = cues["by"] == OWNER and not cues["is_signed"]  # so it must not be signed
+        if globs != cues["paths"] and not is_unverified:
+            give_cues(transaction, new, cues["by"], {"paths": globs})
+        return replace(note, fixed=new.id, lost_approval=old.approved)
 
-    def _obstacle_to(self, note: StaleNote) -> str | None:
-        memory, view = note.memory, self._transaction.view
-        if not all(finding.to for finding in note.findings):
+    def _obstacle_to(self, memory: Memory, findings: Sequence[Finding]) -> str | None:
+        view = self._transaction.view
+        if not all(finding.to for finding in findings):
             return "something that it names was deleted"
-        if not all(_PLAIN_PATH.fullmatch(finding.to or "") for finding in note.findings):
+        if not all(_PLAIN_PATH.fullmatch(finding.to or "") for finding in findings):
             return "a new name has unusual characters"
         if view.is_team:
             return "it is the team's"
         if self._workspace.refuses(memory.scope):
             return "its project is excluded"
-        if not view.contents.is_live(memory.id) or view.memory(memory.id) != memory:
-            return "it has just changed"
-        has_owners_word = memory.approved or cues_of(view, memory.id).authors["paths"] == OWNER
+        has_owners_word = memory.approved or self._path_cues_of(memory)["by"] == OWNER
         if has_owners_word and not self._is_owner:
             return "only the owner may change what they approved or set cues for"
         return None
+
+    def _path_cues_of(self, memory: Memory) -> StatedCues:
+        """Return the record that gives a memory its path cues. Guessed ones follow the text."""
+        for record in cue_records.cues_of(self._transaction.contents, memory.id, load_keys()):
+            if "paths" in record:
+                return record
+        return {"paths": [], "by": GUESSED}
 
     def _with_new_paths(self, memory: Memory, findings: Sequence[Finding]) -> Memory:
         folders = ways_to_write(checkouts_of(self._workspace, self._transaction.view, memory.scope))

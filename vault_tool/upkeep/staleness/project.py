@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from vault_tool.machine.findings import SIGNS_OF_DAMAGE
 from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.memory.findings import Finding, hash_of_text
+from vault_tool.memory.findings import Finding
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.outline import Outline
 from vault_tool.memory.record import Memory
@@ -20,24 +21,16 @@ from vault_tool.upkeep.staleness.repository import Repository
 
 _VERSION = 1
 """Raise this after a change to what is found, so that the saved results are dropped."""
-_SIGNS_OF_DAMAGE = (KeyError, TypeError, ValueError, AttributeError)
 
 
 class CheckedNote(NamedTuple):
-    outline: str
+    mark: str
     """Changes when the note's text or date does."""
-    text: str
-    """Its `hash_of_text`."""
     claims: list[Claim]
     gone: list[Finding]
     """All that the history has to say of its claims."""
     findings: list[Finding]
     """The part of that which the note does not say itself."""
-
-
-def name_in_state(project: str) -> str:
-    """Return the part that varies in the names of a project's local files."""
-    return short_hash(project.encode(errors="replace"))
 
 
 class ProjectCheck:
@@ -46,7 +39,7 @@ class ProjectCheck:
     ) -> None:
         """``folders`` is as for `mentions_in`."""
         self._state = state
-        self._name = name_in_state(project)
+        self._name = short_hash(project.encode(errors="replace"))
         self._repository = repository
         self._folders = folders
         self._premises = [_VERSION, *folders]
@@ -56,7 +49,7 @@ class ProjectCheck:
         last_tip, saved = self._load_notes()
         notes = {}
         for outline in outlines:
-            if outline.id in saved and saved[outline.id].outline == _mark_of(outline):
+            if outline.id in saved and saved[outline.id].mark == _mark_of(outline):
                 notes[outline.id] = saved[outline.id]
         new = [outline for outline in outlines if outline.id not in notes]
         if last_tip == self._repository.tip and not new and len(notes) == len(saved):
@@ -70,8 +63,7 @@ class ProjectCheck:
         memories = {}
         for outline in new:
             memory = memories[outline.id] = snapshot.memory(outline.id)
-            claims = reader.claims_of(memory)
-            notes[outline.id] = CheckedNote(_mark_of(outline), hash_of_text(memory), claims, [], [])
+            notes[outline.id] = CheckedNote(_mark_of(outline), reader.claims_of(memory), [], [])
 
         claims = [claim for memory_id in to_judge for claim in notes[memory_id].claims]
         answers |= self._ask_the_history([claim for claim in claims if claim not in answers])
@@ -140,7 +132,7 @@ class ProjectCheck:
         saved = self._state.read(StateFile.PROJECT_HISTORY, self._name)
         known: Lives = {}
         known_tip = ""
-        with suppress(*_SIGNS_OF_DAMAGE):
+        with suppress(*SIGNS_OF_DAMAGE):
             if saved["version"] == _VERSION:
                 known = {path: _each(Life, rows) for path, rows in saved["lives"].items()}
                 known_tip = saved["tip"]
@@ -153,12 +145,12 @@ class ProjectCheck:
     def _load_notes(self) -> tuple[str, dict[str, CheckedNote]]:
         """Return the tip at the last check, and what was known of each note then."""
         saved = self._state.read(StateFile.CHECKED_NOTES, self._name)
-        with suppress(*_SIGNS_OF_DAMAGE):
+        with suppress(*SIGNS_OF_DAMAGE):
             if saved["premises"] == self._premises:
                 notes = {}
-                for memory_id, (outline, text, claims, gone, findings) in saved["notes"].items():
+                for memory_id, (mark, claims, gone, findings) in saved["notes"].items():
                     lists = _each(Claim, claims), _each(Finding, gone), _each(Finding, findings)
-                    notes[memory_id] = CheckedNote(outline, text, *lists)
+                    notes[memory_id] = CheckedNote(mark, *lists)
                 return saved["tip"], notes
         return "", {}
 

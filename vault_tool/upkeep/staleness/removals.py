@@ -11,18 +11,16 @@ from vault_tool.upkeep.staleness.mentions import Mention
 
 _NAME = "§"
 """Stands for each name while a line is read."""
-_GONE = (
-    r"(?:removed|deleted|dropped|renamed|moved|relocated|replaced|superseded|retired|gone|obsolete"
-    r"|split (?:up )?into|(?:merged|folded|inlined) into)"
-)
+_DID = r"(?:removed|deleted|dropped|renamed|moved|relocated|replaced|superseded|retired)"
+_GONE = rf"(?:{_DID}|gone|obsolete|split (?:up )?into|(?:merged|folded|inlined) into)"
 _THING = (
     r"(?:files?|folders?|director(?:y|ies)|dirs?|modules?|scripts?|packages?|components?"
     r"|functions?|methods?|class(?:es)?|helpers?|constants?|flags?|settings?|tests?|config|wrapper)"
 )
 _AND = r"(?:\s*[,/&+]\s*|,? (?:and|or) )"
 _ADVERB = r"(?:now|since|later|then|just|already|long|all|both|itself|\w+ly)"
-_BE = r"(?:was|were|is|are|been|being|be|got|gets)"
-_FILLERS = rf"(?:(?:{_ADVERB}|{_BE}|has|have|had|will|to|about) )*"
+_BE = r"(?:was|were|is|are|been|being|got)"
+_FILLERS = rf"(?:(?:{_ADVERB}|{_BE}|has|have|had) )*"
 _IS_GONE = (
     rf"{_FILLERS}(?:{_BE} (?:{_ADVERB} )*{_GONE}"
     # Without "was", an object may follow, as in "`a.py` deleted the rows".
@@ -40,11 +38,12 @@ _SAID_AFTER = re.compile(
     rf"|{_LATER_ON}\b(?:we|I) {_FILLERS}{_GONE} (?:it|them)\b"
 )
 _SAID_BEFORE = re.compile(
-    rf"(?i)(?:\b(?:{_GONE}|(?:delet|remov|renam|mov|replac|dropp)ing|(?:removal|deletion|rid) of"
-    r"|formerly|former|previously(?: \w+)?|no longer(?: \w+)?|no more|there is no|git (?:rm|mv)"
-    r"|used to \w+|(?<=\()was|replaces)\b(?: (?:in|at|as|from|out of))?:?"
+    rf"(?i)(?:\b(?:{_DID}|renamed from|(?:removal|deletion|rid) of|former|no more|there is no"
+    r"|git (?:rm|mv)|replaces"
+    r"|(?:formerly|previously|no longer|used to|(?<=\()was)(?: \w+)?(?: (?:in|at|as))?)\b:?"
     rf"(?: (?:the|both|old|legacy|unused|dead|{_THING}))*|~~) ?(?:{_NAME}{_AND})*$"
 )
+_SUPPOSED = re.compile(r"(?i)\b(?:if|when|whenever|once|unless|until) (?:the )?$")
 # "Moved the parser from `a.py` to `b.py`."
 _MOVED_FROM = re.compile(r"(?i)\b(?:moved|renamed|relocated|migrated)\b[^.;]* from $")
 _TO = re.compile(r" (?:to|into) ")
@@ -70,6 +69,8 @@ def said_to_be_gone(text: str, mention: Mention, others: Sequence[Mention]) -> b
     after = _plain(text, mention.end, end, others).partition("\n")[0]
     before = re.sub(r"[\w./~@-]*[./]$", "", before)  # a part of this name, such as `./` or `Cart.`
     after = re.sub(r"^(?:\(.*?\)|:[\d:-]+|#L\d+)", "", after)
+    if _SUPPOSED.search(before):
+        return False
     if _SAID_AFTER.match(after) or _SAID_BEFORE.search(before):
         return True
     if _MOVED_FROM.search(before) and _TO.match(after):

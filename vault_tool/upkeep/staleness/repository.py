@@ -47,7 +47,7 @@ class Repository:
     def stream(
         self, *arguments: str, stdin: str = "", may_say_no: bool = False
     ) -> Iterator[IO[bytes]]:
-        """Yield the output of a command, which the caller has to read to its end."""
+        """Yield the output of a command, for one that may print more than fits in memory."""
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(stdin.encode(errors="replace"))
             given.seek(0)
