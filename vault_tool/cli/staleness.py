@@ -48,7 +48,7 @@ def _note_lines(note: StaleNote) -> list[str]:
     if note.obstacle:
         lines.append(f"  not fixed: {note.obstacle}")
     elif note.fixed == note.id:
-        lines.append("  fixed in place, since it follows its source. Correct that too.")
+        lines.append("  fixed in place, as it is imported. Its source still has the old path.")
     elif note.fixed:
         lines.append(f"  fixed: superseded by {note.fixed}")
     if note.lost_approval:
@@ -70,7 +70,7 @@ def _summary(found: Staleness, fix: bool) -> list[str]:
         )
     only_moved = [note for note in left if all(finding.to for finding in note.findings)]
     if only_moved and not fix:
-        lines.append(f"For the {len(only_moved):,} whose files only moved: vault-tool stale --fix")
+        lines.append(f"In {len(only_moved):,}, files only moved. Fix: vault-tool stale --fix")
     return lines
 
 

@@ -11,6 +11,7 @@ from vault_tool.memory.times import from_timestamp
 
 MOVED = "moved"
 DELETED = "deleted"
+_END_OF_THE_CALENDAR = 253_402_300_799  # the year 9999; a commit can claim any time
 _MOST_IN_A_WARNING = 3
 _LONGEST_NAME = 120  # characters
 _ROOM_IN_A_WARNING = 300  # characters; the first finding is given even if it takes more
@@ -39,7 +40,7 @@ class Finding(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        moment = from_timestamp(self.time)
+        moment = from_timestamp(min(self.time, _END_OF_THE_CALENDAR))
         day = f"{moment.day} {moment:%B %Y}"
         if self.to:
             return f"{_quoted(self.name)} moved to {_quoted(self.to)} on {day}"

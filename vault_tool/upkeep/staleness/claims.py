@@ -68,13 +68,22 @@ class ClaimReader:
         """Return when each name was added that the memory's file did not have from the start."""
         path = self._contents.paths[memory.id]
         commits = self._commits.get(path, [])
-        if not commits or {object_id for _, object_id in commits} == {self._snapshot.oid(path)}:
+        if all(object_id == self._snapshot.oid(path) for _, object_id in commits):
             return {}
-        dates = dict.fromkeys(self._names_in(memory), int(self._snapshot.clock().timestamp()))
-        for time, object_id in commits:  # the oldest comes last, and so has the last word
+        versions = []
+        for time, object_id in reversed(commits):
             with suppress(ValueError):  # that version was not a valid memory
-                names = self._names_in(parse(self._snapshot.git.blob(object_id)))
-                dates |= dict.fromkeys(names, 0 if object_id == commits[-1][1] else time)
+                version = parse(self._snapshot.git.blob(object_id))
+                if version.valid_from == memory.valid_from:  # a new date is for the whole text
+                    versions.append((time, version))
+        versions.append((int(self._snapshot.clock().timestamp()), memory))  # for a hand edit
+
+        (_, first), *later = versions
+        from_the_start = set(self._names_in(first))
+        dates: dict[str, int] = {}
+        for time, version in later:
+            for name in set(self._names_in(version)) - from_the_start:
+                dates.setdefault(name, time)
         return dates
 
     def _names_in(self, memory: Memory) -> list[str]:

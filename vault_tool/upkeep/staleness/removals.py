@@ -11,7 +11,10 @@ from vault_tool.upkeep.staleness.mentions import Mention
 
 _NAME = "§"
 """Stands for each name while a line is read."""
-_DID = r"(?:removed|deleted|dropped|renamed|moved|relocated|replaced|superseded|retired)"
+_DID = (
+    r"(?:removed|deleted|dropped|eliminated|renamed|moved|relocated|replaced|superseded|retired"
+    r"|archived|(?:taken|took|ripped) out)"
+)
 _GONE = rf"(?:{_DID}|gone|obsolete|split (?:up )?into|(?:merged|folded|inlined) into)"
 _THING = (
     r"(?:files?|folders?|director(?:y|ies)|dirs?|modules?|scripts?|packages?|components?"
@@ -30,18 +33,26 @@ _IS_GONE = (
     rf"|(?:became|now(?: called| lives)?(?: at| in)?) (?={_NAME}))(?!(?<=\w)\w)"
 )
 _LATER_ON = rf"[^{_NAME}]{{0,80}}?"
-_NEW_CLAUSE = r"(?:[.;:,(—–-]|\b(?:and|but|because|since|as)\b) ?"
-_PRONOUN = rf"(?:it|this|that|which|they|both|and|but|(?:the|this|that) {_THING})"
+_NEW_CLAUSE = r"(?:[.;:,(—–] ?|\b(?:and|but|because|since|as|until|before) )"
+_PRONOUN = rf"(?:it|this|that|which|they|both|(?:the|this|that) {_THING})"
+_WORD_OF_A_NOUN = r"(?!(?:from|in|inside|of|to|into|at|on|for|with|by|and|or|so|that|as)\b)[\w-]+"
+
 _SAID_AFTER = re.compile(
-    rf"(?i)(?:{_AND}{_NAME})*(?: {_THING})?(?: \([^()]*\))?[ ,:(—–-]*{_IS_GONE}"
-    rf"|{_LATER_ON}{_NEW_CLAUSE}{_PRONOUN} {_IS_GONE}"
-    rf"|{_LATER_ON}\b(?:we|I) {_FILLERS}{_GONE} (?:it|them)\b"
+    # "`a.py` and its tests were removed."
+    rf"(?i)(?:{_AND}{_NAME})*(?: {_THING})?(?: and its \w+)?(?: \([^()]*\))?[ ,:()—–-]*{_IS_GONE}"
+    # "`a.py` had the parser. It was removed."
+    rf"|{_LATER_ON}{_NEW_CLAUSE}(?:{_PRONOUN} )?{_IS_GONE}"
+    # "`a.py` had the parser, but we removed it."
+    rf"|{_LATER_ON}\b(?:we|I)(?:['’]ve)? {_FILLERS}{_GONE} (?:it|them)\b"
 )
 _SAID_BEFORE = re.compile(
-    rf"(?i)(?:\b(?:{_DID}|renamed from|(?:removal|deletion|rid) of|former|no more|there is no"
+    # "We removed the old importer (`a.py`)."
+    rf"(?i)(?:\b{_DID} (?:the|our)(?: {_WORD_OF_A_NOUN}){{1,3}} \(?"
+    # "Removed `b.py` and `a.py`", "formerly in `a.py`".
+    rf"|(?:\b(?:{_DID}|renamed from|(?:removal|deletion|rid) of|former|no more|there is no"
     r"|git (?:rm|mv)|replaces"
     r"|(?:formerly|previously|no longer|used to|(?<=\()was)(?: \w+)?(?: (?:in|at|as))?)\b:?"
-    rf"(?: (?:the|both|old|legacy|unused|dead|{_THING}))*|~~) ?(?:{_NAME}{_AND})*$"
+    rf"(?: (?:the|both|old|legacy|unused|dead|{_THING}))*|~~) ?)(?:{_NAME}{_AND})*$"
 )
 _SUPPOSED = re.compile(r"(?i)\b(?:if|when|whenever|once|unless|until) (?:the )?$")
 # "Moved the parser from `a.py` to `b.py`."
@@ -69,6 +80,7 @@ def said_to_be_gone(text: str, mention: Mention, others: Sequence[Mention]) -> b
     after = _plain(text, mention.end, end, others).partition("\n")[0]
     before = re.sub(r"[\w./~@-]*[./]$", "", before)  # a part of this name, such as `./` or `Cart.`
     after = re.sub(r"^(?:\(.*?\)|:[\d:-]+|#L\d+)", "", after)
+    after = re.sub(r"(?i)\b(it|that|they)['’](?:s|re)\b", r"\1 is", after)
     if _SUPPOSED.search(before):
         return False
     if _SAID_AFTER.match(after) or _SAID_BEFORE.search(before):
