@@ -1,6 +1,7 @@
 """What the MCP server and the hook need beyond the public methods."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +12,16 @@ from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.conversations import Conversation
+from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.projects import project_at
 from vault_tool.machine.recent_writes import written_since
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.findings import warning_of
 from vault_tool.memory.frame import PickPassage
+from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
+from vault_tool.upkeep.staleness.check import standing_findings
 from vault_tool.vault import Vault
 from vault_tool.workspace import Workspace
 
@@ -47,6 +52,23 @@ def overview(vault: Vault) -> Overview:
 def is_superseded(vault: Vault, memory: Memory) -> bool:
     """Whether the memory has a successor, even one that is hidden from the audience."""
     return memory.id in vault._holder_of(memory.id).snapshot().contents.successors
+
+
+def stale_warnings(vault: Vault, memories: Sequence[Memory]) -> list[str]:
+    """Return, for each memory, the line on what has moved or gone since it was written, or ""."""
+    vaults = vault._vaults()
+    warnings = {}
+    for entry in vaults.router.in_use:
+        ids = {memory.id for memory in memories if memory.vault == entry.name}
+        if ids.isdisjoint(SavedFindings(entry.root).ids):
+            continue
+        contents = vaults.open(entry).snapshot().contents
+        is_hidden = partial(vault._is_hidden, contents)
+        for memory_id, findings in standing_findings(entry.root, contents).items():
+            if memory_id in ids:
+                warning = replace_ids(warning_of(findings), is_hidden, WITHHELD)
+                warnings[entry.name, memory_id] = warning
+    return [warnings.get((memory.vault, memory.id), "") for memory in memories]
 
 
 def passage_picker(query: str) -> PickPassage:
