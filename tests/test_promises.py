@@ -26,6 +26,8 @@ CALLS = [
     "trust port",
     "untrust port",
     "grade port worked",
+    "stale",
+    "confirm port",
     "cues set port --command kill",
     "cues show port",
     "cues load -",

@@ -53,6 +53,7 @@ def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
 
     The import and the sync run a second time if a commit was made during the upkeep.
     """
+    workspace.is_unattended = True
     with workspace.state.locked(Lock.JOB):
         workspace.state.remove(StateFile.JOB_DUE)
         workspace.state.touch(StateFile.JOB_STARTED)

@@ -26,6 +26,7 @@ class Workspaces:
         self.problems: dict[str, VaultError] = {}
         """Why each vault that had to be left out could not be used, by its name."""
         self._open_tree = open_tree
+        self._is_unattended = False
 
     @classmethod
     def beside(cls, workspace: Workspace) -> "Workspaces":
@@ -36,7 +37,9 @@ class Workspaces:
                 return workspace.tree
             return open_vault_tree(root, workspace.tree.clock)
 
-        return cls(workspace.router, open_tree)
+        vaults = cls(workspace.router, open_tree)
+        vaults._is_unattended = workspace.is_unattended
+        return vaults
 
     def open(self, entry: VaultEntry) -> Workspace:
         """Raises VaultError if the vault is not there."""
@@ -47,7 +50,9 @@ class Workspaces:
                 f"vault-tool vaults add {entry.name} {entry.root} --remote URL"
             )
             raise VaultError("no_vault", message, fix)
-        return Workspace(self._open_tree(entry.root), self.router.config)
+        workspace = Workspace(self._open_tree(entry.root), self.router.config)
+        workspace.is_unattended = self._is_unattended
+        return workspace
 
     def each(self, entries: Sequence[VaultEntry], work: Callable[[Workspace], T]) -> list[T]:
         """Do some work in each vault, and return the results.

@@ -24,6 +24,17 @@ def test_a_renamed_file_stays_in_recall_and_its_name_becomes_an_alias(machine, v
     assert machine.is_clean()
 
 
+def test_status_tells_what_the_jobs_sync_put_back_and_left_out(machine, vault):
+    move(machine, vault.remember("Fact", "x").memory, "memories/Nicer.md")
+    machine.write("Glaze ideas.md", "Celadon")
+    machine.workspace().sync()
+    put_back, left_out = vault.status().warnings
+    assert put_back.startswith("memories/Nicer.md was put back")
+    assert "Glaze ideas.md" in left_out
+    assert vault.sync().notices == [put_back]
+    assert vault.status().warnings == [left_out]
+
+
 def test_a_file_moved_to_a_projects_folder_joins_that_project(machine, vault):
     vault.remember("Other", "x", scope="local/blog")
     machine.note("ship.md", "We ship on Tuesdays.")

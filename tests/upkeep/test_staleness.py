@@ -42,6 +42,7 @@ def test_the_job_finds_it_and_every_way_of_recall_adds_the_line(machine, vault):
     assert f"\n  {LINE}" in machine.run("search", "rounding").stdout
     hit = vault.search("rounding").to_json()["results"][0]
     assert (hit["warning"], hit["findings"][0]["to"]) == (LINE, "src/b.ts")
+    assert LINE in machine.run("show", note.id).stdout
     assert "stale: 2 memories" in machine.run("status").stdout
     assert vault.show(note.id).live
 

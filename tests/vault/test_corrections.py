@@ -63,6 +63,7 @@ def test_a_mistyped_year_does_not_pass_to_the_successor(machine, vault, is_retir
     memory = vault.remember("Fact", "one").memory
     machine.rewrite(memory, f"valid_from: {memory.valid_from.year}", "valid_from: 2206")
     vault.sync()
+    assert "starts on 2206" in vault.status().warnings[0]
     if is_retired_first:
         assert vault.invalidate("fact", "No more.").valid_until <= datetime.now(UTC)
     assert vault.remember("Fact", "two").memory.valid_from <= datetime.now(UTC)

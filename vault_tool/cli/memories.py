@@ -17,7 +17,7 @@ from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time
-from vault_tool.vault import for_cli
+from vault_tool.vault import for_agents, for_cli
 from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, PROGRESS, Version
 
 PANEL = "Memories"
@@ -108,6 +108,9 @@ def show(call: Call, id: Id) -> Reply:
     text = render(memory).decode().rstrip()
     if memory.vault != DEFAULT_VAULT or memory.author:
         text += f"\n\n{origin_mark(memory).strip()}"
+    (warning,) = for_agents.stale_warnings(call.vault, [memory])
+    if warning:
+        text += f"\n\n{warning}"
     if not memory.live:
         text = f"RETIRED: this is no longer true. See: vault-tool history\n{text}"
     return Reply(memory.to_json(), text)

@@ -1,6 +1,7 @@
 """The state of a vault at a glance."""
 
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any
 
 from vault_tool.health import boundaries
@@ -9,10 +10,14 @@ from vault_tool.machine.background import is_job_enabled, last_outcome, repeated
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.policy import DEFAULT_VAULT
+from vault_tool.memory.times import format_time
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
+from vault_tool.store.git import BRANCH
+from vault_tool.store.left_out import left_out
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import is_mid_merge
+from vault_tool.sync import notices
 from vault_tool.sync.conflicts import list_conflicts
 from vault_tool.sync.remote import (
     remote_name,
@@ -93,10 +98,30 @@ def status(workspace: Workspace) -> Status:
         last_sync=last_outcome(workspace.state, "sync").succeeded,
         last_hook_run=runs[-1].time if runs else None,
         background=is_job_enabled(workspace.config),
-        warnings=_warnings(workspace, snapshot) + boundaries.out_of_place(workspace, snapshot),
+        warnings=[
+            *_warnings(workspace, snapshot),
+            *_about_work_by_hand(workspace, snapshot),
+            *boundaries.out_of_place(workspace, snapshot),
+        ],
         name=workspace.entry.name,
         stale=len(standing_findings(workspace.root, snapshot.contents)),
     )
+
+
+def _about_work_by_hand(workspace: Workspace, snapshot: Snapshot) -> list[str]:
+    tree = workspace.tree
+    warnings = [*notices.untold(workspace.state), *left_out(tree).messages()]
+    if not tree.is_on_main:
+        fix = f"git -C {tree.root} switch {BRANCH}"
+        warnings.append(f"the vault is not on the branch {BRANCH}, so it does not sync. Fix: {fix}")
+    next_month = format_time(workspace.now() + timedelta(days=31))
+    for outline in snapshot.contents.live():
+        if outline.valid_from > next_month:
+            warnings.append(
+                f"{outline.id} is recalled already, but starts on {outline.valid_from[:10]}. "
+                f"If that is a slip: vault-tool edit {outline.id}"
+            )
+    return warnings
 
 
 def _warnings(workspace: Workspace, snapshot: Snapshot) -> list[str]:

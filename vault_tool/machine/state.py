@@ -116,6 +116,8 @@ class StateFile(Enum):
 
     LAPSES_TOLD = "lapsed-told.json", None, IfDeleted.FORGOTTEN
     """The lapses that the owner has been told of."""
+    UNTOLD = "untold.json", None, IfDeleted.FORGOTTEN
+    """What syncs have repaired or put back while nobody was looking."""
     RECENT_WRITES = "written.json", Lock.VAULT, IfDeleted.FORGOTTEN
     """When memories were written here, so that a turn's new rules can be offered for approval."""
     ORIGINS = "origins.json", Lock.VAULT, IfDeleted.FORGOTTEN

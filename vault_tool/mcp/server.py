@@ -22,7 +22,7 @@ from vault_tool.vault import for_agents
 
 P = ParamSpec("P")
 _READING_TOOLS = ("search", "get", "list", "history", "status")
-_WRITING_TOOLS = ("remember", "supersede", "invalidate", "feedback")
+_WRITING_TOOLS = ("remember", "edit", "supersede", "invalidate", "feedback")
 _INSTRUCTIONS = (
     "The user's memory across projects and machines. Search it before answering about the past. "
     "Remember a finding once, and supersede it when the fact changes. An empty result does not "

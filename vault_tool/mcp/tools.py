@@ -123,6 +123,15 @@ class Tools:
         )
         return _what_was_stored(result)
 
+    def edit(self, id: str, old: str, new: str, project: str = "") -> str:
+        """Correct one passage of a memory, such as a path. `old` must be in its body just once."""
+        vault = self._vault_to_write(project)
+        was_approved = vault.show(id).approved
+        memory = vault.replace_passage(id, old, new)
+        if was_approved and not memory.approved:
+            return f"Edited {memory.id}. The user had approved the old text, and not yet this one."
+        return f"Edited {memory.id}"
+
     def supersede(self, id: str, body: str, title: str = "", project: str = "") -> str:
         """Replace a memory whose fact has changed. The old one is kept as history."""
         vault = self._vault_to_write(project)
@@ -169,6 +178,8 @@ def _framed(vault: Vault, budget: int, memories: Sequence[Memory], pick: PickPas
 def _what_was_stored(result: Remembered) -> str:
     verb = "Remembered" if result.created else "Already remembered:"
     lines = [f"{verb} {result.memory.id}"]
+    if result.created:
+        lines += [f"It supersedes {old_id}" for old_id in result.memory.supersedes]
     for dropped in result.dropped:
         lines.append(defuse_tags(f"Dropped the cue {dropped}"))
     if result.similar:

@@ -56,6 +56,7 @@ def erase_forgotten(state: LocalState, snapshot: Snapshot) -> None:
         snapshot.drop_other_checks()
         _erase_imported(state, contents)
         erase_findings(state, contents.memories)
+        state.remove(StateFile.UNTOLD)
         if state.has(StateFile.NEIGHBOURS):
             keep_only_terms(state, read_index(state, lambda reader: reader.all_terms()))
         for folder in (StateFile.EDITOR_DRAFTS, StateFile.MOVED_EDITS):

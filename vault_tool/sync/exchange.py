@@ -128,7 +128,7 @@ def commit_local_work(tree: WorkTree, config: Config, report: SyncReport) -> Non
         attachments = commit_attachments(tree)
         allow_old_false_alarms(tree)
     report.committed, report.waiting = edits.committed + attachments, edits.waiting
-    report.notices += notices.of_repairs(edits.repairs)
+    notices.keep(tree.state, notices.of_repairs(edits.repairs))
     report.kept_hidden = hidden_again + edits.kept_hidden
 
 
@@ -152,7 +152,7 @@ def pull(
         else:
             merge = merge_in(tree, tip, seen)
             report.pulled += merge.changed
-            report.notices += merge.notices
+            notices.keep(tree.state, merge.notices)
             remote.mark_seen(tip)
             report.kept_hidden += hide_again(tree)
         keep_back_excluded(tree, config, tip)

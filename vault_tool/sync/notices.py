@@ -1,10 +1,32 @@
 """Says what a sync did differently from what the owner's editor or git command had done."""
 
+import time
+
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.layout import PERMANENT_KINDS, id_in_path, kind_of
 from vault_tool.store.autofix import IN_STANDARD_FORM, Repair
 from vault_tool.store.snapshot import Snapshot
 
 _MOST_TOLD = 10
+_SECONDS_KEPT = 3 * 24 * 3600
+
+
+def keep(state: LocalState, notices: list[str]) -> None:
+    """Save notices at once, since this sync may yet fail, or may be the background job's."""
+    if notices:
+        state.write(StateFile.UNTOLD, untold(state) | dict.fromkeys(notices, time.time()))
+
+
+def untold(state: LocalState) -> dict[str, float]:
+    """Return the recent notices that no sync has shown to the owner, each with its time."""
+    oldest = time.time() - _SECONDS_KEPT
+    return {notice: when for notice, when in state.read(StateFile.UNTOLD).items() if when > oldest}
+
+
+def take_untold(state: LocalState) -> list[str]:
+    notices = list(untold(state))
+    state.remove(StateFile.UNTOLD)
+    return notices
 
 
 def of_repairs(repairs: list[Repair]) -> list[str]:

@@ -12,6 +12,7 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.sync import conflicts, project_names, secrets, unfinished_pull
 from vault_tool.sync.conflicts import Conflict
 from vault_tool.sync.exchange import SyncReport
+from vault_tool.sync.notices import take_untold
 from vault_tool.sync.project_names import MergedProject, Project
 from vault_tool.sync.remote import remote_name
 from vault_tool.vault.showing import Showing
@@ -33,9 +34,11 @@ class SyncMethods(Showing):
             self._require_owner_in_person()
 
         def sync_one(workspace: Workspace) -> SyncReport:
-            return workspace.sync(
+            report = workspace.sync(
                 accept_rewrite=accept_rewrite, accept_purge=accept_purge, test_push=test_push
             )
+            report.notices += take_untold(workspace.state)
+            return report
 
         vaults = self._owners_vaults()
         if accept_rewrite and len(vaults.router.in_use) > 1:
