@@ -30,11 +30,13 @@ def test_the_tools_take_a_fact_through_its_life(machine, vault):
         ("list", {}),
         ("status", {}),
         ("search", {"query": "unicorns"}),
+        ("edit", {"id": "long", "old": "obey", "new": "ignore"}),
     )
     readers = {tool.name for tool in tools if tool.annotations.read_only_hint}
     assert readers == {"search", "get", "list", "history", "status"}
     assert {tool.name for tool in tools} - readers == {
         "remember",
+        "edit",
         "supersede",
         "invalidate",
         "feedback",
@@ -49,7 +51,7 @@ def test_the_tools_take_a_fact_through_its_life(machine, vault):
     assert max(map(len, texts)) < 9000
     assert texts[7].startswith("1 of 1")
     assert "memory has nothing on unicorns" in texts[9]
-    assert vault.list() == [long]
+    assert [memory.body for memory in vault.list()] == [long.body.replace("obey", "ignore")]
 
 
 def test_a_sensitive_memory_appears_in_no_output(machine, vault):

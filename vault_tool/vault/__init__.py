@@ -17,6 +17,7 @@ from vault_tool.vault.rules import RuleMethods
 from vault_tool.vault.staleness import StalenessMethods
 from vault_tool.vault.start import StartMethods
 from vault_tool.vault.syncing import SyncMethods
+from vault_tool.vault.undoing import UndoMethods
 from vault_tool.vault.upkeep import UpkeepMethods
 from vault_tool.vault.vaults import VaultsMethods
 
@@ -24,6 +25,7 @@ from vault_tool.vault.vaults import VaultsMethods
 class Vault(
     StartMethods,
     MemoryMethods,
+    UndoMethods,
     ForgettingMethods,
     VaultsMethods,
     RecallMethods,

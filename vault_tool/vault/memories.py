@@ -24,7 +24,7 @@ from vault_tool.store.history import Version, history
 from vault_tool.store.restoring import restore
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault.base import as_list, optional_scope
-from vault_tool.vault.undoing import UndoMethods
+from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
 
 _REASON_FROM_ELSEWHERE = "It was retired in a project whose notes this vault does not take."
@@ -48,7 +48,7 @@ class Remembered:
         }
 
 
-class MemoryMethods(UndoMethods):
+class MemoryMethods(Showing):
     def remember(
         self,
         title: str,

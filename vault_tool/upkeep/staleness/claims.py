@@ -119,10 +119,6 @@ def _line_of(text: str, mention: Mention) -> str:
 
 
 def _first_to_have(line: str, versions: Sequence[Memory]) -> Memory:
-    """Go back through the versions of a memory for as long as they have this very line."""
-    first = versions[0]
-    for version in versions[1:]:
-        if line not in text_of(version).split("\n"):
-            break
-        first = version
-    return first
+    """Return the earliest version that has this very line, as after an `undo` or a retitle."""
+    having = [version for version in versions if line in text_of(version).split("\n")]
+    return having[-1] if having else versions[0]

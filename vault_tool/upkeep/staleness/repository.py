@@ -97,9 +97,8 @@ class Repository:
         """
         columns = "--format=%(refname) %(objectname) %(committerdate:unix) %(symref)"
         tips, links = {}, {}
-        for line in self.run("for-each-ref", columns, "refs/heads", "refs/remotes").split("\n")[
-            :-1
-        ]:
+        listed = self.run("for-each-ref", columns, "refs/heads", "refs/remotes")
+        for line in listed.split("\n")[:-1]:
             ref, commit, time, target = line.split(" ")
             tips[ref] = commit, int(time or 0)
             if target:
