@@ -1,7 +1,7 @@
 """The commands for getting started."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,17 +15,16 @@ from vault_tool.cli.health import doctor_reply
 from vault_tool.cli.importing import import_reply
 from vault_tool.cli.progress import showing_progress
 from vault_tool.cli.syncing import sync_reply
-from vault_tool.cli.upkeep import groups_text
 from vault_tool.cli.vaults import added_reply
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import config_file, load_config, save_setting
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.scope import GLOBAL, is_local
 from vault_tool.vault import Vault, for_cli
+from vault_tool.vault.results import Group
 
 PANEL = "Start"
 Remote = Annotated[str | None, typer.Option(metavar="URL", help="A git remote to sync through.")]
-_GROUPS_SHOWN = 5
 
 
 @command(PANEL, "setup")
@@ -84,10 +83,13 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
     report("doctor", health)
     steps["lookalikes"] = [group.to_json() for group in groups]
     steps["ok"] = health.ok
-    text = "\n" + groups_text(groups[:_GROUPS_SHOWN])
-    if groups:
-        text += f"\n\n{counted(len(groups), 'group')} in all. To go through them: vault-tool dedupe"
-    return Reply(steps, text, health.ok)
+    lines = ["", _count_lookalikes(groups)]
+    if not steps["installed"]:
+        lines.append(
+            "No client was connected, so no agent gets these memories yet. To connect one: "
+            f"vault-tool install {'|'.join(for_cli.CLIENT_NAMES)}"
+        )
+    return Reply(steps, "\n".join(lines), health.ok)
 
 
 @command(PANEL, "init")
@@ -112,6 +114,13 @@ def demo(call: Call) -> Reply:
     Example: `vault-tool demo`
     """
     return Reply({"ok": True, "shown": run_demo(call.tell)}, "\nNext: vault-tool setup")
+
+
+def _count_lookalikes(groups: Sequence[Group]) -> str:
+    if not groups:
+        return "No memories look alike."
+    pairs = counted(sum(len(group.earlier) for group in groups), "pair")
+    return f"Found {pairs} of memories that look alike. To go through them: vault-tool dedupe"
 
 
 def _offer_capture() -> None:

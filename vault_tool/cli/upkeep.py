@@ -1,48 +1,61 @@
 """The commands that keep the vault small and true."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
-from textwrap import wrap
 from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, count_memories, counted
+from vault_tool.cli.app import Call, DryRun, Id, Reply, Yes, command, counted
+from vault_tool.cli.dedupe_questions import go_through
+from vault_tool.cli.dedupe_report import group_text, next_steps
 from vault_tool.cli.progress import showing_progress
+from vault_tool.errors import VaultError
 from vault_tool.machine.config import config_file, load_config
-from vault_tool.memory.display import cut
-from vault_tool.memory.record import Memory
-from vault_tool.memory.tidy import one_line
 from vault_tool.vault import for_cli
-from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, Group
 
 PANEL = "Upkeep"
-_COLUMN_WIDTH = 46
-_DIFFERENCES_SHOWN = 6
-_LINES_IN_A_CELL = 8
 
 
 @command(PANEL, "dedupe")
-def dedupe(call: Call, yes: Yes = False, dry_run: DryRun = False) -> Reply:
-    """Show duplicates, progress updates and disagreements; retire the outdated ones if you agree.
+def dedupe(
+    call: Call,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="For `--dismiss`.")
+    ] = None,
+    dismiss: Annotated[
+        bool, typer.Option("--dismiss", help="Keep these, and never report them again.")
+    ] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> Reply:
+    """Show look-alikes, and ask what to do with each. `--yes` retires only certain copies.
 
     Example: `vault-tool dedupe`
     """
+    if bool(ids) != dismiss or (dismiss and dry_run):
+        message = "`--dismiss` and ids go together, and have no dry run"
+        raise VaultError("usage", message, "vault-tool dedupe --dismiss ID ID")
+    if ids:
+        dismissed = call.vault.dismiss(ids)
+        text = f"{' and '.join(dismissed)} stay, and will not be reported as look-alikes again."
+        return Reply({"groups": [], "retired": [], "dismissed": dismissed}, text)
+
     with showing_progress() as progress:
         groups = call.vault.dedupe(progress=progress)
-    if not call.as_json:
-        call.tell(groups_text(groups))
-    outdated = sum(len(group.outdated) for group in groups)
-    retired: Sequence[str] = []
-    if not outdated:
-        text = ""
-    elif dry_run or not (yes or call.can_ask):
-        text = "To retire those marked `retire`: vault-tool dedupe --yes"
+    retired: list[str] = []
+    lines = []
+    if not groups:
+        lines.append("No memories look alike.")
+    elif call.can_ask and not yes and not dry_run:
+        retired = go_through(call, groups)
     else:
-        call.confirm(f"Retire {count_memories(outdated)}?", yes)
-        retired = call.vault.retire_outdated(groups)
-        text = f"Retired {len(retired)}. `vault-tool restore ID` brings one back."
-    return Reply({"groups": [group.to_json() for group in groups], "retired": retired}, text)
+        if yes and not dry_run:
+            retired += call.vault.retire_outdated(groups)
+        lines += [f"{group_text(group)}\n" for group in groups]
+        lines += next_steps(groups, retired)
+    if retired:
+        lines.append(f"Retired {len(retired)}. `vault-tool restore ID` brings one back.")
+    report = {"groups": [group.to_json() for group in groups], "retired": retired, "dismissed": []}
+    return Reply(report, "\n".join(lines))
 
 
 @command(PANEL, "capture")
@@ -128,51 +141,3 @@ def grade(
     """
     memory_id = call.vault.grade(id, result)
     return Reply({"id": memory_id, "grade": result}, f"Graded {memory_id}")
-
-
-def groups_text(groups: Sequence[Group]) -> str:
-    paragraphs = []
-    for group in groups:
-        if group.kind == DISAGREEMENT:
-            paragraphs.append(_side_by_side_text(group))
-        else:
-            paragraphs.append(_retire_and_keep_text(group))
-    return "\n\n".join(paragraphs) or "No memories look alike."
-
-
-def _retire_and_keep_text(group: Group) -> str:
-    lines = ["Duplicates:" if group.kind == DUPLICATE else "Progress updates:"]
-    for memory in group.earlier:
-        lines.append(f"  retire  {_summary(memory)}")
-    lines.append(f"  keep    {_summary(group.final)}")
-    return "\n".join(lines)
-
-
-def _side_by_side_text(group: Group) -> str:
-    older, newer = group.earlier[0], group.final
-    rule = "-" * _COLUMN_WIDTH
-    rows = [
-        (older.id, newer.id),
-        (older.title, newer.title),
-        (older.scope, newer.scope),
-        (rule, rule),
-    ]
-    rows += group.differences()[:_DIFFERENCES_SHOWN]
-    lines = ["These disagree, so one may supersede the other:"]
-    for left_cell, right_cell in rows:
-        for left, right in zip_longest(_wrap_cell(left_cell), _wrap_cell(right_cell), fillvalue=""):
-            lines.append(f"  {left:{_COLUMN_WIDTH}} | {right}".rstrip())
-    lines.append(f"  If the right one replaces the left: {group.command}")
-    return "\n".join(lines)
-
-
-def _wrap_cell(cell: str) -> list[str]:
-    lines = []
-    for line in cell.split("\n"):
-        lines += wrap(line, _COLUMN_WIDTH)
-    return lines[:_LINES_IN_A_CELL]
-
-
-def _summary(memory: Memory) -> str:
-    text = cut(one_line(f"{memory.title}: {memory.body}"), 90)
-    return f"{memory.id}  {memory.scope}\n          {text}"

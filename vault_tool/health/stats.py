@@ -11,6 +11,7 @@ from vault_tool.memory.display import Progress
 from vault_tool.memory.policy import Policy
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import format_time
+from vault_tool.recall.similarity import DISAGREEMENT
 from vault_tool.store.commits import machine_name
 from vault_tool.store.history import commits_by_path
 from vault_tool.store.snapshot import Snapshot
@@ -51,7 +52,7 @@ def stats(
         "from_other_project": _from_other_projects(snapshot, runs),
         "from_other_machine": _from_other_machines(workspace, snapshot, times_recalled),
         "import_coverage": _import_coverage(workspace),
-        "duplicates": sum(len(group.outdated) for group in groups),
+        "duplicates": sum(len(group.earlier) for group in groups if group.kind != DISAGREEMENT),
     }
     most_recalled = []
     for memory_id, count in times_recalled.most_common():

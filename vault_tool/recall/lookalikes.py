@@ -5,12 +5,13 @@ from typing import Any
 
 from vault_tool.memory.lanes import LANE_OF
 from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Query, lane_hits
 from vault_tool.recall.semantic.availability import cosines_with
 from vault_tool.recall.semantic.model import Model
-from vault_tool.recall.similarity import PROGRESS, Statement, relation
+from vault_tool.recall.similarity import Statement, relation
 
 _MOST_CANDIDATES = 7
 _BODY_CHARACTERS_IN_THE_QUERY = 1000
@@ -29,7 +30,11 @@ class Lookalike:
 
 
 def supersede_command(newer: Memory, older: Memory) -> str:
-    return f"vault-tool edit {newer.id} --supersedes {older.id}"
+    """Return the command by which one memory replaces another, in every project that had either."""
+    command = f"vault-tool edit {newer.id} --supersedes {older.id}"
+    if newer.scope not in (older.scope, GLOBAL):
+        command += f" --scope {GLOBAL}"
+    return command
 
 
 def nearby(reader: Reader, memory: Memory, asker: Asker) -> list[Memory]:
@@ -46,8 +51,8 @@ def lookalikes(reader: Reader, memory: Memory, asker: Asker, model: Model) -> li
     statement = Statement.of(memory)
     found = []
     for other, cosine in zip(others, cosines_with(model, memory, others), strict=True):
-        kind = relation(statement, Statement.of(other), cosine)
-        is_another_projects_progress = kind == PROGRESS and other.scope != memory.scope
-        if kind and not is_another_projects_progress:
+        scopes = {memory.scope, other.scope} - {GLOBAL}
+        kind = relation(Statement.of(other), statement, cosine, apart=len(scopes) > 1)
+        if kind:
             found.append(Lookalike(other, kind, supersede_command(memory, other)))
     return found

@@ -2,9 +2,11 @@
 
 import re
 
+from vault_tool.memory.plain_text import plain_text
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
 from vault_tool.recall.similarity import is_same_fact
+from vault_tool.store.retired_copies import is_retired_copy, kept_instead_of
 from vault_tool.store.snapshot import Snapshot
 
 # The reasons that vault-tool itself gives when it retires a memory that nobody has called false.
@@ -18,24 +20,41 @@ _HOUSEKEEPING_REASON = re.compile(
 def became_false(snapshot: Snapshot, memory: Memory) -> bool:
     """Whether a memory was retired because it stopped being true.
 
-    That is not so if it was only moved, rescoped, or merged into a memory that says the same.
+    That is not so if it was only moved, rescoped, or merged into a memory that says the same. A
+    retired copy shares the fate of the memory that was kept in its place.
     """
     contents = snapshot.contents
+    memory = snapshot.memory(last_kept(snapshot, memory.id))
     if memory.id not in contents.successors:
-        return not memory.live and not _HOUSEKEEPING_REASON.match(memory.reason or "")
+        return _was_called_false(memory)
     latest_ids = contents.memories_among(contents.latest_versions(memory.id))
     latest_versions = snapshot.memories(latest_ids)
     if not latest_versions:  # its successors were forgotten, so we cannot tell
         return False
     for latest in latest_versions:
-        if _still_says_it(latest, memory) and not became_false(snapshot, latest):
+        if _still_says_it(latest, memory) and not _was_called_false(latest):
             return False
     return True
+
+
+def last_kept(snapshot: Snapshot, memory_id: str) -> str:
+    """Follow a retired copy to the memory that was kept in its place. Any other is its own."""
+    seen = set()
+    while memory_id not in seen:
+        seen.add(memory_id)
+        kept_id = kept_instead_of(snapshot, memory_id)
+        if kept_id and is_retired_copy(snapshot.memory(memory_id)):
+            memory_id = kept_id
+    return memory_id
+
+
+def _was_called_false(memory: Memory) -> bool:
+    return not memory.live and not _HOUSEKEEPING_REASON.match(memory.reason or "")
 
 
 def _still_says_it(new: Memory, old: Memory) -> bool:
     if new.source and new.source == old.source:  # as after `project merge`
         return True
-    if old.body and one_line(old.body) in one_line(new.body):
+    if old.body and one_line(plain_text(old.body)) in one_line(plain_text(new.body)):
         return True
     return is_same_fact(new, old)

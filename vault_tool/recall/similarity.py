@@ -1,18 +1,19 @@
-"""Decides whether two memories are the same fact. Nothing else in the code does.
+"""Measures how alike two memories are. No memory is retired on these measures alone.
 
-`relation` tells a duplicate from a disagreement, and from a later step of the same work. `dedupe`
-and `remember` report that relation, and recall uses it through `is_same_fact`. Capture uses the
-looser `has_same_subject`, because there a missed match would store a fact twice.
+`relation` tells a duplicate from a disagreement, and from a later step of the same work, for
+`dedupe` and `remember` to report. Recall uses the stricter `is_same_fact`. Capture uses the looser
+`has_same_subject`, because there a missed match would store a fact twice.
 """
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from vault_tool.memory.frame import HasText
 from vault_tool.recall import tuning
 from vault_tool.recall.text.terms import content_terms, is_stopword, share_within, term, words
+from vault_tool.recall.work_progress import share_done_in, without_progress
 
 DUPLICATE = "duplicate"
 PROGRESS = "progress"
@@ -29,6 +30,7 @@ _SHARED_BY_ONE_SUBJECT = 0.6  # a share of the terms of a title
 _COSINE_OF_ONE_SUBJECT = 0.75
 _LONGEST_SWAP = 3  # words
 _LEAST_OVERLAP_AROUND_A_SWAP = 0.5
+_LEAST_OVERLAP_OF_ONE_CLAUSE = 0.65
 _WORDS_OF_ANY_UPDATE = {"status", "updat", "progress", "readi"}  # as stems
 # Such as `3`, `1.10`, `12:30` or "twice".
 _NUMBER = r"\d+(?:[.,:]\d+)*|(?i:\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b)"
@@ -54,16 +56,6 @@ _REVERSING_WORDS = {
     "over",
     "all",
 }
-# Such as "80% done", "in progress" or "almost ready". Group 1 is the percentage, if there is one.
-_UNFINISHED = (
-    r"(?i)(\d+) ?% (?:\w+ )?(?:ready|done|complete\w*|finished|there)\b"
-    r"|\b(?:in progress|wip|under ?way|planned|started"
-    r"|(?:almost|nearly|half) (?:ready|done|complete|finished))\b"
-)
-_FINISHED = (
-    r"(?i)\b(?:done|complete|completed|finished|shipped|released|launched|published|public|merged"
-    r"|deployed|live)\b"
-)
 
 
 class WorkProgress(NamedTuple):
@@ -91,9 +83,14 @@ class Statement:
         The title and description are left out where possible, because copies of a note often have
         different titles.
         """
-        if len(_content_sequence(self._body[:_CHARACTERS_FOR_ENOUGH_WORDS])) >= _ENOUGH_WORDS:
-            return self._body
-        return f"{self._head.strip()}\n{self._body}".strip()
+        body = self._body
+        if "[[" in body:
+            from vault_tool.memory.plain_text import with_link_labels  # too slow for the hook
+
+            body = with_link_labels(body)
+        if len(_content_sequence(body[:_CHARACTERS_FOR_ENOUGH_WORDS])) >= _ENOUGH_WORDS:
+            return body
+        return f"{self._head.strip()}\n{body}".strip()
 
     @cached_property
     def sequence(self) -> list[str]:
@@ -104,39 +101,59 @@ class Statement:
     def terms(self) -> set[str]:
         return set(self.sequence)
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it has room for several facts, and not just one."""
+        return len(self.terms) > tuning.TERMS_OF_ONE_FACT
+
+    @cached_property
+    def clauses(self) -> dict[str, "Statement"]:
+        """Each line or sentence as a statement of its own, by its text."""
+        return {clause: Statement("", None, clause) for clause in _clauses(self.text)}
+
     @cached_property
     def progress(self) -> WorkProgress | None:
         """How far along some work is, or None if this is not an update on any work."""
-        share_done = _share_done(self._title)
-        if share_done is None:
-            share_done = _share_done(self._head + "\n" + self._body[:_CHARACTERS_FOR_PROGRESS])
-        if share_done is None:
-            return None
-        subject = re.sub(_FINISHED, " ", re.sub(_UNFINISHED, " ", self._title))
-        return WorkProgress(share_done, set(_content_sequence(subject)) - _WORDS_OF_ANY_UPDATE)
-
-
-def relation(one: Statement, two: Statement, cosine: float | None = None) -> str | None:
-    """Return DUPLICATE, PROGRESS, DISAGREEMENT or None. ``cosine`` is None without a model."""
-    if _is_progress(one, two, cosine):
-        return PROGRESS
-    score = similarity(one, two, cosine)
-    if cosine is None:
-        least_for_same, least_for_related = tuning.SAME_BY_WORDS, tuning.RELATED_BY_WORDS
-    else:
-        least_for_same, least_for_related = tuning.SAME_BY_MEANING, tuning.RELATED_BY_MEANING
-    if score < least_for_related:
+        opening = f"{self._head}\n{self._body[:_CHARACTERS_FOR_PROGRESS]}"
+        for text in (self._title, opening):
+            share_done = share_done_in(text, is_negated=is_negated(text))
+            if share_done is not None:
+                subject = set(_content_sequence(without_progress(self._title)))
+                return WorkProgress(share_done, subject - _WORDS_OF_ANY_UPDATE)
         return None
-    if differ_in_fact(one, two):
-        return DISAGREEMENT
-    if score >= least_for_same:
-        return DUPLICATE
-    return None
+
+
+def relation(
+    earlier: Statement, later: Statement, cosine: float | None = None, *, apart: bool = False
+) -> str | None:
+    """Return DUPLICATE, PROGRESS, DISAGREEMENT or None. ``cosine`` is None without a model.
+
+    Statements are ``apart`` if they are about two different projects. Then one does not update the
+    other, and a short one with its own number or name is simply another fact.
+    """
+    if not apart and _is_progress(earlier, later, cosine):
+        return PROGRESS
+    is_long = earlier.is_long or later.is_long
+    least = tuning.RELATED_BY_WORDS if cosine is None else tuning.RELATED_BY_MEANING
+    if is_long:
+        least -= tuning.RELATED_CUT_WHEN_LONG
+    if similarity(earlier, later, cosine) < least:
+        return None
+    if is_long:
+        return DISAGREEMENT if _have_clashing_clauses(earlier, later) else DUPLICATE
+    if apart and _swap_a_number_or_name(earlier, later):
+        return None
+    return DISAGREEMENT if differ_in_fact(earlier, later) else DUPLICATE
 
 
 def is_same_fact(one: HasText, two: HasText) -> bool:
+    """Whether two memories say the same in nearly the same words. A duplicate need not."""
     first, second = Statement.of(one), Statement.of(two)
-    return first.text == second.text or relation(first, second) == DUPLICATE
+    if first.text == second.text:
+        return True
+    if _overlap(first, second) < tuning.SAME_BY_WORDS or differ_in_fact(first, second):
+        return False
+    return not _is_progress(first, second, None) and not _is_progress(second, first, None)
 
 
 def is_copy(one: HasText, two: HasText) -> bool:
@@ -171,19 +188,25 @@ def similarity(one: Statement, two: Statement, cosine: float | None) -> float:
     shared = _overlap(one, two)
     if cosine is None:
         return shared
+    if one.is_long or two.is_long:
+        return shared + tuning.COSINE_SHARE_WHEN_LONG * (cosine - shared)
     return shared + tuning.COSINE_SHARE * (cosine - shared)
 
 
 def differ_in_fact(one: Statement, two: Statement) -> bool:
     """Whether they differ in a number, a name, a negation or a swapped word.
 
-    Statements that do are never duplicates.
+    Short statements that do are never duplicates.
     """
     if numbers_in(one.text) != numbers_in(two.text):
         return True
-    if len(re.findall(_NEGATION, one.text)) != len(re.findall(_NEGATION, two.text)):
+    if _count_negations(one) != _count_negations(two):
         return True
     return _has_own_name(one, two) or _has_own_name(two, one) or _is_substitution(one, two)
+
+
+def is_negated(text: str) -> bool:
+    return bool(re.search(_NEGATION, text))
 
 
 def negated_in(text: str) -> set[str]:
@@ -234,15 +257,37 @@ def _overlap(one: Statement, two: Statement) -> float:
     return 2 * len(one.terms & two.terms) / max(1, len(one.terms) + len(two.terms))
 
 
-def _share_done(text: str) -> float | None:
-    """Return how far along the text says some work is, from 0 to 1, or None if it does not say."""
-    unfinished = re.search(_UNFINISHED, text)
-    if unfinished:
-        percent = int(unfinished[1] or 0)
-        return min(percent, 100) / 100
-    if re.search(_FINISHED, text) and not re.search(_NEGATION, text):
-        return 1.0
-    return None
+def _have_clashing_clauses(one: Statement, two: Statement) -> bool:
+    """Whether some clause is in both texts, but for a number, a name or a negation.
+
+    The whole texts must differ in that way too, or the clauses may only have been cut differently.
+    """
+    differ_in_negation = _count_negations(one) != _count_negations(two)
+    differ_in_detail = _swap_a_number_or_name(one, two)
+    if not differ_in_negation and not differ_in_detail:
+        return False
+    only_in_two = [two.clauses[text] for text in two.clauses.keys() - one.clauses.keys()]
+    for text in one.clauses.keys() - two.clauses.keys():
+        clause = one.clauses[text]
+        nearest = max(only_in_two, key=partial(_overlap, clause), default=None)
+        if nearest is None or _overlap(clause, nearest) < _LEAST_OVERLAP_OF_ONE_CLAUSE:
+            continue
+        if differ_in_negation and is_negated(text) != is_negated(nearest.text):
+            return True
+        if differ_in_detail and _swap_a_number_or_name(clause, nearest):
+            return True
+    return False
+
+
+def _count_negations(statement: Statement) -> int:
+    return len(re.findall(_NEGATION, statement.text))
+
+
+def _swap_a_number_or_name(one: Statement, two: Statement) -> bool:
+    first, second = numbers_in(one.text), numbers_in(two.text)
+    if first - second and second - first:
+        return True
+    return _has_own_name(one, two) and _has_own_name(two, one)
 
 
 def _has_own_name(one: Statement, two: Statement) -> bool:
@@ -271,15 +316,17 @@ def _is_substitution(one: Statement, two: Statement) -> bool:
     return each_has_own_terms and _overlap(one, two) >= _LEAST_OVERLAP_AROUND_A_SWAP
 
 
-def _is_progress(one: Statement, two: Statement, cosine: float | None) -> bool:
-    """Whether both are updates on the same work, at different stages."""
-    if not one.progress or not two.progress or one.progress.share_done == two.progress.share_done:
+def _is_progress(earlier: Statement, later: Statement, cosine: float | None) -> bool:
+    """Whether both are updates on the same work, and it was unfinished at the earlier one."""
+    before, after = earlier.progress, later.progress
+    if not before or not after or before.share_done in (1, after.share_done):
         return False
-    smaller, larger = sorted((one.progress.subject, two.progress.subject), key=len)
+    smaller, larger = sorted((before.subject, after.subject), key=len)
     if smaller and smaller <= larger:
         return True
     is_near = cosine is not None and cosine >= tuning.PROGRESS_COSINE
-    return is_near and bool(smaller & larger) and len(smaller) < len(larger)
+    is_short = not earlier.is_long and not later.is_long  # long notes on one topic are all near
+    return is_near and is_short and bool(smaller & larger) and len(smaller) < len(larger)
 
 
 def _opcodes(one: Sequence[str], two: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:

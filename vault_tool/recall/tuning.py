@@ -134,18 +134,23 @@ LINES_FOR_CROWDS = 2
 LINES_FOR_OTHER_VISITORS = 1
 """How many visitors are named at other tool calls."""
 
-# Look-alikes, from benchmarks.paraphrase. A similarity runs from 0 to 1.
+# Look-alikes, from benchmarks.paraphrase for short texts and benchmarks.dedupe for long ones. A
+# similarity runs from 0 to 1.
 
 COSINE_SHARE = 0.7
 """With a model, this part of a similarity comes from meaning, and the rest from shared words."""
+COSINE_SHARE_WHEN_LONG = 0.4
+"""Lower, because two long notes on one topic are close in meaning whatever each says of it."""
+TERMS_OF_ONE_FACT = 25
+"""A text with more distinct terms than this is long."""
 SAME_BY_WORDS = 0.85
-"""The least similarity of a duplicate, without a model."""
+"""The least similarity at which recall takes two memories for one fact."""
 RELATED_BY_WORDS = 0.55
-"""The least similarity of a related fact, without a model."""
-SAME_BY_MEANING = 0.8
-"""The least similarity of a duplicate, with a model."""
+"""The least similarity of a look-alike, without a model."""
 RELATED_BY_MEANING = 0.65
-"""The least similarity of a related fact, with a model."""
+"""The least similarity of a look-alike, with a model."""
+RELATED_CUT_WHEN_LONG = 0.04
+"""Taken off both, since long texts seldom share so much by chance."""
 
 # These are not fitted, because the data has no case of either.
 

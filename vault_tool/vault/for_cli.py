@@ -19,6 +19,8 @@ from vault_tool.machine.vaults import given_vault
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.record import Memory
+from vault_tool.upkeep import dedupe
+from vault_tool.upkeep.certain_copies import CertainCopies
 from vault_tool.upkeep.curator import DIGEST_SIZE, digest_text
 from vault_tool.upkeep.dream import DREAM_LIMIT
 from vault_tool.vault import Vault
@@ -33,8 +35,10 @@ __all__ = [
     "editor_draft",
     "has_mcp_extra",
     "home_name",
+    "losses_by_retiring",
     "matches_a_project",
     "open_recall_gate",
+    "retire_as_chosen",
     "root_of",
     "run_background_job",
     "save_long_answer",
@@ -65,6 +69,17 @@ def still_there(vault: Vault, forgotten: Memory, ids: list[str]) -> list[str]:
 def team_copies(vault: Vault, memory: Memory) -> list[Memory]:
     """Return the copies of a memory that were shared, which no change to it reaches."""
     return shared_copies(vault._vaults(), [memory])
+
+
+def losses_by_retiring(vault: Vault, memory: Memory, kept: Memory) -> list[str]:
+    """Return what to warn of before one of a pair of look-alikes is retired."""
+    return list(CertainCopies(vault._workspace().snapshot()).losses(memory, kept))
+
+
+def retire_as_chosen(vault: Vault, memory: Memory, kept: Memory, kind: str) -> None:
+    """Retire one of a pair of look-alikes, which the owner has just been shown."""
+    with vault._workspace().writing() as transaction:
+        dedupe.retire_as_chosen(transaction, memory, kept, kind)
 
 
 def home_name(scope: str) -> str | None:

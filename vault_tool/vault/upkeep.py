@@ -1,6 +1,6 @@
 """Keeping the vault small and true."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from vault_tool.capture import evidence
@@ -8,15 +8,18 @@ from vault_tool.capture.echoes import Echoes
 from vault_tool.capture.evidence import Passage
 from vault_tool.capture.pipeline import Captured, capture
 from vault_tool.capture.receipts import require_receipt
+from vault_tool.errors import VaultError
 from vault_tool.machine.background import recording_outcome
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.record import Memory
-from vault_tool.store import grades
+from vault_tool.memory.tidy import without_repeats
+from vault_tool.store import dismissals, grades
 from vault_tool.upkeep import curator, dedupe
 from vault_tool.upkeep.curator import DIGEST_SIZE
 from vault_tool.upkeep.dedupe import Group
 from vault_tool.upkeep.dream import DREAM_LIMIT, DreamReport, dream
+from vault_tool.vault.base import as_list
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
 
@@ -27,9 +30,29 @@ class UpkeepMethods(Showing):
         return dedupe.find_groups(self._workspace(), self._audience, progress)
 
     def retire_outdated(self, groups: Sequence[Group]) -> Sequence[str]:
-        """Retire the `outdated` memories of groups from ``dedupe``, and return their ids."""
+        """Retire the certain copies in groups from ``dedupe``, and return their ids."""
         with self._workspace().writing() as transaction:
             return dedupe.retire_outdated(transaction, groups)
+
+    def dismiss(self, ids: Iterable[str]) -> Sequence[str]:
+        """Say that these memories are all to stay, however alike, and return their whole ids."""
+        self._require_owner()
+        given = as_list(ids)
+        too_few = VaultError(
+            "usage", "it takes two or more memories", "vault-tool dedupe --dismiss ID ID"
+        )
+        if not given:
+            raise too_few
+        workspace = self._holder_of(given[0])
+        if any(self._holder_of(id).entry != workspace.entry for id in given):
+            message = "those memories are not all in one vault"
+            raise VaultError("usage", message, "check the ids: `dedupe` compares within a vault")
+        with workspace.writing() as transaction:
+            whole_ids = without_repeats(self._find(transaction.contents, id) for id in given)
+            if len(whole_ids) == 1:
+                raise too_few
+            dismissals.dismiss(transaction, whole_ids)
+        return whole_ids
 
     def capture(self, *, dry_run: bool = False) -> Captured:
         """Turn the evidence that waits into recaps and, rarely, facts."""

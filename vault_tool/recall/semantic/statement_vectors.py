@@ -30,9 +30,10 @@ class StatementVectors:
 
     def nearest_pairs(self) -> Iterator[tuple[int, int]]:
         """Pair each statement with the few earlier ones that are nearest to it."""
-        for later in range(len(self._matrix)):
+        for later in range(1, len(self._matrix)):
             cosines = self._matrix[:later] @ self._matrix[later]
-            for earlier in np.argsort(cosines)[-_PAIRS_FOR_EACH_STATEMENT:]:
+            most = min(later, _PAIRS_FOR_EACH_STATEMENT)
+            for earlier in np.argpartition(cosines, -most)[-most:]:
                 yield int(earlier), later
 
 
