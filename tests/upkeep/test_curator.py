@@ -1,7 +1,11 @@
 import json
 import sys
 
+import pytest
+
 from tests.machines import sync_all, titles
+from vault_tool import VaultError
+from vault_tool.machine.background import last_outcome
 from vault_tool.store.grades import grade, nudges
 
 
@@ -32,3 +36,12 @@ def test_grades_merge_and_the_owners_outweigh_any_number_of_an_agents(pair):
     sync_all(first, second)
     assert titles(second.vault.search("zebra")) == ["Zebra bee", "Zebra ant"]
     assert not second.vault.conflicts()
+
+
+def test_a_dry_run_does_not_clear_a_failed_digest(machine, vault):
+    vault.remember("Fact")
+    machine.configure('notify = ["no-such-program"]')
+    with pytest.raises(VaultError, match="not delivered"):
+        vault.digest()
+    assert vault.digest(dry_run=True)
+    assert last_outcome(machine.local_state, "digest").problem

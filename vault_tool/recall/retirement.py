@@ -6,7 +6,7 @@ from vault_tool.memory.plain_text import plain_text
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
 from vault_tool.recall.similarity import is_same_fact
-from vault_tool.store.retired_copies import is_retired_copy, kept_instead_of
+from vault_tool.store.retired_copies import last_kept
 from vault_tool.store.snapshot import Snapshot
 
 # The reasons that vault-tool itself gives when it retires a memory that nobody has called false.
@@ -35,17 +35,6 @@ def became_false(snapshot: Snapshot, memory: Memory) -> bool:
         if _still_says_it(latest, memory) and not _was_called_false(latest):
             return False
     return True
-
-
-def last_kept(snapshot: Snapshot, memory_id: str) -> str:
-    """Follow a retired copy to the memory that was kept in its place. Any other is its own."""
-    seen = set()
-    while memory_id not in seen:
-        seen.add(memory_id)
-        kept_id = kept_instead_of(snapshot, memory_id)
-        if kept_id and is_retired_copy(snapshot.memory(memory_id)):
-            memory_id = kept_id
-    return memory_id
 
 
 def _was_called_false(memory: Memory) -> bool:
