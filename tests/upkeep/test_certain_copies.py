@@ -7,6 +7,7 @@ import pytest
 
 from tests.machines import sync_all
 from vault_tool import Memory, Vault
+from vault_tool.mcp.tools import Tools
 from vault_tool.memory.record import with_derived_id
 from vault_tool.memory.scope import encode_path
 from vault_tool.upkeep.certain_copies import CertainCopies
@@ -202,5 +203,6 @@ def test_a_copy_returns_when_its_source_says_something_of_its_own(vault, files):
 def test_a_copy_is_called_false_only_with_the_one_that_was_kept(machine, vault, shop, files):
     copy, kept = files
     assert "no longer true" not in machine.context("SessionStart", cwd=str(shop))
+    assert "No longer true" not in Tools(None).get(copy.stem)
     vault.invalidate(kept.stem, "It was switched off.")
     assert f"'{copy.name}' was retired" in machine.context("SessionStart", cwd=str(shop))

@@ -166,6 +166,7 @@ def test_only_the_owner_dismisses_and_only_two_or_more(machine, vault):
 def test_setup_ends_with_a_count_and_says_that_no_client_was_connected(machine, vault):
     for title in ("Ant", "Bee", "Cow"):
         vault.remember(title, RULE.format("main"))
+    del machine.env["CLAUDE_CONFIG_DIR"]  # it would count as a sign of Claude Code
     *_, count, clients = machine.run("setup", "--yes", code=None).stdout.splitlines()
     assert count.startswith("Found 2 pairs of memories that look alike.")
     assert clients.startswith("No client was connected")
