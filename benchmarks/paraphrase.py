@@ -5,7 +5,8 @@ import csv
 from benchmarks.harness import arguments
 from benchmarks.quality import MODEL, machine_with_model, share
 from vault_tool.recall.semantic.embedder import load_embedder
-from vault_tool.recall.similarity import DUPLICATE, Statement, differ_in_fact, relation, similarity
+from vault_tool.recall.similarity import DUPLICATE, differ_in_fact, relation, similarity
+from vault_tool.recall.statement import Statement
 
 SAME, RELATED = 4.0, 3.0
 """Mostly equivalent; and roughly equivalent, but with an important difference."""

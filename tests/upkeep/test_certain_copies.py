@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.machines import sync_all
+from tests.test_mixed_versions import old, released  # noqa: F401
 from vault_tool import Memory, Vault
 from vault_tool.mcp.tools import Tools
 from vault_tool.memory.record import with_derived_id
@@ -152,6 +153,25 @@ def test_two_machines_that_each_keep_another_copy_lose_neither(pair):
     assert len(first.vault.list(scope="shop")) == 2
 
 
+def test_the_released_version_carries_dismissals_and_cannot_retire_the_last_copy(
+    old,  # noqa: F811
+    bare,
+    remote,
+):
+    vault = bare.init(remote).vault
+    one, _ = twins(vault, scope="shop")
+    vault.dismiss([one.id, vault.remember("Unrelated").memory.id])
+    vault.sync()
+    assert old.json("sync")["invalid"] == []
+    (retired_id,) = old.json("dedupe", "--yes")["retired"]
+    old.run("sync")
+    vault.trust([vault.show(retired_id)])
+    assert retire_copies(vault)
+    vault.sync()
+    assert vault.show(retired_id).live
+    assert list((bare.root / "dismissals").iterdir())
+
+
 @pytest.fixture
 def files(machine, vault, shop):
     """The sources of a retired copy and of the memory that was kept."""
@@ -206,3 +226,11 @@ def test_a_copy_is_called_false_only_with_the_one_that_was_kept(machine, vault, 
     assert "No longer true" not in Tools(None).get(copy.stem)
     vault.invalidate(kept.stem, "It was switched off.")
     assert f"'{copy.name}' was retired" in machine.context("SessionStart", cwd=str(shop))
+
+
+def test_a_note_that_moves_with_its_links_rewritten_is_not_called_false(machine, vault, shop):
+    machine.note("reset.md", BODY, encode_path(str(shop)))
+    vault.import_claude()
+    body = BODY.replace("[[", "[[seeding-2abcdefghijk|") + " Ask first, or tell the team."
+    vault.remember("Nightly reset", body, scope="global", supersedes=["reset"])
+    assert "no longer true" not in machine.context("SessionStart", cwd=str(shop))

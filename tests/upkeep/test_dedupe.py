@@ -6,7 +6,8 @@ import pytest
 
 from tests.machines import sync_all
 from vault_tool import Audience, Vault, VaultError
-from vault_tool.recall.similarity import Statement, relation
+from vault_tool.recall.similarity import relation
+from vault_tool.recall.statement import Statement
 
 RULE = "Always run the linter before committing changes to the {} repository."
 KILN = """The kiln in the back shed takes nine hours to reach cone six, and must cool overnight.

@@ -14,7 +14,8 @@ from vault_tool.machine.projects import project_root
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
-from vault_tool.recall.similarity import has_same_subject, negated_in, numbers_in, opening_terms
+from vault_tool.recall.similarity import has_same_subject, opening_terms
+from vault_tool.recall.statement import negated_in, numbers_in
 from vault_tool.recall.text.terms import content_terms, share_within
 
 _SHORTEST_QUOTE = 12

@@ -18,9 +18,7 @@ PANEL = "Upkeep"
 @command(PANEL, "dedupe")
 def dedupe(
     call: Call,
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="For `--dismiss`.")
-    ] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="For `--dismiss`.")] = None,
     dismiss: Annotated[
         bool, typer.Option("--dismiss", help="Keep these, and never report them again.")
     ] = False,

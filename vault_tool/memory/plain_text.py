@@ -4,8 +4,8 @@ import re
 
 from vault_tool.memory.links import WIKILINK
 
-_BOLD = re.compile(r"(?<![\w*/])\*\*(?=[\w`])([^*\n]+)\*\*(?![\w*/])")
-_BULLET = re.compile(r"^( *)[*+] ", re.MULTILINE)
+_BOLD = re.compile(r"\*\*(?<![\w*/]\*\*)([\w`][^*\n]*)\*\*(?![\w*/])")  # not `src/**` or `2**8`
+_BULLET = re.compile(r"\n( *)\* ")
 
 
 def with_link_labels(text: str) -> str:
@@ -21,9 +21,12 @@ def plain_text(body: str) -> str:
     text = with_link_labels(body)
     if "```" in text or "~~~" in text:
         return text
-    text = _BULLET.sub(r"\1- ", _BOLD.sub(r"\1", text))
-    text = re.sub(r"(?<=\S) *\n+(?=\S)", " ", text)
-    return re.sub(r"(?<=\w)\.$", "", text)
+    text = _BULLET.sub(r"\n\1- ", _BOLD.sub(r"\1", f"\n{text}"))
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
+    text = re.sub(r"\n+(?=\S)", " ", text).strip()
+    if text.endswith(".") and text[-2:-1].isalnum():
+        return text[:-1]
+    return text
 
 
 def links_lead_apart(one: str, two: str) -> bool:

@@ -11,7 +11,8 @@ from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Query, lane_hits
 from vault_tool.recall.semantic.availability import cosines_with
 from vault_tool.recall.semantic.model import Model
-from vault_tool.recall.similarity import Statement, relation
+from vault_tool.recall.similarity import relation
+from vault_tool.recall.statement import Statement
 
 _MOST_CANDIDATES = 7
 _BODY_CHARACTERS_IN_THE_QUERY = 1000

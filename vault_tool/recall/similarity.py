@@ -5,25 +5,19 @@
 `has_same_subject`, because there a missed match would store a fact twice.
 """
 
-import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from functools import lru_cache, partial
 
 from vault_tool.memory.frame import HasText
 from vault_tool.recall import tuning
-from vault_tool.recall.text.terms import content_terms, is_stopword, share_within, term, words
-from vault_tool.recall.work_progress import share_done_in, without_progress
+from vault_tool.recall.statement import Statement, clauses_of, is_negated
+from vault_tool.recall.text.terms import content_terms, share_within
 
 DUPLICATE = "duplicate"
 PROGRESS = "progress"
 DISAGREEMENT = "disagreement"
 
-_ENOUGH_WORDS = 6  # with this many content words, a body is compared without its title
-# How many characters at the start of a body are read for each purpose.
-_CHARACTERS_FOR_ENOUGH_WORDS = 400
-_CHARACTERS_FOR_PROGRESS = 200
-_CHARACTERS_FOR_THE_SUBJECT = 300
+_CHARACTERS_FOR_THE_SUBJECT = 300  # from the start of a body
 
 _LEAST_SHARED_BY_A_COPY = 0.6  # a share of the distinct words of the text that has more
 _SHARED_BY_ONE_SUBJECT = 0.6  # a share of the terms of a title
@@ -31,96 +25,7 @@ _COSINE_OF_ONE_SUBJECT = 0.75
 _LONGEST_SWAP = 3  # words
 _LEAST_OVERLAP_AROUND_A_SWAP = 0.5
 _LEAST_OVERLAP_OF_ONE_CLAUSE = 0.65
-_WORDS_OF_ANY_UPDATE = {"status", "updat", "progress", "readi"}  # as stems
-# Such as `3`, `1.10`, `12:30` or "twice".
-_NUMBER = r"\d+(?:[.,:]\d+)*|(?i:\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b)"
-# Code in backticks, a capital within a sentence, an acronym, or an identifier or path.
-_NAME = r"`[^`\n]+`|(?<=[a-z,;] )[A-Z]\w*|\b[A-Z]{2,}\w*|\b\w+[_/.]\w[\w/.]*"
-# "Not", "never", "without" and the like, in English, German, Russian, Chinese, Japanese and Korean.
-_NEGATION = (
-    r"(?i)\b(?:no|not|never|none|nobody|nothing|neither|without|cannot|avoid|stop|dont|nicht|nie"
-    r"|kein\w*|ohne|не|нет|нельзя|никогда|без)\b|n['’]t\b"
-    r"|[不没沒别別勿無无않못없]|ない|ません"
-)
-# Function words that can reverse a statement, and so count as content here.
-_REVERSING_WORDS = {
-    "before",
-    "after",
-    "above",
-    "below",
-    "on",
-    "off",
-    "up",
-    "down",
-    "under",
-    "over",
-    "all",
-}
-
-
-class WorkProgress(NamedTuple):
-    share_done: float
-    subject: set[str]
-    """The terms that say which work it is."""
-
-
-class Statement:
-    """What a memory says, in the forms in which two memories are compared."""
-
-    def __init__(self, title: str, description: str | None, body: str) -> None:
-        self._title = title
-        self._head = f"{title}.\n{description or ''}"
-        self._body = body
-
-    @classmethod
-    def of(cls, memory: HasText) -> "Statement":
-        return cls(memory.title, memory.description, memory.body)
-
-    @cached_property
-    def text(self) -> str:
-        """The text to compare: the body alone if it says enough, or else with the title too.
-
-        The title and description are left out where possible, because copies of a note often have
-        different titles.
-        """
-        body = self._body
-        if "[[" in body:
-            from vault_tool.memory.plain_text import with_link_labels  # too slow for the hook
-
-            body = with_link_labels(body)
-        if len(_content_sequence(body[:_CHARACTERS_FOR_ENOUGH_WORDS])) >= _ENOUGH_WORDS:
-            return body
-        return f"{self._head.strip()}\n{body}".strip()
-
-    @cached_property
-    def sequence(self) -> list[str]:
-        """The terms of the text, in order."""
-        return _content_sequence(self.text)
-
-    @cached_property
-    def terms(self) -> set[str]:
-        return set(self.sequence)
-
-    @property
-    def is_long(self) -> bool:
-        """Whether it has room for several facts, and not just one."""
-        return len(self.terms) > tuning.TERMS_OF_ONE_FACT
-
-    @cached_property
-    def clauses(self) -> dict[str, "Statement"]:
-        """Each line or sentence as a statement of its own, by its text."""
-        return {clause: Statement("", None, clause) for clause in _clauses(self.text)}
-
-    @cached_property
-    def progress(self) -> WorkProgress | None:
-        """How far along some work is, or None if this is not an update on any work."""
-        opening = f"{self._head}\n{self._body[:_CHARACTERS_FOR_PROGRESS]}"
-        for text in (self._title, opening):
-            share_done = share_done_in(text, is_negated=is_negated(text))
-            if share_done is not None:
-                subject = set(_content_sequence(without_progress(self._title)))
-                return WorkProgress(share_done, subject - _WORDS_OF_ANY_UPDATE)
-        return None
+_LEAST_OVERLAP_FOR_A_CLASH = 0.8  # in a freer rewording, some clause nearly always seems to clash
 
 
 def relation(
@@ -133,14 +38,11 @@ def relation(
     """
     if not apart and _is_progress(earlier, later, cosine):
         return PROGRESS
-    is_long = earlier.is_long or later.is_long
+    if earlier.is_long or later.is_long:
+        return _relation_when_long(earlier, later, cosine)
     least = tuning.RELATED_BY_WORDS if cosine is None else tuning.RELATED_BY_MEANING
-    if is_long:
-        least -= tuning.RELATED_CUT_WHEN_LONG
     if similarity(earlier, later, cosine) < least:
         return None
-    if is_long:
-        return DISAGREEMENT if _have_clashing_clauses(earlier, later) else DUPLICATE
     if apart and _swap_a_number_or_name(earlier, later):
         return None
     return DISAGREEMENT if differ_in_fact(earlier, later) else DUPLICATE
@@ -198,36 +100,14 @@ def differ_in_fact(one: Statement, two: Statement) -> bool:
 
     Short statements that do are never duplicates.
     """
-    if numbers_in(one.text) != numbers_in(two.text):
-        return True
-    if _count_negations(one) != _count_negations(two):
+    if one.numbers != two.numbers or one.negations != two.negations:
         return True
     return _has_own_name(one, two) or _has_own_name(two, one) or _is_substitution(one, two)
 
 
-def is_negated(text: str) -> bool:
-    return bool(re.search(_NEGATION, text))
-
-
-def negated_in(text: str) -> set[str]:
-    """Return the terms between each negation and the end of its clause.
-
-    A negation that has no such terms gives the term "not".
-    """
-    negated = set()
-    for negation in re.finditer(_NEGATION, text):
-        clause = re.split(r"[,.;:\n]", text[negation.end() :])[0]
-        negated.update(_content_sequence(clause) or ["not"])
-    return negated
-
-
-def numbers_in(text: str) -> set[str]:
-    return set(re.findall(_NUMBER, text.lower()))
-
-
 def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
     """Return each stretch in which two statements differ, as a pair of their two wordings."""
-    left, right = _clauses(one.text), _clauses(two.text)
+    left, right = clauses_of(one.text), clauses_of(two.text)
     opcodes = _opcodes(left, right)
     pairs = []
     for action, left_start, left_end, right_start, right_end in opcodes:
@@ -236,15 +116,6 @@ def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
             right_text = "\n".join(right[right_start:right_end])
             pairs.append((left_text, right_text))
     return pairs
-
-
-def _clauses(text: str) -> list[str]:
-    return re.split(r"\n+|(?<=[.;]) +", text)
-
-
-def _content_sequence(text: str) -> list[str]:
-    """Return the terms of a text in order, without function words except `_REVERSING_WORDS`."""
-    return [term(word) for word in words(text) if word in _REVERSING_WORDS or not is_stopword(word)]
 
 
 @lru_cache(maxsize=64)
@@ -257,12 +128,22 @@ def _overlap(one: Statement, two: Statement) -> float:
     return 2 * len(one.terms & two.terms) / max(1, len(one.terms) + len(two.terms))
 
 
+def _relation_when_long(one: Statement, two: Statement, cosine: float | None) -> str | None:
+    shared = _overlap(one, two)
+    is_near = similarity(one, two, cosine) >= tuning.LONG_RELATED_BY_MEANING
+    if shared < tuning.LONG_RELATED_BY_WORDS and not is_near:
+        return None
+    if shared >= _LEAST_OVERLAP_FOR_A_CLASH and _have_clashing_clauses(one, two):
+        return DISAGREEMENT
+    return DUPLICATE
+
+
 def _have_clashing_clauses(one: Statement, two: Statement) -> bool:
     """Whether some clause is in both texts, but for a number, a name or a negation.
 
     The whole texts must differ in that way too, or the clauses may only have been cut differently.
     """
-    differ_in_negation = _count_negations(one) != _count_negations(two)
+    differ_in_negation = one.negations != two.negations
     differ_in_detail = _swap_a_number_or_name(one, two)
     if not differ_in_negation and not differ_in_detail:
         return False
@@ -279,22 +160,15 @@ def _have_clashing_clauses(one: Statement, two: Statement) -> bool:
     return False
 
 
-def _count_negations(statement: Statement) -> int:
-    return len(re.findall(_NEGATION, statement.text))
-
-
 def _swap_a_number_or_name(one: Statement, two: Statement) -> bool:
-    first, second = numbers_in(one.text), numbers_in(two.text)
-    if first - second and second - first:
+    if one.numbers - two.numbers and two.numbers - one.numbers:
         return True
     return _has_own_name(one, two) and _has_own_name(two, one)
 
 
 def _has_own_name(one: Statement, two: Statement) -> bool:
     """Whether the first names something that the second does not."""
-    names = set(words(" ".join(re.findall(_NAME, one.text)))) - {"i"}
-    terms_of_the_second = set(map(term, words(two.text)))
-    return any(term(name) not in terms_of_the_second for name in names)
+    return bool(one.names - two.all_terms)
 
 
 def _is_substitution(one: Statement, two: Statement) -> bool:

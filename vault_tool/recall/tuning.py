@@ -146,11 +146,13 @@ TERMS_OF_ONE_FACT = 25
 SAME_BY_WORDS = 0.85
 """The least similarity at which recall takes two memories for one fact."""
 RELATED_BY_WORDS = 0.55
-"""The least similarity of a look-alike, without a model."""
+"""The least similarity of a short look-alike, without a model."""
 RELATED_BY_MEANING = 0.65
-"""The least similarity of a look-alike, with a model."""
-RELATED_CUT_WHEN_LONG = 0.04
-"""Taken off both, since long texts seldom share so much by chance."""
+"""The least similarity of a short look-alike, with a model."""
+LONG_RELATED_BY_WORDS = 0.5
+"""The share of their terms that makes long texts look alike, whatever a model says."""
+LONG_RELATED_BY_MEANING = 0.62
+"""With a model, long texts also look alike from this similarity."""
 
 # These are not fitted, because the data has no case of either.
 

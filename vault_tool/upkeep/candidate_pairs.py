@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from vault_tool.recall.similarity import Statement
+from vault_tool.recall.statement import Statement
 
 _RAREST_TERMS_COMPARED = 10
 _BEST_MATCHES_PAIRED = 5

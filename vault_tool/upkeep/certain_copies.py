@@ -45,7 +45,7 @@ class CertainCopies:
         if plain_text(copy.body) != plain_text(kept.body) or links_lead_apart(copy.body, kept.body):
             return "their wording differs"
         if not self._reaches(kept, copy.scope):
-            return "each project needs its own, unless you make one global"
+            return "they are not for the same projects"
         if not title_adds_nothing(copy, kept):
             return "their titles differ"
         if not description_adds_nothing(copy, kept):

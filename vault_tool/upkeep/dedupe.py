@@ -14,13 +14,8 @@ from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.records import hand_on_cues
 from vault_tool.recall.lookalikes import supersede_command
-from vault_tool.recall.similarity import (
-    DISAGREEMENT,
-    DUPLICATE,
-    Statement,
-    differing_lines,
-    relation,
-)
+from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, differing_lines, relation
+from vault_tool.recall.statement import Statement
 from vault_tool.store.dismissals import Dismissals
 from vault_tool.store.retired_copies import DUPLICATE_OF, OVERTAKEN_BY
 from vault_tool.store.snapshot import Snapshot

@@ -6,7 +6,7 @@ Both have the same body. Even so, "Staging database" and "Production database" a
 import re
 
 from vault_tool.memory.record import Memory
-from vault_tool.recall.similarity import is_negated
+from vault_tool.recall.statement import is_negated
 from vault_tool.recall.text.terms import term
 
 _LEAST_WORDS_OF_A_BODY = 6  # with fewer, the title is the fact

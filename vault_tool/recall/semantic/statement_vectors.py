@@ -1,6 +1,6 @@
 """Keeps one embedding for each memory, so that `dedupe` can compare every pair of memories.
 
-What is embedded is the memory's *statement*: the text of its `similarity.Statement`.
+What is embedded is the memory's *statement*: the text of its `Statement`.
 """
 
 import hashlib
