@@ -113,9 +113,8 @@ def retire_outdated(transaction: Transaction, groups: Sequence[Group]) -> list[s
     for group in groups:
         copies = []
         for copy in group.outdated:
-            if _are_as_shown(transaction, copy, group.final) and not certain.doubt(
-                copy, group.final
-            ):
+            is_unchanged = _are_as_shown(transaction, copy, group.final)
+            if is_unchanged and not certain.doubt(copy, group.final):
                 copies.append(copy)
         if copies:
             _retire(transaction, copies, group.final, DUPLICATE)
@@ -139,10 +138,8 @@ def _retire(transaction: Transaction, memories: list[Memory], kept: Memory, kind
         hand_on_cues(transaction, memories, kept)
     for memory in memories:
         transaction.retire(memory.id, f"{reason} {kept.id}.")
-    is_hand_edit = transaction.tree.committed_snapshot().oid(kept.path) != transaction.view.oid(
-        kept.path
-    )
-    if is_hand_edit:  # other machines must not lose the copies before they have this text
+    # If the kept text is a hand edit, other machines must not lose the copies before they have it.
+    if transaction.tree.committed_snapshot().oid(kept.path) != transaction.view.oid(kept.path):
         transaction.put(kept)
 
 
