@@ -52,6 +52,7 @@ CALLS = [
     *("review", "pair", "dedupe", "capture", "dream", "digest"),
     "show nothing",
     "remember --title Dock --scope global",
+    "dedupe --dismiss dock npm-alias",
     "vaults add work work --projects employer",
     "vaults add team team --projects employer --team",
     "vaults list",

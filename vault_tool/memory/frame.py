@@ -152,7 +152,7 @@ def whole_entry(memory: Shown, *, is_owners: bool) -> Entry:
     if not body_opens_with_title:
         text += _block_quote(memory.title)
     if memory.reason:
-        text += _block_quote(f"No longer true: {memory.reason}")
+        text += _block_quote(_why_retired(memory.reason))
     text += _block_quote(_description(memory))
     text += _block_quote(memory.body)
     return Entry(text, is_owners)
@@ -165,7 +165,7 @@ def excerpt(memory: Shown, pick_passage: PickPassage, size: int) -> Entry:
     description_limit = max(120, size // 3)
     text = _block_quote(cut(memory.title, title_limit))
     if memory.reason:  # it gets as much room as the title
-        text += _block_quote(cut(f"No longer true: {memory.reason}", title_limit))
+        text += _block_quote(cut(_why_retired(memory.reason), title_limit))
     text += _block_quote(cut(_description(memory), description_limit))
     room = size - len(heading) - len(text)
     if room > _LEAST_ROOM_FOR_A_PASSAGE:
@@ -174,6 +174,12 @@ def excerpt(memory: Shown, pick_passage: PickPassage, size: int) -> Entry:
     # Keep at least `> …`, and leave one character for the final newline.
     text = cut(text, max(3, size - len(heading) - 1))
     return Entry(heading + text.rstrip("\n") + "\n")
+
+
+def _why_retired(reason: str) -> str:
+    if reason.startswith("A duplicate of"):  # so it may well be true
+        return f"Retired: {reason}"
+    return f"No longer true: {reason}"
 
 
 def line(memory: Shown) -> Entry:

@@ -22,6 +22,7 @@ from vault_tool.memory.record import Memory, closed
 from vault_tool.memory.vault_rules import unclosed_predecessors
 from vault_tool.store import cue_records
 from vault_tool.store.deletions import end_deleted, is_mass_deletion
+from vault_tool.store.retired_copies import reopen_last_copies
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.sync.forks import Sides, changed_ids, settle_forks
 
@@ -45,6 +46,7 @@ def merge_vaults(
         passes.set_aside_edits_of_retired,
     ):
         merged = merged.with_changes(run_pass(merged))
+    merged = merged.with_changes(reopen_last_copies(merged, set(changed_ids((ours, theirs)))))
     merged = merged.with_changes(settle_forks(merged, (ours, theirs)))
     # Drop the cues and mutes of forgotten memories. A release that does not know of cues leaves
     # them behind when it forgets a memory.

@@ -20,6 +20,7 @@ from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
 from vault_tool.recall.reach import NO_PLACE
 from vault_tool.store import lifecycle
+from vault_tool.store.dismissals import Dismissals
 from vault_tool.store.history import Version, history
 from vault_tool.store.restoring import restore
 from vault_tool.store.snapshot import Snapshot
@@ -285,7 +286,10 @@ class MemoryMethods(Showing):
             return lookalikes(reader, memory, asker, workspace.model)
 
         shown = []
+        dismissals = Dismissals(snapshot.contents)
         for lookalike in workspace.index.read(read, fresh=False):
+            if dismissals.has(memory.id, lookalike.memory.id):
+                continue
             # The index may be behind a hand edit, so the privacy in the file is checked too.
             if self._is_visible(snapshot.contents, lookalike.memory.id):
                 shown.append(replace(lookalike, memory=self._as_shown(snapshot, lookalike.memory)))

@@ -14,7 +14,7 @@ from vault_tool.memory.frame import HasText
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Hit, Nearness, Query, search
 from vault_tool.recall.semantic.model import Model
-from vault_tool.recall.similarity import Statement
+from vault_tool.recall.statement import Statement
 
 DEGRADED = "DEGRADED"
 _CHARACTERS_COMPARED = 1000  # from the start of each memory
