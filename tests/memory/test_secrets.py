@@ -13,9 +13,10 @@ from vault_tool.memory.file_rules import secret_faults
 from vault_tool.memory.ids import derive_id, short_hash
 from vault_tool.memory.layout import record_file, tombstone
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import Memory, text_hash, with_derived_id
+from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import find_secrets, format_1, redact
 from vault_tool.memory.signatures import approval_hash, signed
+from vault_tool.memory.text_hash import text_hash
 
 pytestmark = pytest.mark.quick
 

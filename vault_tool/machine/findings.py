@@ -14,8 +14,9 @@ from typing import Any
 
 from vault_tool.machine.files import read_json
 from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.memory.findings import Finding, hash_of_text
+from vault_tool.memory.findings import Finding
 from vault_tool.memory.frame import Shown
+from vault_tool.memory.text_hash import text_hash
 from vault_tool.memory.times import parse_time
 
 CONFIRMATIONS = "confirmations"
@@ -41,13 +42,13 @@ class SavedFindings:
         """Return the findings that stand for a memory as it is now."""
         if memory.id not in self._saved or not memory.live:
             return []
-        return self.of_text(memory.id, hash_of_text(memory))
+        return self.of_text(memory.id, text_hash(memory))
 
-    def of_text(self, memory_id: str, text_hash: str) -> list[Finding]:
+    def of_text(self, memory_id: str, hash_now: str) -> list[Finding]:
         """Like `of`, for one of ``ids`` whose text has this hash."""
         saved = self._saved[memory_id]
         with suppress(*SIGNS_OF_DAMAGE):  # the next check writes the file again
-            if saved["text"] == text_hash:
+            if saved["text"] == hash_now:
                 findings = [Finding(*fields) for fields in saved["findings"]]
                 for confirmation in self._confirmations_of(saved["versions"]):
                     findings = _not_cleared_by(confirmation, findings)

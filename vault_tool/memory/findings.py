@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from vault_tool.memory.display import cut
-from vault_tool.memory.frame import HasText, defuse_tags
+from vault_tool.memory.frame import defuse_tags
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import from_timestamp
@@ -61,12 +61,6 @@ def warning_of(findings: Sequence[Finding]) -> str:
     if len(findings) > len(sentences):
         sentences.append(f"and {len(findings) - len(sentences)} more (vault-tool stale)")
     return f"May be stale: {'; '.join(sentences)}."
-
-
-def hash_of_text(memory: HasText) -> str:
-    """Return the same as `record.text_hash`, for the hook, to which that module is too slow."""
-    text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
-    return short_hash(text.encode(errors="replace"))
 
 
 def _quoted(name: str) -> str:

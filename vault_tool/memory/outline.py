@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from vault_tool.memory.ids import title_key
 from vault_tool.memory.mistakes import mistaken_successors
-from vault_tool.memory.record import Memory, text_hash
+from vault_tool.memory.record import Memory
 from vault_tool.memory.signatures import approval_hash
+from vault_tool.memory.text_hash import text_hash
 from vault_tool.memory.times import format_time
 
 

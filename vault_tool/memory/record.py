@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from vault_tool.memory.audience import DEFAULT_PRIVACY, strictest
-from vault_tool.memory.ids import derive_id, memory_path, short_hash
+from vault_tool.memory.ids import derive_id, memory_path
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.tidy import sorted_union, tidy_body
 from vault_tool.memory.times import format_time, parse_time
@@ -118,12 +118,6 @@ def from_fields(fields: Mapping[str, Any], body: str) -> Memory:
             value = parse_time(value)
         values[name] = value
     return Memory(**values, body=tidy_body(body))
-
-
-def text_hash(memory: Memory) -> str:
-    """Hash the title, description and body, to tell later whether cues are out of date."""
-    text = f"{memory.title}\0{memory.description or ''}\0{memory.body}"
-    return short_hash(text.encode(errors="replace"))
 
 
 def by_age(memory: Memory) -> tuple[datetime, str]:

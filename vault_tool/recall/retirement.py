@@ -12,7 +12,7 @@ from vault_tool.store.snapshot import Snapshot
 # The reasons that vault-tool itself gives when it retires a memory that nobody has called false.
 _HOUSEKEEPING_REASON = re.compile(
     r"Its source was deleted|Its file was deleted by hand|It was superseded under its old name"
-    r"|Another machine wrote|(?:A )?duplicate\b",
+    r"|Another machine wrote|Undone\.|It was superseded by mistake|(?:A )?duplicate\b",
     re.IGNORECASE,
 )
 

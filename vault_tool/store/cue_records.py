@@ -13,8 +13,9 @@ from vault_tool.machine.keys import load_keys, signing_key
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.cues import AUTHORS, CUE_KEYS, OWNER, StatedCues
 from vault_tool.memory.layout import Changes, kind_of, record_file, removal_of
-from vault_tool.memory.record import Memory, text_hash
+from vault_tool.memory.record import Memory
 from vault_tool.memory.signatures import is_signed, key_id, signed
+from vault_tool.memory.text_hash import text_hash
 from vault_tool.memory.times import format_time
 
 Record = dict[str, Any]

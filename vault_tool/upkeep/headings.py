@@ -12,7 +12,11 @@ from vault_tool.recall.text.terms import term
 _LEAST_WORDS_OF_A_BODY = 6  # with fewer, the title is the fact
 _WORD_OR_SIGN = re.compile(r"(?:(?<!\w)-)?[^\W_]+(?:\.\d+)*|[^\w\s.,:;'’\"`()\[\]/—–-]")
 _ARTICLES = {"a", "an", "the"}
-_LABELS = {"again", "copy", "duplicate", "note", "reminder", "rule"}
+_LABEL_WORDS = """
+    about again convention copy day details duplicate fact gotcha guide how info lesson note notes
+    our policy procedure process reminder rule rules schedule tip we what when where why
+"""
+_LABELS = set(_LABEL_WORDS.split())
 """Words that say what a note is, and not what it is about."""
 _COUNTER = re.compile(r"[1-9bc]|one|two|three|first|second|third|another|other")
 # What Claude Code and file managers put round a file's name: "feedback_", "copy of" and "(2)".

@@ -1,5 +1,6 @@
 """What the command line needs beyond the public methods."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -120,14 +121,14 @@ def open_recall_gate(path: Path | None) -> None:
     state = LocalState.of_vault(
         given_vault(path) or all_vaults_of_the_machine().router.first_present.root
     )
-    if state.folder.is_dir():
+    if os.access(state.folder, os.W_OK):
         Conversation(state, running_session()).note_search()
 
 
 def save_long_answer(root: Path, text: str) -> Path:
     """Keep the lines that a concise answer has no room for. There may be no vault."""
     state = LocalState.of_vault(root)
-    if not state.folder.is_dir():
+    if not os.access(state.folder, os.W_OK):
         state = LocalState(cache_dir())
     folder = state.path(StateFile.LONG_ANSWERS)
     newest_first = sorted(folder.glob("*.txt"), key=age)

@@ -14,8 +14,9 @@ from vault_tool.memory.cues import (
     Cues,
     StatedCues,
 )
-from vault_tool.memory.record import Memory, text_hash
+from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
+from vault_tool.memory.text_hash import text_hash
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.cues.guess import declared_paths, guessed
 from vault_tool.recall.cues.validation import objection
