@@ -43,7 +43,8 @@ def test_an_mcp_knowledge_graph_and_a_damaged_line(machine, vault):
     file = machine.home / "memory.jsonl"
     file.write_text("\n".join(map(json.dumps, records)))
     assert machine.json("import", "mcp-memory", file)["added"] == 2
-    assert vault.show("shop").body == "- Uses Node\n- depends_on [[Warehouse]]"
+    link = f"[[{vault.show('warehouse').id}|Warehouse]]"
+    assert vault.show("shop").body == f"- Uses Node\n- depends_on {link}"
     file.write_text(file.read_text().replace('"Warehouse", "obs', '"Warehouse" "obs'))
     report = machine.json("import", "mcp-memory", file)
     assert (report["retired"], report["skipped"][0]["path"]) == (0, f"{file}:2")

@@ -116,3 +116,26 @@ def test_an_open_reader_is_not_disturbed_and_segments_stay_few(machine, vault):
     with reading(machine.local_state) as reader:
         assert len(reader.segments) <= 4
         assert reader.totals("curated", "zebra")[0] == 21
+
+
+def test_a_version_is_found_however_it_is_written(vault):
+    vault.remember("Racks 2026", "In 2026 we have 4 racks and 10 hosts.")
+    vault.remember("Image", "The base image stays pinned at v2026.4.10 until the audit is over.")
+    vault.remember("Build", "It needs openssl-3.0.2.tar.gz and python3.11.")
+    for query in ("2026.4.10", "V2026.4.10"):
+        assert titles(vault.search(query)) == ["Image"]
+    for query in ("3.0.2", "3.0", "3.11"):
+        assert titles(vault.search(query)) == ["Build"]
+
+
+def test_a_property_is_found_by_its_value_but_bookkeeping_is_not(machine, vault):
+    properties = (
+        "supplier: Quokka Ceramics\nparts:\n  door: [hinge]\ncssclasses: [wide]\n"
+        "metadata:\n  originSessionId: walrus\nseen: 2031-02-03T04:05:06Z\ndraft: true"
+    )
+    machine.note("kiln.md", f"---\n{properties}\n---\nIt was mended.")
+    machine.note("visit.md", "# Quokka visit\nThe Quokka people come in May.")
+    vault.import_claude()
+    assert titles(vault.search("Quokka")) == ["Quokka visit", "kiln"]
+    assert titles(vault.search("hinge")) == ["kiln"]
+    assert titles(vault.search("wide walrus 2031 true supplier")) == []

@@ -2,13 +2,15 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, DryRun, Reply, app, command, counted, group
+from vault_tool.cli.app import Call, DryRun, Reply, app, command, count_memories, counted, group
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
 from vault_tool.memory.policy import DEFAULT_VAULT
@@ -19,8 +21,12 @@ PANEL = "Import and export"
 importers = group("Bring in notes from elsewhere. Safe to repeat; the source is never changed.")
 app.add_typer(importers, name="import", rich_help_panel=PANEL)
 _OF_A_WHOLE_PROJECT = ("excluded", "untraced", "waiting")
+_MISSING_NOTES_NAMED = 3
 
 Scope = Annotated[str | None, typer.Option(help="A project, or global.")]
+Yes = Annotated[
+    bool, typer.Option("--yes", "-y", help="Retire what is gone, even if most of the source is.")
+]
 
 
 class Layout(Enum):
@@ -36,16 +42,13 @@ def import_claude(
         str | None, typer.Option(help="Whose notes the folder has, if that cannot be traced.")
     ] = None,
     dry_run: DryRun = False,
+    yes: Yes = False,
 ) -> Reply:
     """Import Claude Code's auto-memory, from every project.
 
     Example: `vault-tool import claude --dry-run`
     """
-    with showing_progress() as progress:
-        report = call.vault.import_claude(
-            dir, scope=scope or None, dry_run=dry_run, progress=progress
-        )
-    return import_reply(report, dry_run)
+    return _run(call, partial(call.vault.import_claude, dir, scope=scope or None), dry_run, yes)
 
 
 @command(None, "markdown", importers)
@@ -58,16 +61,14 @@ def import_markdown(
         typer.Option(help="The folder's name on every machine.", show_default="the folder's"),
     ] = None,
     dry_run: DryRun = False,
+    yes: Yes = False,
 ) -> Reply:
     """Import any markdown: Obsidian, Basic Memory, Cursor rules, loopkit, CLAUDE.md, daily logs.
 
     Example: `vault-tool import markdown ~/notes --scope global`
     """
-    with showing_progress() as progress:
-        report = call.vault.import_markdown(
-            dir, scope=scope or None, collection=collection, dry_run=dry_run, progress=progress
-        )
-    return import_reply(report, dry_run)
+    importer = partial(call.vault.import_markdown, dir, scope=scope or None, collection=collection)
+    return _run(call, importer, dry_run, yes)
 
 
 @command(None, "skillmem", importers)
@@ -75,27 +76,24 @@ def import_skillmem(
     call: Call,
     file: Annotated[Path | None, typer.Argument(show_default="its usual memory.db")] = None,
     dry_run: DryRun = False,
+    yes: Yes = False,
 ) -> Reply:
     """Import skillmem's database.
 
     Example: `vault-tool import skillmem`
     """
-    with showing_progress() as progress:
-        report = call.vault.import_skillmem(file, dry_run=dry_run, progress=progress)
-    return import_reply(report, dry_run)
+    return _run(call, partial(call.vault.import_skillmem, file), dry_run, yes)
 
 
 @command(None, "mcp-memory", importers)
 def import_mcp_memory(
-    call: Call, file: Path, scope: Scope = None, dry_run: DryRun = False
+    call: Call, file: Path, scope: Scope = None, dry_run: DryRun = False, yes: Yes = False
 ) -> Reply:
     """Import the knowledge graph of the MCP reference memory server.
 
     Example: `vault-tool import mcp-memory memory.jsonl`
     """
-    with showing_progress() as progress:
-        report = call.vault.import_mcp_memory(file, scope=scope, dry_run=dry_run, progress=progress)
-    return import_reply(report, dry_run)
+    return _run(call, partial(call.vault.import_mcp_memory, file, scope=scope), dry_run, yes)
 
 
 @command(None, "jsonl", importers)
@@ -105,6 +103,25 @@ def import_jsonl(call: Call, file: Path, dry_run: DryRun = False) -> Reply:
     Example: `vault-tool import jsonl vault.jsonl`
     """
     return import_reply(call.vault.import_jsonl(file, dry_run=dry_run), dry_run)
+
+
+@command(PANEL, "relink")
+def relink(call: Call, dry_run: DryRun = False) -> Reply:
+    """Rewrite wikilinks to name their memory's file, so that Obsidian opens them. No id changes.
+
+    Example: `vault-tool relink --dry-run`
+    """
+    report = call.vault.relink(dry_run=dry_run)
+    verb = "Would rewrite" if dry_run else "Rewrote"
+    lines = list(report.changed) if dry_run else []
+    lines.append(f"{verb} the links of {count_memories(len(report.changed))}.")
+    if report.approved:
+        lines.append(
+            "Left these alone, since an approval covers their exact text. "
+            "To include one: vault-tool untrust ID, relink, and trust it again."
+        )
+        lines += [f"  {memory_id}" for memory_id in report.approved]
+    return Reply(report.to_json(), "\n".join(lines))
 
 
 @command(PANEL, "export")
@@ -137,7 +154,26 @@ def export(
     return Reply({"out": str(out)}, f"Wrote {out}")
 
 
+def _run(call: Call, importer: Callable[..., ImportReport], dry_run: bool, yes: bool) -> Reply:
+    """Import. At a terminal, then ask about the notes that may have gone by accident."""
+    with showing_progress() as progress:
+        report = importer(retire_missing=yes, dry_run=dry_run, progress=progress)
+    if dry_run or not report.missing or not call.can_ask:
+        return import_reply(report, dry_run)
+    call.tell("\n".join(_report_lines(report, dry_run)))
+    if not typer.confirm(f"Retire {count_memories(len(report.missing))}?"):
+        return Reply(report.to_json(), "They stay live.")
+    return import_reply(importer(retire_missing=True))
+
+
 def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
+    lines = _report_lines(report, dry_run)
+    if report.missing:
+        lines.append("If they were meant to go, run the import again with --yes.")
+    return Reply(report.to_json(), "\n".join(lines))
+
+
+def _report_lines(report: ImportReport, dry_run: bool) -> list[str]:
     verb = "Would import" if dry_run else "Imported"
     lines = [
         f"{verb} from {report.source}: {report.added:,} added, {report.updated:,} updated, "
@@ -165,7 +201,13 @@ def import_reply(report: ImportReport, dry_run: bool = False) -> Reply:
     if report.conflicts:
         notes = counted(len(report.conflicts), "note")
         lines.append(f"Kept both texts of {notes}: vault-tool conflicts")
-    return Reply(report.to_json(), "\n".join(lines))
+    if report.missing:
+        notes = counted(len(report.missing), "note")
+        lines.append(f"Did not retire {notes} that may have gone missing by accident:")
+        lines += [f"  {entry['path']}" for entry in report.missing[:_MISSING_NOTES_NAMED]]
+        if len(report.missing) > _MISSING_NOTES_NAMED:
+            lines.append(f"  and {len(report.missing) - _MISSING_NOTES_NAMED:,} more")
+    return lines
 
 
 def _count_lines_by_reason(verb: str, entries: list[dict[str, str]]) -> list[str]:

@@ -4,6 +4,7 @@ from vault_tool.across_vaults.adding import is_catch_all, misplaced, unshared_pa
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.homes import home_among, unmatched_patterns
+from vault_tool.importers.losses import loss_to_confirm, unconfirmed_losses
 from vault_tool.machine.claude_notes import claude_projects_dir
 from vault_tool.machine.projects import ProjectNames
 from vault_tool.machine.routing import Router
@@ -21,9 +22,9 @@ def waiting_notes(router: Router) -> tuple[int, list[str]]:
         return 0, []
     total, warnings = 0, []
     for folder, projects in claude.folders_under(claude_projects_dir()):
-        count = sum(file.name.lower() != "memory.md" for file in folder.rglob("*.md"))
         why = _why_it_waits(router, projects, str(folder))
-        if count and why:
+        count = claude.count_notes(folder) if why else 0
+        if count:
             total += count
             warnings.append(f"{count} note(s) in {folder} wait to be imported: {why}")
     return total, warnings
@@ -69,6 +70,9 @@ def out_of_place(workspace: Workspace, snapshot: Snapshot) -> list[str]:
             f"{len(kept_back)} file(s) of excluded projects are kept off the remote, such as "
             f"{kept_back[0]}. Fix: vault-tool move, or vault-tool forget"
         )
+    for loss in unconfirmed_losses(workspace.state):
+        message, fix = loss_to_confirm(*loss)
+        warnings.append(f"{message}. Fix: {fix}")
     for file in waiting_edits(workspace.state):
         warnings.append(
             f"a change to {file.stem} waits for the vault that another machine has moved it to. "

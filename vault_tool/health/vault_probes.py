@@ -5,7 +5,9 @@ Each probe says what it found, or raises VaultError.
 
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import try_a_paraphrase
-from vault_tool.importers.catch_up import catch_up
+from vault_tool.importers.catch_up import catch_up, require_no_loss_to_confirm
+from vault_tool.importers.losses import loss_to_confirm, unconfirmed_losses
+from vault_tool.importers.sources import imported_roots
 from vault_tool.machine.files import age
 from vault_tool.machine.state import StateFile
 from vault_tool.recall.index.storage import IndexDamagedError, index_exists
@@ -60,7 +62,9 @@ def files(workspace: Workspace) -> str:
 
 def imports(workspace: Workspace) -> str:
     imported = 0
-    for report in catch_up(workspace, dry_run=True):
+    has_imported_before = workspace.state.has(StateFile.LAST_IMPORTED)
+    reports = catch_up(workspace, dry_run=True)
+    for report in reports:
         behind = report.added + report.updated + report.retired
         if behind:
             message = (
@@ -77,6 +81,13 @@ def imports(workspace: Workspace) -> str:
                 "unreadable", message, "mend the source, then: vault-tool import claude"
             )
         imported += report.unchanged
+    require_no_loss_to_confirm(reports)
+    if imported and has_imported_before and not imported_roots(workspace.state, "claude"):
+        message = "the record of what this machine has imported is lost or damaged"
+        raise VaultError("import_behind", message, "vault-tool import claude")
+    for importer, root, count in unconfirmed_losses(workspace.state):
+        if importer != "claude":  # those were just looked at afresh
+            raise VaultError("unconfirmed", *loss_to_confirm(importer, root, count))
     return f"all {imported} of Claude Code's notes are in the vault"
 
 

@@ -1,13 +1,13 @@
 """Turns a note into a draft: the memory that it would be if the vault did not have it yet."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from vault_tool.importers.notes import Note
 from vault_tool.memory.file_rules import conflict_line
+from vault_tool.memory.properties import with_texts_changed
 from vault_tool.memory.record import Memory, with_derived_id
 from vault_tool.memory.secrets import find_secrets, format_1, redact
 from vault_tool.memory.tidy import sorted_union
@@ -34,12 +34,16 @@ def draft_of(note: Note, text: str, allowed_secrets: Collection[str], now: datet
     ``text`` is the note's text, already redacted.
     """
     memory = note.read(text, now)
+
+    def redacted(value: str) -> str:
+        return redact(value, allowed_secrets)
+
     draft = replace(
         memory,
         # Redact again, because YAML escapes in the raw text may have hidden a secret.
-        title=_redacted(memory.title, allowed_secrets),
-        description=_redacted(memory.description, allowed_secrets),
-        extra=_redacted(memory.extra, allowed_secrets),
+        title=redacted(memory.title),
+        description=memory.description and redacted(memory.description),
+        extra=with_texts_changed(memory.extra, redacted),
         body=_with_markers_indented(memory.body),
         scope=note.scope,
         origin="import",
@@ -59,16 +63,6 @@ def _versions_of(note: Note, text: str, allowed_secrets: Collection[str]) -> tup
         allowed -= {secret.fingerprint for secret in find_secrets(note.text)}
     earlier = earlier_source_hash(note, allowed.union(allowed_secrets))
     return sorted_union([source_hash(text), earlier])
-
-
-def _redacted(value: Any, allowed: Collection[str]) -> Any:
-    if isinstance(value, str):
-        return redact(value, allowed)
-    if isinstance(value, Mapping):
-        return {key: _redacted(item, allowed) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item, allowed) for item in value]
-    return value
 
 
 def _with_markers_indented(body: str) -> str:

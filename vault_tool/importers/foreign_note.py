@@ -42,6 +42,15 @@ class ForeignNote:
                     return value
         return None
 
+    def texts_under(self, *names: str) -> list[str]:
+        """Return the values of these keys that are text, and leave them in `rest`."""
+        texts = []
+        for name in names:
+            for table, key in self._places_of(name):
+                if isinstance(table[key], str):
+                    texts.append(table[key])
+        return texts
+
     def to_memory(
         self,
         name: str,

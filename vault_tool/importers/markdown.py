@@ -4,15 +4,15 @@ import os
 import re
 import unicodedata
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from vault_tool.errors import VaultError
+from vault_tool.importers.dates import DAY, Dates, day_in
 from vault_tool.importers.foreign_note import ForeignNote, to_text, to_words
-from vault_tool.importers.notes import Found, Note, saved_at
+from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note
 from vault_tool.importers.sections import Section, split_sections
 from vault_tool.machine.projects import is_in_checkout, scope_of
 from vault_tool.machine.state import LocalState, StateFile
@@ -23,14 +23,11 @@ from vault_tool.memory.ids import derive_id
 from vault_tool.memory.record import Memory, closed
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.tidy import tidy_list
-from vault_tool.memory.times import parse_time
 
 _SUFFIXES = (".md", ".mdc", ".markdown")
 _INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md")
-_DAY = r"\d{4}-\d{2}-\d{2}"
 # How loopkit retires a note: `> INVALIDATED 2026-03-01: the service was shut down`.
-_INVALIDATED_LINE = rf"(?m)^> INVALIDATED (?P<day>{_DAY})\S*:\s*(?P<reason>\S.*)"
-_MOST_BYTES_READ = 32 * MAX_FILE_BYTES
+_INVALIDATED_LINE = rf"(?m)^> INVALIDATED (?P<day>{DAY})\S*:\s*(?P<reason>\S.*)"
 _SPLIT_FROM_BYTES = 0.9 * MAX_FILE_BYTES
 """A file of this size is split into sections. The margin is for the fields that an import adds."""
 _CHARACTERS_SEARCHED_FOR_AN_ID = 2000
@@ -53,16 +50,17 @@ def find(
     found = Found("markdown", root)
     # This resolves the names in `supersedes`. It is complete by the time any note is read.
     ids_by_name: dict[str, str] = {}
+    dates = Dates(folder)
     for file in _markdown_files(found):
-        text = found.read(file, _MOST_BYTES_READ)
+        text = found.read(file, MOST_BYTES_TO_SPLIT)
         if not text:
             continue
         name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
         source = f"markdown:{collection}/{name}"
         for own_name in _names_of(file, text):
             ids_by_name[own_name] = derive_id(scope, "", source=source)
-        whole = Note(str(file), folder, scope, source, text, partial(_read, file, ids_by_name))
-        found.notes += _split(file, whole)
+        read = partial(_read, file, dates, ids_by_name)
+        found.notes += _split(file, dates, Note(str(file), folder, scope, source, text, read))
     return found
 
 
@@ -94,7 +92,7 @@ def _default_scope(folder: Path, collection: str) -> str:
 
 
 def _markdown_files(found: Found) -> list[Path]:
-    files = found.files_under(found.root) if found.root.is_dir() else [found.root]
+    files = found.files_under(found.root, heeds_git=True) if found.root.is_dir() else [found.root]
     notes = []
     for file in files:
         if file.suffix.lower() in _SUFFIXES and not file.name.startswith("."):
@@ -112,9 +110,9 @@ def _names_of(file: Path, text: str) -> list[str]:
     return [file.stem]
 
 
-def _split(file: Path, whole: Note) -> list[Note]:
+def _split(file: Path, dates: Dates, whole: Note) -> list[Note]:
     """Make a note of each section of a file that holds many facts, or is too large for one."""
-    has_many_facts = file.name.lower() in _INSTRUCTION_FILES or re.fullmatch(_DAY, file.stem)
+    has_many_facts = file.name.lower() in _INSTRUCTION_FILES or re.fullmatch(DAY, file.stem)
     if not has_many_facts and len(whole.text.encode()) < _SPLIT_FROM_BYTES:
         return [whole]
     _, body = read_note(whole.text)
@@ -127,15 +125,17 @@ def _split(file: Path, whole: Note) -> list[Note]:
             key=whole.key + anchor,
             source=whole.source + anchor,
             text=f"{frontmatter}\n{section.text}",
-            read=partial(_read_section, file, section, is_first=number == 0),
+            read=partial(_read_section, file, dates, section, is_first=number == 0),
         )
         notes.append(note)
     return notes
 
 
-def _read(file: Path, ids_by_name: Mapping[str, str], text: str, now: datetime) -> Memory:
+def _read(
+    file: Path, dates: Dates, ids_by_name: Mapping[str, str], text: str, now: datetime
+) -> Memory:
     note = ForeignNote(text)
-    written = _day_in(str(note.rest.get("created"))) or _day_in(file.stem) or saved_at(file, now)
+    written = dates.of(note, file, now)
     names = [note.rest[key] for key in ("id", "permalink") if isinstance(note.rest.get(key), str)]
     supersedes = note.take(partial(_to_ids, ids_by_name), "supersedes") or ()
     is_cursor_rule = file.suffix == ".mdc"
@@ -144,18 +144,18 @@ def _read(file: Path, ids_by_name: Mapping[str, str], text: str, now: datetime) 
     memory = replace(memory, aliases=tidy_list([*memory.aliases, *names]), supersedes=supersedes)
     invalidated = re.search(_INVALIDATED_LINE, memory.body)
     if invalidated:
-        day = _day_in(invalidated["day"])
+        day = day_in(invalidated["day"])
         if day:
             memory = closed(memory, min(now, day), invalidated["reason"].strip())
     return memory
 
 
 def _read_section(
-    file: Path, section: Section, text: str, now: datetime, *, is_first: bool
+    file: Path, dates: Dates, section: Section, text: str, now: datetime, *, is_first: bool
 ) -> Memory:
-    memory = _read(file, {}, text, now)
+    memory = _read(file, dates, {}, text, now)
     title = section.title
-    if title and re.fullmatch(_DAY, file.stem):
+    if title and re.fullmatch(DAY, file.stem):
         title = f"{file.stem}: {title}"
     aliases = [f"{file.stem}#{section.name}"]
     if is_first:  # a link to the whole file leads here
@@ -167,15 +167,6 @@ def _read_section(
     return replace(
         memory, title=cut(title, _LONGEST_TITLE) or file.name, aliases=tuple(aliases), extra=extra
     )
-
-
-def _day_in(text: str) -> datetime | None:
-    """Return the date that ``text`` starts with, if any."""
-    match = re.match(_DAY, text)
-    if match:
-        with suppress(ValueError):
-            return parse_time(match[0])
-    return None
 
 
 def _to_ids(ids_by_name: Mapping[str, str], value: object) -> tuple[str, ...]:

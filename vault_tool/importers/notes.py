@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError, reason_of
+from vault_tool.importers.checkouts import ignored_under
 from vault_tool.importers.report import ImportReport
 from vault_tool.machine.projects import ProjectNames
 from vault_tool.memory.encoding import WESTERN, decode, encoding_of
 from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.record import Memory
-from vault_tool.memory.times import from_timestamp
 
+MOST_BYTES_TO_SPLIT = 32 * MAX_FILE_BYTES
+"""The largest file that is read to be split into sections."""
 _HIDDEN_FOLDERS_WITH_NOTES = (".cursor", ".claude")
+_PERSONAL_NAMES = (*_HIDDEN_FOLDERS_WITH_NOTES, "CLAUDE.local.md")
+"""Git ignores these because they are one person's notes, and not because a build made them."""
 _MOST_JSON_LINES_BYTES = 1024**3
 
 
@@ -49,21 +53,35 @@ class Found:
         self.report = ImportReport(root)
         self.is_complete = True
         """Whether the whole source was read. If not, a missing note does not count as deleted."""
+        self.is_loss_confirmed = False
+        """Whether the user has said that all the notes which are missing were meant to go."""
+        self.passed_over: list[str] = []
+        """What is still there, but is empty or ignored by git. Only the user retires its notes."""
 
-    def files_under(self, folder: Path) -> Iterator[Path]:
-        """Walk a folder in sorted order, and report the folders that are left out."""
+    def files_under(self, folder: Path, *, heeds_git: bool = False) -> Iterator[Path]:
+        """Walk a folder in sorted order, and report what is left out.
+
+        With ``heeds_git``, that includes what git ignores, in each checkout on the way.
+        """
+        ignored: set[Path] = set()
 
         def report_failure(error: OSError) -> None:
             self.report.skip(error.filename, "unreadable", error.strerror or "it cannot be listed")
 
         for parent, folder_names, file_names in os.walk(folder, onerror=report_failure):
+            is_in_new_checkout = parent == str(folder) or ".git" in folder_names + file_names
+            if heeds_git and is_in_new_checkout:
+                ignored |= ignored_under(Path(parent))
             folder_names.sort()
             for name in list(folder_names):
                 if _holds_no_notes(Path(parent, name)):
                     self.report.ignore(Path(parent, name), "a hidden, linked or installed folder")
                     folder_names.remove(name)  # so that the walk does not enter it
+                elif self._passes_over(Path(parent, name), ignored):
+                    folder_names.remove(name)
             for name in sorted(file_names):
-                yield Path(parent, name)
+                if not self._passes_over(Path(parent, name), ignored):
+                    yield Path(parent, name)
 
     def json_lines(self, file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         """Yield `file:line` and the JSON object of each line. Report the lines that hold none."""
@@ -95,20 +113,24 @@ class Found:
         except (OSError, ValueError) as error:
             self.report.skip(file, "unreadable", reason_of(error))
             return None
+        except MemoryError:
+            self.report.skip(file, "invalid", "it is too large for this machine; split it")
+            return None
         if encoding_of(data) == WESTERN:
             self.report.guessed.append({"path": str(file), "encoding": "Windows-1252"})
         if not text.strip():
             self.report.skip(file, "empty", "it is empty")
+            self.passed_over.append(str(file))
             return None
         return text
 
-
-def saved_at(file: Path, now: datetime) -> datetime:
-    """Return when a file was saved. A time that is unknown or in the future counts as now."""
-    try:
-        return min(now, from_timestamp(file.stat().st_mtime))
-    except (OSError, ValueError, OverflowError):
-        return now
+    def _passes_over(self, path: Path, ignored: set[Path]) -> bool:
+        """Return whether a file or folder is left out because git ignores it, and report it."""
+        if path not in ignored or path.name in _PERSONAL_NAMES:
+            return False
+        self.report.ignore(path, "git ignores it")
+        self.passed_over.append(str(path))
+        return True
 
 
 def _holds_no_notes(folder: Path) -> bool:

@@ -26,6 +26,8 @@ class ImportReport:
     """Notes whose text could not be merged with the vault's, so that both were kept."""
     kept_hidden: list[dict[str, str]] = field(default_factory=list)
     """New memories that are sensitive or retired, as the note is under another project name."""
+    missing: list[dict[str, str]] = field(default_factory=list)
+    """Notes that may be gone by accident. Their memories stay live until the user confirms it."""
     vaults: dict[str, int] = field(default_factory=dict)
     """How many of the notes belong in each vault."""
     unmatched_patterns: list[str] = field(default_factory=list)

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vault_tool.memory.code_blocks import lines_with_code_marked
 from vault_tool.memory.tidy import one_line
 
 _HEADING = re.compile(r"(#{1,3}) +(\S.*)")
-_FENCE = re.compile(r" *(```|~~~)")
 
 
 class Section(NamedTuple):
@@ -61,16 +61,15 @@ def _headings_and_lines_of_sections(body: str) -> Iterator[tuple[list[_Heading],
 
 
 def _lines_with_headings(body: str) -> Iterator[tuple[str, _Heading | None]]:
-    """Yield each line with its parsed heading, or None. A `#` in a code block is no heading."""
-    open_fence = ""
-    for line in body.split("\n"):
+    """Yield each line with its parsed heading, or None. There is none in code or in a comment."""
+    is_in_comment = False
+    for line, is_code in lines_with_code_marked(body):
         heading = _HEADING.match(line)
-        if heading and not open_fence:
+        if heading and not is_code and not is_in_comment:
             yield line, _Heading(len(heading[1]), one_line(heading[2]))
-            continue
-        fence = _FENCE.match(line)
-        if fence and not open_fence:
-            open_fence = fence[1]
-        elif fence and fence[1] == open_fence:
-            open_fence = ""
-        yield line, None
+        else:
+            yield line, None
+        if "-->" in line:
+            is_in_comment = False
+        elif line.lstrip().startswith("<!--") and not is_code:
+            is_in_comment = True

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
+from vault_tool.importers.dates import saved_at
 from vault_tool.importers.foreign_note import ForeignNote, as_note
-from vault_tool.importers.notes import Found, Note, saved_at
+from vault_tool.importers.notes import Found, Note
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL, normalise_scope
 from vault_tool.memory.times import from_timestamp
@@ -37,6 +38,7 @@ def find(path: Path | None = None) -> Found:
             continue
         body = _body(found, row, key)
         if body is None:
+            found.passed_over.append(key)
             continue
         text = as_note(
             {"title": row.get("title"), "type": row.get("kind"), "tags": _tags(row)}, body
@@ -61,6 +63,9 @@ def _scope(row: dict[str, Any]) -> str:
 
 
 def _rows(file: Path) -> list[dict[str, Any]]:
+    if not file.is_file():  # SQLite would wait for ever on a pipe
+        message = f"{file} is not a file"
+        raise VaultError("unreadable", message, "give the path of skillmem's memory.db")
     # Even a reader leaves journal files beside the database, unless it opens it as immutable.
     # That is only right when there is no write-ahead log to read.
     mode = "mode=ro" if Path(f"{file}-wal").exists() else "mode=ro&immutable=1"

@@ -21,6 +21,7 @@ from vault_tool.machine.projects import (
     project_of_checkouts,
     project_root,
 )
+from vault_tool.memory.link_text import as_read
 from vault_tool.memory.scope import GLOBAL, encode_path, is_local
 
 SOURCE_PREFIX = "claude:"
@@ -70,10 +71,22 @@ def loaded_memory_md(cwd: Path) -> str:
     """Return the part of `MEMORY.md` that Claude Code puts into every conversation by itself."""
     lines = []
     for folder in notes_folders(cwd):
+        if not os.path.isfile(folder.path / "MEMORY.md"):  # opening a pipe would never end
+            continue
         with suppress(OSError), open(folder.path / "MEMORY.md", "rb") as file:
             text = file.read(MEMORY_MD_BYTES).decode(errors="replace")
             lines += text.split("\n")[:MEMORY_MD_LINES]
     return "\n".join(lines)
+
+
+def is_section_of_memory_md(source: str | None) -> bool:
+    return bool(re.fullmatch(rf"(?is){SOURCE_PREFIX}memory\.md(?:#.*)?", source or ""))
+
+
+def has_all_lines(loaded: str, body: str) -> bool:
+    """Whether the loaded part of `MEMORY.md` has every line of a memory, however it is linked."""
+    loaded_lines = {line.strip() for line in as_read(loaded).split("\n")}
+    return all(line.strip() in loaded_lines for line in as_read(body).split("\n") if line.strip())
 
 
 def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:

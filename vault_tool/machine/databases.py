@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Row = Sequence[Any]
 _DAMAGE_ERROR_NAMES = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+# Damage to a text or to the header has no error name of its own.
+_DAMAGE_MESSAGES = ("Could not decode", "unsupported file format")
 
 
 class Database:
@@ -67,9 +69,9 @@ class Database:
         """Call ``work`` with a connection. If the file is damaged, discard it and try once more."""
         try:
             return work(self._connect())
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             self.close()
-            if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGE_ERROR_NAMES):
+            if not _is_damage(error):
                 raise
         self.discard()
         return work(self._connect())
@@ -80,3 +82,10 @@ class Database:
             for statement in self._setup:
                 self._connection.execute(statement)
         return self._connection
+
+
+def _is_damage(error: Exception) -> bool:
+    if isinstance(error, UnicodeDecodeError):  # SQLite's message quotes the damaged bytes
+        return True
+    name = getattr(error, "sqlite_errorname", "")
+    return name.startswith(_DAMAGE_ERROR_NAMES) or str(error).startswith(_DAMAGE_MESSAGES)

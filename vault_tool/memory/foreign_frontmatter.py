@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from vault_tool.memory import strict_yaml
+from vault_tool.memory.code_blocks import lines_with_code_marked
 from vault_tool.memory.frontmatter import has_frontmatter, split_frontmatter
 from vault_tool.memory.strict_yaml import FrontmatterError
 from vault_tool.memory.tidy import one_line, tidy_list
@@ -43,10 +44,16 @@ def as_list(value: Any) -> tuple[str, ...]:
 
 
 def first_heading(body: str) -> str | None:
-    """Return the heading that a note opens with."""
-    match = re.match(r"\s*#{1,6} +(\S.*)", body)
+    """Return the heading that a note opens with, if that is its only heading of level 1.
+
+    Any other heading names a part of the note, and not the whole.
+    """
+    match = re.match(r"\s*# +(\S.*)", body)
     if not match:
         return None
+    for line, is_code in lines_with_code_marked(body[match.end() :]):
+        if line.startswith("# ") and not is_code:
+            return None
     return one_line(match[1])
 
 

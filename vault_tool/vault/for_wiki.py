@@ -9,8 +9,9 @@ from typing import NamedTuple
 from vault_tool.health.stats import PROMPT_OUTCOMES
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import escape_invisible
-from vault_tool.memory.ids import WITHHELD, replace_ids
-from vault_tool.memory.links import WIKILINK, LinkTargets
+from vault_tool.memory.ids import PURGED, WITHHELD, replace_ids
+from vault_tool.memory.link_text import WIKILINK
+from vault_tool.memory.links import LinkTargets
 from vault_tool.memory.record import Memory, by_age
 from vault_tool.vault import Vault
 
@@ -30,7 +31,7 @@ class SiteContent:
         self._snapshot = vault._snapshot()
         self.is_public = vault._audience is Audience.PUBLIC
         everything = self._snapshot.memories(self._snapshot.contents.memories)
-        self._targets = LinkTargets(everything)
+        self._targets = LinkTargets(everything, self._snapshot.policy.project_of)
         shown = [memory for memory in everything if vault._audience.may_see(memory)]
         self._is_hidden = partial(vault._is_hidden, self._snapshot.contents)
         self.memories: dict[str, Memory] = {}
@@ -38,9 +39,9 @@ class SiteContent:
         for memory in sorted(shown, key=by_age, reverse=True):
             self.memories[memory.id] = self._without_hidden_names(memory)
 
-    def link_target(self, target: str, scope: str) -> str | None:
-        """Return the id of the memory that a wikilink means, if that is shown."""
-        memory = self._targets.resolve(target, scope)
+    def link_target(self, target: str, linking: Memory) -> str | None:
+        """Return the id of the memory that a wikilink in ``linking`` means, if that is shown."""
+        memory = self._targets.resolve(target, linking.scope, linking.source)
         if memory is None or self._is_hidden(memory.id):
             return None
         return memory.id
@@ -69,27 +70,31 @@ class SiteContent:
         for conflict in self._vault.conflicts():
             memory = self.memories.get(conflict.current_id or conflict.id)
             if memory and conflict.id in self.memories:
-                shown.append(ShownConflict(memory, self._withhold_names(conflict.diff, "")))
+                shown.append(ShownConflict(memory, self._withhold_names(conflict.diff, memory)))
         return shown
 
     def _without_hidden_names(self, memory: Memory) -> Memory:
         return replace(
             memory,
-            title=self._withhold_names(memory.title, memory.scope),
-            description=self._withhold_names(memory.description or "", memory.scope),
-            reason=self._withhold_names(memory.reason or "", memory.scope),
-            body=self._withhold_names(memory.body, memory.scope),
+            title=self._withhold_names(memory.title, memory),
+            description=self._withhold_names(memory.description or "", memory),
+            reason=self._withhold_names(memory.reason or "", memory),
+            body=self._withhold_names(memory.body, memory),
         )
 
-    def _withhold_names(self, text: str, scope: str) -> str:
+    def _withhold_names(self, text: str, linking: Memory) -> str:
         """Replace the links and ids of hidden memories, since they give a title away.
 
         In public, a link that leads nowhere is replaced too: its note may have been private.
         """
 
         def link_or_withheld(link: re.Match[str]) -> str:
-            target = self._targets.resolve(link[1], scope)
-            is_hidden = self._is_hidden(target.id) if target else self.is_public
+            target = self._targets.resolve(link["target"], linking.scope, linking.source)
+            if target:
+                is_hidden = self._is_hidden(target.id)
+            else:  # the label of a link to a forgotten or purged memory is that memory's name
+                name = link["target"].partition("#")[0]
+                is_hidden = self.is_public or name == PURGED or self._is_hidden(name)
             return WITHHELD if is_hidden else link[0]
 
         text = WIKILINK.sub(link_or_withheld, escape_invisible(text))

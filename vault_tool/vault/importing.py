@@ -1,4 +1,8 @@
-"""Bringing notes in, and taking them out. An import is safe to repeat."""
+"""Bringing notes in, and taking them out. An import is safe to repeat.
+
+If a source has lost most of its notes, an import lists them as `missing`. It retires their memories
+only with ``retire_missing``.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,12 +10,15 @@ from typing import Any
 
 from vault_tool.importers import claude, jsonl, markdown, mcp_memory, skillmem
 from vault_tool.importers.homes import import_to_homes, unmatched_patterns
+from vault_tool.importers.linking import LinkReport, relink
 from vault_tool.importers.notes import Found
 from vault_tool.importers.pointer_index import pointer_index
 from vault_tool.importers.report import ImportReport
+from vault_tool.importers.sources import source_file
 from vault_tool.machine.state import LocalState
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
+from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.vault.base import StrPath, optional_scope
 from vault_tool.vault.showing import Showing
@@ -24,6 +31,7 @@ class ImportMethods(Showing):
         folder: StrPath | None = None,
         *,
         scope: str | None = None,
+        retire_missing: bool = False,
         dry_run: bool = False,
         progress: Progress = no_progress,
     ) -> ImportReport:
@@ -35,7 +43,7 @@ class ImportMethods(Showing):
         found = claude.find(Path(folder) if folder else None, optional_scope(scope))
         if scope and not dry_run:
             claude.assign(found.root, checked_scope(scope))
-        report = self._import(found, dry_run, progress)
+        report = self._import(found, retire_missing, dry_run, progress)
         patterns = self._vaults().router.patterns
         if patterns:
             report.unmatched_patterns = unmatched_patterns(patterns, claude.all_projects())
@@ -47,42 +55,60 @@ class ImportMethods(Showing):
         *,
         scope: str | None = None,
         collection: str | None = None,
+        retire_missing: bool = False,
         dry_run: bool = False,
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import a folder of markdown, or one file. ``collection`` is its name on every machine."""
         state = LocalState.of_vault(self._owners_vaults().router.first_present.root)
         found = markdown.find(Path(path), state, optional_scope(scope), collection)
-        return self._import(found, dry_run, progress, is_for_here=True)
+        return self._import(found, retire_missing, dry_run, progress, is_for_here=True)
 
     def import_skillmem(
         self,
         file: StrPath | None = None,
         *,
+        retire_missing: bool = False,
         dry_run: bool = False,
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import skillmem's database, by default from its usual place."""
         self._require_owner()
-        return self._import(skillmem.find(Path(file) if file else None), dry_run, progress)
+        found = skillmem.find(Path(file) if file else None)
+        return self._import(found, retire_missing, dry_run, progress)
 
     def import_mcp_memory(
         self,
         file: StrPath,
         *,
         scope: str | None = None,
+        retire_missing: bool = False,
         dry_run: bool = False,
         progress: Progress = no_progress,
     ) -> ImportReport:
         """Import the knowledge graph of the MCP reference memory server, by default as `global`."""
         self._require_owner()
         found = mcp_memory.find(Path(file), checked_scope(scope or GLOBAL))
-        return self._import(found, dry_run, progress, is_for_here=True)
+        return self._import(found, retire_missing, dry_run, progress, is_for_here=True)
 
     def import_jsonl(self, file: StrPath, *, dry_run: bool = False) -> ImportReport:
         """Import a file that holds what ``export`` returned, as one JSON object on each line."""
         with self._default_workspace().writing(dry_run=dry_run) as transaction:
             return jsonl.import_export(transaction, Path(file), self._vaults().router)
+
+    def relink(self, *, dry_run: bool = False) -> LinkReport:
+        """Rewrite the links in the owner's vaults to name ids, so that Obsidian can open them."""
+        report = LinkReport()
+
+        def relink_in(workspace: Workspace) -> None:
+            with workspace.writing(dry_run=dry_run) as transaction:
+                relink(transaction, report)
+
+        vaults = self._owners_vaults()
+        vaults.router.require_own(vaults.router.in_use[0])
+        vaults.each([entry for entry in vaults.router.in_use if not entry.is_team], relink_in)
+        vaults.require_no_problem("The other vaults are done.")
+        return report
 
     def export(self, *, scope: str | None = None) -> Sequence[dict[str, Any]]:
         """Return every memory as JSON, retired ones too, and for the owner the other records.
@@ -108,10 +134,26 @@ class ImportMethods(Showing):
         workspace = self._to_export(scope)
         return pointer_index(workspace.snapshot(), workspace.root, scope, reader)
 
+    def _source_file(self, memory: Memory) -> Path | None:
+        """Return the file on this machine that a memory was imported from, if it is still there."""
+        if self._audience is Audience.PUBLIC or not self._audience.may_see(memory):
+            return None
+        for entry in self._vaults().router.in_use:
+            if entry.name == memory.vault:
+                return source_file(LocalState.of_vault(entry.root), memory)
+        return None
+
     def _import(
-        self, found: Found, dry_run: bool, progress: Progress, *, is_for_here: bool = False
+        self,
+        found: Found,
+        retire_missing: bool,
+        dry_run: bool,
+        progress: Progress,
+        *,
+        is_for_here: bool = False,
     ) -> ImportReport:
         """With ``is_for_here``, notes that have no project go to the current project's home."""
+        found.is_loss_confirmed = retire_missing
         vaults = self._owners_vaults()
         place = self._project() if is_for_here and vaults.router.has_patterns else None
         return import_to_homes(

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from vault_tool.memory.links import WIKILINK
+from vault_tool.memory.link_text import WIKILINK
 
 Link = Callable[[str], str | None]
 """From a wikilink's target to the page that it means."""

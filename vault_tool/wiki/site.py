@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import Progress, cut
 from vault_tool.memory.ids import short_hash, slug
-from vault_tool.memory.links import WIKILINK
+from vault_tool.memory.link_text import WIKILINK, without_link_ids
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line, without_repeats
 from vault_tool.vault import Vault
@@ -76,7 +76,7 @@ class _Site:
 
     def page_of(self, memory: Memory) -> str:
         def link(target: str) -> str | None:
-            linked_id = self._content.link_target(target, memory.scope)
+            linked_id = self._content.link_target(target, memory)
             return f"{linked_id}.html" if linked_id else None
 
         return self._render(
@@ -113,7 +113,7 @@ class _Site:
     def _linked_ids(self, memory: Memory) -> set[str]:
         linked = set()
         for target, _label in WIKILINK.findall(memory.body):
-            linked_id = self._content.link_target(target, memory.scope)
+            linked_id = self._content.link_target(target, memory)
             if linked_id and linked_id != memory.id:
                 linked.add(linked_id)
         return linked
@@ -171,8 +171,8 @@ def _file_name(name: str) -> str:
 
 
 def _summary(memory: Memory) -> str:
-    start_of_body = memory.body[:_START_OF_BODY]
-    return cut(one_line(memory.description or start_of_body), _LONGEST_SUMMARY)
+    text = without_link_ids(memory.description or memory.body)[:_START_OF_BODY]
+    return cut(one_line(text), _LONGEST_SUMMARY)
 
 
 def _searchable(memory: Memory) -> list[str]:
@@ -180,6 +180,6 @@ def _searchable(memory: Memory) -> list[str]:
 
     Its last item has the tags, and then each word of the description and the body once.
     """
-    words = re.findall(r"\w[\w-]*", f"{memory.description} {memory.body}".lower())
+    words = re.findall(r"\w[\w-]*", without_link_ids(f"{memory.description} {memory.body}").lower())
     text = " ".join([*memory.tags, *without_repeats(words)]).lower()
     return [memory.id, memory.title, memory.scope, _summary(memory), text]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.cues import OWNER, Cues, StatedCues
 from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
+from vault_tool.memory.link_text import without_link_ids
 from vault_tool.memory.record import Memory, filled_fields
 from vault_tool.recall.cues import guess
 from vault_tool.recall.cues.authority import binds_everywhere, cues_in_force
@@ -162,7 +163,7 @@ def _document(memory: Memory, surroundings: _Surroundings, *, has_become_false: 
     weights = weights_of(indexed)
     mean_weight = sum(weights.values()) / len(weights) if weights else 1.0
     terms = weights | {EVERY: mean_weight} | language_terms(weights) | listing_terms(indexed)
-    text_key = _hash_key("\0".join([indexed.head, indexed.body, *cues.prompts]))
+    text_key = _hash_key(without_link_ids("\0".join([indexed.head, indexed.body, *cues.prompts])))
     return Document(field, terms, indexed, text_key)
 
 

@@ -28,7 +28,7 @@ from vault_tool.recall.index.whoosh_internals import read_postings
 
 T = TypeVar("T")
 
-VERSION = 6
+VERSION = 7
 """Raise it with a change to the schema, the record, the terms or the weights, to rebuild."""
 KEY_BYTES = 12
 EVERY = "*"

@@ -7,6 +7,7 @@ word.
 from collections import Counter
 from collections.abc import Iterable
 
+from vault_tool.memory.properties import searchable_text
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.text.terms import language_of, term_counts, with_word_pieces
 from vault_tool.recall.tuning import CUE_WEIGHT, HEAD_WEIGHT, K1, SHORTEST_LENGTH, TYPICAL_LENGTH
@@ -17,7 +18,8 @@ def weights_of(memory: IndexedMemory) -> dict[str, float]:
 
     The memory's length is compared with the constant `TYPICAL_LENGTH`, and not with the vault's
     average, so that no weight depends on the other notes. Cue prompts do not add to the length, so
-    that they take nothing from the note's own words.
+    that they take nothing from the note's own words. Nor do properties, and each of their words
+    counts once at most.
     """
     counts: dict[str, float] = dict(term_counts(memory.body))
     for term, count in term_counts(memory.head).items():
@@ -29,6 +31,9 @@ def weights_of(memory: IndexedMemory) -> dict[str, float]:
     # still favours the shorter of two such notes.
     effective_length = max(length, SHORTEST_LENGTH + length / 10)
     damping = K1 * effective_length / TYPICAL_LENGTH
+    if "extra" in memory.frontmatter:
+        for term in term_counts(searchable_text(memory.frontmatter["extra"])):
+            counts.setdefault(term, 1)
     cue_counts: Counter[str] = Counter()
     for prompt in memory.cues.prompts:  # one by one, since their languages may differ
         cue_counts.update(term_counts(prompt))

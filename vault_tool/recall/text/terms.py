@@ -10,12 +10,15 @@ from itertools import groupby, pairwise
 from Stemmer import Stemmer
 
 from vault_tool.memory.ids import without_accents
+from vault_tool.memory.link_text import without_link_ids
 from vault_tool.recall.text.stopwords import GERMAN_WORDS, STOPWORDS
 
 _LONGEST_WORD = 64  # characters
 # A word or a whole identifier, such as `npq-hero` or `C++`; and one part of it, such as `Role`.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*(?:\+\+|#)?")
 _ASCII_PART = re.compile(r"[A-Z]+s?(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
+# Numbers joined by dots, wherever in a token: `v2026.4.10`, `openssl-3.0.2`, `python3.11`.
+_VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 # A run of letters, at least one of them not ASCII. `\w` alone would drop the vowel signs of Hindi.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0971-\u0eff])"
 _OTHER_TOKEN = rf"(?<![^\W_])[A-Za-z0-9]*(?![\x00-\x7f]){_LETTER}+"
@@ -39,6 +42,7 @@ def words(text: str, *, indexing: bool = False) -> list[str]:
     character and the first syllable of a Korean word are given alone too, so that a query of one
     character finds them.
     """
+    text = without_link_ids(text)
     other_words = []
     if not text.isascii() and _has_other_letters(text):
         text = unicodedata.normalize("NFKC", text)
@@ -62,7 +66,13 @@ def query_words(text: str, *, fallback: bool = False) -> list[str]:
     With ``fallback``, the function words are kept if the query has no other words.
     """
     all_words = words(text)
-    kept_words = [word for word in all_words if not is_stopword(word)]
+    # The numbers in `2026.4.10` are not searched for one by one, since any note might have them.
+    lone_numbers: set[str] = set()
+    for version in _VERSION.findall(text):
+        if version.count(".") > 1:
+            lone_numbers.update(version.split("."))
+    lone_numbers -= set(text.split())
+    kept_words = [word for word in all_words if not is_stopword(word) and word not in lone_numbers]
     if fallback and not kept_words:
         kept_words = all_words
     word_by_term = {term(word): word for word in kept_words}
@@ -157,14 +167,22 @@ def term(word: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def _ascii_words(token: str) -> tuple[str, ...]:
-    """Return the lower-case parts of a token and, if there are several, their joined form."""
+    """Return the lower-case parts of a token and, if there are several, their joined form.
+
+    A version in it is a word too, and so are that version's first two numbers.
+    """
     bare = token.rstrip("+#")
+    if bare[0] in "vV" and _VERSION.match(bare, 1):
+        bare = bare[1:]
     if len(bare) == 1:  # with its signs, if it has any: C++, C#, F#
         return (token.lower(),)
     parts = plain_words(bare)
     if len(parts) > 1:
         joiner = "." if bare[0].isdigit() else ""  # 1.10 is not 110
         parts.append(joiner.join(parts))
+    for version in _VERSION.findall(bare):
+        series = ".".join(version.split(".")[:2])
+        parts += sorted({version, series} - set(parts))
     return tuple(part for part in parts if len(part) <= _LONGEST_WORD)
 
 
