@@ -69,14 +69,15 @@ def notes_folders(cwd: Path) -> list[NotesFolder]:
 
 def loaded_memory_md(cwd: Path) -> str:
     """Return the part of `MEMORY.md` that Claude Code puts into every conversation by itself."""
-    lines = []
-    for folder in notes_folders(cwd):
-        if not os.path.isfile(folder.path / "MEMORY.md"):  # opening a pipe would never end
-            continue
-        with suppress(OSError), open(folder.path / "MEMORY.md", "rb") as file:
-            text = file.read(MEMORY_MD_BYTES).decode(errors="replace")
-            lines += text.split("\n")[:MEMORY_MD_LINES]
-    return "\n".join(lines)
+    parts = [_loaded_part(folder.path / "MEMORY.md") for folder in notes_folders(cwd)]
+    return "\n".join(part for part in parts if part)
+
+
+def still_has_note(folder: Path, source: str, body: str) -> bool:
+    """Whether a folder still has the file that a memory came from, or its text in `MEMORY.md`."""
+    if is_section_of_memory_md(source):
+        return has_all_lines(_loaded_part(folder / "MEMORY.md"), body)
+    return (folder / source.removeprefix(SOURCE_PREFIX)).is_file()
 
 
 def is_section_of_memory_md(source: str | None) -> bool:
@@ -125,6 +126,14 @@ def projects_of_notes(folder_name: str, known: list[Checkout]) -> list[ProjectNa
     if projects[0].scope == GLOBAL:  # the notes of work in the home folder are not for everywhere
         return [ProjectNames(local_scope_of(folder_name))]
     return projects
+
+
+def _loaded_part(memory_md: Path) -> str:
+    if os.path.isfile(memory_md):  # opening a pipe would never end
+        with suppress(OSError), open(memory_md, "rb") as file:
+            text = file.read(MEMORY_MD_BYTES).decode("utf-8-sig", errors="replace")
+            return "\n".join(text.split("\n")[:MEMORY_MD_LINES])
+    return ""
 
 
 def _folders_encoded_as(folder_name: str) -> list[Path]:
