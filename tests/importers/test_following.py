@@ -9,8 +9,10 @@ import pytest
 from tests.importers.sources import by_source, counts, write
 from tests.machines import sync_all
 from vault_tool import VaultError
+from vault_tool.cli.importing import import_reply
 from vault_tool.health import vault_probes
 from vault_tool.importers.catch_up import catch_up
+from vault_tool.machine.background import recording_outcome, repeated_failure
 
 pytestmark = pytest.mark.quick
 
@@ -80,7 +82,7 @@ def test_an_emptied_folder_retires_nothing_until_the_user_confirms(machine, vaul
     vault.import_markdown(folder)
     shutil.rmtree(folder)
     folder.mkdir()
-    assert "--yes" in machine.run("import", "markdown", folder).stdout
+    assert "--yes" in import_reply(vault.import_markdown(folder)).text
     assert f'import markdown "{folder}"' in vault.status().warnings[-1]
     with pytest.raises(VaultError, match="6 note"):
         vault_probes.imports(machine.workspace())
@@ -107,13 +109,15 @@ def test_the_job_and_doctor_leave_a_loss_to_the_user_at_a_terminal(machine, vaul
     vault.import_claude()
     for file in files:
         file.unlink()
+    for _ in range(2):
+        with pytest.raises(VaultError), recording_outcome(machine.local_state, "import"):
+            catch_up(machine.workspace(), unattended=True)
+    assert "2 note(s) have gone missing" in repeated_failure(machine.local_state).message
     with pytest.raises(VaultError, match="2 note"):
-        catch_up(machine.workspace(), unattended=True)
-    assert [check.code for check in vault.doctor(fix=True) if check.name == "import"] == [
-        "unconfirmed"
-    ]
+        vault_probes.imports(machine.workspace())
     assert "They stay live" in machine.at_a_terminal("import", "claude", typing="n\n")
     assert "2 retired" in machine.at_a_terminal("import", "claude", typing="y\n")
+    assert not repeated_failure(machine.local_state)
 
 
 def test_an_emptied_file_or_subfolder_is_a_loss_too(machine, vault):

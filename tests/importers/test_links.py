@@ -4,22 +4,28 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.importers.sources import by_source, counts, write
-from tests.machines import sync_all, titles
+from tests.machines import titles
 from tests.test_mixed_versions import old, released  # noqa: F401
-from vault_tool import Memory
+from vault_tool import Audience, Memory, Vault
+from vault_tool.importers.merging import merge_versions
+from vault_tool.memory.display import no_progress
 from vault_tool.memory.link_rewriting import with_links_by_id
+from vault_tool.wiki.site import build
 
 pytestmark = pytest.mark.quick
 
 ID = "kiln-abcdefghijkl"
 
 
+def saying(body):
+    return Memory(title="T", scope="global", valid_from=datetime.now(UTC), body=body)
+
+
 def rewritten(body):
     def find(target):
         return ID if target.startswith(("Kiln", ID)) else None
 
-    memory = Memory(title="T", scope="global", valid_from=datetime.now(UTC), body=body)
-    return with_links_by_id(memory, find, find).body
+    return with_links_by_id(saying(body), find, find).body
 
 
 @pytest.mark.parametrize(
@@ -74,7 +80,7 @@ def test_each_link_opens_the_file_that_it_meant_in_obsidian_and_in_the_wiki(mach
     vault.remember("Elsewhere", scope="another")
     vault.import_markdown(write(machine.home / "notes", files))
     memories = by_source(vault)
-    machine.run("wiki", "build", "--out", "site")
+    build(vault, machine.home / "site", no_progress)
     for number, target in enumerate(links.values()):
         linking, target_id = memories[f"work/{number}.md"], memories[target].id
         assert linking.body.startswith(f"[[{target_id}")
@@ -119,25 +125,15 @@ def test_relink_spares_approved_text_and_names_no_sensitive_memory(machine, vaul
     assert vault.show(rule.id).approved
     assert not vault.relink().changed
 
-    machine.run("wiki", "build", "--out", "site", "--public")
+    build(Vault(audience=Audience.PUBLIC), machine.home / "site", no_progress)
     pages = [file.read_text("utf-8") for file in machine.home.glob("site/*/*")]
     assert "kiln" not in json.dumps(pages).lower()
 
 
-def test_a_second_machine_merges_a_change_beside_a_link_once(pair):
-    def bring(machine, text):
-        machine.note("kiln.md", "Hot.")
-        machine.note("plan.md", text)
-        assert not machine.vault.import_claude(machine.home / ".claude/projects").conflicts
-        sync_all(machine, *set(pair) - {machine})
-
-    first, second = pair
-    bring(first, "Start.")
-    bring(second, "Start.")
-    bring(first, "Start.\nSee [[kiln]].")
-    bring(second, "Start.\nSee [[kiln]].\nEnd.")
-    kiln = first.vault.show("kiln").id
-    assert first.vault.show("plan").body == f"Start.\nSee [[{kiln}|kiln]].\nEnd."
+def test_a_line_that_another_machine_has_imported_and_linked_is_not_added_twice():
+    current, source = f"Start.\nSee [[{ID}|Kiln]].", "Start.\nSee [[Kiln]].\nEnd."
+    merged, is_clean = merge_versions(saying("Start."), saying(current), saying(source))
+    assert (merged.body, is_clean) == (f"{current}\nEnd.", True)
 
 
 def test_the_released_version_finds_nothing_to_change(old, bare, remote):  # noqa: F811

@@ -56,6 +56,8 @@ def test_an_index_has_no_facts(tmp_path, text):
         "| Port | Service |\n|---|---|\n| 5433 | staging |",
         "The search index is rebuilt nightly.",
         "- No mocks",
+        "- Database: see role.md; the port is 5433",
+        "Staging is on port 5433, as these explain:",
         "- [ ] Move to port 5433, as in [the role](role.md)",
         "배포는 화요일에만 한다.",
     ],

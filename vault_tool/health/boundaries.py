@@ -5,6 +5,7 @@ from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.homes import home_among, unmatched_patterns
 from vault_tool.importers.losses import loss_to_confirm, unconfirmed_losses
+from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.claude_notes import claude_projects_dir
 from vault_tool.machine.projects import ProjectNames
 from vault_tool.machine.routing import Router
@@ -70,9 +71,11 @@ def out_of_place(workspace: Workspace, snapshot: Snapshot) -> list[str]:
             f"{len(kept_back)} file(s) of excluded projects are kept off the remote, such as "
             f"{kept_back[0]}. Fix: vault-tool move, or vault-tool forget"
         )
+    job_failure = repeated_failure(workspace.state)  # `status` shows that too
     for loss in unconfirmed_losses(workspace.state):
         message, fix = loss_to_confirm(*loss)
-        warnings.append(f"{message}. Fix: {fix}")
+        if not job_failure or job_failure.fix != fix:
+            warnings.append(f"{message} Fix: {fix}")
     for file in waiting_edits(workspace.state):
         warnings.append(
             f"a change to {file.stem} waits for the vault that another machine has moved it to. "

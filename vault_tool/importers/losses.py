@@ -61,7 +61,7 @@ def loss_to_confirm(importer: str, root: str, count: int) -> tuple[str, str]:
     """Return the message for a loss, and its fix."""
     message = (
         f"{count} note(s) have gone missing from {root}. "
-        "It may be an accident, so their memories are still live"
+        "It may be an accident, so their memories are still live."
     )
     return message, f'put them back, or confirm it: vault-tool import {importer} "{root}"'
 

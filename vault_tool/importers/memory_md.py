@@ -18,7 +18,7 @@ NOTE_TYPES = ("user", "feedback", "project", "reference")
 # A line that starts by naming a note: `- [Title](file.md) — summary`, `- See [[name]] for more`,
 # `- Deploys: deploy.md`, or such a row of a table.
 _POINTER = re.compile(
-    rf"""(?ix) [\s>|]* (?:{LIST_MARKER})? [^\w\[`]*
+    rf"""(?ix) [\s>|]*+ (?:{LIST_MARKER})?+ [^\w\[`]*+
     (?: [^\W\d]+ (?:[ ][^\W\d]+){{0,2}} [*_]* [ ]? (?::|→|->|[ ][—–|-]) [*_ ]* )?
     (?: see[ ] )?
     (?: \[\[ (?P<name>[^\]|]+) [^\]]* \]\]
@@ -27,7 +27,8 @@ _POINTER = re.compile(
     )
     (?P<rest> (?![\w.]\w) .* )"""
 )
-_STARTS_A_SUMMARY = re.compile(r"[*_\s]*(?:$|for |[^\w\s`'\"])")
+_STARTS_A_SUMMARY = re.compile(r"[*_\s]*+(?:\.?\s*$|for |, *\[|[^\w\s`'\".,;])")
+_LEAD_IN = re.compile(r"[*_ -]*+(?:[^\W\d]++[ -]?){1,4}[*_]*:[*_ ]*")
 _SAYS_NOTHING = re.compile(
     r"(?i)[\W_]*+(?:none|empty|(?:none|nothing|no \w+) (?:yet|so far)"
     r"|\d+ more: `vault-tool search)?[\W_]*"
@@ -70,7 +71,7 @@ def _without_pointers(text: str, folder: Path) -> list[str]:
     for line, is_code in lines_with_code_marked(text):
         is_under_it = bool(pointer) and _indent_of(line) > _indent_of(pointer)
         if not is_code and _is_pointer(line, folder):
-            if kept and kept[-1].rstrip("*_ ").endswith(":") and not _HEADING.match(kept[-1]):
+            if kept and _LEAD_IN.fullmatch(kept[-1]):
                 kept.pop()
             pointer = line
         elif is_under_it and line.strip() and not is_code and not _is_list_item(line):

@@ -21,7 +21,7 @@ from vault_tool.importers.sources import Sources
 from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.importers.twins import Twins
 from vault_tool.machine.last_imported import ImportedSource, LastImported
-from vault_tool.machine.state import Lock
+from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.merge import keep_beside
 from vault_tool.memory.record import Memory, closed, reopened
@@ -61,6 +61,8 @@ def import_notes(
                 link_imported(transaction)
             with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
                 last.save(run.sources.updates)
+            if run.sources.updates.no_longer_missing:  # the job has been failing over that loss
+                workspace.state.path(StateFile.STEP_OUTCOME, "import").unlink(missing_ok=True)
 
 
 class _SkipError(Exception):
