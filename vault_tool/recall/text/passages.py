@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import chain
 
+from vault_tool.memory.link_text import without_link_ids
 from vault_tool.recall.text.terms import query_words, term, term_counts
 
 # A piece is a sentence or a line. One of over 200 characters is cut at a space, or else anywhere.
@@ -17,7 +18,8 @@ def best_passage(body: str, worth: Mapping[str, float], size: int) -> str:
     """
     if len(body) <= size:
         return body
-    pieces = re.findall(_PIECE, body)
+    # Ids would take up room, and half of one could not be withheld.
+    pieces = re.findall(_PIECE, without_link_ids(body))
     room = size - len("……")
     start, end = _best_run(pieces, worth, room)
     # Any room that is left goes to what comes before.
