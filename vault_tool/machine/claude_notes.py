@@ -21,6 +21,7 @@ from vault_tool.machine.projects import (
     project_of_checkouts,
     project_root,
 )
+from vault_tool.memory.link_text import as_read
 from vault_tool.memory.scope import GLOBAL, encode_path, is_local
 
 SOURCE_PREFIX = "claude:"
@@ -68,12 +69,25 @@ def notes_folders(cwd: Path) -> list[NotesFolder]:
 
 def loaded_memory_md(cwd: Path) -> str:
     """Return the part of `MEMORY.md` that Claude Code puts into every conversation by itself."""
-    lines = []
-    for folder in notes_folders(cwd):
-        with suppress(OSError), open(folder.path / "MEMORY.md", "rb") as file:
-            text = file.read(MEMORY_MD_BYTES).decode(errors="replace")
-            lines += text.split("\n")[:MEMORY_MD_LINES]
-    return "\n".join(lines)
+    parts = [_loaded_part(folder.path / "MEMORY.md") for folder in notes_folders(cwd)]
+    return "\n".join(part for part in parts if part)
+
+
+def still_has_note(folder: Path, source: str, body: str) -> bool:
+    """Whether a folder still has the file that a memory came from, or its text in `MEMORY.md`."""
+    if is_section_of_memory_md(source):
+        return has_all_lines(_loaded_part(folder / "MEMORY.md"), body)
+    return (folder / source.removeprefix(SOURCE_PREFIX)).is_file()
+
+
+def is_section_of_memory_md(source: str | None) -> bool:
+    return bool(re.fullmatch(rf"(?is){SOURCE_PREFIX}memory\.md(?:#.*)?", source or ""))
+
+
+def has_all_lines(loaded: str, body: str) -> bool:
+    """Whether the loaded part of `MEMORY.md` has every line of a memory, however it is linked."""
+    loaded_lines = {line.strip() for line in as_read(loaded).split("\n")}
+    return all(line.strip() in loaded_lines for line in as_read(body).split("\n") if line.strip())
 
 
 def sources_changed_since(cwd: Path, timestamp: float) -> list[str]:
@@ -112,6 +126,14 @@ def projects_of_notes(folder_name: str, known: list[Checkout]) -> list[ProjectNa
     if projects[0].scope == GLOBAL:  # the notes of work in the home folder are not for everywhere
         return [ProjectNames(local_scope_of(folder_name))]
     return projects
+
+
+def _loaded_part(memory_md: Path) -> str:
+    if os.path.isfile(memory_md):  # opening a pipe would never end
+        with suppress(OSError), open(memory_md, "rb") as file:
+            text = file.read(MEMORY_MD_BYTES).decode("utf-8-sig", errors="replace")
+            return "\n".join(text.split("\n")[:MEMORY_MD_LINES])
+    return ""
 
 
 def _folders_encoded_as(folder_name: str) -> list[Path]:
