@@ -48,6 +48,7 @@ CALLS = [
     "uninstall claude",
     "wiki build --out site",
     "export",
+    "relink",
     *("check", "sync", "reindex", "status", "doctor", "stats"),
     *("review", "pair", "dedupe", "capture", "dream", "digest"),
     "show nothing",

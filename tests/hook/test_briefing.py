@@ -82,3 +82,11 @@ def test_a_duplicate_is_not_called_false(machine, native, briefing):
     native("two.md", TEXT)
     assert machine.json("dedupe", "--yes")["retired"]
     assert "no longer true" not in briefing()
+
+
+def test_a_section_of_memory_md_is_left_to_claude_code_until_it_is_false(vault, native, briefing):
+    native("MEMORY.md", "## Feedback\n- Indent with tabs.")
+    assert "tabs" not in briefing()
+    assert "tabs" in briefing(transcript_path="/h/.codex/sessions/rollout-1.jsonl")
+    vault.invalidate("memory-feedback", "We use spaces.")
+    assert "'MEMORY.md#Feedback' was retired" in briefing()

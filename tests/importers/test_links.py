@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.importers.sources import by_source, counts, write
-from tests.machines import titles
+from tests.machines import sync_all, titles
 from tests.test_mixed_versions import old, released  # noqa: F401
 from vault_tool import Audience, Memory, Vault
 from vault_tool.importers.merging import merge_versions
@@ -158,3 +158,25 @@ def test_the_released_version_finds_nothing_to_change(old, bare, remote):  # noq
     old.note("kiln.md", "Hot.")
     old.tool = new.tool  # an upgrade, after which the source's step back is followed
     assert old.json("import", "claude")["updated"] == 1
+
+
+def test_two_machines_that_link_one_note_differently_have_no_conflict(pair):
+    first, second = pair
+    first.note("kiln.md", "Hot.")
+    for machine in pair:
+        machine.note("plan.md", "See [[kiln]].")
+        machine.vault.import_claude(machine.home / ".claude/projects")
+    sync_all(first, second)
+    assert not first.vault.conflicts()
+    assert first.vault.show("kiln").id in first.vault.show("plan").body
+
+
+def test_no_link_gives_a_hidden_memory_away_and_a_purge_names_the_label(machine, vault):
+    machine.note("diagnosis.md", "Mild.")
+    machine.note("plan.md", '---\nsee: "[[diagnosis|that]]"\n---\nSee [[diagnosis|that]].')
+    vault.import_claude()
+    hidden = vault.edit("diagnosis", privacy="sensitive")
+    plan = Vault(audience=Audience.AGENT).show("plan")
+    assert "diagnosis" not in json.dumps(plan.to_json())
+    assert plan.id in " ".join(Vault().purge([hidden.id]).cannot_reach)
+    assert "diagnosis" not in machine.git("log", "-p").stdout

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from vault_tool.across_vaults.forgetting import shared_copies
 from vault_tool.errors import VaultError
+from vault_tool.memory.link_text import linked_ids
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line, without_repeats
 from vault_tool.sync.purge import Past
@@ -127,22 +128,23 @@ def _beyond_reach(
         if copy.vault != workspace.entry.name:
             places.append(f"The team's copy: vault-tool purge {copy.id} --vault {copy.vault}")
     for memory_id in _quoting(workspace, texts):
-        places.append(f"{memory_id}, which has a line of the text too.")
+        places.append(f"{memory_id}, which has a line of the text too, or a link's label.")
     return places
 
 
 def _quoting(workspace: Workspace, texts: list[Memory]) -> list[str]:
-    """Return the ids of the other memories that have the title, or a whole line, of these texts."""
+    """Return the ids of the other memories that link to these texts, or have a line of them."""
     lines: set[str] = set()
     for memory in texts:
         lines.update(map(one_line, [memory.title, *memory.body.split("\n")]))
     lines = {line for line in lines if len(line) >= _SHORTEST_QUOTE}
 
     snapshot = workspace.snapshot()
-    others = snapshot.contents.memories.keys() - {memory.id for memory in texts}
+    ids = {memory.id for memory in texts}
+    others = snapshot.contents.memories.keys() - ids
     found = []
     for memory_id in sorted(others):
         text = snapshot.read(snapshot.contents.paths[memory_id]).decode(errors="replace")
-        if any(line in text for line in lines):
+        if any(line in text for line in lines) or ids & linked_ids(text):
             found.append(memory_id)
     return found

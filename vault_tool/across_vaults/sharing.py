@@ -13,6 +13,7 @@ from vault_tool.machine.state import Lock
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import AGENT, CUE_KEYS, GUESSED, StatedCues
 from vault_tool.memory.ids import WITHHELD, replace_ids, short_hash, title_key
+from vault_tool.memory.link_text import without_link_ids
 from vault_tool.memory.record import Memory
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.recall.cues.records import cues_of, give_cues
@@ -80,10 +81,12 @@ def offering_of(snapshot: Snapshot, memory_id: str) -> Offering:
         outline = contents.memories.get(other_id)
         return other_id in contents and not (outline and Audience.AGENT.may_see(outline))
 
+    # The team's copies have other ids, so a link finds its target there by its label.
+    description, body = without_link_ids(memory.description or ""), without_link_ids(memory.body)
     copy = Memory(
         title=replace_ids(memory.title, is_hidden, WITHHELD),
-        description=replace_ids(memory.description or "", is_hidden, WITHHELD) or None,
-        body=replace_ids(memory.body, is_hidden, WITHHELD),
+        description=replace_ids(description, is_hidden, WITHHELD) or None,
+        body=replace_ids(body, is_hidden, WITHHELD),
         type=memory.type,
         scope=snapshot.policy.project_of(memory.scope),
         tags=memory.tags,

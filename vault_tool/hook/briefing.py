@@ -8,7 +8,13 @@ from itertools import islice
 from vault_tool.clients import events
 from vault_tool.hook.delivery import Budget, Item, Message, not_yet_given
 from vault_tool.hook.recall import Recall
-from vault_tool.machine.claude_notes import SOURCE_PREFIX, notes_folders
+from vault_tool.machine.claude_notes import (
+    SOURCE_PREFIX,
+    has_all_lines,
+    is_section_of_memory_md,
+    notes_folders,
+    still_has_note,
+)
 from vault_tool.machine.conversations import TEXT
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
@@ -144,8 +150,11 @@ class _Briefing:
             for memory in newest_memories(
                 self._reader, field, FROM_CLAUDE, scope, _MOST_READ_FROM_A_LISTING
             ):
-                name = (memory.source or "").removeprefix(SOURCE_PREFIX)
-                is_misleading = memory.became_false and (folder.path / name).is_file()
+                source = memory.source or ""
+                name = source.removeprefix(SOURCE_PREFIX)
+                is_misleading = memory.became_false and still_has_note(
+                    folder.path, source, memory.body
+                )
                 if (
                     is_misleading
                     and not memory.is_team
@@ -185,11 +194,14 @@ def _is_named_in(notes_index: str, memory: IndexedMemory) -> bool:
     """Whether the client's index of notes (`MEMORY.md`) already lists this memory.
 
     It may name the file that the memory was imported from or, if we exported it, the memory's id.
+    A memory that came from the index itself is there if all its lines are.
     """
     if memory.id in notes_index:
         return True
     if not memory.source or not memory.source.startswith(SOURCE_PREFIX):
         return False
+    if is_section_of_memory_md(memory.source):
+        return has_all_lines(notes_index, memory.body)
     file_name = memory.source.removeprefix(SOURCE_PREFIX)
     # "style.md" must not match the end of "code-style.md".
     return bool(re.search(rf"(?<![\w-]){re.escape(file_name)}", notes_index))

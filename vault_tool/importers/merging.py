@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from vault_tool.memory.link_rewriting import with_links_aligned
 from vault_tool.memory.link_text import as_read
 from vault_tool.memory.merge import merge_memories
 from vault_tool.memory.record import Memory
@@ -18,7 +17,7 @@ def merge_versions(base: Memory | None, current: Memory, draft: Memory) -> Merge
     # Saving a source again does not change when its fact became true.
     base = replace(base, valid_from=current.valid_from)
     draft = replace(draft, valid_from=current.valid_from)
-    return merge_memories(*with_links_aligned(base, current, draft))
+    return merge_memories(base, current, draft)
 
 
 def is_a_step_back(base: Memory, current: Memory, draft: Memory, past_versions: set[str]) -> bool:

@@ -23,10 +23,12 @@ from vault_tool.importers.twins import Twins
 from vault_tool.machine.last_imported import ImportedSource, LastImported
 from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.display import Progress, no_progress
+from vault_tool.memory.layout import id_in_path
 from vault_tool.memory.merge import keep_beside
 from vault_tool.memory.record import Memory, closed, reopened
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.tidy import without_repeats
+from vault_tool.store.retired_copies import is_no_copy_any_more, kept_copy_of, reopen_last_copies
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
@@ -103,6 +105,9 @@ class _Import:
         if self._found.is_complete:
             self._follow_deletions()
         link_supersessions(self._transaction, self._stated_supersessions)
+        changes = self._transaction.changes
+        planned = self._transaction.view.with_changes(changes)
+        changes.update(reopen_last_copies(planned, set(map(id_in_path, changes))))
 
     def _import(self, note: Note) -> None:
         is_valid_unicode = note.key.encode(errors="replace").decode() == note.key
@@ -188,6 +193,8 @@ class _Import:
         before = current
         if self._has_come_back(note, current):
             current = replace(reopened(current), live=True)
+        if is_no_copy_any_more(self._transaction.view, current, draft):
+            current = replace(reopened(current), live=True)
         base = self.sources.base(note.key) if current.live else None
         merged, is_clean = merge_versions(base, current, draft)
         if merged == before and is_clean:  # another machine has gone back to this version already
@@ -255,7 +262,9 @@ class _Import:
             return  # the source stays on record, so that a renamed copy of it stays out
         is_shared = self.sources.using[source.id] > 1
         is_needed = is_shared or not self._matcher.may_change(source, to_retire=True)
-        if is_needed or not self._contents.is_live(source.id):
+        # A retired copy gets the new reason too, or it would return when the kept one goes.
+        is_copy = kept_copy_of(self._transaction.view, source.id)
+        if is_needed or not (is_copy or self._contents.is_live(source.id)):
             self.sources.drop(source)
         elif not self._transaction.fault_in(self._transaction.memory(source.id)):
             self._transaction.retire(source.id, SOURCE_DELETED)

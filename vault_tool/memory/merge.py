@@ -11,6 +11,7 @@ from vault_tool.memory.audience import strictest
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import check_file
 from vault_tool.memory.layout import Changes, conflict_copy, file_conflict, kind_of
+from vault_tool.memory.link_rewriting import with_links_aligned
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory
 from vault_tool.memory.threeway import Merged, merge_list, merge_table, merge_text, merge_value
@@ -56,7 +57,7 @@ def merge_memories(base: Memory | None, first: Memory, second: Memory) -> Merged
     ``first`` wins a conflict, except that the stricter privacy and the earlier times are taken, and
     both reasons are kept.
     """
-    base = base or _NO_BASE
+    base, first, second = with_links_aligned(base or _NO_BASE, first, second)
     values = {}
     is_clean = True
     for name in (*FIELDS, "body"):

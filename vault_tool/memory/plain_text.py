@@ -2,15 +2,10 @@
 
 import re
 
-from vault_tool.memory.links import WIKILINK
+from vault_tool.memory.link_text import linked_ids, without_link_ids
 
 _BOLD = re.compile(r"\*\*(?<![\w*/]\*\*)([\w`][^*\n]*)\*\*(?![\w*/])")  # not `src/**` or `2**8`
 _BULLET = re.compile(r"\n( *)\* ")
-
-
-def with_link_labels(text: str) -> str:
-    """Write each wikilink as its label, since an import may have put an id in front of that."""
-    return WIKILINK.sub(lambda link: f"[[{link[2] or link[1]}]]", text)
 
 
 def plain_text(body: str) -> str:
@@ -18,7 +13,7 @@ def plain_text(body: str) -> str:
 
     Case, signs and indentation stay, because each can change what a command or a setting means.
     """
-    text = with_link_labels(body)
+    text = without_link_ids(body)
     if "```" in text or "~~~" in text:
         return text
     text = _BULLET.sub(r"\n\1- ", _BOLD.sub(r"\1", f"\n{text}"))
@@ -31,8 +26,5 @@ def plain_text(body: str) -> str:
 
 def links_lead_apart(one: str, two: str) -> bool:
     """Whether two bodies with the same plain text have a label that leads to different notes."""
-    for first, second in zip(WIKILINK.finditer(one), WIKILINK.finditer(two), strict=False):
-        both_have_labels = first[2] and second[2]
-        if both_have_labels and first[1] != second[1]:
-            return True
-    return False
+    first, second = linked_ids(one), linked_ids(two)
+    return bool(first - second and second - first)

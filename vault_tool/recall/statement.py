@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vault_tool.memory.frame import HasText
+from vault_tool.memory.link_text import as_read
 from vault_tool.recall import tuning
 from vault_tool.recall.text.terms import is_stopword, term, words
 from vault_tool.recall.work_progress import share_done_in, without_progress
@@ -65,11 +66,7 @@ class Statement:
         The title and description are left out where possible, because copies of a note often have
         different titles.
         """
-        body = self._body
-        if "[[" in body:
-            from vault_tool.memory.plain_text import with_link_labels  # too slow for the hook
-
-            body = with_link_labels(body)
+        body = as_read(self._body)
         if len(_content_sequence(body[:_CHARACTERS_FOR_ENOUGH_WORDS])) >= _ENOUGH_WORDS:
             return body
         return f"{self._head.strip()}\n{body}".strip()

@@ -8,6 +8,7 @@ from vault_tool.memory.audience import Audience
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.find import find_id, ids_starting_with
 from vault_tool.memory.ids import WITHHELD, replace_ids
+from vault_tool.memory.properties import with_texts_changed
 from vault_tool.memory.record import Memory
 from vault_tool.recall.cues.records import is_owners_word_in
 from vault_tool.store.snapshot import Snapshot
@@ -79,4 +80,7 @@ class Showing(VaultBase):
         for name in ("title", "description", "body", "reason"):
             if getattr(memory, name):
                 texts[name] = replace_ids(getattr(memory, name), is_hidden, WITHHELD)
-        return replace(memory, supersedes=supersedes, **texts)
+        extra = with_texts_changed(
+            memory.extra, lambda text: replace_ids(text, is_hidden, WITHHELD)
+        )
+        return replace(memory, supersedes=supersedes, extra=extra, **texts)

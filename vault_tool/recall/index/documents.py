@@ -20,6 +20,7 @@ from vault_tool.recall.index.writing import Document, Documents
 from vault_tool.recall.retirement import became_false
 from vault_tool.store import cue_records
 from vault_tool.store.grades import nudges
+from vault_tool.store.retired_copies import last_kept
 from vault_tool.store.snapshot import Snapshot
 
 
@@ -104,11 +105,14 @@ def documents_of_memories(
 def _successor_blob_ids(snapshot: Snapshot, memory_id: str) -> list[str | None]:
     """Return the blob ids of a memory's latest successors, which are part of its version.
 
-    Whether a superseded memory became false depends on what those successors say.
+    Whether a superseded memory became false depends on what those successors say. For a retired
+    copy, it depends on the memory that was kept.
     """
     contents = snapshot.contents
-    if memory_id not in contents.successors:
+    if not contents.is_retired(memory_id):
         return []
+    if contents.memories[memory_id].source:
+        memory_id = last_kept(snapshot, memory_id)
     return [
         snapshot.oid(contents.paths.get(latest_id, ""))
         for latest_id in contents.latest_versions(memory_id)

@@ -9,6 +9,7 @@ import numpy as np
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import StateFile
 from vault_tool.memory.display import Progress
+from vault_tool.memory.link_text import without_link_ids
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Nearness
@@ -137,4 +138,4 @@ def _parts(memory: IndexedMemory) -> list[str]:
         if len(parts[-1]) >= _SHORTEST_PART:
             parts.append("")
         parts[-1] += f"{paragraph}\n"
-    return [part for part in parts if part.strip()]
+    return [without_link_ids(part) for part in parts if part.strip()]
