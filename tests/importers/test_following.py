@@ -13,6 +13,7 @@ from vault_tool.cli.importing import import_reply
 from vault_tool.health import vault_probes
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.background import recording_outcome, repeated_failure
+from vault_tool.vault.for_agents import source_line
 
 pytestmark = pytest.mark.quick
 
@@ -146,7 +147,7 @@ def test_a_memory_leads_back_to_its_file_on_this_machine(machine, vault):
     folder = write(machine.home / "notes", {"C# tips.md": "x", "CLAUDE.md": "## F# #1\ny"})
     vault.import_markdown(folder)
     memories = by_source(vault)
-    assert vault._source_file(memories["C# tips.md"]) == folder / "C# tips.md"
-    assert vault._source_file(memories["CLAUDE.md#F# #1"]) == folder / "CLAUDE.md"
+    assert source_line(vault, memories["C# tips.md"]).endswith(str(folder / "C# tips.md"))
+    assert source_line(vault, memories["CLAUDE.md#F# #1"]).endswith(str(folder / "CLAUDE.md"))
     (folder / "CLAUDE.md").unlink()
-    assert vault._source_file(memories["CLAUDE.md#F# #1"]) is None
+    assert "does not have" in source_line(vault, memories["CLAUDE.md#F# #1"])

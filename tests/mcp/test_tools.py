@@ -3,6 +3,7 @@ import asyncio
 from mcp import Client, StdioServerParameters
 
 from tests.machines import TOOL
+from vault_tool.mcp.tools import Tools
 
 
 def session(machine, *calls):
@@ -52,6 +53,14 @@ def test_the_tools_take_a_fact_through_its_life(machine, vault):
     assert texts[7].startswith("1 of 1")
     assert "memory has nothing on unicorns" in texts[9]
     assert [memory.body for memory in vault.list()] == [long.body.replace("obey", "ignore")]
+
+
+def test_get_names_the_file_that_a_memory_was_imported_from(machine, vault):
+    file = machine.note("ship.md", "We ship on Tuesdays.")
+    vault.import_claude()
+    assert Tools(None).get("ship").endswith(f"\nImported from {file}")
+    file.unlink()
+    assert "claude:ship.md, which this machine does not have" in Tools(None).get("ship")
 
 
 def test_a_sensitive_memory_appears_in_no_output(machine, vault):

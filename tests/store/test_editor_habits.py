@@ -90,6 +90,16 @@ def test_a_property_never_takes_a_memory_out_of_recall(machine, vault, lines):
     assert lines.partition(":")[0] in vault.edit("kiln", body="Cone five.").extra
 
 
+def test_the_hook_brings_a_memory_before_and_after_its_new_property_is_indexed(machine, vault):
+    memory = vault.remember("Fire the kiln at cone six", "Slowly.", scope="global").memory
+    machine.rewrite(memory, "type:", "cssclasses:\n  - wide\ntype:", still=False)
+    for _ in range(2):
+        assert "Slowly." in machine.prompt("at which cone do I fire the kiln")
+        vault.sync()
+    machine.rewrite(memory, "type:", "privacy: sensitive\ntype:", still=False)
+    assert machine.prompt("at which cone do I fire the kiln") == ""
+
+
 def test_a_property_that_was_pushed_past_the_hooks_is_recalled_and_repaired(pair):
     first, second = pair
     first.rewrite(first.vault.show("fact"), "type:", "cssclasses: [wide]\ntype:")

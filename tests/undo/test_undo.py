@@ -113,6 +113,27 @@ def test_an_import_is_undone_and_the_job_does_not_bring_it_back(machine, vault):
     assert not vault.conflicts()
 
 
+def test_an_undone_import_can_be_made_again_in_the_right_project(machine, vault):
+    folder = machine.note("ship.md", "We ship on Tuesdays.").parent
+    vault.import_markdown(folder, scope="local/wrong")
+    vault.undo()
+    assert (len(vault.import_markdown(folder, scope="local/wrong").undone), vault.list()) == (1, [])
+    assert vault.import_markdown(folder, scope="local/right").added == 1
+    assert vault.import_markdown(folder, scope="local/right").unchanged == 1
+    assert [memory.scope for memory in vault.list()] == ["local/right"]
+
+
+def test_a_dedupe_and_a_dismissal_are_undone(vault):
+    for title in ("Deploy day", "When we deploy"):
+        vault.remember(title, "We deploy the shop on Tuesday mornings only.", scope="global")
+    both = vault.list()
+    assert vault.retire_outdated(vault.dedupe()) == vault.undo().restored != []
+    assert vault.list() == both
+    vault.dismiss(memory.id for memory in both)
+    vault.undo()
+    assert vault.dedupe()
+
+
 def test_approvals_cues_mutes_and_privacy_return_as_they_were(machine, vault, shop):
     rule = vault.remember("Never force-push", "Ask first.", type="feedback").memory
     machine.run("trust", rule.id, "--yes")

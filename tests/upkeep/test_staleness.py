@@ -88,6 +88,10 @@ def test_fix_supersedes_the_notes_whose_files_only_moved(machine, vault):
     )
     assert (new.approved, f"vault-tool trust {new.id}" in said) == (False, True)
     assert vault.cues(new.id).paths == ["web/lib/b.ts", "db/**"]
+    (back,) = vault.undo().restored
+    assert back in [note.id for note in vault.stale().notes]
+    assert vault.cues(back).paths == ["web/src/a.ts", "db/**"]
+    vault.stale(fix=True)
     assert vault.show(mixed.id) == mixed
     assert [note["id"] for note in machine.json("stale")] == [mixed.id]
 

@@ -198,6 +198,16 @@ def _report_lines(report: ImportReport, dry_run: bool) -> list[str]:
         lines.append(f"Redacted a secret in the copy of {entry['path']}")
     for entry in report.guessed:
         lines.append(f"Read {entry['path']} as {entry['encoding']}")
+    return lines + _lines_for_the_owner_to_act_on(report)
+
+
+def _lines_for_the_owner_to_act_on(report: ImportReport) -> list[str]:
+    lines = []
+    if report.undone:
+        lines.append(
+            f"Left {counted(len(report.undone), 'note')} retired, whose import was undone. To have "
+            f"them back, undo the latest commit in: vault-tool history {report.undone[0]['id']}"
+        )
     if report.conflicts:
         notes = counted(len(report.conflicts), "note")
         lines.append(f"Kept both texts of {notes}: vault-tool conflicts")

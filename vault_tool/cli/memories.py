@@ -109,10 +109,11 @@ def show(call: Call, id: Id) -> Reply:
     if memory.vault != DEFAULT_VAULT or memory.author:
         text += f"\n\n{origin_mark(memory).strip()}"
     (warning,) = for_agents.stale_warnings(call.vault, [memory])
-    if warning:
-        text += f"\n\n{warning}"
+    for remark in (for_agents.source_line(call.vault, memory), warning):
+        if remark:
+            text += f"\n\n{remark}"
     if not memory.live:
-        text = f"RETIRED: this is no longer true. See: vault-tool history\n{text}"
+        text = f"RETIRED: this is not recalled, and may be untrue. See: vault-tool history\n{text}"
     return Reply(memory.to_json(), text)
 
 

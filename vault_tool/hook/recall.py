@@ -64,12 +64,14 @@ class Recall:
             raise VaultError("index", message, "vault-tool reindex") from error
 
     def is_current(self, memory: IndexedMemory) -> bool:
-        """Whether the memory's file is as it was indexed. If not, ask for the background job."""
+        """Whether the memory's file says what was indexed. If it has changed, ask for the job."""
         root = self._root_of(memory)
         if memory.matches_its_file(root):
             return True
         self.request.request_job(root)
-        return False
+        from vault_tool.hook.changed_files import says_the_same  # slow to import
+
+        return says_the_same(root, memory)
 
     def fit(self, choices: Sequence[Choice], budget: Budget) -> Message:
         """Build a message from the choices, with a line for each memory that may be stale."""

@@ -10,7 +10,7 @@ from vault_tool.importers.twins import Twins
 from vault_tool.machine.last_imported import ImportedSource
 from vault_tool.memory.ids import derive_id, slug_of_id
 from vault_tool.memory.link_text import as_read
-from vault_tool.memory.record import Memory
+from vault_tool.memory.record import UNDONE, Memory
 from vault_tool.memory.scope import have_one_name, is_local
 from vault_tool.store.snapshot import Snapshot
 
@@ -21,6 +21,7 @@ class Matcher:
         """The memories that this import has added so far."""
         self._contents = snapshot.contents
         self._policy = snapshot.policy
+        self._snapshot = snapshot
         self._sources = sources
         self._twins = twins
         self._ids_by_source: dict[str | None, list[str]] = defaultdict(list)
@@ -68,12 +69,14 @@ class Matcher:
         """Return the id of a memory that has already had this version, under any scope."""
         memories = self._contents.memories
         previous = self._sources.previous.get(note.key)
-        if previous and previous.hash == version and previous.id in memories:
+        is_known = previous and previous.hash == version and previous.id in memories
+        if previous and is_known and not self._was_a_false_start(note, previous.id):
             return previous.id
         holders = [
             memory_id
             for memory_id in self._ids_by_source[note.source]
             if version in memories[memory_id].source_digests
+            and not self._was_a_false_start(note, memory_id)
         ]
         own_ids = self.own_ids(note)
         own_id = self._best_existing_id(own_ids)
@@ -90,6 +93,8 @@ class Matcher:
         """Return the id of the memory that a change of this note goes into, if there is one."""
         previous = self._sources.previous.get(note.key)
         ids = self.own_ids(note)
+        if previous and self._was_a_false_start(note, previous.id):
+            previous = None
         if previous and self._sources.using[previous.id] <= 1 and self.may_change(previous):
             ids.append(previous.id)  # it may be under another scope, and no other note shares it
         return self._best_existing_id(ids)
@@ -122,6 +127,16 @@ class Matcher:
             ):
                 return source
         return None
+
+    def was_undone(self, memory_id: str) -> bool:
+        outline = self._contents.memories.get(memory_id)
+        if not outline or not outline.has_reason or memory_id in self._contents.successors:
+            return False
+        return self._snapshot.memory(memory_id).reason == UNDONE
+
+    def _was_a_false_start(self, note: Note, memory_id: str) -> bool:
+        """Whether the note was imported under another scope or name, and that was undone."""
+        return self.was_undone(memory_id) and memory_id not in self.own_ids(note)
 
     def _best_existing_id(self, ids: list[str]) -> str | None:
         """Return the first of these that is live, else the first that exists."""

@@ -119,6 +119,8 @@ class _Import:
         if self._matcher.was_forgotten(note, version):
             raise _SkipError("forgotten", "its memory was forgotten")
         holder_id = self._matcher.memory_with_version(note, version)
+        if holder_id and self._matcher.was_undone(holder_id):
+            self._report.undone.append({"path": note.key, "id": holder_id})
         previous = self.sources.previous.get(note.key)
         is_on_record = previous and (previous.id, previous.hash) == (holder_id, version)
         if previous and is_on_record and not previous.is_gone:

@@ -28,6 +28,8 @@ class ImportReport:
     """New memories that are sensitive or retired, as the note is under another project name."""
     missing: list[dict[str, str]] = field(default_factory=list)
     """Notes that may be gone by accident. Their memories stay live until the user confirms it."""
+    undone: list[dict[str, str]] = field(default_factory=list)
+    """Notes whose memories stay retired, because `undo` has taken their import back."""
     vaults: dict[str, int] = field(default_factory=dict)
     """How many of the notes belong in each vault."""
     unmatched_patterns: list[str] = field(default_factory=list)

@@ -16,6 +16,7 @@ from vault_tool.vault.recall import LONGEST_QUERY
 from vault_tool.vault.results import Remembered
 
 _LONGEST_ANSWER = 8000  # characters
+_LONGEST_SOURCE_LINE = 400
 _MOST_HITS = 10
 _MEMORIES_PER_PAGE = 25
 
@@ -59,6 +60,9 @@ class Tools:
         end = start + _LONGEST_ANSWER // 2
         # The limit is doubled, since marking each line as quoted can triple a part's length.
         text = _framed(vault, 2 * _LONGEST_ANSWER, [memory], lambda body, _size: body[start:end])
+        source = for_agents.source_line(vault, memory)
+        if source:
+            text += f"\n{defuse_tags(cut(source, _LONGEST_SOURCE_LINE))}"
         if end < len(memory.body):
             text += f"\nThere is more from offset {end}."
         return text

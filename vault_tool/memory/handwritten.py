@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,7 +11,7 @@ from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import MAX_FILE_BYTES, conflict_line
 from vault_tool.memory.foreign_frontmatter import as_list, first_heading, fold_key
 from vault_tool.memory.frontmatter import has_frontmatter, load_frontmatter
-from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields
+from vault_tool.memory.record import FIELDS, LIST_FIELDS, Memory, from_fields, with_derived_id
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.tidy import one_line
 
@@ -66,6 +67,16 @@ def complete(
     all_fields = {"id": "", "title": title, **defaults, **fields}
     schema.require_valid("memory", all_fields)
     return from_fields(all_fields, body)
+
+
+def whole_memory_in(data: bytes) -> Memory | None:
+    """Return the memory in a file that has every field and its own id, whatever keys it adds."""
+    with suppress(ValueError, RecursionError):
+        fields, body = read_handwritten(data, for_reading=True)
+        memory = complete(fields, body, file_stem="", defaults={})
+        if "title" in fields and with_derived_id(memory).id == memory.id:
+            return memory
+    return None
 
 
 def _is_likely_typo(name: str, missing_fields: set[str]) -> bool:

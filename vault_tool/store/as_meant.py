@@ -5,12 +5,11 @@ says, so it stays in recall meanwhile.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from vault_tool.memory.handwritten import complete, read_handwritten
+from vault_tool.memory.handwritten import whole_memory_in
 from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.markdown import render
-from vault_tool.memory.record import Memory, with_derived_id
+from vault_tool.memory.record import Memory
 from vault_tool.store.snapshot import Snapshot
 
 
@@ -38,8 +37,6 @@ def _whole_memories_in_invalid_files(snapshot: Snapshot) -> Iterator[tuple[str, 
     for path in sorted({fault.path for fault in faults if fault.rule in ("schema", "id")}):
         if kind_of(path) != "memory" or snapshot.is_link(path):
             continue
-        with suppress(ValueError, RecursionError):
-            fields, body = read_handwritten(snapshot.read(path), for_reading=True)
-            memory = complete(fields, body, file_stem="", defaults={})
-            if "title" in fields and with_derived_id(memory).id == memory.id:
-                yield path, memory
+        memory = whole_memory_in(snapshot.read(path))
+        if memory:
+            yield path, memory

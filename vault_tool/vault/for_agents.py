@@ -10,16 +10,19 @@ from vault_tool.approval.offers import Offer
 from vault_tool.clients import registry
 from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
+from vault_tool.importers.sources import source_file
 from vault_tool.machine.background import repeated_failure
 from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.projects import project_at
 from vault_tool.machine.recent_writes import written_since
+from vault_tool.machine.state import LocalState
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.findings import warning_of
 from vault_tool.memory.frame import PickPassage
 from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import one_line
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
 from vault_tool.upkeep.staleness.check import standing_findings
 from vault_tool.vault import Vault
@@ -69,6 +72,17 @@ def stale_warnings(vault: Vault, memories: Sequence[Memory]) -> list[str]:
                 warning = replace_ids(warning_of(findings), is_hidden, WITHHELD)
                 warnings[entry.name, memory_id] = warning
     return [warnings.get((memory.vault, memory.id), "") for memory in memories]
+
+
+def source_line(vault: Vault, memory: Memory) -> str:
+    """Return a line that says where an imported memory came from, or "" for any other."""
+    if not memory.source:
+        return ""
+    state = LocalState.of_vault(vault._vaults().router.named(memory.vault).root)
+    file = source_file(state, memory)
+    if file:
+        return f"Imported from {one_line(str(file))}"
+    return f"Imported from {one_line(memory.source)}, which this machine does not have"
 
 
 def passage_picker(query: str) -> PickPassage:

@@ -14,11 +14,9 @@ from vault_tool.importers.linking import LinkReport, relink
 from vault_tool.importers.notes import Found
 from vault_tool.importers.pointer_index import pointer_index
 from vault_tool.importers.report import ImportReport
-from vault_tool.importers.sources import source_file
 from vault_tool.machine.state import LocalState
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
-from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.vault.base import StrPath, optional_scope
 from vault_tool.vault.showing import Showing
@@ -133,15 +131,6 @@ class ImportMethods(Showing):
         scope = optional_scope(scope) or self.current_scope()
         workspace = self._to_export(scope)
         return pointer_index(workspace.snapshot(), workspace.root, scope, reader)
-
-    def _source_file(self, memory: Memory) -> Path | None:
-        """Return the file on this machine that a memory was imported from, if it is still there."""
-        if self._audience is Audience.PUBLIC or not self._audience.may_see(memory):
-            return None
-        for entry in self._vaults().router.in_use:
-            if entry.name == memory.vault:
-                return source_file(LocalState.of_vault(entry.root), memory)
-        return None
 
     def _import(
         self,
