@@ -24,6 +24,7 @@ from vault_tool.cli import (
     staleness,
     start,
     syncing,
+    undoing,
     upkeep,
     vaults,
     wiki,
@@ -36,6 +37,7 @@ from vault_tool.memory.display import escape_invisible
 _GROUPS = (
     start,
     memories,
+    undoing,
     forgetting,
     recall,
     cues,

@@ -15,8 +15,8 @@ from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.git import BRANCH
 from vault_tool.store.left_out import left_out
+from vault_tool.store.preconditions import is_mid_merge
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import is_mid_merge
 from vault_tool.sync import notices
 from vault_tool.sync.conflicts import list_conflicts
 from vault_tool.sync.remote import (

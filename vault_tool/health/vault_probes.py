@@ -16,7 +16,7 @@ from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.git import BRANCH
 from vault_tool.store.locks import staging_lock
-from vault_tool.store.transaction import is_mid_merge, require_known_format
+from vault_tool.store.preconditions import is_mid_merge, require_known_format
 from vault_tool.workspace import Workspace
 
 _STALE_LOCK_SECONDS = 60

@@ -13,8 +13,9 @@ from vault_tool.memory.policy import POLICY_FILE, Policy
 from vault_tool.memory.record import from_fields
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store.hand_edits import admissible
+from vault_tool.store.preconditions import require_known_format
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import Transaction, require_known_format
+from vault_tool.store.transaction import Transaction
 from vault_tool.sync.merge import merge_vaults
 
 

@@ -11,12 +11,14 @@ from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
 from vault_tool.store.as_meant import in_standard_form
-from vault_tool.store.autofix import Autofixer, Repair, changes_of
+from vault_tool.store.autofix import Autofixer, changes_of
 from vault_tool.store.commits import write_commit
+from vault_tool.store.file_rewriter import Repair
 from vault_tool.store.hidden import Hidden, leftovers_of_forgotten
 from vault_tool.store.left_out import new_attachments
+from vault_tool.store.preconditions import require_known_format
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import commit, require_known_format
+from vault_tool.store.transaction import commit
 from vault_tool.store.worktree import WorkTree
 
 SECONDS_FOR_AN_EDIT_TO_SETTLE = 60.0

@@ -17,7 +17,7 @@ from vault_tool.memory.encoding import decode
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse, render
-from vault_tool.memory.policy import FORMAT, POLICY_FILE
+from vault_tool.memory.policy import POLICY_FILE
 from vault_tool.memory.record import Memory, as_successor, closed
 from vault_tool.memory.times import Clock, from_timestamp
 from vault_tool.memory.vault_rules import new_faults
@@ -26,10 +26,14 @@ from vault_tool.store.as_meant import in_standard_form, under_their_own_names
 from vault_tool.store.commits import write_commit
 from vault_tool.store.git import BRANCH
 from vault_tool.store.hidden import Hidden
+from vault_tool.store.preconditions import (
+    require_git_at_rest,
+    require_known_format,
+    require_main_branch,
+)
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
 
-_SIGNS_OF_AN_UNFINISHED_MERGE = ("MERGE_HEAD", "rebase-merge", "rebase-apply")
 _LARGEST_CLOCK_DIFFERENCE = timedelta(days=1)
 
 
@@ -201,13 +205,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
     with tree.state.locked(Lock.VAULT):
         if journal.is_interrupted(tree):
             journal.recover(tree)
-        if is_mid_merge(tree):
-            message = "a git merge or rebase is unfinished in the vault"
-            raise VaultError("unfinished_merge", message, "vault-tool resolve")
-        _require_no_stopped_pick(tree)
-        if not (tree.git_dir / "HEAD").read_bytes().startswith(b"ref:"):
-            fix = f"git -C {tree.root} switch {BRANCH}"
-            raise VaultError("branch", "the vault is on no branch", fix)
+        require_git_at_rest(tree)
         Hidden.load(tree.state).with_those_of(tree.committed_snapshot()).save(tree.state)
         yield
 
@@ -216,7 +214,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
 def open_transaction(tree: WorkTree) -> Iterator[Transaction]:
     """Commit what the block changes. If it raises, nothing is written."""
     with exclusive(tree):
-        _require_main_branch(tree)
+        require_main_branch(tree)
         transaction = Transaction(tree)
         yield transaction
         transaction.commit()
@@ -263,37 +261,6 @@ def commit(
     else:
         new = write_commit(tree, target, message, [parent])
     journal.advance(tree, parent, new, seen)
-
-
-def is_mid_merge(tree: WorkTree) -> bool:
-    return any((tree.git_dir / name).exists() for name in _SIGNS_OF_AN_UNFINISHED_MERGE)
-
-
-def require_known_format(*snapshots: Snapshot) -> None:
-    """Raise VaultError if any snapshot has a newer format than this release can write."""
-    newest = max(snapshot.policy.format for snapshot in snapshots)
-    if newest > FORMAT:
-        message = f"the vault has format {newest}, and this release writes only format {FORMAT}"
-        raise VaultError("newer_format", message, "upgrade vault-tool on this machine")
-
-
-def _require_no_stopped_pick(tree: WorkTree) -> None:
-    """Refuse to go on while a revert or a cherry-pick waits with half of its changes applied."""
-    for command, sign in (("revert", "REVERT_HEAD"), ("cherry-pick", "CHERRY_PICK_HEAD")):
-        if (tree.git_dir / sign).exists() and tree.git.run("ls-files", "--unmerged"):
-            message = f"a git {command} has stopped at a conflict in the vault"
-            fix = f"finish it with git, or: git -C {tree.root} {command} --abort"
-            raise VaultError("unfinished_merge", message, fix)
-
-
-def _require_main_branch(tree: WorkTree) -> None:
-    """Refuse a write that would never sync, and would vanish with the next `git switch`."""
-    if not tree.is_on_main and tree.git.commit_id(f"refs/heads/{BRANCH}"):
-        message = (
-            f"nothing was written: the vault is on the branch {tree.git.branch()}, "
-            f"and only {BRANCH} keeps and syncs memories"
-        )
-        raise VaultError("branch", message, f"git -C {tree.root} switch {BRANCH}")
 
 
 def _as_it_counts(tree: WorkTree, snapshot: Snapshot) -> Snapshot:

@@ -4,7 +4,7 @@ import time
 
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.layout import PERMANENT_KINDS, id_in_path, kind_of
-from vault_tool.store.autofix import IN_STANDARD_FORM, Repair
+from vault_tool.store.file_rewriter import IN_STANDARD_FORM, Repair
 from vault_tool.store.snapshot import Snapshot
 
 _MOST_TOLD = 10

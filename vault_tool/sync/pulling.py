@@ -9,8 +9,8 @@ from vault_tool.memory.vault_rules import new_faults
 from vault_tool.store import journal
 from vault_tool.store.commits import write_commit
 from vault_tool.store.hand_edits import withdraw_faulty
+from vault_tool.store.preconditions import require_known_format
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import require_known_format
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync.forks import settle_forks
 from vault_tool.sync.local_rewrites import find_rewrite, has_revert

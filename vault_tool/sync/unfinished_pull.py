@@ -9,8 +9,8 @@ from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.file_rules import conflict_line
 from vault_tool.memory.layout import conflict_copy, file_conflict, id_in_path
+from vault_tool.store.preconditions import is_mid_merge
 from vault_tool.store.snapshot import Snapshot
-from vault_tool.store.transaction import is_mid_merge
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync.pulling import merge_in
 from vault_tool.sync.remote import last_seen

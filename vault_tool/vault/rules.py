@@ -5,8 +5,9 @@ from pathlib import Path
 
 from vault_tool.memory.faults import Fault
 from vault_tool.store import githooks
-from vault_tool.store.autofix import Repair, repair_in_place
+from vault_tool.store.autofix import repair_in_place
 from vault_tool.store.checks import faults_since, working_faults
+from vault_tool.store.file_rewriter import Repair
 from vault_tool.store.git import common_git_dir
 from vault_tool.store.githooks import ConfigChange
 from vault_tool.store.worktree import WorkTree, vault_around, worktree_around
