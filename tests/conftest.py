@@ -7,8 +7,10 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from tests import forked
 from tests.machines import PROJECT, REAL_ENVIRONMENT, Machine, new_remote, throwaway_environment
 
+Machine.forks_commands = forked.IS_POSSIBLE
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+from tests.forked import run_forked
 from vault_tool import Vault
 from vault_tool.machine.clock import system_clock
 from vault_tool.machine.config import load_config
@@ -68,6 +69,9 @@ class Said(NamedTuple):
 
 
 class Machine:
+    forks_commands = False
+    """The tests turn this on. A benchmark must not, since it would leave out the tool's start."""
+
     def __init__(self, home, tool=TOOL):
         self.home, self.tool = home, tool
         self.env = throwaway_environment(home)
@@ -90,19 +94,29 @@ class Machine:
         return Workspace(open_vault_tree(self.root, clock), load_config())
 
     def spawn(self, command, *, stdin="", code=0, cwd=None, **env):
-        done = subprocess.run(
-            command if isinstance(command, str) else [*map(str, command)],
-            shell=isinstance(command, str),
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            cwd=cwd or self.home,
-            env=self.env | env,
-            timeout=300,
-        )
+        options = {
+            "input": stdin.encode() if isinstance(stdin, str) else stdin,
+            "cwd": cwd or self.home,
+            "env": self.env | env,
+            "timeout": 300,
+        }
+        if isinstance(command, str):
+            done = subprocess.run(command, shell=True, capture_output=True, **options)
+        elif self._may_fork(command, options["env"]):
+            done = run_forked([*map(str, command[len(TOOL) :])], **options)
+        else:
+            done = subprocess.run([*map(str, command)], capture_output=True, **options)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         done.text = done.stdout + done.stderr
         assert code is None or done.returncode == code, done.text
         return done
+
+    def _may_fork(self, command, env):
+        """Not for the hook, which loads other modules, or with settings that act at the start."""
+        is_the_tool = list(command[: len(TOOL)]) == TOOL and "hook" not in command
+        changes_the_start = any(name.startswith(("PYTHON", "LC_", "LANG")) for name in env)
+        has_its_git = env["PATH"] == self.env["PATH"]
+        return self.forks_commands and is_the_tool and has_its_git and not changes_the_start
 
     def run(self, *arguments, **options):
         return self.spawn([*self.tool, *arguments], **options)

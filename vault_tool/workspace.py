@@ -19,6 +19,7 @@ from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.semantic.availability import build_embeddings, search_banner
 from vault_tool.recall.semantic.model import Model
 from vault_tool.store.commits import UNATTENDED
+from vault_tool.store.preconditions import require_main_branch
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, current_snapshot, open_transaction
 from vault_tool.store.worktree import WorkTree
@@ -61,6 +62,8 @@ class Workspace:
         if dry_run:
             yield Transaction(self.tree)
             return
+        if self.is_unattended and self.tree.has_left_main:  # nobody would read a warning
+            require_main_branch(self.tree)
         with open_transaction(self.tree) as transaction:
             yield transaction
             if self.is_unattended:

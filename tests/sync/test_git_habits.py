@@ -4,6 +4,7 @@ import pytest
 
 from tests.machines import sync_all
 from vault_tool import Vault, VaultError
+from vault_tool.mcp.tools import Tools
 
 pytestmark = pytest.mark.quick
 
@@ -113,13 +114,14 @@ def test_what_a_reset_dropped_comes_back_aloud_and_a_rival_line_is_a_conflict(pa
     assert conflict.current.count("seconds") == conflict.other.count("seconds") == 1
 
 
-def test_a_write_on_another_branch_is_refused_and_a_commit_there_is_named(machine, vault):
-    fact = vault.remember("Fact", "one").memory
+def test_a_write_on_another_branch_gets_a_warning_until_it_is_merged(machine, vault):
+    vault.remember("Fact", "one")
     machine.git("checkout", "-b", "experiment")
-    assert "switch main" in machine.run("remember", "--title", "Lost", code=1).stderr
-    machine.rewrite(fact, "one", "two")
-    machine.commit()
+    assert "on the branch experiment" in machine.run("remember", "--title", "Other").stdout
+    assert "on the branch experiment" in Tools(None).edit("fact", "one", "two")
+    assert "switch main" in vault.status().warnings[0]
     machine.git("checkout", "main")
+    assert "git merge experiment" in vault.status().warnings[0]
     assert "git merge experiment" in machine.run("sync").stdout
     machine.git("merge", "experiment")
     assert (vault.sync().warnings, vault.show("fact").body) == ([], "two")

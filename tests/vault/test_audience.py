@@ -31,6 +31,7 @@ OPEN_TO_EVERY_AUDIENCE = {
     "stats": lambda vault, id: vault.stats(),
 }
 OPEN_TO_AGENTS_TOO = {
+    "replace_passage": lambda vault, id: vault.replace_passage(id, "The code", "The code"),
     "grade": lambda vault, id: vault.grade(id, "worked"),
     "remember": lambda vault, id: vault.remember("The harbour office door", scope="global"),
     "invalidate": lambda vault, id: vault.invalidate(id, "no longer true"),

@@ -14,7 +14,7 @@ import typer
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import escape_invisible
-from vault_tool.vault import Vault, for_agents_shell, for_cli
+from vault_tool.vault import Vault, for_agents, for_agents_shell, for_cli
 
 VaultOption = Annotated[
     Path | None,
@@ -181,5 +181,8 @@ def _print_reply(call: Call, reply: Reply) -> None:
     elif reply.text:
         print(escape_invisible(call.shown(reply.text)))
     call.tell_what_was_withheld()
+    if "vault" in vars(call):
+        for warning in for_agents.branch_warnings(call.vault):
+            call.tell(warning)
     if not reply.ok:
         raise typer.Exit(1)

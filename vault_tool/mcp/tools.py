@@ -114,7 +114,8 @@ class Tools:
         "git push". Such a command is stopped once, until the rule has been read.
         paths: globs of the files that it governs, such as "db/migrations/**".
         """
-        result = self._vault_to_write(project, scope).remember(
+        vault = self._vault_to_write(project, scope)
+        result = vault.remember(
             title,
             body,
             type=type,
@@ -125,22 +126,24 @@ class Tools:
             commands=commands,
             paths=paths,
         )
-        return _what_was_stored(result)
+        return _with_warnings(vault, _what_was_stored(result))
 
     def edit(self, id: str, old: str, new: str, project: str = "") -> str:
         """Correct one passage of a memory, such as a path. `old` must be in its body just once."""
         vault = self._vault_to_write(project)
         was_approved = vault.show(id).approved
         memory = vault.replace_passage(id, old, new)
+        text = f"Edited {memory.id}"
         if was_approved and not memory.approved:
-            return f"Edited {memory.id}. The user had approved the old text, and not yet this one."
-        return f"Edited {memory.id}"
+            text += "\nThe user had approved the old text, and not yet this one."
+        return _with_warnings(vault, text)
 
     def supersede(self, id: str, body: str, title: str = "", project: str = "") -> str:
         """Replace a memory whose fact has changed. The old one is kept as history."""
         vault = self._vault_to_write(project)
         old = vault.show(id)
-        return _what_was_stored(vault.remember(title or old.title, body, supersedes=[old.id]))
+        result = vault.remember(title or old.title, body, supersedes=[old.id])
+        return _with_warnings(vault, _what_was_stored(result))
 
     def invalidate(self, id: str, reason: str, project: str = "") -> str:
         """Retire a memory that is no longer true and has no replacement."""
@@ -149,7 +152,7 @@ class Tools:
         if for_agents.is_superseded(vault, memory):
             return f"{memory.id} is superseded already."
         vault.invalidate(memory.id, reason)
-        return f"Retired {memory.id}"
+        return _with_warnings(vault, f"Retired {memory.id}")
 
     def feedback(
         self, id: str, result: Literal["worked", "did-not-work"], project: str = ""
@@ -177,6 +180,10 @@ class Tools:
 
 def _framed(vault: Vault, budget: int, memories: Sequence[Memory], pick: PickPassage) -> str:
     return framed_within(budget, memories, pick, for_agents.stale_warnings(vault, memories))
+
+
+def _with_warnings(vault: Vault, text: str) -> str:
+    return "\n".join([text, *map(defuse_tags, for_agents.branch_warnings(vault))])
 
 
 def _what_was_stored(result: Remembered) -> str:

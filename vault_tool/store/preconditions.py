@@ -42,10 +42,6 @@ def _require_no_stopped_pick(tree: WorkTree) -> None:
 
 
 def require_main_branch(tree: WorkTree) -> None:
-    """Refuse a write that would never sync, and would vanish with the next `git switch`."""
-    if not tree.is_on_main and tree.git.commit_id(f"refs/heads/{BRANCH}"):
-        message = (
-            f"nothing was written: the vault is on the branch {tree.git.branch()}, "
-            f"and only {BRANCH} keeps and syncs memories"
-        )
-        raise VaultError("branch", message, f"git -C {tree.root} switch {BRANCH}")
+    if not tree.is_on_main:
+        fix = f"git -C {tree.root} switch {BRANCH}"
+        raise VaultError("branch", f"only the branch {BRANCH} is synced", fix)

@@ -29,7 +29,6 @@ from vault_tool.store.hidden import Hidden
 from vault_tool.store.preconditions import (
     require_git_at_rest,
     require_known_format,
-    require_main_branch,
 )
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
@@ -194,6 +193,7 @@ class Transaction:
         is_on_disk = all(seen[path] == target.oid(path) for path in seen)
         if target.files != self._committed.files or not is_on_disk:
             commit(self.tree, self._parent, target, self.message, seen)
+            self.tree.has_written = True
 
 
 @contextmanager
@@ -214,7 +214,6 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
 def open_transaction(tree: WorkTree) -> Iterator[Transaction]:
     """Commit what the block changes. If it raises, nothing is written."""
     with exclusive(tree):
-        require_main_branch(tree)
         transaction = Transaction(tree)
         yield transaction
         transaction.commit()

@@ -36,6 +36,8 @@ class WorkTree(Repository):
         self.root = root
         entry = entry_at(root)
         self.name = entry.name
+        self.has_written = False
+        """Whether a transaction on this object has made a commit."""
         self.empty_snapshot = replace(self.empty_snapshot, vault=entry.name)
         self._is_listed_as_team = entry.is_team
 
@@ -53,6 +55,11 @@ class WorkTree(Repository):
     @property
     def is_on_main(self) -> bool:
         return (self.git_dir / "HEAD").read_bytes().strip() == f"ref: refs/heads/{BRANCH}".encode()
+
+    @property
+    def has_left_main(self) -> bool:
+        """Whether another branch is checked out, in a vault that does have `main`."""
+        return not self.is_on_main and bool(self.git.commit_id(f"refs/heads/{BRANCH}"))
 
     def unknown_files(self) -> list[str]:
         """Return the untracked files that are of no known kind, and neither hidden nor ignored."""

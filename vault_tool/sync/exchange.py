@@ -22,6 +22,7 @@ from vault_tool.store.hand_edits import (
     withdraw_faulty,
 )
 from vault_tool.store.left_out import left_out
+from vault_tool.store.preconditions import require_main_branch
 from vault_tool.store.transaction import exclusive
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync import notices
@@ -119,9 +120,7 @@ def remote_of(tree: WorkTree, config: Config) -> Remote | None:
 
 def commit_local_work(tree: WorkTree, config: Config, report: SyncReport) -> None:
     with exclusive(tree):
-        if tree.git.branch() != BRANCH:
-            fix = f"git -C {tree.root} switch {BRANCH}"
-            raise VaultError("branch", f"only the branch {BRANCH} is synced", fix)
+        require_main_branch(tree)
         githooks.repair(tree)
         hidden_again = hide_again(tree)
         edits = commit_hand_edits(tree, leave=uncommitted_excluded(tree, config))
