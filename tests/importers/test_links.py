@@ -180,3 +180,13 @@ def test_no_link_gives_a_hidden_memory_away_and_a_purge_names_the_label(machine,
     assert "diagnosis" not in json.dumps(plan.to_json())
     assert plan.id in " ".join(Vault().purge([hidden.id]).cannot_reach)
     assert "diagnosis" not in machine.git("log", "-p").stdout
+
+
+def test_a_file_name_comes_before_a_title_and_may_have_parentheses(machine, vault):
+    files = {"Kiln (old).md": "x", "other.md": "# Kiln (old)\n[the kiln](Kiln%20(old).md)"}
+    vault.import_markdown(write(machine.home / "notes", files))
+    vault.remember("Hand", "See [[Kiln (old)]]", scope="local/notes")
+    vault.relink()
+    kiln = by_source(vault)["Kiln (old).md"]
+    assert vault.show("hand").body == f"See [[{kiln.id}|Kiln (old)]]"
+    assert f"[[{kiln.id}|the kiln]]" in vault.show("other").body

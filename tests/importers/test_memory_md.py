@@ -97,3 +97,15 @@ def test_a_hidden_section_stays_hidden_under_a_new_heading(machine, vault):
     assert [entry["code"] for entry in vault.import_claude().skipped] == ["forgotten"]
     assert by_source(vault)["MEMORY.md#Postgres"].privacy == "sensitive"
     assert len(vault.list()) == 2
+
+
+def test_a_heading_that_is_a_sentence_with_nothing_under_it_is_a_fact(tmp_path):
+    text = (
+        "# Memory of the whole shop\n## Always use pnpm, never npm\n\n## Empty group\n"
+        "## Notes on how we deploy\n### Staging\n- It is slow.\n## Deploys are frozen in December\n"
+    )
+    assert [section.title for section in sections_with_facts(text, tmp_path)] == [
+        "Always use pnpm, never npm",
+        "Notes on how we deploy: Staging",
+        "Deploys are frozen in December",
+    ]

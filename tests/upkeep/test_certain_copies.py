@@ -234,3 +234,27 @@ def test_a_note_that_moves_with_its_links_rewritten_is_not_called_false(machine,
     body = BODY.replace("[[", "[[seeding-2abcdefghijk|") + " Ask first, or tell the team."
     vault.remember("Nightly reset", body, scope="global", supersedes=["reset"])
     assert "no longer true" not in machine.context("SessionStart", cwd=str(shop))
+
+
+@pytest.mark.parametrize(
+    ("rewritten", "returns"),
+    [("Mail goes through Postmark.", True), (BODY.replace("3", "4"), False)],
+)
+def test_a_copy_returns_if_the_kept_file_gets_another_fact_but_not_a_correction(
+    machine, vault, rewritten, returns
+):
+    for name in ("a.md", "b.md"):
+        machine.note(name, f"---\nname: Reset\n---\n{BODY}")
+    vault.import_claude()
+    [copy_id] = vault.retire_outdated(vault.dedupe())
+    [kept] = vault.list()
+    machine.note(kept.source.removeprefix("claude:"), f"---\nname: Reset\n---\n{rewritten}")
+    vault.import_claude()
+    assert vault.show(copy_id).live == returns
+
+
+def test_the_title_that_does_not_say_copy_stays(vault):
+    for title in ("Nightly reset", "Nightly reset (copy)"):
+        vault.remember(title, BODY)
+    vault.retire_outdated(vault.dedupe())
+    assert [memory.title for memory in vault.list()] == ["Nightly reset"]

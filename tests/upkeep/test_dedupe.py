@@ -171,3 +171,11 @@ def test_setup_ends_with_a_count_and_says_that_no_client_was_connected(machine, 
     *_, count, clients = machine.run("setup", "--yes", code=None).stdout.splitlines()
     assert count.startswith("Found 2 pairs of memories that look alike.")
     assert clients.startswith("No client was connected")
+
+
+def test_two_things_with_their_own_numbers_do_not_disagree(vault):
+    vault.remember("Redis port", "Redis listens on port 6380 in development.")
+    vault.remember("Mailhog port", "Mailhog listens on port 8025 in development.")
+    assert not vault.dedupe()
+    vault.remember("Port of Redis", "Redis listens on port 6381 in development.")
+    assert "disagreement" in [group.kind for group in vault.dedupe()]

@@ -159,6 +159,7 @@ def _add_sections(found: Found, whole: Note, dates: Dates) -> None:
             source=whole.source + anchor,
             text=section.text,
             read=partial(_read_section, file, dates, section.title or file.name),
+            repeat=section.repeat,
         )
         found.notes.append(note)
 

@@ -126,6 +126,7 @@ def _split(file: Path, dates: Dates, whole: Note) -> list[Note]:
             source=whole.source + anchor,
             text=f"{frontmatter}\n{section.text}",
             read=partial(_read_section, file, dates, section, is_first=number == 0),
+            repeat=section.repeat,
         )
         notes.append(note)
     return notes

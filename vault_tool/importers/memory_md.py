@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,7 +11,7 @@ from vault_tool.importers.sections import Section, split_sections
 from vault_tool.memory.code_blocks import LIST_MARKER, lines_with_code_marked
 from vault_tool.memory.foreign_frontmatter import read_note
 from vault_tool.memory.ids import ids_in
-from vault_tool.memory.tidy import tidy_body
+from vault_tool.memory.tidy import one_line, tidy_body
 
 NOTE_TYPES = ("user", "feedback", "project", "reference")
 """Claude Code often starts the name of a note with its type."""
@@ -37,6 +38,7 @@ _ABOUT_THE_INDEX = re.compile(
     r"(?i)\b(?:index of|pointers? to|links? to|one line per|this (?:file|index)|topic files)\b"
 )
 _HEADING = re.compile(r"#{1,6} ")
+_FEWEST_WORDS_OF_A_FACT = 4  # a shorter heading with nothing under it is only an empty group
 _UNDER_A_TABLE_HEADER = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+")
 
 
@@ -46,19 +48,36 @@ def sections_with_facts(text: str, folder: Path) -> list[Section]:
     Each is named by its headings, so that the name stays when other sections come and go.
     """
     _, body = read_note(text)
-    times_seen: Counter[str] = Counter()
-    sections = []
+    titles_and_texts = []
     for number, section in enumerate(split_sections(body)):
+        titles_and_texts += _headings_that_are_facts(section.text)
         lines = _without_pointers(section.text, folder)
         facts = _facts_among(lines)
-        if not facts or (number == 0 and _only_introduces_the_index(facts)):
-            continue
-        times_seen[section.title] += 1
-        name = section.title
-        if times_seen[name] > 1:
-            name = f"{name} ({times_seen[name]})"
-        sections.append(Section(name, section.title, _from_its_own_heading(lines)))
+        if facts and not (number == 0 and _only_introduces_the_index(facts)):
+            titles_and_texts.append((section.title, _from_its_own_heading(lines)))
+
+    times_seen: Counter[str] = Counter()
+    sections = []
+    for title, its_text in titles_and_texts:
+        times_seen[title] += 1
+        repeat = times_seen[title]
+        name = f"{title} ({repeat})" if repeat > 1 else title
+        sections.append(Section(name, title, its_text, repeat))
     return sections
+
+
+def _headings_that_are_facts(text: str) -> list[tuple[str, str]]:
+    """Return the words and the line of each heading that is a sentence with nothing under it."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    found = []
+    for line, following in pairwise([*lines, "#"]):
+        if not _HEADING.match(line):
+            break
+        marks, _, words = line.partition(" ")
+        has_nothing_under_it = following.partition(" ")[0] in (marks, marks[1:], "#")
+        if marks != "#" and has_nothing_under_it and len(words.split()) >= _FEWEST_WORDS_OF_A_FACT:
+            found.append((one_line(words), line))
+    return found
 
 
 def _without_pointers(text: str, folder: Path) -> list[str]:

@@ -7,6 +7,10 @@ from vault_tool.memory.merge import merge_memories
 from vault_tool.memory.record import Memory
 from vault_tool.memory.threeway import Merged
 from vault_tool.memory.tidy import sorted_union
+from vault_tool.recall.text.terms import content_terms, share_within
+
+_FEWEST_TERMS_TO_JUDGE = 4
+_MOST_KEPT_BY_ANOTHER_FACT = 0.25  # a share of the old text's terms
 
 
 def merge_versions(base: Memory | None, current: Memory, draft: Memory) -> Merged[Memory]:
@@ -31,6 +35,13 @@ def is_a_step_back(base: Memory, current: Memory, draft: Memory, past_versions: 
     if past_versions:
         return not past_versions.isdisjoint(draft.source_digests)
     return read_alike(base, current)  # an earlier release kept no past, but the vault is not ahead
+
+
+def is_about_something_else(old: Memory, new: Memory) -> bool:
+    """Whether a text was replaced by another fact. A corrected fact keeps most of its words."""
+    terms = content_terms(as_read(old.body))
+    kept = share_within(terms, content_terms(as_read(new.body)))
+    return len(terms) >= _FEWEST_TERMS_TO_JUDGE and kept <= _MOST_KEPT_BY_ANOTHER_FACT
 
 
 def read_alike(one: Memory, two: Memory) -> bool:

@@ -41,6 +41,8 @@ class Note:
     """Makes the memory, given the text and the present time. An unchanged note skips this call."""
     projects: tuple[ProjectNames, ...] = ()
     """The projects that it may be from, if its folder is not itself in its project."""
+    repeat: int = 0
+    """For a section: its number among those of its file that have the same heading, from 1."""
 
 
 class Found:

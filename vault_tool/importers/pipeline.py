@@ -15,8 +15,14 @@ from vault_tool.importers.drafts import draft_of
 from vault_tool.importers.linking import link_imported
 from vault_tool.importers.losses import suspicious_losses
 from vault_tool.importers.matching import Matcher
-from vault_tool.importers.merging import is_a_step_back, merge_versions, read_alike
+from vault_tool.importers.merging import (
+    is_a_step_back,
+    is_about_something_else,
+    merge_versions,
+    read_alike,
+)
 from vault_tool.importers.notes import Found, Note
+from vault_tool.importers.repeated_headings import renumbered
 from vault_tool.importers.sources import Sources
 from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.importers.twins import Twins
@@ -28,7 +34,12 @@ from vault_tool.memory.merge import keep_beside
 from vault_tool.memory.record import Memory, closed, reopened
 from vault_tool.memory.secrets import redact
 from vault_tool.memory.tidy import without_repeats
-from vault_tool.store.retired_copies import is_no_copy_any_more, kept_copy_of, reopen_last_copies
+from vault_tool.store.retired_copies import (
+    is_no_copy_any_more,
+    kept_copy_of,
+    reopen_copies_of,
+    reopen_last_copies,
+)
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 from vault_tool.workspace import Workspace
@@ -52,14 +63,14 @@ def import_notes(
     with closing(LastImported(workspace.state)) as last:
         if dry_run:
             with workspace.writing(dry_run=True) as transaction:
-                _Import(transaction, found, last, other_vaults).run(notes, progress)
+                _Import(transaction, found, notes, last, other_vaults).run(progress)
             return
 
         with workspace.state.locked(Lock.IMPORT):
             with workspace.writing() as transaction:
                 transaction.message = f"Import notes from {found.importer}"
-                run = _Import(transaction, found, last, other_vaults)
-                run.run(notes, progress)
+                run = _Import(transaction, found, notes, last, other_vaults)
+                run.run(progress)
                 link_imported(transaction)
             with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
                 last.save(run.sources.updates)
@@ -83,25 +94,30 @@ class _Import:
         self,
         transaction: Transaction,
         found: Found,
+        notes: Sequence[Note],
         last: LastImported,
         other_vaults: Callable[[], list[Snapshot]],
     ) -> None:
-        self.sources = Sources(found, last)
+        self._twins = Twins(transaction.view, other_vaults)
+        changed = renumbered(notes, transaction.view, self._twins)
+        self._notes = [changed.get(note.key, note) for note in notes]
+        self.sources = Sources(
+            found, {changed.get(note.key, note).key for note in found.notes}, last
+        )
         self._transaction = transaction
         self._contents = transaction.contents
         self._found = found
         self._report = found.report
-        self._twins = Twins(transaction.view, other_vaults)
         self._matcher = Matcher(transaction.view, self.sources, self._twins)
         self._stated_supersessions: dict[str, tuple[str, ...]] = {}
 
-    def run(self, notes: Sequence[Note], progress: Progress) -> None:
-        for done, note in enumerate(notes, 1):
+    def run(self, progress: Progress) -> None:
+        for done, note in enumerate(self._notes, 1):
             try:
                 self._import(note)
             except _SkipError as skip:
                 self._report.skip(note.key, skip.code, skip.reason)
-            progress("Reading notes", done, len(notes))
+            progress("Reading notes", done, len(self._notes))
         if self._found.is_complete:
             self._follow_deletions()
         link_supersessions(self._transaction, self._stated_supersessions)
@@ -207,6 +223,8 @@ class _Import:
             self.sources.add_past_versions(note.key, merged.source_digests)
         else:
             self._keep_both(note, merged, draft)
+        if is_about_something_else(before, merged):
+            self._transaction.changes |= reopen_copies_of(self._transaction.view, merged.id)
         self._report.updated += 1
 
     def _add_unless_hidden(self, note: Note, draft: Memory) -> None:

@@ -17,6 +17,8 @@ class Section(NamedTuple):
     title: str
     """Its parent headings and its own, as in `Deploys: Staging`. A level 1 parent is left out."""
     text: str
+    repeat: int = 1
+    """The number in its name."""
 
 
 class _Heading(NamedTuple):
@@ -36,9 +38,10 @@ def split_sections(body: str) -> list[Section]:
         parents = [heading.text for heading in headings[:-1] if heading.level > 1]
         title = ": ".join([*parents, name])
         times_seen[name] += 1
-        if times_seen[name] > 1:
-            name = f"{name} ({times_seen[name]})"
-        sections.append(Section(name, title, "\n".join(lines)))
+        repeat = times_seen[name]
+        if repeat > 1:
+            name = f"{name} ({repeat})"
+        sections.append(Section(name, title, "\n".join(lines), repeat))
     return sections
 
 

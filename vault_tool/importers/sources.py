@@ -16,12 +16,13 @@ from vault_tool.memory.record import Memory
 class Sources:
     """The record of the last import, and what one run changes in it."""
 
-    def __init__(self, found: Found, last: LastImported) -> None:
+    def __init__(self, found: Found, present: set[str], last: LastImported) -> None:
+        """``present`` has the keys of the notes that were found."""
         self.updates = Updates()
         self.previous = last.sources()
         self.expected = _expected_sources(found, self.previous)
         """Those that this run should find, unless they were deleted."""
-        self.vanished = _vanished_sources(found, self.expected)
+        self.vanished = _vanished_sources(found, present, self.expected)
         self.missing = last.missing()
         """The keys of those that had vanished before, and wait for the user to confirm it."""
         self.using = Counter(source.id for source in self.previous.values() if not source.is_gone)
@@ -125,9 +126,10 @@ def _expected_sources(found: Found, previous: dict[str, ImportedSource]) -> list
     return expected
 
 
-def _vanished_sources(found: Found, expected: list[ImportedSource]) -> dict[str, ImportedSource]:
+def _vanished_sources(
+    found: Found, present: set[str], expected: list[ImportedSource]
+) -> dict[str, ImportedSource]:
     """Return those that were not found, unless their file or folder could not be read."""
-    present = {note.key for note in found.notes}
     unread = {entry["path"] for entry in found.report.failures()}
     vanished = {}
     for source in expected:

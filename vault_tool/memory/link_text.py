@@ -9,7 +9,8 @@ WIKILINK = re.compile(r"\[\[(?P<target>[^\[\]\n|]+?)(?:\\?\|(?P<label>[^\[\]\n]*
 """Matches `[[target]]` and `[[target|label]]`. The groups are the target and the label."""
 NOTE_LINK = (
     r"(?<!!)\[(?P<text>[^\[\]\n|]+)\]"
-    r"\(<?(?P<path>(?:(?<=<)[^<>:\n]+?|[^\s():<>]+?)\.(?:md|mdc|markdown)(?:#[^\s()<>]*)?)>?\)"
+    r"\(<?(?P<path>(?:(?<=<)[^<>:\n]+?|(?:[^\s():<>]|\([^\s():<>]*\))+?)"
+    r"\.(?:md|mdc|markdown)(?:#[^\s()<>]*)?)>?\)"
 )
 """Matches a markdown link to a note, such as `[the kiln](../Kiln%20repairs.md#Door)`."""
 _LINK_BY_ID = (

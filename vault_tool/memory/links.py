@@ -90,7 +90,10 @@ class LinkTargets:
                     memories.append(memory)
 
         def preference(memory: Memory) -> tuple[object, ...]:
-            return self._is_in(memory, scope), memory.scope == GLOBAL, _preference(memory)
+            file = _file_of(memory.source)
+            is_that_file = memory.live and file is not None and _fits(file, path)
+            is_here, is_global = self._is_in(memory, scope), memory.scope == GLOBAL
+            return is_here, is_global, is_that_file, _preference(memory)
 
         return max(memories, key=preference, default=None)
 

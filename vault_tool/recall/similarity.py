@@ -45,6 +45,8 @@ def relation(
         return None
     if apart and _swap_a_number_or_name(earlier, later):
         return None
+    if _give_two_things_their_numbers(earlier, later):
+        return None
     return DISAGREEMENT if differ_in_fact(earlier, later) else DUPLICATE
 
 
@@ -164,6 +166,17 @@ def _swap_a_number_or_name(one: Statement, two: Statement) -> bool:
     if one.numbers - two.numbers and two.numbers - one.numbers:
         return True
     return _has_own_name(one, two) and _has_own_name(two, one)
+
+
+def _give_two_things_their_numbers(one: Statement, two: Statement) -> bool:
+    """Whether each starts with a subject of its own, and has its own number, as two ports do."""
+    if not (one.numbers - two.numbers and two.numbers - one.numbers):
+        return False
+    for own, other in ((one, two), (two, one)):
+        subject = content_terms(own.text.strip().partition(" ")[0])
+        if not subject or not subject.isdisjoint(other.all_terms) or own.text[0].isdigit():
+            return False
+    return True
 
 
 def _has_own_name(one: Statement, two: Statement) -> bool:

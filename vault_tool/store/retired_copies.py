@@ -41,6 +41,16 @@ def is_no_copy_any_more(snapshot: Snapshot, copy: Memory, draft: Memory) -> bool
     return not has_same_head or plain_text(copy.body) != plain_text(draft.body)
 
 
+def reopen_copies_of(snapshot: Snapshot, kept_id: str) -> Changes:
+    """Return the changes that bring back the imported copies of a memory that has lost its fact."""
+    changes: Changes = {}
+    for outline in snapshot.contents.memories.values():
+        if outline.source and kept_copy_of(snapshot, outline.id) == kept_id:
+            copy = snapshot.memory(outline.id)
+            changes[copy.path] = render(reopened(copy))
+    return changes
+
+
 def reopen_last_copies(snapshot: Snapshot, changed_ids: Collection[str]) -> Changes:
     """Return the changes that bring back each memory which gave way to one that is now gone.
 

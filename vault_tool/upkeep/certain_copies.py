@@ -94,7 +94,9 @@ class CertainCopies:
         has_no_source_to_lose = not memory.source
         is_global = memory.scope == GLOBAL
         is_approved = self._is_approved(memory)
-        return is_approved, is_global, has_no_source_to_lose, memory.valid_from, memory.id
+        has_a_clean_title = "copy" not in words_of(memory.title)[-2:]  # as in "Deploy day (copy 2)"
+        claims = is_approved, is_global, has_no_source_to_lose, has_a_clean_title
+        return *claims, memory.valid_from, memory.id
 
     def _is_approved(self, memory: Memory) -> bool:
         return self._snapshot.contents.memories[memory.id].approval_hash in self._approved_texts
