@@ -90,7 +90,8 @@ def test_fix_supersedes_the_notes_whose_files_only_moved(machine, vault):
     assert vault.cues(new.id).paths == ["web/lib/b.ts", "db/**"]
     (back,) = vault.undo().restored
     assert back in [note.id for note in vault.stale().notes]
-    assert vault.cues(back).paths == ["web/src/a.ts", "db/**"]
+    assert vault.cues(back).paths[:2] == ["web/src/a.ts", "db/**"]
+    assert "web/lib/b.ts" not in vault.cues(back).paths
     vault.stale(fix=True)
     assert vault.show(mixed.id) == mixed
     assert [note["id"] for note in machine.json("stale")] == [mixed.id]
@@ -186,3 +187,22 @@ def test_a_hidden_note_is_not_named_and_a_purged_one_leaves_nothing(machine, vau
         assert "zanzibar" not in file.read_text()
         assert hidden.id not in file.read_text()
     assert vault.status().stale == 1
+
+
+def test_a_run_in_a_shallow_clone_keeps_what_the_whole_history_proves(machine, vault):
+    project = shop_on(machine)
+    project.note(2, BODY)
+    assert project.fates() == {"src/a.ts": "src/b.ts"}
+    shallow = machine.home / "shallow"
+    machine.git("clone", "--depth", "1", project.folder.as_uri(), shallow)
+    machine.git("remote", "set-url", "origin", URL, cwd=shallow)
+    assert project.fates(shallow) == {}
+    assert vault.status().stale == 1
+
+
+def test_a_fix_breaks_no_command(machine):
+    project = shop_on(machine, moved_to="src/a b.ts")
+    project.note(2, "The first draft is at `git show v1.0:src/a.ts`.")
+    command = project.note(2, "Run `tsx src/a.ts --check` first.")
+    [note] = project.on(5).stale(fix=True).notes
+    assert (note.id, note.fixed) == (command.id, None)

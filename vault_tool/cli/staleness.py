@@ -57,6 +57,8 @@ def _note_lines(note: StaleNote) -> list[str]:
 
 
 def _summary(found: Staleness, fix: bool) -> list[str]:
+    if not found.notes and found.unchecked:
+        return ["No stale memory was found in what could be checked."]
     if not found.notes:
         return ["No stale memory was found."]
     left = [note for note in found.notes if not note.fixed]

@@ -70,7 +70,10 @@ class StalenessMethods(Showing):
         notes = []
         for memory_id, findings in standing_findings(workspace.root, snapshot.contents).items():
             outline = snapshot.contents.memories[memory_id]
-            if outline.scope not in scopes:
+            if (
+                outline.scope not in scopes
+                or snapshot.policy.project_of(outline.scope) in unchecked
+            ):
                 continue
             if self._audience.may_see(outline):
                 notes.append(StaleNote(memory_id, outline.scope, snapshot.vault, tuple(findings)))

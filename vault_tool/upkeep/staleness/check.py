@@ -33,8 +33,9 @@ def check(workspace: Workspace, only: Checkout | None = None) -> dict[str, str]:
         unchecked = {}
         for project, outlines in _notes_by_project(snapshot).items():
             own = checkouts_of(workspace, snapshot, project)
+            as_before = {each.id: before[each.id] for each in outlines if each.id in before}
             if only and only not in own:
-                saved |= {each.id: before[each.id] for each in outlines if each.id in before}
+                saved |= as_before
                 continue
             try:
                 repository = newest_repository([only] if only else own)
@@ -42,6 +43,8 @@ def check(workspace: Workspace, only: Checkout | None = None) -> dict[str, str]:
                 notes = run.run(snapshot, outlines)
             except CannotCheckError as error:
                 unchecked[project] = str(error)
+                if only:  # a shallow clone does not disprove what another checkout has shown
+                    saved |= as_before
                 continue
             for memory_id, note in notes.items():
                 if note.findings:

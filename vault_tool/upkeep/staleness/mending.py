@@ -10,6 +10,7 @@ from urllib.parse import quote
 from vault_tool.errors import VaultError
 from vault_tool.machine.findings import CONFIRMATIONS, SavedFindings
 from vault_tool.machine.keys import load_keys
+from vault_tool.memory.code_blocks import CODE_SPAN, lines_with_code_marked
 from vault_tool.memory.cues import GUESSED, OWNER, StatedCues
 from vault_tool.memory.findings import Finding
 from vault_tool.memory.ids import title_key
@@ -135,6 +136,8 @@ class _Fixer:
             return "something that it names was deleted"
         if not all(_PLAIN_PATH.fullmatch(finding.to or "") for finding in findings):
             return "a new name has unusual characters"
+        if any(_would_split_a_command(memory.body, finding) for finding in findings):
+            return "a new name has a space, and is in a command"
         if view.is_team:
             return "it is the team's"
         if self._workspace.refuses(memory.scope):
@@ -161,6 +164,15 @@ class _Fixer:
 
     def _title_in_project(self, key: str, scope: str) -> tuple[str, str]:
         return key, self._transaction.view.policy.project_of(scope)
+
+
+def _would_split_a_command(text: str, finding: Finding) -> bool:
+    """Whether a path that gains a space stands in code, among other words and without quotes."""
+    if " " not in (finding.to or "") or " " in finding.name:
+        return False
+    code = [span[0].strip("`") for span in re.finditer(CODE_SPAN, text)]
+    code += [line for line, is_code in lines_with_code_marked(text) if is_code]
+    return any(finding.name in piece and piece.strip() != finding.name for piece in code)
 
 
 def _replace_paths(text: str, findings: Sequence[Finding], folders: Sequence[str]) -> str:

@@ -31,6 +31,10 @@ _QUOTED_WITH_SPACES = re.compile(
     rf"""[`"'“<(]([\w.~/][\w./()&,'-]*+(?: [\w./()&,'-]+){{1,7}}?{_ENDING})(?=[`"'”>):#])"""
 )
 _REST_WITH_SPACES = re.compile(r"(?: [\w-]++){1,3}(?:/[\w/-]+)?\.[A-Za-z]\w{0,9}\b")
+# What stands before a path that is not in the checkout as it is now: `git show v1.0:src/a.ts`.
+_REVISION_OR_HOST = re.compile(
+    r"(?:HEAD[~^\d]*|\w@[\w.-]+|\bv\d[\w.-]*|\b[0-9a-f]{7,40}[~^\d]*|git show +[\w./~^-]+):$"
+)
 _FILE_NAME = re.compile(r"[^/]*\.[A-Za-z][\w-]*")
 _FILE_WITHOUT_EXTENSION = re.compile(r"(?<![\w/.-])[A-Z][a-z]+file(?![\w/-]|\.\w)")
 _NOT_AN_IDENTIFIER = re.compile(r"[^\s:(),]*(?:[/\\][^\s:(),]*|\.[a-z]{1,5}\b(?![.(]))")
@@ -89,7 +93,7 @@ def _is_part_of_a_pattern(text: str, start: int, end: int) -> bool:
     before, after = text[start - 1 : start], text[end : end + 2]
     if before in ("*", ">", "}") and text[start] in "./_-":
         return True
-    is_in_a_revision = re.search(r"(HEAD[~^\d]*|\w@[\w.-]+):$", text[max(0, start - 60) : start])
+    is_in_a_revision = _REVISION_OR_HOST.search(text[max(0, start - 60) : start])
     return bool(is_in_a_revision) or after == "()"
 
 
