@@ -56,7 +56,8 @@ class Week:
             seen = self.machine.shell(typed, shop, session_id="week").text
         else:
             seen = self.machine.spawn(f"exec 2>&1; {typed}", cwd=shop, code=None).stdout
-        return seen.replace(str(self.machine.home), "/home/dev")
+        home = str(self.machine.home)
+        return seen.replace(home, "/home/dev").replace(re.sub(r"\W|_", "-", home), "-home-dev")
 
 
 def without_what_varies(text):

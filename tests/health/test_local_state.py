@@ -1,5 +1,7 @@
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -79,3 +81,32 @@ def test_a_read_only_vault_is_searched_in_the_index_that_it_has(machine, vault):
     finally:
         for path in paths:
             path.chmod(path.stat().st_mode | 0o200)
+
+
+def test_fix_brings_an_old_copy_of_gits_index_up_to_date_and_keeps_what_is_only_staged(machine):
+    fact, draft = (machine.vault.remember(title, "one").memory for title in ("Fact", "Draft"))
+    machine.rewrite(draft, "\none", "\nonly staged")
+    machine.git("add", "-A")
+    machine.rewrite(draft, "only staged", "one")
+    old = (machine.root / ".git/index").read_bytes()
+    machine.vault.remember("Later", "x")
+    machine.vault.forget(fact.id)
+    (machine.root / ".git/index").write_bytes(old)
+    assert "local state" in dict(failures(Vault().doctor()))
+    Vault().doctor(fix=True)
+    assert machine.git("status", "--porcelain").stdout == f"MM {draft.path}\n"
+
+
+def test_fix_repairs_a_file_in_place_of_a_folder_and_tables_of_another_shape(machine, vault):
+    machine.note("ship.md", "We ship on Tuesdays.")
+    vault.import_claude()
+    [index] = machine.state.glob("index-*")
+    shutil.rmtree(index)
+    index.touch()
+    for file in machine.state.glob("*.sqlite"):
+        with closing(sqlite3.connect(file)) as database:
+            for (table,) in database.execute("SELECT tbl_name FROM sqlite_master").fetchall():
+                database.executescript(f"DROP TABLE {table}; CREATE TABLE {table} (other)")
+    assert set(dict(failures(Vault().doctor(fix=True)))) <= {"claude"}
+    assert Vault().import_claude().unchanged == 1
+    assert len(Vault().search("Tuesdays").hits) == 1

@@ -125,3 +125,10 @@ def test_a_huge_file_is_named_and_never_read_whole(machine, vault):
     assert "Fact" in machine.spawn([*limited, "list"]).stdout
     assert "dump.md" in machine.spawn([*limited, "sync"]).stdout
     assert (machine.root / "memories/global/dump.md").stat().st_size == 2**31
+
+
+def test_a_file_that_was_just_renamed_is_not_called_deleted(machine, vault):
+    memory = vault.remember("Release day", "Tuesday").memory
+    machine.write("memories/global/Shipping.md", machine.read(memory.path), still=False)
+    (machine.root / memory.path).unlink()
+    assert "forget" not in machine.run("sync").stdout + machine.commit(code=1).text

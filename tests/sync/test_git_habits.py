@@ -119,7 +119,7 @@ def test_a_write_on_another_branch_gets_a_warning_until_it_is_merged(machine, va
     machine.git("checkout", "-b", "experiment")
     assert "on the branch experiment" in machine.run("remember", "--title", "Other").stdout
     assert "on the branch experiment" in Tools(None).edit("fact", "one", "two")
-    assert "switch main" in vault.status().warnings[0]
+    assert "switch main" in vault.status().warnings[-1]
     machine.git("checkout", "main")
     assert "git merge experiment" in vault.status().warnings[0]
     assert "git merge experiment" in machine.run("sync").stdout
@@ -159,3 +159,19 @@ def test_the_repository_is_packed_with_the_job_off(machine, vault):
     machine.git("-c", "fastimport.unpackLimit=9999", "fast-import", "--quiet", stdin=stream)
     vault.remember("Fact", "x")
     assert list(machine.root.glob(".git/objects/pack/*.pack"))
+
+
+@pytest.mark.parametrize(("theirs", "conflicts"), [("three", 0), ("two", 1)])
+def test_a_stash_that_git_cannot_pop_is_merged_by_the_next_sync(pair, theirs, conflicts):
+    first, second = pair
+    first.rewrite(first.vault.show("fact"), "two", "stashed")
+    first.git("stash")
+    second.vault.replace_passage("fact", theirs, "synced")
+    sync_all(second, first)
+    first.git("stash", "pop", code=1)
+    assert "could not apply" in first.vault.sync().notices[0]
+    sync_all(first, second)
+    kept_aside = [conflict.other for conflict in second.vault.conflicts()]
+    everything = second.vault.show("fact").body + "".join(kept_aside)
+    assert ("stashed" in everything, "synced" in everything) == (True, True)
+    assert (len(kept_aside), first.is_clean()) == (conflicts, True)

@@ -42,7 +42,7 @@ def test_a_dry_run_says_what_would_happen_and_changes_nothing(machine, vault):
     planned = machine.json("undo", "--dry-run")
     assert (planned["retired"], planned["subject"]) == ([new.id], f"Remember {new.id}")
     assert machine.tree() == tree
-    assert f"live again  {planned['restored'][0]}" in machine.run("undo").stdout
+    assert f"live again    {planned['restored'][0]}" in machine.run("undo").stdout
     assert vault.show("port").body == old.body
 
 
@@ -183,3 +183,44 @@ def test_the_last_write_is_found_among_vaults_and_a_move_names_its_way_back(mach
     with pytest.raises(VaultError, match="cannot be undone") as refusal:
         Vault().undo()
     assert "vault-tool move" in refusal.value.fix
+
+
+@pytest.mark.parametrize("ending", ["supersede", "forget"])
+def test_undoing_an_approval_reaches_the_successor_in_which_its_text_returned(vault, ending):
+    vault.trust([vault.remember("Release day", "Tuesday").memory])
+    if ending == "forget":
+        vault.forget("release-day")
+    else:
+        vault.remember("Release day", "Friday")
+    vault.undo()
+    assert [memory.approved for memory in vault.list()] == [True]
+    vault.undo()
+    assert [memory.approved for memory in vault.list()] == [False]
+
+
+@pytest.mark.parametrize("write", ["Approve", "Forget"])
+def test_a_write_that_outlasted_a_revert_is_still_the_one_to_undo(pair, write):
+    machine, _ = pair
+    if write == "Forget":
+        machine.vault.forget("fact")
+    else:
+        machine.vault.trust([machine.vault.show("fact")])
+    machine.vault.sync()
+    machine.git("-c", "core.hooksPath=/dev/null", "revert", "--no-edit", "HEAD")
+    machine.vault.sync()
+    assert machine.vault.undo().subject.startswith(write)
+    assert [(memory.title, memory.approved) for memory in machine.vault.list()] == [("Fact", False)]
+
+
+def test_a_vault_that_was_moved_still_knows_its_own_writes(machine, vault):
+    kiln = vault.remember("Kiln", "hot").memory
+    assert Vault(machine.root.rename(machine.home / "moved")).undo().retired == [kiln.id]
+
+
+def test_it_says_what_becomes_less_private_and_what_it_passes_over(machine, vault):
+    kiln, glaze = (vault.remember(title, "blue").memory for title in ("Kiln", "Glaze"))
+    vault.edit("kiln", privacy="sensitive")
+    machine.rewrite(glaze, "blue", "green")
+    said = machine.run("undo", "--dry-run").stdout
+    assert f"less private  {kiln.id}" in said
+    assert "uncommitted edits to 1 file" in said

@@ -157,8 +157,9 @@ def edit(
     """
     # A new option must be listed here too, or giving it alone would open the editor.
     options = (title, body, file, description, type, tags, privacy, supersedes, scope)
+    before = call.vault.show(id)
     if all(option is None for option in options):
-        memory = edit_in_editor(call.vault, call.vault.show(id))
+        memory = edit_in_editor(call.vault, before)
     else:
         memory = call.vault.edit(
             id,
@@ -172,6 +173,8 @@ def edit(
             scope=scope,
         )
     lines = [f"Saved {memory.id}{origin_mark(memory)}{retired_mark(memory)}"]
+    if before.approved and not memory.approved and privacy != SENSITIVE:
+        lines.append(f"You had approved the old text. For the new: vault-tool trust {memory.id}")
     if privacy == SENSITIVE:
         lines += team_copy_lines(call, memory)
     return Reply(memory.to_json(), "\n".join(lines))

@@ -68,12 +68,15 @@ def _sync_lines(report: SyncReport) -> list[str]:
     for path in report.waiting:
         lines.append(f"{path} is adopted once it has been still for a minute.")
     if report.invalid:
-        lines.append("These need mending, and were left as they are:")
+        lines.append("These were left as they are, and are not recalled until they are mended:")
         lines += map(str, report.invalid)
     if report.conflicts:
         lines.append(f"{counted(report.conflicts, 'open conflict')}: vault-tool conflicts")
     for path in report.kept_hidden:
-        lines.append(f"{path} would have undone `sensitive` or `forget`, and was corrected.")
+        lines.append(
+            f"{path} would have undone `sensitive` or `forget`, and was corrected. "
+            "If you meant that, use: vault-tool edit ID --privacy, or vault-tool undo"
+        )
     if report.kept_back:
         files = counted(len(report.kept_back), "file")
         lines.append(f"Kept {files} of excluded projects off the remote. See: vault-tool status")

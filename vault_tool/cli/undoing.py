@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
-from vault_tool.cli.app import Call, DryRun, Id, Reply, command
+from vault_tool.cli.app import Call, DryRun, Id, Reply, command, counted
 from vault_tool.cli.memories import PANEL
+from vault_tool.memory.layout import READERS_KINDS, id_in_path, kind_of
 from vault_tool.memory.policy import DEFAULT_VAULT
+from vault_tool.memory.tidy import without_repeats
 
 _MOST_UNDONE_LISTED = 10
 
@@ -60,9 +62,23 @@ def undo(
     for label, names in (
         ("retired", undone.retired),
         ("live again", undone.restored),
-        ("changed", undone.changed + undone.files),
+        ("changed", undone.changed + without_repeats(map(_what_it_is, undone.files))),
+        ("less private", undone.less_private),
     ):
-        lines += [f"  {label:10}  {name}" for name in names[:_MOST_UNDONE_LISTED]]
+        lines += [f"  {label:12}  {name}" for name in names[:_MOST_UNDONE_LISTED]]
         if len(names) > _MOST_UNDONE_LISTED:
-            lines.append(f"  {label:10}  {len(names) - _MOST_UNDONE_LISTED:,} more")
+            lines.append(f"  {label:12}  {len(names) - _MOST_UNDONE_LISTED:,} more")
+    if undone.uncommitted:
+        lines.append(
+            f"It passes over your uncommitted edits to {counted(len(undone.uncommitted), 'file')}. "
+            "To take those back, use git restore."
+        )
     return Reply(undone.to_json(), "\n".join(lines))
+
+
+def _what_it_is(path: str) -> str:
+    """Say "the approval of ID" for the path of a record."""
+    kind = kind_of(path)
+    if kind in READERS_KINDS:
+        return f"the {kind} of {id_in_path(path)}"
+    return path

@@ -50,7 +50,7 @@ _VAULT_PROBES = (
     Probe("git hooks", vault_probes.git_hooks, lambda workspace: githooks.install(workspace.tree)),
     Probe("files", vault_probes.files, lambda workspace: repair_in_place(workspace.tree)),
     Probe("import", vault_probes.imports, catch_up),
-    Probe("index", vault_probes.index, lambda workspace: workspace.index.refresh()),
+    Probe("index", vault_probes.index, vault_probes.repair_index),
     Probe("meaning", vault_probes.meaning, Workspace.embed),
 )
 _JOB_PROBES = (

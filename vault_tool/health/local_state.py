@@ -25,6 +25,15 @@ _STALE_LOCK_SECONDS = 60
 _COMMIT_ID = re.compile(r"[0-9a-f]{40}")
 _NAME_OF_A_REF = re.compile(r"ref: refs/[^\x00-\x20\ufffd]+")
 _CHECKSUM_BYTES = 20
+_FOLDERS = (
+    StateFile.CONVERSATIONS,
+    StateFile.EDITOR_DRAFTS,
+    StateFile.EVIDENCE,
+    StateFile.INDEX,
+    StateFile.LONG_ANSWERS,
+    StateFile.MOVED_EDITS,
+    StateFile.STAGING,
+)
 
 
 class _Damage(NamedTuple):
@@ -34,6 +43,8 @@ class _Damage(NamedTuple):
 
 def look(workspace: Workspace) -> str:
     damaged = [str(damage.file) for damage in _all_damage(workspace.tree)]
+    if not damaged and _outdated_in_the_index(workspace.tree):
+        damaged.append(str(workspace.tree.git_dir / "index"))
     if damaged:
         message = f"damaged, or left behind by a crash: {', '.join(damaged)}"
         raise VaultError("local_state", message, "vault-tool doctor --fix")
@@ -43,6 +54,10 @@ def look(workspace: Workspace) -> str:
 def repair(workspace: Workspace) -> None:
     for damage in _all_damage(workspace.tree):
         damage.repair()
+    paths = b"\0".join(map(os.fsencode, _outdated_in_the_index(workspace.tree)))
+    if paths:
+        options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
+        workspace.tree.git.run("reset", *options, stdin=paths)
 
 
 def _all_damage(tree: WorkTree) -> Iterator[_Damage]:
@@ -93,6 +108,17 @@ def _is_whole_index(file: Path) -> bool:
     return data.startswith(b"DIRC") and stored in (checksum, bytes(_CHECKSUM_BYTES))
 
 
+def _outdated_in_the_index(tree: WorkTree) -> list[str]:
+    """Return the paths that git's index has as they once were, while their files are up to date."""
+    committed, staged = tree.committed_snapshot(), tree.staged_snapshot()
+    differing = staged.paths_differing_from(committed)
+    paths = [path for path in differing if tree.oid(path) == committed.oid(path)]
+    if not paths:
+        return []
+    in_history = {None, *tree.git.run("rev-list", "--objects", "HEAD").split()}
+    return [path for path in paths if staged.oid(path) in in_history]
+
+
 def _rebuild_index(tree: WorkTree) -> None:
     """Stage the last commit again. The vault's files stay as they are."""
     (tree.git_dir / "index").unlink(missing_ok=True)
@@ -106,7 +132,8 @@ def _damaged_state_files(tree: WorkTree) -> Iterator[_Damage]:
         yield _Damage(state.folder, state.folder.unlink)
     for kind in StateFile:
         for file in state.all_paths(kind):
-            if not _is_whole_state_file(file):
+            is_no_folder = kind in _FOLDERS and file.is_file()
+            if is_no_folder or not _is_whole_state_file(file):
                 yield _Damage(file, partial(_discard, tree, kind, file))
 
 

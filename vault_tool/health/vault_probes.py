@@ -105,6 +105,14 @@ def index(workspace: Workspace) -> str:
     return "up to date"
 
 
+def repair_index(workspace: Workspace) -> None:
+    workspace.index.refresh()
+    try:
+        index(workspace)
+    except VaultError:
+        workspace.index.rebuild()
+
+
 def meaning(workspace: Workspace) -> str:
     """Test search by meaning. Having no model is a choice and passes, but a broken model fails."""
     try:

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Row = Sequence[Any]
 _DAMAGE_ERROR_NAMES = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-# Damage to a text or to the header has no error name of its own.
-_DAMAGE_MESSAGES = ("Could not decode", "unsupported file format")
+# Damage to a text, to the header or to a table's columns has no error name of its own.
+_DAMAGE_MESSAGES = ("Could not decode", "unsupported file format", "no such column", "table ")
 
 
 class Database:

@@ -114,6 +114,8 @@ class StateFile(Enum):
     PROJECT_HISTORY = "history-*.json", Lock.STALENESS, IfDeleted.REBUILT
     """For each project: when each of its paths came and went."""
 
+    MACHINE_NAME = "machine-*", None, IfDeleted.FORGOTTEN
+    """Touched when this clone commits under that name, so that `undo` knows it after a change."""
     LAPSES_TOLD = "lapsed-told.json", None, IfDeleted.FORGOTTEN
     """The lapses that the owner has been told of."""
     UNTOLD = "untold.json", None, IfDeleted.FORGOTTEN

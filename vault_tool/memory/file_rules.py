@@ -21,6 +21,7 @@ from vault_tool.memory.times import parse_time
 
 RULES_VERSION = 9
 """Raise this number whenever the rules change, because it is in the key of cached results."""
+BELONGS_AT = "this memory belongs at "
 MAX_FILE_BYTES = 256 * 1024
 _RECORD_KINDS = ("approval", "grade", "cues", "mute", "confirmation", "dismissal")
 _CONFLICT_START = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
@@ -178,7 +179,7 @@ def _memory_faults(path: str, memory: Memory, text: str) -> Iterator[Fault]:
         message = f"ids are derived, never typed; this one would be {derived_id}"
         yield Fault(path, _line_of_key(text, "id"), "id", message, RUN_AUTOFIX)
     elif kind_of(path) == "memory" and path != memory.path:
-        yield Fault(path, 1, "id", f"this memory belongs at {memory.path}", RUN_AUTOFIX)
+        yield Fault(path, 1, "id", f"{BELONGS_AT}{memory.path}", RUN_AUTOFIX)
     elif id_in_path(path) != memory.id:
         yield Fault(path, 1, "id", "the file's name does not start with its `id`", "rename it")
     if memory.valid_until and memory.valid_until < memory.valid_from:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.file_rules import BELONGS_AT
 from vault_tool.memory.layout import kind_of
 from vault_tool.memory.outline import Outline
 from vault_tool.memory.policy import POLICY_FILE
@@ -96,7 +97,9 @@ def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
 
     A memory that has only moved, or has left a tombstone, does not count as deleted.
     """
-    for path in earlier.files.keys() - contents.files.keys():
+    renamed = {fault.message.removeprefix(BELONGS_AT) for fault in contents.file_faults}
+    renamed -= {fault.message.removeprefix(BELONGS_AT) for fault in earlier.file_faults}
+    for path in earlier.files.keys() - contents.files.keys() - renamed:
         outline = earlier.files[path].outline
         if outline and contents.was_purged(outline.id):
             continue

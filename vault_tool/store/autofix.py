@@ -131,7 +131,10 @@ class Autofixer:
                 continue
             as_it_was: Changes = {memory.path: self._committed.read(memory.path)}
             if memory.id in moved_out:
-                action = f"was put back, since {moved_out[memory.id]} is outside memories/"
+                action = (
+                    f"was put back as it was committed, since {moved_out[memory.id]} is outside "
+                    "memories/. Any edit in that file stays there"
+                )
                 yield Repair(memory.path, action, as_it_was)
             elif is_accident or committed.is_retired(memory.id):
                 yield Repair(memory.path, "was put back", as_it_was)

@@ -1,8 +1,11 @@
 """Makes a commit of exactly the validated bytes, without the staging area or the work tree."""
 
+import math
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 
+from vault_tool.machine.state import StateFile
 from vault_tool.memory.ids import short_hash, slug
 from vault_tool.store.repository import Repository
 from vault_tool.store.snapshot import Snapshot
@@ -16,6 +19,18 @@ def machine_name(repository: Repository) -> str:
     """Name this clone, to tell it from others in `history` and `stats`."""
     host = slug(socket.gethostname().partition(".")[0]) or "machine"
     return f"{host}-{short_hash(bytes(repository.git_dir.resolve()))[:4]}"
+
+
+def machine_names(repository: Repository) -> dict[str, float]:
+    """Return the names that this clone has had, each with the time until which it was this one's.
+
+    The name changes with the folder, and with the host's name, which a network can set.
+    """
+    names = {}
+    for file in repository.state.all_paths(StateFile.MACHINE_NAME):
+        with suppress(OSError):
+            names[file.name.removeprefix("machine-")] = file.stat().st_mtime + 1
+    return names | {machine_name(repository): math.inf}
 
 
 def identity(repository: Repository, role: str = "AUTHOR") -> str:
@@ -35,6 +50,8 @@ def write_commit(
     No branch moves, and the time taken grows with the size of the change. The first parent is
     None for a commit that has no parent.
     """
+    with suppress(OSError):
+        repository.state.path(StateFile.MACHINE_NAME, machine_name(repository)).touch()
     stamp = f"{int(repository.clock().timestamp())} +0000"
     stream = [
         _line(f"commit {_SCRATCH_REF}"),

@@ -64,7 +64,10 @@ class FileRewriter:
                 raise ValueError("it would still be invalid")
         if self._working.contents.tombstone_of(memory.id):
             raise ValueError("it was forgotten")
-        return Repair(path, _what_became_of(path, memory, earlier), changes)
+        action = _what_became_of(path, memory, earlier)
+        if earlier and earlier.approved and earlier.id != memory.id:
+            action += ", and is not approved yet"
+        return Repair(path, action, changes)
 
     def _earlier_version(self, path: str, fields: dict[str, Any]) -> Memory | None:
         """Return the committed memory that this file is an edit of, if any.

@@ -32,6 +32,7 @@ from vault_tool.sync.publishing import publish
 from vault_tool.sync.pulling import merge_in
 from vault_tool.sync.remote import Remote, remote_url
 from vault_tool.sync.secrets import allow_old_false_alarms
+from vault_tool.sync.unapplied_changes import merge_unapplied
 
 _PUSH_ATTEMPTS = 6
 
@@ -122,6 +123,7 @@ def commit_local_work(tree: WorkTree, config: Config, report: SyncReport) -> Non
     with exclusive(tree):
         require_main_branch(tree)
         githooks.repair(tree)
+        notices.keep(tree.state, merge_unapplied(tree))
         hidden_again = hide_again(tree)
         edits = commit_hand_edits(tree, leave=uncommitted_excluded(tree, config))
         attachments = commit_attachments(tree)

@@ -1,6 +1,6 @@
 """Plans the commit that takes a write back: its memories, its approvals and its other files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,8 +9,9 @@ from vault_tool.errors import VaultError
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.cues import OWNER
 from vault_tool.memory.layout import INHERITED_KINDS, id_in_path, kind_of
-from vault_tool.memory.merge import merge_file
+from vault_tool.memory.merge import merge_file, same_text
 from vault_tool.memory.policy import POLICY_FILE
+from vault_tool.memory.signatures import approval_hash
 from vault_tool.memory.times import format_time
 from vault_tool.store import cue_records
 from vault_tool.store.snapshot import Snapshot
@@ -34,6 +35,10 @@ class Undone:
     files: list[str]
     """The paths of the other files that changed, such as cues and approvals."""
     dry_run: bool = False
+    less_private: list[str] = field(default_factory=list)
+    """The ids among the changed ones whose privacy is lowered."""
+    uncommitted: list[str] = field(default_factory=list)
+    """The paths of the hand edits that are not committed yet, and so were passed over."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"time": format_time(self.time)}
@@ -58,7 +63,11 @@ def take_back(transaction: Transaction, write: Write) -> Undone:
     lines = [f"Undo: {write.subject}", "", f"{UNDOES}{write.commit}"]
     lines += [f"Opens: {memory_id}" for memory_id in memories.opened]
     transaction.message = "\n".join(lines)
-    return _outcome(transaction, write)
+    tree = transaction.tree
+    edited = tree.working_snapshot().paths_differing_from(tree.committed_snapshot())
+    passed_over = [path for path in edited if path not in transaction.changes]
+    undone = _outcome(transaction, write)
+    return replace(undone, less_private=memories.opened, uncommitted=passed_over)
 
 
 def is_for_the_owner_alone(transaction: Transaction, write: Write) -> bool:
@@ -111,12 +120,23 @@ def _reverse_approval(
 ) -> None:
     """Approvals are never removed, so this adds the opposite record."""
     was, became = _approved_text(before, memory_id), _approved_text(after, memory_id)
-    if was == became or memory_id not in transaction.contents.memories:
+    if was == became:
         return
+    contents = transaction.contents
+    texts = dict.fromkeys(contents.memories_among([memory_id]), was)
+    # An earlier undo may have brought the text back in a successor, with its approval.
+    for memory in after.memories(after.contents.memories_among([memory_id])):
+        for later in transaction.view.memories(
+            contents.live_among(contents.later_versions(memory_id))
+        ):
+            is_the_same = same_text(later, memory) and later.scope == memory.scope
+            if is_the_same and approval_hash(memory) in (was, became):
+                texts[later.id] = approval_hash(later)
     if became:
-        trust.untrust(transaction, memory_id)
-    elif was:
-        trust.trust(transaction, {memory_id: was})
+        for each_id in texts:
+            trust.untrust(transaction, each_id)
+    else:
+        trust.trust(transaction, texts)
 
 
 def _keep_approvals(transaction: Transaction, memories: MemoryReversal, before: Snapshot) -> None:
@@ -143,7 +163,7 @@ def _outcome(transaction: Transaction, write: Write) -> Undone:
     now, planned = transaction.view, transaction.view.with_changes(transaction.changes)
     paths = planned.paths_differing_from(now)
     if not paths:
-        message = f'there is nothing left to undo of "{write.subject}"'
+        message = f'there is nothing left to undo of "{write.subject}": later work has replaced it'
         raise VaultError("cannot_undo", message, "see what has happened: vault-tool history ID")
     undone = Undone(write.commit, write.subject, write.time, now.vault, [], [], [], [])
     for path in paths:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.times import from_timestamp
-from vault_tool.store.commits import UNATTENDED, machine_name
+from vault_tool.store.commits import UNATTENDED, machine_names
 from vault_tool.store.worktree import WorkTree
 from vault_tool.sync.moved_edits import MOVED_OUT
 
@@ -27,6 +27,7 @@ _HOUSEKEEPING = (
     "Take over a change",
 )
 """How the subjects of the commits begin that are no write of the owner's or of an agent's."""
+_PERMANENT = ("Approve ", "Forget ", "Withdraw the approval")
 _MOVE_BACK = "move them back: vault-tool move ID --to NAME"
 _ONE_BY_ONE = "it has replaced several commits, so use restore, invalidate or edit"
 _OTHER_WAYS = {
@@ -56,6 +57,10 @@ class Write(NamedTuple):
     def is_by_hand(self) -> bool:
         return "\nMachine: " not in self.message
 
+    @property
+    def machine(self) -> str:
+        return self.message.rpartition("\nMachine: ")[2].partition("\n")[0]
+
     def require_reversible(self) -> None:
         refusal = f'"{self.subject}" cannot be undone'
         if len(self.parents) != 1:
@@ -68,17 +73,20 @@ class Write(NamedTuple):
 def own_writes(tree: WorkTree) -> Iterator[Write]:
     """Yield what was written here and has not been taken back, except by the background job."""
     log = list(map(_parse, tree.git.items("log", *_FORMAT, "--date-order", "--no-merges", "HEAD")))
-    known = {write.commit for write in log}
-    trailer = f"Machine: {machine_name(tree)}"
+    known = {write.commit: write for write in log}
+    last_used = machine_names(tree)
     committed_by_hand = _committed_by_hand(tree)
     taken_back = set()
     unnamed = 0  # how many were taken back under an id that signing or a purge has since changed
     for write in log:
         lines = write.message.split("\n")
-        is_own = trailer in lines or write.commit in committed_by_hand
+        is_of_this_clone = write.time.timestamp() <= last_used.get(write.machine, -1)
+        is_own = is_of_this_clone or write.commit in committed_by_hand
         is_unasked = UNATTENDED in lines or write.subject.startswith(_HOUSEKEEPING)
         takes_back = _TAKES_BACK.search(write.message)
         if write.commit in taken_back:
+            continue
+        if takes_back and write.is_by_hand and _outlasts_a_revert(known.get(takes_back[1])):
             continue
         if takes_back:
             taken_back.add(takes_back[1])
@@ -98,6 +106,11 @@ def write_named(tree: WorkTree, revision: str) -> Write | None:
     if not commit or not commit.startswith(revision) or not tree.git.is_ancestor(commit, "HEAD"):
         return None
     return _parse(tree.git.items("log", *_FORMAT, "-1", commit)[0])
+
+
+def _outlasts_a_revert(write: Write | None) -> bool:
+    """Whether a write left an approval or a tombstone, which a sync puts back."""
+    return write is not None and not write.is_by_hand and write.subject.startswith(_PERMANENT)
 
 
 def _committed_by_hand(tree: WorkTree) -> set[str]:
