@@ -132,3 +132,16 @@ def test_a_file_that_was_just_renamed_is_not_called_deleted(machine, vault):
     machine.write("memories/global/Shipping.md", machine.read(memory.path), still=False)
     (machine.root / memory.path).unlink()
     assert "forget" not in machine.run("sync").stdout + machine.commit(code=1).text
+
+
+def test_a_pulled_tombstone_silences_only_the_notices_about_that_memory(pair):
+    machine, other = pair
+    kept = machine.vault.remember("Kept", "x", scope="global").memory
+    sync_all(machine, other)
+    forgotten = other.vault.forget("fact")
+    other.vault.sync()
+    for memory in (kept, machine.vault.show(forgotten.id)):
+        machine.write(f"memories/nowhere/{memory.title}.md", machine.read(memory.path))
+        (machine.root / memory.path).unlink()
+    [notice] = machine.vault.sync().notices
+    assert f"was put back as {kept.path}" in notice

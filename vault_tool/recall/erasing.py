@@ -14,7 +14,7 @@ from vault_tool.machine.findings import erase_findings
 from vault_tool.machine.last_imported import LastImported
 from vault_tool.machine.state import LocalState, StateFile, revocations_file
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.ids import PURGED, replace_ids, short_hash
+from vault_tool.memory.ids import PURGED, ids_in, replace_ids, short_hash
 from vault_tool.recall.index.storage import index_folder, read_index
 from vault_tool.recall.semantic.neighbours import keep_only_terms
 from vault_tool.store.snapshot import Snapshot
@@ -56,7 +56,7 @@ def erase_forgotten(state: LocalState, snapshot: Snapshot) -> None:
         snapshot.drop_other_checks()
         _erase_imported(state, contents)
         erase_findings(state, contents.memories)
-        state.remove(StateFile.UNTOLD)
+        _erase_notices(state, contents)
         if state.has(StateFile.NEIGHBOURS):
             keep_only_terms(state, read_index(state, lambda reader: reader.all_terms()))
         for folder in (StateFile.EDITOR_DRAFTS, StateFile.MOVED_EDITS):
@@ -109,6 +109,17 @@ def _erase_imported(state: LocalState, contents: Contents) -> None:
         forgotten = [source.key for source in sources if source.id in contents.tombstones]
         purged = [source.key for source in sources if contents.was_purged(source.id)]
         last.erase(forgotten, purged)
+
+
+def _erase_notices(state: LocalState, contents: Contents) -> None:
+    """Drop what a sync has yet to say of forgotten memories, which may name their old files."""
+    notices = state.read(StateFile.UNTOLD)
+    kept = {}
+    for notice, when in notices.items():
+        if not any(map(contents.tombstone_of, ids_in(notice))):
+            kept[notice] = when
+    if kept != notices:
+        state.write(StateFile.UNTOLD, kept)
 
 
 def _erase_from_conversation(log: Path, contents: Contents) -> None:
