@@ -80,12 +80,12 @@ def test_each_link_opens_the_file_that_it_meant_in_obsidian_and_in_the_wiki(mach
     vault.remember("Elsewhere", scope="another")
     vault.import_markdown(write(machine.home / "notes", files))
     memories = by_source(vault)
-    build(vault, machine.home / "site", no_progress)
+    build(machine.root, Audience.ONLOOKER, machine.home / "site", no_progress)
     for number, target in enumerate(links.values()):
         linking, target_id = memories[f"work/{number}.md"], memories[target].id
         assert linking.body.startswith(f"[[{target_id}")
         page = (machine.home / f"site/m/{linking.id}.html").read_text("utf-8")
-        assert f'<p><a href="{target_id}.html">' in page
+        assert f'<p><a href="../m/{target_id}.html' in page
     home = memories["home/setup.md"]
     assert home.body == files["home/setup.md"]
     assert memories["Kiln repairs.md"].extra == {"see": [f"[[{home.id}|home/setup]]"]}
@@ -125,7 +125,7 @@ def test_relink_spares_approved_text_and_names_no_sensitive_memory(machine, vaul
     assert vault.show(rule.id).approved
     assert not vault.relink().changed
 
-    build(Vault(audience=Audience.PUBLIC), machine.home / "site", no_progress)
+    build(machine.root, Audience.PUBLIC, machine.home / "site", no_progress)
     pages = [file.read_text("utf-8") for file in machine.home.glob("site/*/*")]
     assert "kiln" not in json.dumps(pages).lower()
 

@@ -1,24 +1,50 @@
-"""Headless Chromium, on files and with a profile of its own."""
+"""Headless Chromium with a profile of its own. It can reach nothing but loopback."""
 
-import os
 import shutil
-import subprocess
 import tempfile
+from contextlib import contextmanager
 
-from tests.machines import REAL_ENVIRONMENT
+from playwright.sync_api import expect, sync_playwright
+
+from tests.machines import PROJECT, REAL_ENVIRONMENT
 
 CHROMIUM = shutil.which("chromium", path=REAL_ENVIRONMENT["PATH"])
-_QUIET = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
+AXE = PROJECT / ".clients/node_modules/axe-core/axe.min.js"
+DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 360, "height": 740}
+_OPTIONS = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+expect.set_options(timeout=60_000)
 
 
-def browse(url, *options):
-    """The page's DOM once its scripts have run."""
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = [CHROMIUM, "--headless", *_QUIET.split(), *as_root, f"--user-data-dir={profile}"]
-        command += ["--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom", *options, url]
-        env = {"PATH": REAL_ENVIRONMENT["PATH"], "HOME": profile}
-        return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120).stdout
+@contextmanager
+def launched():
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, sync_playwright() as tool:
+        env = {"PATH": REAL_ENVIRONMENT["PATH"], "HOME": home}
+        browser = tool.chromium.launch(executable_path=CHROMIUM, args=_OPTIONS, env=env)
+        yield browser
+        browser.close()
+
+
+def flaws_of(page):
+    """What axe finds serious, and whether the page is wider than its window."""
+    page.evaluate(AXE.read_text("utf-8") + ";0")
+    flaws = []
+    for violation in page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]:
+        if violation["impact"] in ("serious", "critical"):
+            flaws.append(f"{violation['id']}: {violation['nodes'][0]['html'][:200]}")
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        flaws.append("it scrolls sideways")
+    return flaws
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def says(page, text):
+    expect(page.locator("main")).to_contain_text(text)
+
+
+def last_commit(machine, root=None):
+    return machine.git("log", "-1", "--format=%s", cwd=root).stdout.strip()

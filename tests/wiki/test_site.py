@@ -1,11 +1,9 @@
-import http.client
 import re
-import subprocess
 
 import pytest
 
-from tests.machines import TOOL, sync_all
-from tests.wiki.browser import CHROMIUM, browse
+from tests.machines import sync_all
+from tests.wiki.browser import says
 
 pytestmark = pytest.mark.quick
 
@@ -36,20 +34,17 @@ def test_links_backlinks_timelines_approval_and_conflicts(pair):
     first.run("trust", npm.id)
     first.prompt("why did npm test fail")
     pages = site(first)
-    assert f'href="{old.id}.html">node_version' in pages[f"m/{npm.id}.html"]
+    assert f'href="../m/{new.id}.html">node_version' in pages[f"m/{npm.id}.html"]
     assert 'good">approved' in pages[f"m/{npm.id}.html"]
     assert re.search(
         f"(?s)No longer true.*Timeline.*{new.id}.*Linked from.*{npm.id}", pages[f"m/{old.id}.html"]
     )
-    assert "+left" in pages["conflicts.html"]
+    assert re.search('<ins class="added">(left|right)', pages["conflicts.html"])
     assert '<rect class="injected"' in pages["health.html"]
     for name, text in pages.items():
-        for target in (
-            re.findall(r'(?:href|src|action)="([^"]+)"', text) if name.endswith("html") else ()
-        ):
-            assert (
-                target == "data:," or (first.home / "site" / name).parent.joinpath(target).exists()
-            )
+        if name.endswith("html"):
+            for target in re.findall(r'(?:href|src|action)="(?!data:)([^"#]+)', text):
+                assert (first.home / "site" / name).parent.joinpath(target).exists()
 
 
 def test_a_public_site_leaks_no_other_title_even_from_an_earlier_build(machine, vault):
@@ -77,27 +72,53 @@ def test_a_folder_of_other_things_is_not_built_into(machine):
     assert machine.json("wiki", "build", "--out", ".", code=1)["error"]["code"] == "not_empty"
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
-def test_in_a_browser_search_works_and_hostile_text_stays_text(machine, vault):
+def test_code_that_looks_like_a_link_is_published_unchanged(machine, vault):
+    code = "if [[ -f x ]]; then echo [a](b.md); fi"
+    note = vault.remember("Guide", f"```\n{code}\n```\n`{code}`\n\n    {code}", privacy="public")
+    assert site(machine, "--public")[f"m/{note.memory.id}.html"].count(code) == 3
+
+
+def test_no_version_is_published_of_a_note_that_a_successor_made_private(machine, vault):
+    for body, privacy in (("murmur one", "public"), ("murmur two", "public"), ("x", "private")):
+        vault.remember("Diagnosis", body, privacy=privacy)
+    assert not re.search("(?i)diagnosis|murmur", str(site(machine, "--public")))
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[my diagnosis](diagnosis.md)",
+        "[`diagnosis.md`](<./diagnosis.md#Heart> 'a diagnosis')",
+        "[my diagnosis](Diagnosis)",
+        "[my\ndiagnosis](../global/{id}.md)",
+        "[my diagnosis][1]\n\n[1]: diagnosis.md",
+        "![[Diagnosis]]",
+        "[an old diagnosis](forgotten-diagnosis.md)",
+    ],
+)
+def test_a_link_to_a_hidden_notes_file_is_withheld_in_every_form(machine, vault, link):
+    hidden = vault.remember("Diagnosis", "murmur", privacy="sensitive").memory
+    vault.remember("Guide", f"See {link.format(id=hidden.id)}", privacy="public")
+    everything = str(site(machine, "--public"))
+    assert "See (withheld)" in everything
+    assert "diagnosis" not in everything.lower()
+
+
+@pytest.mark.parametrize("is_from_an_earlier_release", [False, True])
+def test_private_notes_are_not_built_over_a_public_site(machine, vault, is_from_an_earlier_release):
+    vault.remember("Diagnosis", "murmur")
+    site(machine, "--public")
+    if is_from_an_earlier_release:
+        (machine.home / "site/.vault-tool-wiki").write_text("")
+    assert "add --public" in machine.run("wiki", "build", "--out", "site", code=1).stderr
+    assert "murmur" not in str(site(machine, "--public"))
+
+
+def test_in_a_browser_search_works_and_hostile_text_stays_text(machine, vault, tab):
     memory = machine.with_examples().vault.remember("<b>Zebra</b> {{ 1 }}", HOSTILE).memory
     site(machine)
-    address = (machine.home / "site").as_uri()
-    found = browse(f"{address}/search.html?q=zebra")
-    assert "1 of 8 memories" in found
-    assert "&lt;b&gt;Zebra" in found
-    page = browse(f"{address}/m/{memory.id}.html")
-    assert "{{ 7 * 7 }} {% raw %} [a](javascript:alert(1))" in page
-    assert not re.search(r'<script|<img|href="javascript|<title>owned', page)
-
-
-def test_serve_answers_on_loopback_and_only_under_its_own_name(machine):
-    command = [*TOOL, "wiki", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=machine.env) as server:
-        try:
-            address = re.search(r"127\.0\.0\.1:\d+", server.stdout.readline())[0]
-            for host, status in ((address, 200), ("rebound.example", 403)):
-                connection = http.client.HTTPConnection(address)
-                connection.request("GET", "/", headers={"Host": host})
-                assert connection.getresponse().status == status
-        finally:
-            server.terminate()
+    tab.goto(f"{(machine.home / 'site').as_uri()}/search.html?q=zebra")
+    says(tab, "1 of 8 memories")
+    tab.get_by_role("link", name=memory.title).click()
+    says(tab, "{{ 7 * 7 }} {% raw %} [a](javascript:alert(1))")
+    assert not re.search(r'<script|<img|href="javascript|<title>owned', tab.content())

@@ -55,6 +55,12 @@ class Review:
 
 def review(snapshot: Snapshot, scope: str | None, audience: Audience) -> Review:
     """List what waits for approval in ``scope``, or in every scope if that is None."""
+    entries = [pending(snapshot, each.id) for each in waiting_outlines(snapshot, scope, audience)]
+    return Review(entries, snapshot.approvals.lapsed(audience), snapshot.approvals.foreign)
+
+
+def waiting_outlines(snapshot: Snapshot, scope: str | None, audience: Audience) -> list[Outline]:
+    """Return the memories that wait for approval, in the order of `Review.waiting`."""
     approvals = snapshot.approvals
     waiting = []
     for outline in snapshot.contents.live():
@@ -67,8 +73,7 @@ def review(snapshot: Snapshot, scope: str | None, audience: Audience) -> Review:
         was_never_approved = approvals.standing.keys().isdisjoint([outline.id, *outline.supersedes])
         return was_never_approved, outline.scope, outline.id
 
-    entries = [pending(snapshot, outline.id) for outline in sorted(waiting, key=order)]
-    return Review(entries, approvals.lapsed(audience), approvals.foreign)
+    return sorted(waiting, key=order)
 
 
 def pending(snapshot: Snapshot, memory_id: str) -> Pending:

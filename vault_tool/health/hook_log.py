@@ -47,11 +47,11 @@ def log_run(state: LocalState, run: Run) -> None:
         )
 
 
-def read_runs(state: LocalState) -> list[Run]:
+def read_runs(state: LocalState, *, containing: bytes = b"") -> list[Run]:
     """Return the logged runs, oldest first. Keys that only another release knows are ignored."""
     runs = []
     for log in (StateFile.OLDER_HOOK_LOG, StateFile.HOOK_LOG):
-        for row in read_json_lines(state.path(log)):
+        for row in read_json_lines(state.path(log), containing=containing):
             if isinstance(row, dict) and "time" in row and "outcome" in row:
                 runs.append(Run(**{name: row[name] for name in Run._fields if name in row}))
     return runs
@@ -60,3 +60,8 @@ def read_runs(state: LocalState) -> list[Run]:
 def real_runs(state: LocalState) -> list[Run]:
     """Return the logged runs, without those for `doctor`'s canaries."""
     return [run for run in read_runs(state) if not run.canary]
+
+
+def runs_that_gave_memories(state: LocalState) -> list[Run]:
+    """Return the few real runs that have a list of ids, without parsing all the others."""
+    return [run for run in read_runs(state, containing=b'": ["') if not run.canary]

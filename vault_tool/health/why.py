@@ -43,6 +43,7 @@ def what_was_given(
     rows = given_in(folder)
     for row in rows:
         session = row.pop("conversation")
+        row.pop("project", None)  # an agent may ask about a conversation in any project
         holders = [snapshot for snapshot in snapshots if row["id"] in snapshot.contents.memories]
         memories = [snapshot.memory(row["id"]) for snapshot in holders]
         if memories and all(map(audience.may_see, memories)):

@@ -122,7 +122,7 @@ def not_yet_given(choices: Sequence[Choice], conversation: Conversation) -> list
 
 
 def handed_over(
-    message: Message, conversation: Conversation, event_name: str, *, held: bool
+    message: Message, conversation: Conversation, event_name: str, project: str, *, held: bool
 ) -> Message:
     """Record that the conversation now has these memories, and return the message to send.
 
@@ -135,7 +135,7 @@ def handed_over(
         if is_first or held:
             items.append(item)
     given = [Given(item.id, item.strength, item.choice.reason) for item in items]
-    conversation.log(event_name, given, held=held)
+    conversation.log(event_name, project, given, held=held)
     message = message._replace(items=items)
     has_unapproved = any(item.entry.warning or not item.entry.is_owners for item in message.shown)
     # Asking `is_first_time` also records it, so ask only if this message has the frame for data.

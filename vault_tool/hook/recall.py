@@ -82,7 +82,8 @@ class Recall:
         message = message._replace(items=list(map(self._without_hidden_ids, message.items)))
         if self.request.event.is_canary:
             return message
-        return handed_over(message, self.conversation, self.request.event.name, held=held)
+        event_name = self.request.event.name
+        return handed_over(message, self.conversation, event_name, self.place.scope, held=held)
 
     def inject(self, message: Message) -> Answer:
         """Return the answer that adds the message to the agent's context."""

@@ -6,6 +6,7 @@ pays the time that it takes to import Whoosh, the search library.
 
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,7 +39,7 @@ def respond(request: Request) -> Answer:
     event = request.event
     if not (request.root / ".git").is_dir():
         return _report_no_vault(request)
-    handler = _HANDLERS.get(event.name, _ignore)
+    handler = handler_for(event)
     if event.is_canary:
         return handler(request)
     client_keeps_notes = request.client.keeps_claude_notes and event.is_sender_certain
@@ -60,6 +61,10 @@ def respond(request: Request) -> Answer:
                 if entry.exists:
                     request.request_job(entry.root)
     return answer
+
+
+def handler_for(event: Event) -> Callable[[Request], Answer]:
+    return _HANDLERS.get(event.name, _ignore)
 
 
 def _switch_import_on(request: Request) -> None:

@@ -109,7 +109,7 @@ class Conversation:
             return (self.folder / _TURN).stat().st_mtime
         return time.time() - _ASSUMED_TURN_SECONDS
 
-    def log(self, event_name: str, given: Sequence[Given], *, held: bool) -> None:
+    def log(self, event_name: str, project: str, given: Sequence[Given], *, held: bool) -> None:
         """Append what was given at one event to the log that `why` reads."""
         if not given or not self._session:
             return
@@ -117,6 +117,7 @@ class Conversation:
             "conversation": self._session,
             "time": format_time(system_clock()),
             "event": event_name,
+            "project": project,
             "subagent": self._subagent,
             "held": held,
         }
@@ -153,6 +154,12 @@ def last_conversation(state: LocalState) -> Path | None:
     if not files:
         return None
     return min(files, key=age).parent
+
+
+def conversations_by_recency(state: LocalState) -> list[Path]:
+    """Return the folders of the conversations that were given a memory, the latest first."""
+    logs = state.path(StateFile.CONVERSATIONS).glob(f"*/{_LOG}")
+    return [log.parent for log in sorted(logs, key=age)]
 
 
 def given_in(folder: Path) -> list[dict[str, Any]]:

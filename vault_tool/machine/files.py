@@ -54,13 +54,14 @@ def write_json(path: Path, table: dict[str, Any]) -> None:
     write_file(path, json.dumps(table).encode())
 
 
-def read_json_lines(path: Path) -> list[Any]:
+def read_json_lines(path: Path, *, containing: bytes = b"") -> list[Any]:
     """Read a log of JSON lines, skipping any that a crash cut short. A missing log is empty."""
     values = []
     with suppress(OSError):
         for line in path.read_bytes().splitlines():
-            with suppress(ValueError):
-                values.append(json.loads(line))
+            if containing in line:
+                with suppress(ValueError):
+                    values.append(json.loads(line))
     return values
 
 

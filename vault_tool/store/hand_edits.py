@@ -40,8 +40,7 @@ def commit_hand_edits(tree: WorkTree, leave: Container[str] = ()) -> HandEdits:
 
     The paths in ``leave`` stay uncommitted.
     """
-    parent = tree.head()
-    committed, working = tree.snapshot_at(parent), tree.working_snapshot()
+    committed, working = tree.committed_snapshot(), tree.working_snapshot()
     require_known_format(committed, working)
     edited = [
         path
@@ -52,13 +51,26 @@ def commit_hand_edits(tree: WorkTree, leave: Container[str] = ()) -> HandEdits:
         edited = without_repeats([*edited, *in_standard_form(committed)])
     if not edited:
         return HandEdits([], [], [], [])
+    return _commit_edits(tree, working, edited, SECONDS_FOR_AN_EDIT_TO_SETTLE)
+
+
+def commit_one_edit(tree: WorkTree, path: str) -> None:
+    """Repair and commit a file that its owner has finished with. Needs the vault lock."""
+    working = tree.working_snapshot()
+    require_known_format(tree.committed_snapshot(), working)
+    _commit_edits(tree, working, [path], seconds_to_settle=0)
+
+
+def _commit_edits(
+    tree: WorkTree, working: Snapshot, edited: list[str], seconds_to_settle: float
+) -> HandEdits:
+    parent = tree.head()
+    committed = tree.snapshot_at(parent)
     repairs = [
         repair for repair in Autofixer(tree, committed, working).plan() if repair.path in edited
     ]
     waiting = [
-        repair.path
-        for repair in repairs
-        if abs(age(tree.root / repair.path)) < SECONDS_FOR_AN_EDIT_TO_SETTLE
+        repair.path for repair in repairs if abs(age(tree.root / repair.path)) < seconds_to_settle
     ]
     ready = [repair for repair in repairs if repair.path not in waiting]
     repaired = working.with_changes(changes_of(ready))

@@ -1,6 +1,6 @@
 """A fact through time: its supersessions, and the commits of each."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -93,6 +93,13 @@ def forgotten_memories(snapshot: Snapshot, ids: Collection[str]) -> list[Memory]
             with suppress(ValueError):
                 found[memory_id] = parse(snapshot.git.blob(entry.split()[2]))
     return list(found.values())
+
+
+def texts_in_history(snapshot: Snapshot, path: str) -> Iterator[tuple[Commit, Memory]]:
+    """Yield a memory as each commit of its file left it, newest first."""
+    for commit in commits_by_path(snapshot, path).get(path, []):
+        with suppress(ValueError):  # the commit deleted the file, or left it invalid
+            yield commit, parse(snapshot.git.blob(f"{commit.commit}:{path}"))
 
 
 def commits_by_path(snapshot: Snapshot, *folders: str) -> dict[str, list[Commit]]:

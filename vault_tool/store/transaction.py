@@ -192,8 +192,9 @@ class Transaction:
         seen = {path: self._working.oid(path) for path in changes}
         is_on_disk = all(seen[path] == target.oid(path) for path in seen)
         if target.files != self._committed.files or not is_on_disk:
-            commit(self.tree, self._parent, target, self.message, seen)
-            self.tree.has_written = True
+            new = commit(self.tree, self._parent, target, self.message, seen)
+            if new != self._parent:
+                self.tree.last_commit = new
 
 
 @contextmanager
@@ -249,8 +250,8 @@ def recover_if_idle(tree: WorkTree) -> None:
 
 def commit(
     tree: WorkTree, parent: str | None, target: Snapshot, message: str, seen: dict[str, str | None]
-) -> None:
-    """Commit ``target`` on top of ``parent``, and update the vault's folder to match.
+) -> str:
+    """Commit ``target`` on top of ``parent``, update the vault's folder, and return the commit.
 
     If ``parent`` has those files already, only the folder changes. ``seen`` is as in
     `journal.advance`.
@@ -260,6 +261,7 @@ def commit(
     else:
         new = write_commit(tree, target, message, [parent])
     journal.advance(tree, parent, new, seen)
+    return new
 
 
 def _as_it_counts(tree: WorkTree, snapshot: Snapshot) -> Snapshot:

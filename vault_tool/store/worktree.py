@@ -36,8 +36,8 @@ class WorkTree(Repository):
         self.root = root
         entry = entry_at(root)
         self.name = entry.name
-        self.has_written = False
-        """Whether a transaction on this object has made a commit."""
+        self.last_commit: str | None = None
+        """The last commit that a transaction on this object has made."""
         self.empty_snapshot = replace(self.empty_snapshot, vault=entry.name)
         self._is_listed_as_team = entry.is_team
 

@@ -73,7 +73,7 @@ def take_back(transaction: Transaction, write: Write) -> Undone:
 def is_for_the_owner_alone(transaction: Transaction, write: Write) -> bool:
     """Whether an agent must not undo a write: one that hid, approved, muted or forgot anything."""
     before, after = map(transaction.tree.snapshot_at, (write.parents[0], write.commit))
-    if write.is_by_hand or transaction.view.is_team:
+    if write.is_by_hand or transaction.view.is_team or approves_or_reveals(transaction, write):
         return True
     for path in after.paths_differing_from(before):
         memory_id = id_in_path(path)
@@ -81,17 +81,27 @@ def is_for_the_owner_alone(transaction: Transaction, write: Write) -> bool:
             return True
         if transaction.contents.tombstone_of(memory_id):
             return True
-        if memory_id in transaction.view.approvals.standing:
-            return True
         states = [snapshot.contents for snapshot in (before, after, transaction.view)]
         outlines = [state.memories[memory_id] for state in states if memory_id in state.memories]
         if len({each.privacy for each in outlines}) > 1:
             return True
-        if not all(map(Audience.AGENT.may_see, outlines)):
-            return True
         records = [state.files[path].record for state in states if path in state.files]
         if any(record and record.get("by") == OWNER for record in records):
             return True
+    return False
+
+
+def approves_or_reveals(transaction: Transaction, write: Write) -> bool:
+    """Whether undoing a write could give an approval back, or show a sensitive memory."""
+    before, after = map(transaction.tree.snapshot_at, (write.parents[0], write.commit))
+    for path in after.paths_differing_from(before):
+        memory_id = id_in_path(path)
+        if kind_of(path) == "approval" or memory_id in transaction.view.approvals.standing:
+            return True
+        for snapshot in (before, after, transaction.view):
+            outline = snapshot.contents.memories.get(memory_id)
+            if outline and not Audience.AGENT.may_see(outline):
+                return True
     return False
 
 

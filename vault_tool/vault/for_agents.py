@@ -79,7 +79,7 @@ def branch_warnings(vault: Vault) -> list[str]:
     """Warn of each write so far that the next `git switch` would take out of sight."""
     warnings = []
     for tree in vault._trees.values():
-        if tree.has_written and tree.has_left_main:
+        if tree.last_commit and tree.has_left_main:
             warnings.append(
                 f"warning: this was written on the branch {tree.git.branch()} of {tree.root}. "
                 f"It does not sync, and {BRANCH} will lack it until you merge that branch."

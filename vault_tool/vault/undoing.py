@@ -5,6 +5,7 @@ from itertools import islice
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import age
+from vault_tool.store.transaction import Transaction
 from vault_tool.undo.taking_back import Undone, is_for_the_owner_alone, take_back
 from vault_tool.undo.writes import Write, own_writes, write_named
 from vault_tool.vault.showing import Showing
@@ -21,8 +22,7 @@ class UndoMethods(Showing):
         try:
             write.require_reversible()
             with workspace.writing(dry_run=dry_run) as transaction:
-                if is_for_the_owner_alone(transaction, write):
-                    self._require_owner_in_person()
+                self._require_may_undo(transaction, write)
                 return replace(take_back(transaction, write), dry_run=dry_run)
         except VaultError as error:
             earlier = list(islice(own_writes(workspace.tree), 1, 2))
@@ -30,6 +30,10 @@ class UndoMethods(Showing):
                 raise
             fix = f"{error.fix}. For the write before it: vault-tool undo {earlier[0].commit[:8]}"
             raise VaultError(error.code, error.message, fix) from None
+
+    def _require_may_undo(self, transaction: Transaction, write: Write) -> None:
+        if is_for_the_owner_alone(transaction, write):
+            self._require_owner_in_person()
 
     def _last_write(self) -> tuple[Workspace, Write]:
         found = []

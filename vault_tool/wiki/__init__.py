@@ -1,4 +1,5 @@
-"""Shows a vault as a static site.
+"""Shows the vaults in a browser.
 
-`site.build` writes it from the `templates`, and `server.server_for` serves it to this machine.
+`live.server.serve` runs the page on which the owner reads, corrects and approves. `site.build`
+writes a static site. Both fill the same `templates`, with what `pages` and `listing` work out.
 """
