@@ -44,6 +44,7 @@ def press(page, name):
 
 def says(page, text):
     expect(page.locator("main")).to_contain_text(text)
+    page.wait_for_load_state()  # keys do nothing until the script has run
 
 
 def last_commit(machine, root=None):
