@@ -264,3 +264,19 @@ def test_health_syncs_repairs_and_pairs(pair, open_page):
     press(page, "Pair")
     says(page, "Paired.")
     assert Vault().show("fact").approved
+
+
+def test_a_new_version_has_just_what_the_form_said_or_is_refused(machine, vault, open_page):
+    note = vault.remember("Day", "Tuesday.", description="When", tags=["ship"]).memory
+    page = open_page(machine, f"/m/{note.id}/supersede")
+    for field, text in (("body", "Friday."), ("description", ""), ("tags", "")):
+        page.locator(f"#{field}").fill(text)
+    page.locator("#privacy").select_option("public")
+    press(page, "Save")
+    expect(page.locator(".field.privacy .refusal")).to_contain_text("at least the privacy")
+    assert vault.list() == [note]
+    page.locator("#privacy").select_option("private")
+    press(page, "Save")
+    says(page, "Saved.")
+    [new] = vault.list()
+    assert (new.body, new.description, new.tags, new.origin) == ("Friday.", None, (), "owner")

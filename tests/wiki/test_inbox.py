@@ -133,3 +133,17 @@ def test_invalid_files(machine, vault, open_page):
     page.keyboard.press("Control+Enter")
     says(page, "Every file is valid")
     assert (vault.show("mended").body, machine.is_clean()) == ("Kept text.", True)
+
+
+def test_leaving_waits_for_the_keys_and_the_editor_leads_back(machine, vault, open_page):
+    for title in "ABCDEF":
+        vault.remember(title, "x", scope="global", type="feedback")
+    page = open_page(machine, "/inbox/approvals")
+    page.goto(f"{page.served.origin}/inbox/approvals?type=feedback")
+    for key in "aaaaae":
+        page.keyboard.press(key)
+    page.locator("#body").fill("y")
+    assert len(approved(vault)) == 5
+    press(page, "Save")
+    says(page, "Saved.")
+    assert page.url.endswith("/inbox/approvals?type=feedback")

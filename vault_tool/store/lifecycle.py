@@ -111,6 +111,23 @@ def edit(
     return transaction.put(new)
 
 
+def supersede(transaction: Transaction, old: Memory, new: Memory, router: Router) -> Memory:
+    """Replace a memory with a new version. Unlike in `remember`, an empty field stays empty."""
+    _require_known_privacy(new.privacy)
+    router.require_open(entry_at(transaction.tree.root), router.project_named(new.scope))
+    successor = Memory(
+        title=new.title,
+        body=new.body,
+        scope=new.scope,
+        valid_from=transaction.now,
+        origin=new.origin,
+        **{name: getattr(new, name) for name in CARRIED_OVER},
+    )
+    successor = _add_successor(transaction, old, successor)
+    transaction.message = f"Remember {successor.id}"
+    return successor
+
+
 def edit_from_text(
     transaction: Transaction, original: Memory, text: bytes, router: Router
 ) -> Memory:

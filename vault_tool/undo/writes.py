@@ -61,13 +61,19 @@ class Write(NamedTuple):
     def machine(self) -> str:
         return self.message.rpartition("\nMachine: ")[2].partition("\n")[0]
 
-    def require_reversible(self) -> None:
-        refusal = f'"{self.subject}" cannot be undone'
+    @property
+    def other_way(self) -> str | None:
+        """What to do instead, if this is a write that cannot be undone."""
         if len(self.parents) != 1:
-            raise VaultError("cannot_undo", refusal, "name a single write, from vault-tool history")
+            return "name a single write, from vault-tool history"
         for beginning, other_way in _OTHER_WAYS.items():
             if self.subject.startswith(beginning) and not self.is_by_hand:
-                raise VaultError("cannot_undo", refusal, other_way)
+                return other_way
+        return None
+
+    def require_reversible(self) -> None:
+        if self.other_way:
+            raise VaultError("cannot_undo", f'"{self.subject}" cannot be undone', self.other_way)
 
 
 def own_writes(tree: WorkTree) -> Iterator[Write]:

@@ -66,30 +66,48 @@ def draft_of(notes: Notes, memory: Memory) -> Draft:
 def write_new(notes: Notes, draft: Draft, vault_name: str | None) -> Remembered:
     """Remember a draft. A title in use is refused, where the command would replace that note."""
     _require_free_title(notes, draft, list(notes.vault_names(teams=False)))
-    return _remember(notes, draft, vault_name, supersedes=[])
+    return notes.vault.within(vault_name).remember(
+        draft.title,
+        draft.body,
+        description=draft.description or None,
+        type=draft.type,
+        tags=draft.tags,
+        scope=draft.scope,
+        privacy=draft.privacy,
+        origin=_origin(notes),
+    )
 
 
-def correct(notes: Notes, memory: Memory, base: Draft, draft: Draft) -> Saved:
-    """Edit a note in place. ``base`` is what the form began with."""
+def save(notes: Notes, memory: Memory, base: Draft, draft: Draft, *, as_new_version: bool) -> Saved:
+    """Correct a note, or supersede it. ``base`` is what the form began with."""
+    require_no_other_home(notes, memory, draft.scope)
     vault = notes.vault.within(memory.vault)
     workspace = vault._holder_to_change(memory.id)
     vault._require_no_boundary_before(workspace)
     with workspace.writing() as transaction:
         current = _as_it_is_now(notes, transaction.view, memory)
         merged = _merged(notes, current, base, draft)
-        saved = lifecycle.edit(transaction, current, merged, workspace.router)
+        if as_new_version and merged != current:
+            merged = replace(merged, origin=_origin(notes))
+            saved = lifecycle.supersede(transaction, current, merged, workspace.router)
+        else:
+            saved = lifecycle.edit(transaction, current, merged, workspace.router)
+        if saved.privacy != merged.privacy:
+            message = "a new version has at least the privacy of the one before it"
+            raise VaultError("usage", message, "save it as it was, and then change it on its page")
         hide_recaps_of(transaction, saved)
     vault._hide_copies(workspace, current, saved)
     return Saved(replace(saved, vault=memory.vault), _draft_from(notes, current) != base)
 
 
-def supersede(notes: Notes, memory: Memory, base: Draft, draft: Draft) -> Saved:
-    """Remember a draft as the next version of a note."""
-    current = _as_it_is_now(notes, notes.snapshots[memory.vault], memory)
-    merged = _fields_of(_merged(notes, current, base, draft))
-    _require_free_title(notes, merged, [memory.vault], but_for=current.id)
-    saved = _remember(notes, merged, memory.vault, supersedes=[current.id]).memory
-    return Saved(saved, _draft_from(notes, current) != base)
+def require_no_other_home(notes: Notes, memory: Memory, scope: str) -> None:
+    """Refuse a new project for a note, if that project's notes are kept in another vault."""
+    scope = checked_scope(scope)
+    workspace = notes.vault.within(memory.vault)._holder_to_change(memory.id)
+    home = workspace.router.matching_home(workspace.router.project_named(scope))
+    if scope != memory.scope and workspace.refuses(scope) and not home.is_at(workspace.root):
+        message = f"the notes of {scope} are kept in the vault {home.name}"
+        raise VaultError("excluded", message, "first use Move, on this note's page")
 
 
 def field_at_fault(error: VaultError, draft: Draft) -> str | None:
@@ -99,7 +117,9 @@ def field_at_fault(error: VaultError, draft: Draft) -> str | None:
         return next((name for name, text in texts.items() if find_secrets(text)), "body")
     if error.code == "excluded":
         return "scope"
-    if error.code == "conflict" or "KiB" in error.message or "markers" in error.message:
+    if error.code == "conflict":  # it may be about any field, and the form shows which
+        return None
+    if "KiB" in error.message or "markers" in error.message:
         return "body"
     for name in Draft._fields:
         if name in error.message:
@@ -129,29 +149,15 @@ def _merged(notes: Notes, current: Memory, base: Draft, draft: Draft) -> Memory:
     raise ChangedMeanwhileError(current, _draft_from(notes, merged))
 
 
-def _remember(
-    notes: Notes, draft: Draft, vault_name: str | None, supersedes: list[str]
-) -> Remembered:
-    return notes.vault.within(vault_name).remember(
-        draft.title,
-        draft.body,
-        description=draft.description or None,
-        type=draft.type,
-        tags=draft.tags,
-        scope=draft.scope,
-        privacy=draft.privacy,
-        supersedes=supersedes,
-        origin="owner" if notes.vault.is_at_a_terminal else "agent",
-    )
+def _origin(notes: Notes) -> str:
+    return "owner" if notes.vault.is_at_a_terminal else "agent"
 
 
-def _require_free_title(
-    notes: Notes, draft: Draft, vault_names: list[str], but_for: str = ""
-) -> None:
+def _require_free_title(notes: Notes, draft: Draft, vault_names: list[str]) -> None:
     key, scope = title_key(draft.title), checked_scope(draft.scope)
     for note in notes.listed:
         outline = note.outline
-        is_namesake = note.is_live and outline.title_key == key and outline.id != but_for
+        is_namesake = note.is_live and outline.title_key == key
         if is_namesake and note.vault in vault_names and scope in (note.project, outline.scope):
             message = f"{outline.id} is live and has that title"
             raise VaultError("duplicate", message, "choose another title, or supersede that note")

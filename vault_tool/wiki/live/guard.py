@@ -28,7 +28,7 @@ _HEADERS = {
 }
 _REFUSAL = (
     "This page needs the address that `vault-tool wiki serve` printed, with its token.\n"
-    "The token changes each time the server starts.\n\n"
+    "The token changes each time the server starts. Other host names and sites are refused.\n\n"
     "If you were saving a note: open that address in another tab, then load this page again.\n"
 )
 

@@ -9,8 +9,9 @@ from starlette.responses import Response
 from vault_tool.errors import VaultError
 from vault_tool.memory.cues import CUE_LIST_KEYS
 from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.tidy import tidy_list
-from vault_tool.vault.for_wiki import stale_notes
+from vault_tool.vault.for_wiki import editing, stale_notes
 from vault_tool.wiki.live import reading
 from vault_tool.wiki.live.visit import TO, Visit, address_of
 from vault_tool.wiki.wording import counted, project_name
@@ -74,6 +75,7 @@ def set_privacy(visit: Visit) -> Response:
 
 @refused_on_the_notes_page
 def set_scope(visit: Visit) -> Response:
+    editing.require_no_other_home(visit.notes, visit.note, visit.text("scope"))
     memory = visit.notes_vault.edit(visit.note.id, scope=visit.text("scope"))
     return _done(visit, f"Its project is {project_name(memory.scope)} now.", memory)
 
@@ -105,14 +107,14 @@ def mute(visit: Visit) -> Response:
     project = visit.text("project")
     memory_id = visit.notes.live_version(visit.note.vault, visit.note.id) or visit.note.id
     visit.notes_vault.in_project(project).mute(memory_id)
-    return _done(visit, f"Muted in {project_name(project)}.", visit.note)
+    return _done(visit, f"Muted {_where(project)}.", visit.note)
 
 
 @refused_on_the_notes_page
 def unmute(visit: Visit) -> Response:
     project = visit.text("project")
     visit.notes_vault.in_project(project).unmute(visit.note.id)
-    return _done(visit, f"It may arrive in {project_name(project)} again.", visit.note)
+    return _done(visit, f"It may arrive {_where(project)} again.", visit.note)
 
 
 @refused_on_the_notes_page
@@ -134,6 +136,12 @@ def follow_moves(visit: Visit) -> Response:
     details = ["The new text is not approved yet."] if result.lost_approval else []
     address = TO.note(result.fixed or result.id, result.vault)
     return visit.done("It has the new paths.", visit.back(address), details)
+
+
+def _where(project: str) -> str:
+    if project == GLOBAL:
+        return "outside any project"
+    return f"in {project_name(project)}"
 
 
 def _done(visit: Visit, text: str, memory: Memory) -> Response:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from starlette.datastructures import QueryParams
+from starlette.datastructures import URL, QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
@@ -109,7 +109,16 @@ class Visit:
 
     def back(self, default: str) -> str:
         """Return the page that the request came from, if it is one of ours that can be loaded."""
-        return self.form.get("back", "") if _is_own_path(self.form.get("back", "")) else default
+        return self.text("back") if _is_own_path(self.text("back")) else default
+
+    @property
+    def address(self) -> str:
+        return f"{self.request.url.path}?{self.request.url.query}".removesuffix("?")
+
+    def edit_address(self, memory: Memory) -> str:
+        """Return the address of a note's editor, which then leads back to this page."""
+        editor = URL(address_of(memory, "edit"))
+        return str(editor.include_query_params(back=self.address))
 
 
 def address_of(memory: Memory, action: str = "") -> str:

@@ -46,8 +46,8 @@ def save_edit(visit: Visit) -> Response:
         memory = visit.note
         if "preview" in visit.form:
             return _form(visit, draft, memory=memory, base=base)
-        save = editing.supersede if _is_superseding(visit) else editing.correct
-        saved = save(visit.notes, memory, base, draft)
+        as_new_version = _is_superseding(visit)
+        saved = editing.save(visit.notes, memory, base, draft, as_new_version=as_new_version)
     except ChangedMeanwhileError as error:
         visit.read_again()
         theirs = editing.draft_of(visit.notes, error.current)
@@ -74,7 +74,7 @@ def _saved(visit: Visit, text: str, memory: Memory, details: list[str]) -> Respo
     visit.read_again()
     if not visit.notes.is_shown(memory.vault, memory.id):
         return visit.done(f"{text} It is sensitive, so this page does not show it.", "/")
-    return visit.done(text, address_of(memory), details)
+    return visit.done(text, visit.back(address_of(memory)), details)
 
 
 def _form(

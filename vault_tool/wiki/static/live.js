@@ -103,8 +103,22 @@ function showRefusal(box, html) {
   refusal.scrollIntoView({ block: "center" });
 }
 
+// To leave the page would drop the writes that still wait, so a link or a form waits for them.
+function afterTheQueue(event, leave) {
+  if (!document.querySelector("[aria-busy]")) return false;
+  event.preventDefault();
+  queue.then(leave);
+  return true;
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (link && !event.ctrlKey && !event.metaKey) afterTheQueue(event, () => location.assign(link.href));
+});
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
+  if (!form.matches("[data-in-place]") && afterTheQueue(event, () => form.requestSubmit(event.submitter))) return;
   if (!form.matches("[data-in-place]")) return (isLeaving = true);
   event.preventDefault();
   const box = form.closest("[data-item], [data-row]");
