@@ -9,7 +9,7 @@ import typer.main
 import vault_tool
 from tests.machines import PROJECT
 from vault_tool import Memory, Vault
-from vault_tool.cli.main import app
+from vault_tool.cli.main import app, load_commands
 
 PUBLIC = PROJECT / "tests/public.json"
 SAMPLE = PROJECT / "tests/format-1"
@@ -68,6 +68,7 @@ CALLS = [
 def commands(group=None, prefix=""):
     """Each public command, with its flags."""
     found = {}
+    load_commands()
     for name, command in (group or typer.main.get_command(app)).commands.items():
         if hasattr(command, "commands"):
             found |= commands(command, f"{prefix}{name} ")

@@ -4,20 +4,19 @@ Start with `Vault`. The names in ``__all__`` are the public API, and every modul
 is private. `docs/architecture.md` is the map of the code.
 """
 
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # type checkers know this name, and `typing` is slow to import
 if TYPE_CHECKING:
     from vault_tool.errors import VaultError
     from vault_tool.memory.audience import Audience
     from vault_tool.memory.record import Memory
-    from vault_tool.vault import Vault
+    from vault_tool.vault.whole import Vault
 
 __all__ = ["Audience", "Memory", "Vault", "VaultError"]
 
 _MODULE_OF = {
     "Audience": "vault_tool.memory.audience",
     "Memory": "vault_tool.memory.record",
-    "Vault": "vault_tool.vault",
+    "Vault": "vault_tool.vault.whole",
     "VaultError": "vault_tool.errors",
 }
 

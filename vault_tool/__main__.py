@@ -1,10 +1,24 @@
 """The entry point. Hooks skip the command-line framework, which is slow to load."""
 
+import gc
+import os
 import sys
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # the usual 700 costs a short process a tenth of its time
+_FREQUENT_COMMANDS = ("hook", "git-hook", "remember", "search", "recall", "sync")
 
 
 def main() -> int:
-    arguments = sys.argv[1:]
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # numpy would start a thread for each core, which takes longer than any product of ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        return _run(sys.argv[1:])
+    finally:
+        gc.freeze()  # this skips the last garbage collection, at exit
+
+
+def _run(arguments: list[str]) -> int:
     command = _command_in(arguments)
     if command == "hook" and "--help" not in arguments:
         from vault_tool.hook.main import run_hook
@@ -16,7 +30,7 @@ def main() -> int:
         return run_git_hook(arguments[1:])
     from vault_tool.cli.main import run
 
-    return run(arguments)
+    return run(command, arguments)
 
 
 def _command_in(arguments: list[str]) -> str:
@@ -30,5 +44,15 @@ def _command_in(arguments: list[str]) -> str:
     return ""
 
 
+def main_and_exit() -> None:
+    """The program. After a frequent command it skips Python's slow tidying of its own memory."""
+    code = main()
+    if _command_in(sys.argv[1:]) not in _FREQUENT_COMMANDS:
+        sys.exit(code)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(code)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    main_and_exit()

@@ -4,6 +4,8 @@ A write or a client event starts it through `machine.background`, and does not w
 module also records how each step ended.
 """
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,13 +15,21 @@ from vault_tool.capture import evidence
 from vault_tool.capture.pipeline import capture
 from vault_tool.errors import VaultError
 from vault_tool.importers.catch_up import catch_up
-from vault_tool.machine.background import is_job_enabled, recording_outcome, seconds_since
+from vault_tool.machine.background import (
+    COUNT_LOOKALIKES,
+    FETCH_THE_MODEL,
+    is_job_enabled,
+    recording_outcome,
+    seconds_since,
+)
 from vault_tool.machine.conversations import drop_old_conversations
 from vault_tool.machine.error_log import log_error
-from vault_tool.machine.state import LocalState, Lock, StateFile
+from vault_tool.machine.state import LocalState, Lock, StateFile, drop_shortcuts
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.display import no_progress
 from vault_tool.store.hand_edits import SECONDS_FOR_AN_EDIT_TO_SETTLE
 from vault_tool.upkeep import cue_writer, curator
+from vault_tool.upkeep.dedupe import find_groups
 from vault_tool.upkeep.dream import dream
 from vault_tool.upkeep.staleness.check import check
 from vault_tool.workspace import Workspace
@@ -29,6 +39,7 @@ _SECONDS_TO_WAIT_FOR_MORE_WRITES = 2.0
 _SECONDS_BEFORE_EACH_RETRY = (SECONDS_FOR_AN_EDIT_TO_SETTLE + 5, 300.0, 1800.0)
 _TEMPORARY_FAILURES = ("offline", "timeout", "push_race", "busy", "remote")
 _SECONDS_IN_A_DAY = 24 * 3600
+_LOW_PRIORITY = 10  # as for `nice`
 OpenWorkspace = Callable[[], Workspace]
 """The job can last for half an hour, so it reads the settings again for each round."""
 
@@ -65,9 +76,21 @@ def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
     if workspace.tree.head() != head_before:
         with workspace.state.locked(Lock.JOB):
             is_finished = _import_and_sync(workspace)
-    with _step(workspace, "embed"):
-        workspace.embed()
+    _use_spare_time(workspace)
     return started, is_finished
+
+
+def _use_spare_time(workspace: Workspace) -> None:
+    """Do the long work, at a priority at which it slows nothing else down."""
+    if sys.platform != "win32":
+        os.nice(max(0, _LOW_PRIORITY - os.nice(0)))
+    state = workspace.state
+    with _step(workspace, "embed"):
+        if state.has(StateFile.LEFT_BY_SETUP, COUNT_LOOKALIKES):
+            groups = find_groups(workspace, Audience.OWNER, no_progress, quick=True)
+            state.write(StateFile.LOOKALIKES, {"pairs": sum(len(each.earlier) for each in groups)})
+            state.remove(StateFile.LEFT_BY_SETUP, COUNT_LOOKALIKES)
+        workspace.embed(fetch=state.has(StateFile.LEFT_BY_SETUP, FETCH_THE_MODEL))
 
 
 def _import_and_sync(workspace: Workspace) -> bool:
@@ -83,6 +106,7 @@ def _import_and_sync(workspace: Workspace) -> bool:
     with _step(workspace, "index"):
         workspace.index.refresh(merge_segments=True)
         drop_old_conversations(workspace.state)
+        drop_shortcuts(older_than=_SECONDS_IN_A_DAY)
         workspace.tree.git.pack_if_due()
     return is_finished
 

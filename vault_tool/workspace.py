@@ -1,8 +1,12 @@
-"""One vault with this machine's settings and a clock: what every feature works on."""
+"""One vault with this machine's settings and a clock: what every feature works on.
+
+Every command loads this module, so it imports the code for syncing and embedding only for those.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from vault_tool.machine import background
 from vault_tool.machine.background import recording_outcome
@@ -16,16 +20,15 @@ from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.recall.erasing import erase_from_logs
 from vault_tool.recall.index.keeper import IndexKeeper
 from vault_tool.recall.index.storage import Reader
-from vault_tool.recall.semantic.availability import build_embeddings, search_banner
-from vault_tool.recall.semantic.model import Model
+from vault_tool.recall.semantic.model import Model, Pace
 from vault_tool.store.commits import UNATTENDED
 from vault_tool.store.preconditions import require_main_branch
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction, current_snapshot, open_transaction
 from vault_tool.store.worktree import WorkTree
-from vault_tool.sync import exchange
-from vault_tool.sync.exchange import Consent, SyncReport
-from vault_tool.sync.project_names import follow_rename, renames_to_follow
+
+if TYPE_CHECKING:
+    from vault_tool.sync.exchange import SyncReport
 
 
 class Workspace:
@@ -64,23 +67,30 @@ class Workspace:
             return
         if self.is_unattended and self.tree.has_left_main:  # nobody would read a warning
             require_main_branch(self.tree)
-        with open_transaction(self.tree) as transaction:
-            yield transaction
-            if self.is_unattended:
-                transaction.message += f"\n\n{UNATTENDED}"
-            with suppress(OSError):
-                note_written(self.state, _ids_written(transaction))
-        if transaction.changes:
-            self.request_job()
-            with suppress(OSError):  # the write is safe, and the next command indexes it
-                self.index.refresh()
-            self._pack_unless_the_job_does()
+        with self.tree.scanning_once():
+            with open_transaction(self.tree) as transaction:
+                yield transaction
+                if self.is_unattended:
+                    transaction.message += f"\n\n{UNATTENDED}"
+                with suppress(OSError):
+                    note_written(self.state, _ids_written(transaction))
+            if transaction.changes:
+                self.request_job()
+                with suppress(OSError):  # the write is safe, and the next command indexes it
+                    self.index.refresh()
+                self._pack_unless_the_job_does()
 
     def sync(
         self, *, accept_rewrite: bool = False, accept_purge: bool = False, test_push: bool = False
-    ) -> SyncReport:
-        consent = Consent(to_rewrite=accept_rewrite, to_purge=accept_purge)
-        with self.state.locked(Lock.SYNC), recording_outcome(self.state, "sync"):
+    ) -> "SyncReport":
+        from vault_tool.sync import exchange
+
+        consent = exchange.Consent(to_rewrite=accept_rewrite, to_purge=accept_purge)
+        with (
+            self.state.locked(Lock.SYNC),
+            recording_outcome(self.state, "sync"),
+            self.tree.scanning_once(),
+        ):
             try:
                 return exchange.sync(self.tree, self.config, consent, test_push=test_push)
             finally:  # the merge may have landed although the push failed
@@ -116,6 +126,8 @@ class Workspace:
 
     def follow_renames(self, scopes: Iterable[str]) -> None:
         """Join the former names of these projects to their present ones."""
+        from vault_tool.sync.project_names import follow_rename, renames_to_follow
+
         for scope in scopes:
             if not self.router.project_named(scope).former_scopes or not self.is_home_of(scope):
                 continue
@@ -129,16 +141,29 @@ class Workspace:
 
     def search_banner(self, *, fresh: bool = True) -> str:
         """Return the banner: which kinds of search would run, and why any would not."""
+        from vault_tool.recall.semantic.availability import search_banner
+
         return self.index.read(lambda reader: search_banner(reader, self.model), fresh=fresh)
 
     def embed(self, progress: Progress = no_progress, *, fetch: bool = False) -> str:
         """Update the word neighbours and embeddings to match the index, and return the banner."""
+        from vault_tool.recall.semantic.availability import build_embeddings
+
+        model = self.model._replace(pace=Pace.ONE_CORE if self.is_unattended else Pace.ALL_CORES)
 
         def build(reader: Reader) -> str:
-            return build_embeddings(reader, self.model, progress, fetch=fetch)
+            return build_embeddings(reader, model, progress, fetch=fetch)
 
         with self.state.locked(Lock.EMBED, WAIT_FOREVER):
-            return self.index.read(build)
+            banner = self.index.read(build)
+        if fetch:  # the job tries once. After that, the banner says what is missing
+            self.state.remove(StateFile.LEFT_BY_SETUP, background.FETCH_THE_MODEL)
+        return banner
+
+    def is_embedding_pending(self) -> bool:
+        """Whether memories are being embedded now, or `setup` has left that for later."""
+        is_left = self.state.has(StateFile.LEFT_BY_SETUP, background.FETCH_THE_MODEL)
+        return is_left or self.state.is_locked(Lock.EMBED)
 
 
 def _ids_written(transaction: Transaction) -> list[str]:

@@ -40,8 +40,8 @@ def test_a_busy_file_and_a_wrong_query_are_not_damage(tmp_path):
     with pytest.raises(sqlite3.OperationalError, match="locked"):
         database.rows("SELECT word FROM words")
     other.close()
-    with pytest.raises(sqlite3.OperationalError, match="no such column"):
-        database.rows("SELECT typo FROM words")
+    with pytest.raises(sqlite3.OperationalError, match="syntax error"):
+        database.rows("SELECT FROM words")
     assert database.rows("SELECT word FROM words") == [("kept",)]
     database.close()
 

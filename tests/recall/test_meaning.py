@@ -1,11 +1,15 @@
 import sys
+from contextlib import closing
 
 import pytest
 
 from tests.machines import titles
+from vault_tool import Memory
 from vault_tool.machine.config import Config
 from vault_tool.recall.semantic import note_vectors
+from vault_tool.recall.semantic.embedded import older_vectors_file, vectors_file
 from vault_tool.recall.semantic.model import Model
+from vault_tool.recall.semantic.vector_store import VectorStore
 
 FILLER = "Quarterly invoices go to the finance team, who reconcile them with the ledger.\n" * 60
 
@@ -96,3 +100,58 @@ def test_doctor_notices_a_wrong_distance(with_model, machine, monkeypatch):
         note_vectors, "nearness", lambda *given: [n._make(1 - c for c in n) for n in right(*given)]
     )
     assert not is_ok()
+
+
+def test_live_curated_notes_are_embedded_first_and_are_searched_meanwhile(
+    with_model, machine, vault
+):
+    with machine.workspace().writing() as transaction:
+        for number in range(70):
+            recap = Memory(
+                title=f"Day {number}", type="recap", scope="global", valid_from=transaction.now
+            )
+            transaction.add(recap)
+    for number in range(30):
+        machine.note(f"{number}.md", f"Fact number {number}.")
+    machine.note("car.md", "The automobile is parked in the garage.")
+    vault.import_claude()
+
+    def stop_after_one_batch(what, done, total):
+        if what == "Embedding":
+            assert vault.status().embedding == {"done": 32, "total": 101}
+            assert "embedding: 32 of 101" in machine.run("status").stdout
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        machine.workspace().embed(stop_after_one_batch)
+    results = vault.search("where is my vehicle", explain=True)
+    assert "whoosh+minilm [DEGRADED: 69 memories are not embedded yet" in results.adapter
+    assert (results.hits[0].memory.source, vault.status().embedding) == ("claude:car.md", None)
+    assert results.hits[0].explain["cosine"] > 0.3
+    assert vault.search("day 7", explain=True, type="recap").hits[0].explain["cosine"] is None
+
+
+def test_the_embeddings_of_an_earlier_release_are_taken_over(with_model, machine, vault):
+    for number in range(30):
+        machine.note(f"{number}.md", f"The automobile number {number} is in the garage.")
+    vault.import_claude()
+    vault.embed()
+    before = vault.search("vehicle 7", explain=True).hits[0].explain
+    state, model = machine.local_state, machine.workspace().model
+    new = VectorStore(vectors_file(state, model), "int8")
+    with closing(VectorStore(older_vectors_file(state, model))) as older:
+        older.put({key: rows / 127 for key, rows in new.read().items()})
+    new.discard()
+    assert "[available]" in vault.status().adapter
+    assert vault.search("vehicle 7", explain=True).hits[0].explain == before
+    assert not older_vectors_file(state, model).exists()
+
+
+def test_setup_leaves_the_embedding_to_the_job(with_model, bare):
+    for number in range(30):
+        bare.note(f"{number}.md", f"Fact number {number}.")
+    assert "vault-tool reindex" in bare.run("setup", "--yes").stdout  # the job is off here
+    assert "30 memories are not embedded yet" in bare.json("status")["adapter"]
+    bare.run("background")
+    status = bare.json("status")
+    assert ("[available]" in status["adapter"], status["embedding"]) == (True, None)

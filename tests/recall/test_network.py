@@ -114,3 +114,19 @@ def test_only_the_module_that_turns_off_its_telemetry_imports_a_library(library,
         if re.search(rf"(?m)^\s*(import|from) {library}\b", file.read_text("utf-8")):
             importers.append(file.relative_to(PROJECT))
     assert importers == [Path("vault_tool/recall/semantic", module)]
+
+
+def test_the_job_fetches_the_model_once_after_setup_and_never_unasked(bare):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever).start()
+        server.requests = []
+        env = {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
+        try:
+            bare.init().run("background", **env)
+            bare.run("setup", "--yes", **env)
+            assert server.requests == []
+            bare.run("background", **env)
+        finally:
+            server.shutdown()
+    assert Model(Config().model).files()
+    assert not list(bare.state.glob("setup-*"))

@@ -9,20 +9,21 @@ import whoosh
 import whoosh.analysis.morph
 import whoosh.compat
 import whoosh.fields
+import whoosh.filedb.compound
 
+from vault_tool.hook.stand_ins import UNUSED_BY_WHOOSH
 from vault_tool.recall.index import writing
 from vault_tool.recall.index.storage import IndexDamagedError, index_folder, reading
-from vault_tool.recall.index.whoosh_stand_ins import UNUSED_IMPORTS
 
 pytestmark = pytest.mark.quick
 
 
 QUICK_IMPORT = """
 import sys
-from vault_tool.recall.index.whoosh_stand_ins import UNUSED_IMPORTS, import_whoosh_quickly
+from vault_tool.hook.stand_ins import UNUSED_BY_WHOOSH, import_whoosh_quickly
 import_whoosh_quickly()
-import vault_tool.recall.index.storage
-assert sys.modules.keys().isdisjoint(UNUSED_IMPORTS), "one of them was imported after all"
+import vault_tool.recall.index.whoosh_internals
+assert sys.modules.keys().isdisjoint(UNUSED_BY_WHOOSH), "one of them was imported after all"
 import html
 print(html.escape("<"))
 """
@@ -51,12 +52,12 @@ def test_our_postings_are_those_that_whoosh_itself_reads(machine, vault):
 
 
 def test_the_stand_ins_have_all_that_whoosh_takes_from_their_modules():
-    taken = {name: [] for name in UNUSED_IMPORTS}
-    modules = (whoosh.compat, whoosh.fields, whoosh.analysis.morph)
+    taken = {name: [] for name in UNUSED_BY_WHOOSH}
+    modules = (whoosh.compat, whoosh.fields, whoosh.analysis.morph, whoosh.filedb.compound)
     for node in ast.walk(ast.parse("\n".join(map(inspect.getsource, modules)))):
         if isinstance(node, ast.ImportFrom) and node.module in taken:
             taken[node.module] += [alias.name for alias in node.names]
-    assert taken == UNUSED_IMPORTS
+    assert taken == UNUSED_BY_WHOOSH
 
 
 def test_the_stand_ins_spare_their_imports_and_are_then_gone(bare):

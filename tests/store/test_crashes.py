@@ -33,7 +33,7 @@ vault.sync()
     [
         ("checkout-index", 1),
         ("update-ref", 1),
-        ("--refresh", 1),
+        ("--stdin", 1),
         *(("os.rename", n) for n in range(2, 8)),
     ],
 )

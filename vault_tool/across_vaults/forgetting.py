@@ -73,7 +73,7 @@ def shared_copies(vaults: Workspaces, memories: Collection[Memory]) -> list[Memo
     names = {(memory.scope, title_key(memory.title)) for memory in memories}
     copies = []
     for snapshot in vaults.snapshots_that_work(teams):
-        for outline in snapshot.contents.memories.values():
-            if (outline.scope, outline.title_key) in names:
-                copies.append(snapshot.memory(outline.id))
+        for scope, title in sorted(names):
+            namesakes = snapshot.contents.namesakes(title)
+            copies += snapshot.memories(each.id for each in namesakes if each.scope == scope)
     return copies

@@ -5,16 +5,19 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import escape_invisible
-from vault_tool.vault import Vault, for_agents, for_agents_shell, for_cli
+from vault_tool.vault import for_agents_shell, for_any_command
+from vault_tool.vault.for_agents_shell import Methods
+from vault_tool.vault.showing import Showing
+
+if TYPE_CHECKING:
+    from vault_tool.vault.whole import Vault
 
 VaultOption = Annotated[
     Path | None,
@@ -34,7 +37,7 @@ def _complete_id(context: typer.Context, incomplete: str) -> list[str]:
     """Complete from file names alone, to be quick."""
     with suppress(VaultError):
         given = context.params.get("vault") or context.find_root().params.get("vault")
-        names = (file.stem for file in for_cli.root_of(given).glob("memories/*/*.md"))
+        names = (file.stem for file in for_any_command.root_of(given).glob("memories/*/*.md"))
         return sorted(name for name in names if name.startswith(incomplete))
     return []
 
@@ -67,29 +70,38 @@ class Reply(NamedTuple):
     """If this is false, the exit code is 1."""
 
 
-@dataclass
 class Call:
     """One run of a command."""
 
-    given_vault: Path | None
-    as_json: bool
+    def __init__(self, given_vault: Path | None, as_json: bool) -> None:
+        self.given_vault = given_vault
+        self.as_json = as_json
+        self.opened: Showing | None = None
 
     @property
     def root(self) -> Path:
-        return for_cli.root_of(self.given_vault)
+        return for_any_command.root_of(self.given_vault)
 
-    @cached_property
-    def vault(self) -> Vault:
-        return for_agents_shell.open_vault(self.given_vault)
+    @property
+    def vault(self) -> "Vault":
+        from vault_tool.vault.whole import Vault
+
+        return self.open(Vault)
+
+    def open(self, methods: type[Methods]) -> Methods:
+        """Open the vault with one group of its methods, which spares importing the others."""
+        if not isinstance(self.opened, methods):
+            self.opened = for_agents_shell.open_vault(methods, self.given_vault)
+        return self.opened
 
     def shown(self, text: str) -> str:
         """Return a text as it may be printed: in an agent's shell, without the hidden ids."""
-        if "vault" in vars(self):  # the command has opened it
-            text = for_agents_shell.without_hidden_ids(self.vault, text)
+        if self.opened:
+            text = for_agents_shell.without_hidden_ids(self.opened, text)
         return text
 
     def tell_what_was_withheld(self) -> None:
-        count = for_agents_shell.count_withheld(self.vault) if "vault" in vars(self) else 0
+        count = for_agents_shell.count_withheld(self.opened) if self.opened else 0
         if count:
             self.tell(
                 f"{counted(count, 'note')} withheld, because this is an agent's shell. "
@@ -181,8 +193,8 @@ def _print_reply(call: Call, reply: Reply) -> None:
     elif reply.text:
         print(escape_invisible(call.shown(reply.text)))
     call.tell_what_was_withheld()
-    if "vault" in vars(call):
-        for warning in for_agents.branch_warnings(call.vault):
+    if call.opened:
+        for warning in for_any_command.branch_warnings(call.opened):
             call.tell(warning)
     if not reply.ok:
         raise typer.Exit(1)

@@ -9,8 +9,8 @@ import typer
 
 from vault_tool.cli.app import ID_ARGUMENT, Call, Id, Reply, Yes, command, count_memories
 from vault_tool.errors import VaultError
-from vault_tool.vault import Vault
 from vault_tool.vault.results import Pending
+from vault_tool.vault.whole import Vault
 
 PANEL = "Approval"
 Project = Annotated[

@@ -8,8 +8,9 @@ import typer
 from vault_tool.cli.app import Call, DryRun, Reply, command
 from vault_tool.errors import VaultError
 from vault_tool.hook.main import run_hook
-from vault_tool.vault import Vault, for_cli
+from vault_tool.vault import for_cli
 from vault_tool.vault.results import Installation
+from vault_tool.vault.whole import Vault
 
 PANEL = "Agents"
 _CLIENT = typer.Argument(help=f"One of: {', '.join(for_cli.CLIENT_NAMES)}.")

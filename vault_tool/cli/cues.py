@@ -8,6 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from vault_tool.cli.app import Call, Id, Reply, app, command, count_memories, counted, group
+from vault_tool.cli.memory_options import (
+    Applies,
+    Commands,
+    Paths,
+    Prompts,
+)
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
 from vault_tool.memory.cues import Cues, stated_cues
@@ -15,20 +21,6 @@ from vault_tool.memory.encoding import decode
 from vault_tool.memory.scope import GLOBAL
 
 PANEL = "Cues"
-Applies = Annotated[
-    str | None, typer.Option(metavar="everywhere|project", help="Where it is true.")
-]
-Prompts = Annotated[
-    list[str] | None,
-    typer.Option("--prompt", metavar="TEXT", help="What someone might type when it is needed."),
-]
-Commands = Annotated[
-    list[str] | None,
-    typer.Option("--command", metavar="START", help="A command that it governs, like 'git push'."),
-]
-Paths = Annotated[
-    list[str] | None, typer.Option("--path", metavar="GLOB", help="Files that it governs.")
-]
 _EVENT_PHRASES = {
     "SessionStart": "at the start",
     "SubagentStart": "at the start",

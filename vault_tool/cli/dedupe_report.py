@@ -8,7 +8,8 @@ from vault_tool.cli.app import counted
 from vault_tool.memory.display import cut
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
-from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, Group
+from vault_tool.vault.memories import DISAGREEMENT, DUPLICATE
+from vault_tool.vault.results import Group
 
 _COLUMN_WIDTH = 46
 _DIFFERENCES_SHOWN = 6

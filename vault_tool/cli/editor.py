@@ -10,7 +10,8 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.record import Memory
-from vault_tool.vault import Vault, for_cli
+from vault_tool.vault import for_cli
+from vault_tool.vault.whole import Vault
 
 
 def edit_in_editor(vault: Vault, memory: Memory) -> Memory:

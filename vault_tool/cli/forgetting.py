@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import ID_ARGUMENT, Call, DryRun, Id, Reply, Yes, command, count_memories
-from vault_tool.cli.memories import PANEL, origin_mark, team_copy_lines
+from vault_tool.cli.marks import origin_mark
+from vault_tool.cli.memories import team_copy_lines
+from vault_tool.cli.remember import PANEL
 from vault_tool.cli.syncing import projects
 from vault_tool.vault import for_cli
 from vault_tool.vault.results import Purge

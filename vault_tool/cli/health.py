@@ -142,6 +142,8 @@ def _vault_lines(current: Status, *, is_first: bool) -> list[str]:
     ]
     if is_first:
         lines.append(f"hook: last run: {current.last_hook_run or 'never'}")
+    if current.embedding:
+        lines.append("embedding: {done:,} of {total:,} so far".format(**current.embedding))
     if current.uncommitted:
         lines.append(f"hand edits: {counted(current.uncommitted, 'file')} not committed")
     if current.conflicts:

@@ -14,8 +14,8 @@ from vault_tool.cli.app import Call, DryRun, Reply, app, command, count_memories
 from vault_tool.cli.progress import showing_progress
 from vault_tool.machine.files import write_file
 from vault_tool.memory.policy import DEFAULT_VAULT
-from vault_tool.vault import Vault
 from vault_tool.vault.results import ImportReport
+from vault_tool.vault.whole import Vault
 
 PANEL = "Import and export"
 importers = group("Bring in notes from elsewhere. Safe to repeat; the source is never changed.")

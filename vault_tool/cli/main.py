@@ -6,55 +6,52 @@ import os
 import sys
 import tempfile
 import traceback
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from vault_tool.cli import (
-    approval,
-    background,
-    clients,
-    cues,
-    forgetting,
-    health,
-    importing,
-    memories,
-    recall,
-    rules,
-    staleness,
-    start,
-    syncing,
-    undoing,
-    upkeep,
-    vaults,
-    wiki,
-)
 from vault_tool.cli.app import VaultOption, app
 from vault_tool.errors import VaultError, disk_full, is_disk_full
 from vault_tool.memory.display import escape_invisible
 
 # Importing a group registers its commands; `--help` shows them in this order.
 _GROUPS = (
-    start,
-    memories,
-    undoing,
-    forgetting,
-    recall,
-    cues,
-    approval,
-    syncing,
-    vaults,
-    rules,
-    clients,
-    health,
-    upkeep,
-    staleness,
-    importing,
-    wiki,
-    background,
+    "start",
+    "remember",
+    "memories",
+    "undoing",
+    "forgetting",
+    "recall",
+    "cues",
+    "approval",
+    "syncing",
+    "vaults",
+    "rules",
+    "clients",
+    "health",
+    "upkeep",
+    "staleness",
+    "importing",
+    "wiki",
+    "background",
 )
-_PANELS = [getattr(group, "PANEL", None) for group in _GROUPS]
-app.registered_commands.sort(key=lambda command: _PANELS.index(command.rich_help_panel))
+_GROUP_OF_A_FREQUENT_COMMAND = {
+    "remember": "remember",
+    "search": "recall",
+    "recall": "recall",
+    "sync": "syncing",
+}
+
+
+def load_commands(name: str = "") -> None:
+    """Register all the commands or, for a frequent one, only those of its group."""
+    if name in _GROUP_OF_A_FREQUENT_COMMAND:
+        import_module(f"vault_tool.cli.{_GROUP_OF_A_FREQUENT_COMMAND[name]}")
+        return
+    groups = [import_module(f"vault_tool.cli.{group}") for group in _GROUPS]
+    panels = [getattr(group, "PANEL", None) for group in groups]
+    app.registered_commands.sort(key=lambda command: panels.index(command.rich_help_panel))
 
 
 def _print_version(is_requested: bool) -> None:
@@ -79,8 +76,9 @@ def _options(
     context.obj = vault
 
 
-def run(arguments: list[str]) -> int:
-    """Run the command that the arguments name, and return the exit code."""
+def run(name: str, arguments: list[str]) -> int:
+    """Run the command with this name, which is among the arguments. Return the exit code."""
+    load_commands(name)
     _use_utf8()
     try:
         code = app(arguments, prog_name="vault-tool", standalone_mode=False)

@@ -1,100 +1,30 @@
 """The commands that write and read single memories."""
 
-import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from vault_tool.cli.app import Call, Id, Reply, command
-from vault_tool.cli.cues import Applies, Commands, Paths, Prompts
 from vault_tool.cli.editor import edit_in_editor
-from vault_tool.errors import VaultError, reason_of
-from vault_tool.memory.audience import PRIVACY_LEVELS, SENSITIVE
-from vault_tool.memory.encoding import decode
-from vault_tool.memory.file_rules import MAX_FILE_BYTES
+from vault_tool.cli.marks import origin_mark, retired_mark
+from vault_tool.cli.memory_options import (
+    Body,
+    Description,
+    File,
+    Privacy,
+    Supersedes,
+    Tags,
+    Type,
+    given_text,
+)
+from vault_tool.cli.remember import PANEL
+from vault_tool.memory.audience import SENSITIVE
 from vault_tool.memory.markdown import render
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import format_time
 from vault_tool.vault import for_agents, for_cli
-from vault_tool.vault.results import DISAGREEMENT, DUPLICATE, PROGRESS, Version
-
-PANEL = "Memories"
-_HOW_IT_IS_ALIKE = {
-    DUPLICATE: "It repeats",
-    PROGRESS: "It updates",
-    DISAGREEMENT: "It disagrees with",
-}
-Body = Annotated[str | None, typer.Option(help="The text, as markdown.")]
-File = Annotated[Path | None, typer.Option(help="Read the text from a file; - is standard input.")]
-Description = Annotated[str | None, typer.Option(help="A one-line summary.")]
-Type = Annotated[str | None, typer.Option(help="user, feedback, project or reference.")]
-Tags = Annotated[str | None, typer.Option(metavar="A,B", help="Tags, separated by commas.")]
-Supersedes = Annotated[
-    list[str] | None, typer.Option(metavar="ID", help="A memory that this one replaces.")
-]
-Privacy = Annotated[str | None, typer.Option(help=f"One of: {', '.join(PRIVACY_LEVELS)}.")]
-
-
-@command(PANEL, "remember")
-def remember(
-    call: Call,
-    title: Annotated[str, typer.Option(help="The fact in one line. It names the memory.")],
-    body: Body = None,
-    file: File = None,
-    description: Description = None,
-    type: Type = None,
-    tags: Tags = None,
-    scope: Annotated[
-        str | None,
-        typer.Option(help="global, a git remote or a name.", show_default="this project"),
-    ] = None,
-    supersedes: Supersedes = None,
-    privacy: Privacy = None,
-    applies: Applies = None,
-    prompts: Prompts = None,
-    commands: Commands = None,
-    paths: Paths = None,
-) -> Reply:
-    """Store a fact. The same title with another body supersedes the old one.
-
-    `--applies`, `--prompt`, `--command` and `--path` are its cues, which say when it is needed.
-
-    Example: `vault-tool remember --title "Staging runs Postgres 16" --body "Since the move."`
-    """
-    is_piped = bool(sys.stdin) and not sys.stdin.isatty()
-    if is_piped and body is None and file is None:
-        file = Path("-")
-    text = _given_text(body, file)
-    result = call.vault.remember(
-        title,
-        text or "",
-        description=description,
-        type=type,
-        tags=(tags or "").split(","),
-        scope=scope,
-        supersedes=supersedes or (),
-        privacy=privacy,
-        origin="owner" if sys.stdout.isatty() else "agent",
-        applies=applies,
-        prompts=prompts,
-        commands=commands,
-        paths=paths,
-    )
-    memory = result.memory
-    if result.created:
-        lines = [f"Remembered {memory.id} ({memory.scope}){origin_mark(memory)}"]
-        lines += [f"It supersedes {old}" for old in memory.supersedes]
-        if supersedes and not memory.body:
-            lines.append("It has no body. To change only a title, use undo, and then edit --title.")
-    else:
-        lines = [f"Already remembered: {memory.id} ({memory.scope})"]
-    lines += [f"Dropped the cue {dropped}" for dropped in result.dropped]
-    for alike in result.similar:
-        lines.append(f"{_HOW_IT_IS_ALIKE[alike.kind]} {alike.memory.id}: {alike.memory.title}")
-        lines.append(f"  to supersede it: {alike.command}")
-    return Reply(result.to_json(), "\n".join(lines))
+from vault_tool.vault.results import Version
 
 
 @command(PANEL, "show")
@@ -164,7 +94,7 @@ def edit(
         memory = call.vault.edit(
             id,
             title=title,
-            body=_given_text(body, file),
+            body=given_text(body, file),
             description=description,
             type=type,
             tags=None if tags is None else tags.split(","),
@@ -208,29 +138,11 @@ def history(call: Call, id: Id) -> Reply:
     return Reply([version.to_json() for version in versions], "\n".join(lines))
 
 
-def origin_mark(memory: Memory) -> str:
-    """Return the mark that says where a memory is from, or nothing for the default vault."""
-    if memory.author:
-        return f" [{memory.vault}, shared by {memory.author}]"
-    if memory.vault != DEFAULT_VAULT:
-        return f" [{memory.vault}]"
-    return ""
-
-
 def team_copy_lines(call: Call, memory: Memory) -> list[str]:
     lines = []
     for copy in for_cli.team_copies(call.vault, memory):
         lines.append(f"The team vault {copy.vault} keeps its own copy: {copy.id}")
     return lines
-
-
-def retired_mark(memory: Memory) -> str:
-    """Return the mark to print after a retired memory's name, or nothing for a live memory."""
-    if memory.live:
-        return ""
-    if memory.reason:
-        return f" (retired: {memory.reason})"
-    return " (retired)"
 
 
 def _version_lines(version: Version) -> list[str]:
@@ -246,26 +158,3 @@ def _version_lines(version: Version) -> list[str]:
         who = commit.machine or commit.author
         lines.append(f"  {commit.commit[:8]} {commit.time:%Y-%m-%d %H:%M} {who}: {commit.subject}")
     return lines
-
-
-def _given_text(body: str | None, file: Path | None) -> str | None:
-    if file is None:
-        return body
-    if body is not None:
-        raise VaultError("usage", "--body and --file were both given", "give one of them")
-    try:
-        return _read_text(file)
-    except (OSError, ValueError) as error:
-        name = "standard input" if str(file) == "-" else file
-        message = f"cannot read {name}: {reason_of(error)}"
-        raise VaultError("unreadable", message, "check the file") from None
-
-
-def _read_text(file: Path) -> str:
-    limit = 2 * MAX_FILE_BYTES  # UTF-16 takes twice the room
-    standard_input = 0
-    with open(standard_input if str(file) == "-" else file, "rb") as source:
-        data = source.read(limit + 1)
-    if len(data) > limit:
-        raise ValueError(f"it is over {MAX_FILE_BYTES // 1024} KiB; split it into several notes")
-    return decode(data)

@@ -7,15 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from vault_tool.cli.app import Call, Reply, app, command, count_memories, counted, group
-from vault_tool.cli.memories import origin_mark, retired_mark
+from vault_tool.cli.marks import origin_mark, retired_mark
 from vault_tool.cli.progress import showing_progress
 from vault_tool.errors import VaultError
 from vault_tool.memory.display import cut, escape_invisible
 from vault_tool.memory.findings import warning_of
 from vault_tool.memory.tidy import one_line
 from vault_tool.memory.times import parse_time
-from vault_tool.vault import Vault, for_cli
-from vault_tool.vault.results import Hit
+from vault_tool.vault import for_any_command
+from vault_tool.vault.recall import Hit, RecallMethods
 
 PANEL = "Recall"
 _CONCISE_LINES = 30
@@ -57,10 +57,10 @@ def search(
     """
     when = _parse_as_of(as_of) if as_of else None
     text = " ".join(query)
-    results = call.vault.search(
+    results = call.open(RecallMethods).search(
         text, limit=limit, all=all, as_of=when, scope=scope, type=type, tag=tag, explain=explain
     )
-    for_cli.open_recall_gate(call.given_vault)
+    for_any_command.open_recall_gate(call.given_vault)
     lines = []
     for hit in results.hits:
         lines += _hit_lines(hit, format)
@@ -83,8 +83,8 @@ def graph_callers(
 
     Example: `vault-tool graph callers createRoleAssignment`
     """
-    found = Vault.callers(symbol)
-    for_cli.open_recall_gate(call.given_vault)
+    found = RecallMethods.callers(symbol)
+    for_any_command.open_recall_gate(call.given_vault)
     lines = []
     for caller in found.results:
         within = f"in {caller.within}: " if caller.within else ""
@@ -100,9 +100,9 @@ def reindex(call: Call) -> Reply:
 
     Example: `vault-tool reindex`
     """
-    indexed = call.vault.reindex(embed=False)
+    indexed = call.open(RecallMethods).reindex(embed=False)
     with showing_progress() as progress:
-        banner = call.vault.embed(progress=progress)
+        banner = call.open(RecallMethods).embed(progress=progress)
     text = f"ADAPTER: {banner}\nIndexed {count_memories(indexed)}."
     return Reply({"indexed": indexed, "adapter": banner}, text)
 
@@ -120,7 +120,9 @@ def _answer_with_banner(call: Call, banner: str, lines: list[str], format: Forma
     if format == Format.detailed or len(lines) <= _CONCISE_LINES or call.as_json:
         return "\n".join(lines)
     shown, rest = lines[: _CONCISE_LINES - 1], lines[_CONCISE_LINES - 1 :]
-    file = for_cli.save_long_answer(call.root, escape_invisible(call.shown("\n".join(rest))) + "\n")
+    file = for_any_command.save_long_answer(
+        call.root, escape_invisible(call.shown("\n".join(rest))) + "\n"
+    )
     shown.append(f"… {counted(len(rest), 'more line')} in {file}")
     return "\n".join(shown)
 

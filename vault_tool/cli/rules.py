@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
-from vault_tool.vault import Vault, for_cli
+from vault_tool.vault import for_cli
+from vault_tool.vault.whole import Vault
 
 PANEL = "Rules"
 hooks = group("The git hooks that check commits, merges and pushes.")

@@ -20,8 +20,9 @@ from vault_tool.errors import VaultError
 from vault_tool.machine.config import config_file, load_config, save_setting
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.scope import GLOBAL, is_local
-from vault_tool.vault import Vault, for_cli
+from vault_tool.vault import for_any_command, for_cli
 from vault_tool.vault.results import Group
+from vault_tool.vault.whole import Vault
 
 PANEL = "Start"
 Remote = Annotated[str | None, typer.Option(metavar="URL", help="A git remote to sync through.")]
@@ -76,14 +77,14 @@ def setup(call: Call, remote: Remote = None, yes: Yes = False) -> Reply:
         except VaultError as error:
             call.tell(f"Could not sync: {error.message}")
     steps["cues"] = offer_cues(call, ask=ask)
-    with showing_progress() as progress:
-        vault.embed(progress=progress)
-        groups = vault.dedupe(progress=progress)
+    for_cli.leave_embedding_for_later(vault)
+    groups = for_cli.lookalikes_if_quick(vault)
     health = doctor_reply(vault.doctor())
     report("doctor", health)
-    steps["lookalikes"] = [group.to_json() for group in groups]
+    steps["lookalikes"] = [group.to_json() for group in groups or []]
     steps["ok"] = health.ok
-    lines = ["", _count_lookalikes(groups)]
+    is_job_on = for_cli.start_jobs(vault)
+    lines = ["", *_about_embedding(vault, is_job_on), _count_lookalikes(groups, is_job_on)]
     if not steps["installed"]:
         lines.append(
             "No client was connected, so no agent gets these memories yet. To connect one: "
@@ -104,7 +105,7 @@ def init(
 
     Example: `vault-tool init ~/memory-vault`
     """
-    return _create_or_join(for_cli.root_of(path or call.given_vault), remote)
+    return _create_or_join(for_any_command.root_of(path or call.given_vault), remote)
 
 
 @command(PANEL, "demo")
@@ -116,7 +117,20 @@ def demo(call: Call) -> Reply:
     return Reply({"ok": True, "shown": run_demo(call.tell)}, "\nNext: vault-tool setup")
 
 
-def _count_lookalikes(groups: Sequence[Group]) -> str:
+def _about_embedding(vault: Vault, is_job_on: bool) -> list[str]:
+    if not for_cli.could_embed(vault):
+        return []
+    rest = "The background job is off, so to match by meaning too: vault-tool reindex"
+    if is_job_on:
+        rest = "Matching by meaning is being prepared in the background. See: vault-tool status"
+    return ["Recall by keywords works now.", rest]
+
+
+def _count_lookalikes(groups: Sequence[Group] | None, is_job_on: bool) -> str:
+    if groups is None and is_job_on:
+        return "Look-alikes are being counted in the background. See: vault-tool status"
+    if groups is None:
+        return "To find the memories that look alike: vault-tool dedupe"
     if not groups:
         return "No memories look alike."
     pairs = counted(sum(len(group.earlier) for group in groups), "pair")
@@ -141,8 +155,8 @@ def _create_or_join(root: Path, remote: str | None) -> Reply:
         save_setting("vault", str(root))
     memories = len(vault.list(all=True))
     text = f"The vault at {root} is ready, with {count_memories(memories)}."
-    if for_cli.root_of(None) != root and not is_listed:
-        text += f"\nCommands use {for_cli.root_of(None)}"
+    if for_any_command.root_of(None) != root and not is_listed:
+        text += f"\nCommands use {for_any_command.root_of(None)}"
         text += f" unless you pass --vault or set `vault` in {config_file()}"
     return Reply({"vault": str(root), "memories": memories}, text)
 

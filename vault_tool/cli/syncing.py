@@ -8,7 +8,7 @@ import typer
 from vault_tool.cli.app import Call, Reply, Yes, app, command, counted, group
 from vault_tool.errors import VaultError
 from vault_tool.memory.policy import DEFAULT_VAULT
-from vault_tool.vault.results import SyncReport
+from vault_tool.vault.syncing import SyncMethods, SyncReport
 
 PANEL = "Sync"
 projects = group("See the projects, join two names of one, or forget one.")
@@ -40,13 +40,14 @@ def sync(
 
     Example: `vault-tool sync`
     """
-    secrets = call.vault.unpushed_secrets() if scrub_secrets else []
+    vault = call.open(SyncMethods)
+    secrets = vault.unpushed_secrets() if scrub_secrets else []
     if secrets:
         call.tell("\n".join(fault.summary for fault in secrets))
         call.confirm("Redact these, and squash the unpushed commits into one?", yes)
-        call.vault.scrub()
+        vault.scrub()
         call.tell("Scrubbed. This clone's reflog holds the old commits until git prunes them.")
-    return sync_reply(call.vault.sync(accept_rewrite=accept_rewrite, accept_purge=accept_purge))
+    return sync_reply(vault.sync(accept_rewrite=accept_rewrite, accept_purge=accept_purge))
 
 
 def sync_reply(report: SyncReport) -> Reply:
@@ -91,7 +92,7 @@ def conflicts(call: Call) -> Reply:
 
     Example: `vault-tool conflicts`
     """
-    found = call.vault.conflicts()
+    found = call.open(SyncMethods).conflicts()
     paragraphs = []
     for conflict in found:
         how = f"Settle it: vault-tool resolve {conflict.path} --keep current|other|both"
@@ -110,14 +111,14 @@ def resolve(
 
     Example: `vault-tool resolve staging-runs --keep other`
     """
-    if call.vault.finish_merge():
-        left = counted(len(call.vault.conflicts()), "open conflict")
+    if call.open(SyncMethods).finish_merge():
+        left = counted(len(call.open(SyncMethods).conflicts()), "open conflict")
         text = f"Finished the merge, with {left}. Next: vault-tool conflicts, vault-tool sync"
         return Reply({"merged": True, "resolved": []}, text)
     if not id:
         message = "no merge is half done, and no id was given"
         raise VaultError("usage", message, "vault-tool conflicts")
-    settled = call.vault.resolve(id, keep=keep.value)
+    settled = call.open(SyncMethods).resolve(id, keep=keep.value)
     text = f"Settled {settled[0].id}, keeping {keep.value}. Git history holds both versions."
     return Reply({"merged": False, "resolved": [conflict.path for conflict in settled]}, text)
 
@@ -128,7 +129,7 @@ def project_list(call: Call) -> Reply:
 
     Example: `vault-tool project list`
     """
-    found = call.vault.projects()
+    found = call.open(SyncMethods).projects()
     lines = []
     for project in found:
         line = f"{project.live:6,}  {project.scope}"
@@ -153,7 +154,7 @@ def project_merge(
 
     Example: `vault-tool project merge local/app github.com/acme/app`
     """
-    merged = call.vault.merge_projects(old, new)
+    merged = call.open(SyncMethods).merge_projects(old, new)
     twins = counted(len(merged.retired), "twin")
     text = f"{merged.alias} is now another name for {merged.scope}. Retired {twins}."
     if merged.has_conflicts:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, DryRun, Id, Reply, command, counted
-from vault_tool.cli.memories import PANEL
+from vault_tool.cli.remember import PANEL
 from vault_tool.memory.layout import READERS_KINDS, id_in_path, kind_of
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.tidy import without_repeats

@@ -16,8 +16,9 @@ from vault_tool.cli.app import (
     count_memories,
     group,
 )
-from vault_tool.vault import Vault, for_agents_shell
+from vault_tool.vault import for_agents_shell
 from vault_tool.vault.results import ListedVault, Share
+from vault_tool.vault.whole import Vault
 
 PANEL = "Several vaults"
 

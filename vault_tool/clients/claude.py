@@ -8,9 +8,10 @@ from itertools import product
 from pathlib import Path
 
 from vault_tool.clients import events
-from vault_tool.clients.events import Event, Payload, text_in, usual_event
+from vault_tool.clients.events import Event, Payload, usual_event
 from vault_tool.clients.hook_settings import Settings
 from vault_tool.clients.protocol import Client
+from vault_tool.clients.tools import text_in
 from vault_tool.errors import VaultError
 from vault_tool.machine.claude_notes import claude_dir, loaded_memory_md
 from vault_tool.machine.config import config_dir
@@ -55,8 +56,6 @@ class ClaudeCode(Client):
         "SessionEnd": "",
     }
     is_always_checked = True
-    shell_tools = _SHELLS
-    edit_tools = _EDITORS
     keeps_claude_notes = True
     shell_variables = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")
     session_variable = "CLAUDE_CODE_SESSION_ID"

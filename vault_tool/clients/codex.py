@@ -4,9 +4,10 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from vault_tool.clients.events import Event, Payload, text_in, usual_event
+from vault_tool.clients.events import Event, Payload, usual_event
 from vault_tool.clients.hook_settings import Settings
 from vault_tool.clients.protocol import Client
+from vault_tool.clients.tools import text_in
 
 
 class Codex(Client):
@@ -22,8 +23,6 @@ class Codex(Client):
     }
     advice = "Codex skips hooks until you trust them: open /hooks there."
     mcp_table = "mcp_servers"
-    shell_tools = ("Bash",)
-    edit_tools = ("apply_patch",)
     shell_variables = ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX")
     can_offer_approval = True
 

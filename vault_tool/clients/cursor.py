@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vault_tool.clients import events
-from vault_tool.clients.events import Event, Payload, text_in, usual_event
+from vault_tool.clients.events import Event, Payload, usual_event
 from vault_tool.clients.hook_settings import Settings
 from vault_tool.clients.protocol import Client
+from vault_tool.clients.tools import text_in
 
 _EVENTS = {
     "beforeSubmitPrompt": events.PROMPT,
@@ -27,8 +28,6 @@ class Cursor(Client):
     advice = "Cursor cannot add context to a prompt; it gets the briefing and the tools."
     # It starts servers in the home folder. The `=` keeps the option whole if the value is empty.
     mcp_arguments = ("--project=${workspaceFolder}",)
-    shell_tools = ("Shell",)
-    edit_tools = ("Write",)
     shell_variables = ("CURSOR_AGENT",)
     shows_messages = False
 

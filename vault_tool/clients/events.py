@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vault_tool.clients.tools import text_in
 from vault_tool.health.hook_log import CANARY, PROMPT_EVENT
 
 Payload = dict[str, Any]
@@ -73,12 +74,3 @@ def usual_event(payload: Payload, renamed: Mapping[str, str] | None = None) -> E
         error="" if payload.get("is_interrupt") else text_in(payload, "error"),
         has_lost_context=name == COMPACTION or starts_afresh,
     )
-
-
-def text_in(table: Payload, *keys: str) -> str:
-    """Return the value of the first of these keys that holds a string, or else ""."""
-    for key in keys:
-        value = table.get(key)
-        if isinstance(value, str):
-            return value
-    return ""

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vault_tool.clients import events
-from vault_tool.clients.events import Event, Payload, text_in, usual_event
+from vault_tool.clients.events import Event, Payload, usual_event
 from vault_tool.clients.hook_settings import Settings, grouped_entry
 from vault_tool.clients.protocol import Client
+from vault_tool.clients.tools import text_in
 
 _OWN_EVENTS = {
     "BeforeAgent": events.PROMPT,
@@ -28,8 +29,6 @@ class Gemini(Client):
         "PreCompress": "",
         "SessionEnd": "",
     }
-    shell_tools = ("run_shell_command",)
-    edit_tools = ("write_file", "replace")
     shell_variables = ("GEMINI_CLI",)
 
     def hooks_file(self) -> Path:

@@ -72,10 +72,6 @@ class Client(Protocol):
 
     # Hearing from it.
 
-    shell_tools: tuple[str, ...] = ()
-    """The names of its tools that run a command. `tools.py` reads their arguments."""
-    edit_tools: tuple[str, ...] = ()
-    """The names of its tools that write a file."""
     keeps_claude_notes: bool = False
     """Whether it writes the notes that `import claude` reads."""
     shell_variables: tuple[str, ...] = ()

@@ -7,9 +7,10 @@ from pathlib import Path
 from vault_tool.clients.claude import ClaudeCode
 from vault_tool.clients.codex import Codex
 from vault_tool.clients.cursor import Cursor
-from vault_tool.clients.events import Event, text_in
+from vault_tool.clients.events import Event
 from vault_tool.clients.gemini import Gemini
 from vault_tool.clients.protocol import Client
+from vault_tool.clients.tools import text_in
 from vault_tool.errors import VaultError
 
 CLIENTS: tuple[Client, ...] = (Cursor(), Gemini(), Codex(), ClaudeCode())

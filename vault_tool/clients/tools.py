@@ -5,15 +5,12 @@ A tool is known by its name, whichever client sends it, since not every event sa
 
 import json
 import re
+from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
 
-from vault_tool.clients import events
-from vault_tool.clients.events import Event, text_in
-from vault_tool.clients.registry import CLIENTS
-from vault_tool.memory.tidy import without_repeats
-from vault_tool.recall.cues.shell import from_powershell
-
+_SHELL_TOOLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
+_EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
+_MOST_FILES = 20  # of a call that has more, only the first are looked up
 # Our command at the start of a shell command, under any of its spellings, and its option `--vault`.
 _OUR_COMMAND = (
     r"""(?m)(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:uv run\s+|\S*python\S*\s+(?:-P\s+)?-m\s+)?"""
@@ -33,27 +30,29 @@ _SIGNS_OF_FAILURE = (
 )
 
 
-class Write(NamedTuple):
-    path: str
-    new: str
-    old: str | None
-    """What the new text replaces. None if it replaces the whole file."""
+class Write:
+    def __init__(self, path: str, new: str, old: str | None) -> None:
+        """``old`` is what the new text replaces, or None if it replaces the whole file."""
+        self.path = path
+        self.new = new
+        self.old = old
 
 
 class ToolCall:
-    def __init__(self, event: Event) -> None:
-        self._event = event
-        self._name = event.tool_name
-        self._input = event.tool_input
-        self.is_edit = any(self._name in client.edit_tools for client in CLIENTS)
+    def __init__(self, name: str, arguments: Mapping[str, object]) -> None:
+        self._name = name
+        self._input = arguments
+        self.is_edit = name in _EDIT_TOOLS
         self.command = ""
         """Empty unless the tool is a shell."""
-        if any(self._name in client.shell_tools for client in CLIENTS):
+        if name in _SHELL_TOOLS:
             self.command = text_in(self._input, "command")
 
     @property
     def posix_command(self) -> str:
         if self._name == "PowerShell":
+            from vault_tool.recall.cues.shell import from_powershell
+
             return from_powershell(self.command)
         return self.command
 
@@ -71,20 +70,18 @@ class ToolCall:
     def files(self) -> list[str]:
         """The paths that the call writes, or else the path that it reads."""
         paths = [write.path for write in self.writes] or [self._path()]
-        return [path for path in without_repeats(paths) if path]
+        return [path for path in dict.fromkeys(paths) if path][:_MOST_FILES]
 
     def runs_our_command(self) -> bool:
         return bool(re.search(_OUR_COMMAND, self.command))
 
     def is_our_search(self) -> bool:
-        by_shell = re.search(_OUR_SEARCH_COMMAND, self.command)
-        return bool(by_shell or re.search(_OUR_SEARCH_TOOL, self._name))
+        if self.command:  # the pattern is slow to compile, so a quick test comes first
+            return "vault" in self.command and bool(re.search(_OUR_SEARCH_COMMAND, self.command))
+        return bool(re.search(_OUR_SEARCH_TOOL, self._name))
 
-    def error(self) -> str:
+    def error_in(self, result: object) -> str:
         """Return the error text of a failed call, or "". Most clients report it like any result."""
-        if self._event.name == events.TOOL_FAILURE:
-            return self._event.error
-        result = self._event.tool_result
         # Only Claude Code's results have this key, and it has an event of its own for a failure.
         is_a_success = isinstance(result, dict) and "interrupted" in result
         if not self.command or is_a_success:
@@ -112,8 +109,19 @@ class ToolCall:
         return writes
 
 
+def text_in(table: Mapping[str, object], *keys: str) -> str:
+    """Return the value of the first of these keys that holds a string, or else ""."""
+    for key in keys:
+        value = table.get(key)
+        if isinstance(value, str):
+            return value
+    return ""
+
+
 def _redirects(command: str) -> list[Write]:
     """Return a command's redirects. Its output is unknown, so its own text is used instead."""
+    if not any(sign in command for sign in (">", "tee", "Out-File", "-Content")):
+        return []  # the patterns are slow to compile
     cd = re.match(_FIRST_CD, command)
     writes = []
     for target in re.findall(_REDIRECT, command):

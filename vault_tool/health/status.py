@@ -6,11 +6,17 @@ from typing import Any
 
 from vault_tool.health import boundaries
 from vault_tool.health.hook_log import real_runs
-from vault_tool.machine.background import is_job_enabled, last_outcome, repeated_failure
+from vault_tool.machine.background import (
+    is_job_enabled,
+    last_outcome,
+    repeated_failure,
+)
+from vault_tool.machine.state import Lock, StateFile
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.memory.times import format_time
+from vault_tool.recall.semantic.embedded import backlog_of
 from vault_tool.store import githooks
 from vault_tool.store.checks import working_faults
 from vault_tool.store.git import BRANCH
@@ -56,6 +62,9 @@ class Status:
     """The other vaults of this machine."""
     stale: int = 0
     """How many memories name something that has moved or gone, as of the last check."""
+
+    embedding: dict[str, int] | None = None
+    """While memories are being embedded, or soon will be: how many are `done`, of the `total`."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -105,7 +114,18 @@ def status(workspace: Workspace) -> Status:
         ],
         name=workspace.entry.name,
         stale=len(standing_findings(workspace.root, snapshot.contents)),
+        embedding=_embedding_progress(workspace),
     )
+
+
+def _embedding_progress(workspace: Workspace) -> dict[str, int] | None:
+    is_due = workspace.is_embedding_pending() and is_job_enabled(workspace.config)
+    if not (is_due or workspace.state.is_locked(Lock.EMBED)) or not workspace.model.can_be_had():
+        return None
+    backlog = workspace.index.read(lambda reader: backlog_of(reader, workspace.model), fresh=False)
+    if not backlog.numbers:
+        return None
+    return {"done": backlog.total - len(backlog.numbers), "total": backlog.total}
 
 
 def _about_work_by_hand(workspace: Workspace, snapshot: Snapshot) -> list[str]:
@@ -135,6 +155,9 @@ def _warnings(workspace: Workspace, snapshot: Snapshot) -> list[str]:
         warnings.append(str(failure))
     elif sync_problem:
         warnings.append(f"the last sync failed: {sync_problem.message}\nFix: {sync_problem.fix}")
+    pairs = workspace.state.read(StateFile.LOOKALIKES).get("pairs")
+    if pairs:
+        warnings.append(f"{pairs} pair(s) of memories look alike. See: vault-tool dedupe")
     if is_mid_merge(workspace.tree):
         warnings.append("a git merge is unfinished. Fix: vault-tool resolve")
     hooks_problem = githooks.problem(workspace.tree)

@@ -122,6 +122,8 @@ def meaning(workspace: Workspace) -> str:
     found = try_a_paraphrase(workspace)
     if index_exists(workspace.state):
         banner = workspace.search_banner(fresh=False)
+        if DEGRADED in banner and workspace.is_embedding_pending():
+            return f"{found}; DEGRADED until the memories are embedded"
         if DEGRADED in banner:
             raise VaultError("not_embedded", banner, "vault-tool reindex")
     return found

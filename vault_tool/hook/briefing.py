@@ -21,7 +21,7 @@ from vault_tool.memory.display import cut
 from vault_tool.memory.lanes import CURATED, OBSERVATIONS, REFLECTIONS
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.tidy import without_repeats
-from vault_tool.recall.choosing import Choice
+from vault_tool.recall.choice import Choice
 from vault_tool.recall.index.listings import FROM_CLAUDE, IN_SCOPE, STANDING_RULES, newest_memories
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader, retired_field
@@ -44,7 +44,7 @@ def briefing(recall: Recall) -> Message:
     """Return the briefing, or an empty message if this agent has already had it."""
     if not recall.conversation.is_first_time("briefing"):
         return Message([])
-    message = recall.read(lambda reader: _Briefing(recall, reader).message())
+    message = recall.read_listings(lambda reader: _Briefing(recall, reader).message())
     return recall.hand_over(message)
 
 

@@ -7,7 +7,7 @@ from vault_tool.machine.conversations import LEFT_OUT, LINE, TEXT, Conversation,
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
 from vault_tool.memory.frame import Entry
-from vault_tool.recall.choosing import Choice
+from vault_tool.recall.choice import Choice
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.reach import Place
 from vault_tool.recall.text.passages import best_passage

@@ -78,24 +78,29 @@ def gate_for(cwd: Path) -> Gate | None:
     Without such a file, or without a `[gate]` table in it, return None: nothing is stopped. Raises
     VaultError if the file is wrong.
     """
-    for folder in (cwd, *cwd.parents, project_root(cwd)):
-        if os.path.isfile(folder / _GATE_FILE):
+    for file in gate_files(cwd):
+        if os.path.isfile(file):
             try:
-                return _read_gate(folder)
+                return _read_gate(file)
             except (ValueError, TypeError, re.error) as error:
-                message = f"the gate is off, since {folder / _GATE_FILE} is wrong: {error}"
+                message = f"the gate is off, since {file} is wrong: {error}"
                 fix = "correct it: [gate] takes `paths`, `patterns` and `outage`"
                 raise VaultError("config", message, fix) from None
     return None
 
 
-def _read_gate(folder: Path) -> Gate | None:
+def gate_files(cwd: Path) -> list[Path]:
+    """Return each place at which a gate for this folder could be set up, the nearest first."""
+    return [folder / _GATE_FILE for folder in (cwd, *cwd.parents, project_root(cwd))]
+
+
+def _read_gate(file: Path) -> Gate | None:
     import tomllib  # slow to import, and most projects have no gate
 
-    table = tomllib.loads(decode((folder / _GATE_FILE).read_bytes())).get("gate")
+    table = tomllib.loads(decode(file.read_bytes())).get("gate")
     if table is None:
         return None
-    gate = Gate(folder, **table)
+    gate = Gate(file.parent, **table)
     for listed in (gate.paths, gate.patterns):
         if isinstance(listed, str) or not all(isinstance(item, str) for item in listed):
             raise ValueError("`paths` and `patterns` must be lists of text")

@@ -8,12 +8,13 @@ from vault_tool.hook.request import SILENT, Answer
 from vault_tool.machine.projects import checkout_root
 from vault_tool.memory.lanes import CURATED
 from vault_tool.recall import tuning
-from vault_tool.recall.choosing import MOST_FOR_A_PROMPT, Choice, choice_of, for_error, for_prompt
+from vault_tool.recall.choice import Choice
+from vault_tool.recall.choosing import MOST_FOR_A_PROMPT, choice_of, for_error, for_prompt
 from vault_tool.recall.cues.actions import commands_ordered_by
 from vault_tool.recall.cues.commands import commands_in
 from vault_tool.recall.governing import governing_commands, most_pressing_first
 from vault_tool.recall.index.storage import Reader
-from vault_tool.recall.relevance import Candidate, candidates
+from vault_tool.recall.relevance import Candidate, candidates, says_something
 
 _FOR_A_PROMPT = Budget(characters=2400, longest_whole_rule=1500)
 _FOR_A_FAILURE = Budget(characters=1400, longest_whole_rule=1000)
@@ -25,13 +26,13 @@ _LOWEST_MARGIN_FOR_THE_GATE = -2.5
 def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
     """Answer a prompt with the rules for the commands that it asks for, then its best matches."""
 
-    def read(reader: Reader) -> tuple[list[Choice], list[Choice]]:
-        by_words = for_prompt(reader, prompt, recall.asker, recall.is_current)
-        return _rules_for_requested_commands(recall, reader, prompt), by_words
+    def read(reader: Reader) -> list[Choice]:
+        return for_prompt(reader, prompt, recall.asker, recall.is_current)
 
+    rules = _rules_for_requested_commands(recall, prompt)
+    matches = recall.read(read) if says_something(prompt) else []
     # Memories that were already given are dropped only after choosing. Otherwise each repeat of a
     # prompt would bring weaker matches in their place.
-    rules, matches = recall.read(read)
     rules = not_yet_given(rules, recall.conversation)
     matches = not_yet_given(matches, recall.conversation)
     rule_keys = {rule.memory.key for rule in rules}
@@ -73,15 +74,17 @@ def nearest_memories(recall: Recall, text: str) -> str:
     return recall.fit(choices, _FOR_THE_GATE).text
 
 
-def _rules_for_requested_commands(recall: Recall, reader: Reader, prompt: str) -> list[Choice]:
+def _rules_for_requested_commands(recall: Recall, prompt: str) -> list[Choice]:
     """Choose the rules for the commands that a prompt such as "commit and push" asks for.
 
     The agent then has the rules already, so those commands need not be held.
     """
     commands = commands_in("\n".join(commands_ordered_by(prompt)))
-    found = most_pressing_first(governing_commands(reader, commands, recall.asker))
+    if not commands:
+        return []
+    found = recall.read_listings(lambda reader: governing_commands(reader, commands, recall.asker))
     choices = []
-    for rule in found:
+    for rule in most_pressing_first(found):
         is_own = not rule.is_visitor and not rule.memory.is_only_a_teammates_word
         if is_own and recall.is_current(rule.memory):
             choices.append(rule.choice(with_text=True))

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from vault_tool.errors import VaultError
 from vault_tool.hook.delivery import Budget, Item, Message, fit_to_budget, handed_over
 from vault_tool.hook.request import SILENT, Answer, Request, for_the_user
+from vault_tool.hook.stand_ins import import_whoosh_quickly
 from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import VaultEntry
@@ -15,14 +16,15 @@ from vault_tool.memory.findings import warning_of
 from vault_tool.memory.ids import WITHHELD, ids_in, replace_ids
 from vault_tool.memory.policy import POLICY_FILE, read_switch
 from vault_tool.recall.asker import Asker
-from vault_tool.recall.choosing import Choice
-from vault_tool.recall.index.joined import read_indexes
+from vault_tool.recall.choice import Choice
+from vault_tool.recall.index.joined import Opener, read_indexes
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import (
     IndexDamagedError,
     Reader,
     index_exists,
     index_folder,
+    reading,
 )
 from vault_tool.recall.reach import Place
 
@@ -49,6 +51,16 @@ class Recall:
 
         A vault whose index is missing or damaged is left out. If none is left, raise VaultError.
         """
+        import_whoosh_quickly()
+        return self._read(query, reading)
+
+    def read_listings(self, query: Callable[[Reader], T]) -> T:
+        """Like `read`, for a query that needs only the listings, and so can do without Whoosh."""
+        from vault_tool.recall.index.listing_store import reading_listings
+
+        return self._read(query, reading_listings)
+
+    def _read(self, query: Callable[[Reader], T], opener: Opener) -> T:
 
         def query_with_project(reader: Reader) -> T:
             self.asker = self.asker.with_project_from_index(reader)
@@ -58,7 +70,7 @@ class Recall:
             message = "none of this project's vaults is there"
             raise VaultError("no_vault", message, "vault-tool doctor")
         try:
-            return read_indexes(self.request.vaults, query_with_project, self._repair)
+            return read_indexes(self.request.vaults, query_with_project, self._repair, opener)
         except IndexDamagedError as error:
             message = f"the index is missing or damaged ({error})"
             raise VaultError("index", message, "vault-tool reindex") from error

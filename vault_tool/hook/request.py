@@ -22,7 +22,7 @@ from vault_tool.memory.ids import short_hash
 
 
 class Answer(NamedTuple):
-    """The ``output`` to print, and what to log. The other fields are as in `hook_log.Run`."""
+    """The ``output`` to print, and what to log. Most other fields are as in `hook_log.Run`."""
 
     outcome: str
     output: Payload | None = None
@@ -30,6 +30,8 @@ class Answer(NamedTuple):
     scope: str = ""
     ids: Sequence[str] = ()
     briefed: Sequence[str] = ()
+    is_spent: bool = False
+    """Whether the shortcut may pass over a later event that has the same grounds."""
 
 
 SILENT = Answer("silent")

@@ -1,7 +1,7 @@
 """Passes each event to its handler.
 
 A handler imports what it needs only when it runs, so that an event with nothing to recall never
-pays the time that it takes to import Whoosh, the search library.
+pays the time that it takes to import the code for it.
 """
 
 import re
@@ -17,19 +17,17 @@ from vault_tool.clients.tools import ToolCall, Write
 from vault_tool.errors import VaultError
 from vault_tool.hook.request import IGNORED, SILENT, Answer, Request, for_the_user
 from vault_tool.hook.user_text import typed_by_user
-from vault_tool.machine.background import repeated_failure
+from vault_tool.machine.background import SECONDS_BETWEEN_JOBS, repeated_failure
 from vault_tool.machine.claude_notes import sources_changed_since
 from vault_tool.machine.error_log import log_error
 from vault_tool.machine.files import age
 from vault_tool.machine.lapse_notices import take_untold_lapses
 from vault_tool.machine.recent_writes import written_since
-from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.recall.index.whoosh_stand_ins import import_whoosh_quickly
+from vault_tool.machine.state import LocalState, StateFile, drop_shortcuts
 
 if TYPE_CHECKING:
     from vault_tool.hook.recall import Recall
 
-_SECONDS_BETWEEN_JOBS = 300.0
 _LAPSES_TOLD_AT_ONCE = 5
 _COMMAND_CHARACTERS_IN_A_QUERY = 200
 
@@ -47,6 +45,7 @@ def respond(request: Request) -> Answer:
         _switch_import_on(request)
     if event.has_lost_context:
         request.conversation.lose_context()
+        drop_shortcuts()  # they say which cues are spent
     answer = IGNORED
     try:
         answer = handler(request)
@@ -150,11 +149,11 @@ def _on_turn_end(request: Request) -> Answer:
 
             offer = offer_approval(request, sources)
     message = f"{for_the_user(_lapse_notices(request))}\n{offer}".strip("\n")
-    return Answer("silent", request.say(to_user=message))
+    return Answer("silent", request.say(to_user=message), is_spent=True)
 
 
 def _before_tool(request: Request) -> Answer:
-    call = ToolCall(request.event)
+    call = ToolCall(request.event.tool_name, request.event.tool_input)
     if call.writes and not request.conversation.has_searched():
         denial = _apply_gate(request, call.writes)
         if denial:
@@ -167,8 +166,9 @@ def _after_tool(request: Request) -> Answer:
 
     If the client accepts no context before a call, this is when it gets the governing memories.
     """
-    call = ToolCall(request.event)
-    error = call.error()
+    event = request.event
+    call = ToolCall(event.tool_name, event.tool_input)
+    error = event.error if event.name == events.TOOL_FAILURE else call.error_in(event.tool_result)
     if error and request.takes_context:
         recall = _load_recall(request)
         from vault_tool.hook.prompts import recall_for_failure
@@ -184,7 +184,6 @@ def _after_tool(request: Request) -> Answer:
 
 
 def _load_recall(request: Request) -> "Recall":
-    import_whoosh_quickly()
     from vault_tool.hook.recall import Recall
 
     return Recall(request)
@@ -293,7 +292,7 @@ def _is_job_due(request: Request) -> bool:
     if event.name not in (events.TURN_END, events.PROMPT):
         return False
     seconds_since_job = age(request.state.path(StateFile.JOB_STARTED))
-    if abs(seconds_since_job) > _SECONDS_BETWEEN_JOBS:
+    if abs(seconds_since_job) > SECONDS_BETWEEN_JOBS:
         return True
     just_before_the_job = time.time() - seconds_since_job - 1
     return event.name == events.TURN_END and bool(

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from vault_tool.hook.request import Answer, Request, for_the_user
 from vault_tool.memory.signatures import text_to_approve
-from vault_tool.vault import Vault, for_agents
+from vault_tool.vault import for_agents
+from vault_tool.vault.whole import Vault
 
 
 def offer_approval(request: Request, sources: list[str]) -> str:

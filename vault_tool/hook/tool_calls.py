@@ -27,7 +27,6 @@ from vault_tool.recall.index.listings import APPLY_EVERYWHERE, count_listed
 from vault_tool.recall.index.storage import Reader
 
 _BESIDE_A_CALL = Budget(characters=2400, longest_whole_rule=1500)
-_MOST_FILES_LOOKED_UP = 20
 _ANY_MEMORY = "any"
 """Recorded in place of a memory's id, to note that the conversation has had some call held."""
 _HOLD_NOTICE = (
@@ -38,10 +37,12 @@ _HOLD_NOTICE = (
 
 def recall_for_call(recall: Recall, call: ToolCall, *, may_hold: bool) -> Answer:
     """Hold the call if the agent must read a governing memory first, or else add context."""
-    governed = recall.read(lambda reader: _GovernedCall(recall, reader, call))
+    governed = recall.read_listings(lambda reader: _GovernedCall(recall, reader, call))
+    answer = None
     if may_hold and governed.deserves_a_hold() and recall.is_switched_on("hold"):
-        return governed.hold() or governed.add_context()
-    return governed.add_context()
+        answer = governed.hold()
+    answer = answer or governed.add_context()
+    return answer._replace(is_spent=governed.is_spent(was_silent=not answer.output))
 
 
 def _find_governing(recall: Recall, reader: Reader, call: ToolCall) -> list[Governing]:
@@ -49,7 +50,7 @@ def _find_governing(recall: Recall, reader: Reader, call: ToolCall) -> list[Gove
     if call.files:
         cwd = recall.request.event.cwd
         checkout = checkout_root(cwd)
-        files = [names_of(path, cwd, checkout) for path in call.files[:_MOST_FILES_LOOKED_UP]]
+        files = [names_of(path, str(cwd), str(checkout)) for path in call.files]
         found += governing_files(reader, files, recall.asker)
     return most_pressing_first(found)
 
@@ -62,7 +63,10 @@ class _GovernedCall:
         self._conversation = recall.conversation
         self._call = call
         found = _find_governing(recall, reader, call)
-        self._not_given = [match for match in found if self._is_still_to_give(match)]
+        waiting = [match for match in found if not self._was_given_in_full(match)]
+        self._not_given = [match for match in waiting if recall.is_current(match.memory)]
+        self._has_changed_file = len(self._not_given) < len(waiting)
+        self._waits_for_a_second_file = False
         self._has_own_rule = any(match.holds and not match.is_visitor for match in found)
         self._is_small_vault = count_listed(reader, CURATED, APPLY_EVERYWHERE) < tuning.FEW_NOTES
         # Visitors that were given before count too. Otherwise a crowd would shrink with each call,
@@ -108,6 +112,17 @@ class _GovernedCall:
         budget = FOR_A_COMMAND if any(match.holds for match in self._not_given) else _BESIDE_A_CALL
         return self._recall.inject(self._message(self._not_given, budget, is_held=False))
 
+    def is_spent(self, *, was_silent: bool) -> bool:
+        """Whether a later call with the same cues would now bring nothing."""
+        self._not_given = [match for match in self._not_given if not self._was_given_in_full(match)]
+        has_more = self.deserves_a_hold() or not all(map(self._was_only_to_name, self._not_given))
+        may_have_more_later = self._has_changed_file or self._waits_for_a_second_file
+        return (was_silent or not has_more) and not may_have_more_later
+
+    def _was_only_to_name(self, match: Governing) -> bool:
+        was_named = self._conversation.was_given(match.memory.key, LINE, LEFT_OUT)
+        return was_named and not self._gets_text(match)
+
     def _message(self, governing: list[Governing], budget: Budget, *, is_held: bool) -> Message:
         choices, unnamed = [], []
         for match in governing:
@@ -126,9 +141,8 @@ class _GovernedCall:
             return message._replace(remarks=[f"{not_shown} more govern it: see `vault-tool why`."])
         return message
 
-    def _is_still_to_give(self, match: Governing) -> bool:
-        was_given = self._conversation.was_given(match.memory.key, TEXT, HELD)
-        return not was_given and self._recall.is_current(match.memory)
+    def _was_given_in_full(self, match: Governing) -> bool:
+        return self._conversation.was_given(match.memory.key, TEXT, HELD)
 
     def _gets_text(self, match: Governing) -> bool:
         """Whether the memory is given with its text, and not only named in a line."""
@@ -141,7 +155,10 @@ class _GovernedCall:
             return True
         # An agent reads many files in passing, so a fact's text is given only once the agent has
         # read two files that the fact governs.
-        return self._conversation.count(f"read-{match.memory.key}", self._call.files[0]) > 1
+        if self._conversation.count(f"read-{match.memory.key}", self._call.files[0]) > 1:
+            return True
+        self._waits_for_a_second_file = True
+        return False
 
     def _may_name(self, match: Governing, *, is_held: bool) -> bool:
         """Whether a memory that gets no text is named in a line.

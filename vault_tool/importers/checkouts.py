@@ -3,6 +3,7 @@
 import os
 import subprocess
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from vault_tool.machine.processes import clean_environment
@@ -23,10 +24,18 @@ def ignored_under(folder: Path) -> set[Path]:
     return {folder / name for name in _git(folder, "ls-files", *options).split("\0") if name}
 
 
+def _checkout_around(folder: str) -> Path | None:
+    for candidate in (Path(folder), *Path(folder).parents):
+        if os.path.exists(candidate / ".git"):
+            return candidate
+    return None
+
+
 class CommitDates:
     """When the text of each committed note last changed. A clone gives files the clone's date."""
 
     def __init__(self) -> None:
+        self._checkout_around = cache(_checkout_around)
         self._unchanged: dict[Path, set[str]] = {}
         self._dates: dict[Path, dict[str, datetime]] = {}
 
@@ -35,10 +44,11 @@ class CommitDates:
 
         Git is asked once for all the notes in ``folder``, or in the checkout that is inside it.
         """
-        file, folder = Path(os.path.realpath(file)), Path(os.path.realpath(folder))
-        checkout = next((each for each in file.parents if os.path.exists(each / ".git")), None)
+        real_file = os.path.realpath(file)
+        checkout = self._checkout_around(os.path.dirname(real_file))
         if not checkout:
             return None
+        file, folder = Path(real_file), Path(os.path.realpath(folder))
         if not (file.is_relative_to(folder) and folder.is_relative_to(checkout)):
             folder = checkout
         name = file.relative_to(folder).as_posix()

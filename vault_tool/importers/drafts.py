@@ -59,8 +59,9 @@ def _versions_of(note: Note, text: str, allowed_secrets: Collection[str]) -> tup
     The earlier one's false alarms are allowed in the same commit, so it will not redact those.
     """
     allowed = {secret.fingerprint for secret in format_1.find_secrets(note.text)}
-    if allowed:
-        allowed -= {secret.fingerprint for secret in find_secrets(note.text)}
+    if not allowed:
+        return sorted_union([source_hash(text), source_hash(note.text)])
+    allowed -= {secret.fingerprint for secret in find_secrets(note.text)}
     earlier = earlier_source_hash(note, allowed.union(allowed_secrets))
     return sorted_union([source_hash(text), earlier])
 

@@ -1,6 +1,7 @@
 """Makes the links in a vault name ids, which is how Obsidian finds a memory's file."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,6 @@ from vault_tool.memory.links import LinkTargets
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.signatures import approval_hash
-from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import Transaction
 
 
@@ -43,41 +43,31 @@ def link_imported(transaction: Transaction) -> None:
     planned = transaction.view.with_changes(transaction.changes)
     written &= planned.contents.memories.keys()
     added = written - transaction.contents.memories.keys()
-    scopes = _scopes_of(planned, written)
-    candidates = set(written)
-    if added:
-        candidates.update(_imports_that_may_link(planned, scopes))
-    linking = list(filter(has_links, planned.memories(sorted(candidates))))
-    if not linking:
-        return
+    contents = planned.contents
+    ids_by_project = defaultdict(list)
+    for outline in contents.memories.values():
+        ids_by_project[planned.policy.project_of(outline.scope)].append(outline.id)
 
-    outlines = planned.contents.memories.values()
-    ids_in_reach = [each.id for each in outlines if each.scope in scopes or each.scope == GLOBAL]
-    linker = _Linker(transaction, planned.memories(ids_in_reach), LinkReport())
-    for memory in linking:
-        if memory.id in written:
-            linker.save(memory, linker.linked(memory))
-        else:
-            linker.save(memory, linker.linked(memory, only_to=added))
+    def may_change(memory_id: str) -> bool:
+        is_a_live_import = contents.memories[memory_id].origin == "import" and contents.is_live(
+            memory_id
+        )
+        if memory_id not in written and not (added and is_a_live_import):
+            return False
+        data = planned.read(contents.paths[memory_id])  # much quicker than to parse it
+        return b"[[" in data or b"](" in data
 
-
-def _scopes_of(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:
-    """Return every name of these memories' projects."""
-    scopes: set[str] = set()
-    for scope in {snapshot.contents.memories[memory_id].scope for memory_id in ids}:
-        scopes.update(snapshot.policy.names_of(scope))
-    return scopes
-
-
-def _imports_that_may_link(snapshot: Snapshot, scopes: Collection[str]) -> list[str]:
-    """Look only at the bytes of each file, which is much quicker than to parse it."""
-    ids = []
-    for outline in snapshot.contents.live():
-        if outline.origin == "import" and outline.scope in scopes:
-            data = snapshot.read(snapshot.contents.paths[outline.id])
-            if b"[[" in data or b"](" in data:
-                ids.append(outline.id)
-    return ids
+    for project, ids in ids_by_project.items():  # one at a time, since no link leaves its project
+        linking = set() if written.isdisjoint(ids) else set(filter(may_change, ids))
+        if not linking:
+            continue
+        global_ids = [] if project == GLOBAL else ids_by_project.get(GLOBAL, [])
+        targets = planned.memories(ids + global_ids)
+        linker = _Linker(transaction, targets, LinkReport())
+        for memory in targets:
+            if memory.id in linking and has_links(memory):
+                only_to = None if memory.id in written else added
+                linker.save(memory, linker.linked(memory, only_to))
 
 
 class _Linker:

@@ -43,8 +43,10 @@ class Matcher:
 
         That release redacted other things, and the note has not changed because of an upgrade.
         """
-        earlier = earlier_source_hash(note, self._policy.allowed_secrets)
         version = source_hash(text)
+        if not self._ids_by_source[note.source]:
+            return version
+        earlier = earlier_source_hash(note, self._policy.allowed_secrets)
         if earlier != version:
             known: set[str] = set()
             for memory_id in self._ids_by_source[note.source]:

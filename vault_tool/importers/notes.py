@@ -24,7 +24,7 @@ _PERSONAL_NAMES = (*_HIDDEN_FOLDERS_WITH_NOTES, "CLAUDE.local.md")
 _MOST_JSON_LINES_BYTES = 1024**3
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Note:
     """One note of another tool: a file, a section of a file, or a row."""
 
@@ -36,7 +36,7 @@ class Note:
     source: str
     """Its name on every machine, which becomes the memory's `source`."""
     text: str
-    """The note as it is. Its hash tells whether it has changed."""
+    """The note as it is. Its hash tells whether it has changed. An import empties it when done."""
     read: Callable[[str, datetime], Memory]
     """Makes the memory, given the text and the present time. An unchanged note skips this call."""
     projects: tuple[ProjectNames, ...] = ()

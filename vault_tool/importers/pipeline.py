@@ -117,6 +117,7 @@ class _Import:
                 self._import(note)
             except _SkipError as skip:
                 self._report.skip(note.key, skip.code, skip.reason)
+            note.text = ""  # in a large import, the texts would be half of the memory in use
             progress("Reading notes", done, len(self._notes))
         if self._found.is_complete:
             self._follow_deletions()
@@ -154,7 +155,7 @@ class _Import:
                 self._stated_supersessions[memory_id] = superseded_ids
             if text != note.text:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
-        self.sources.record(note, memory_id, version, draft)
+        self.sources.record(note, memory_id, version, draft, self._transaction.rendered(draft))
 
     def _has_gone_back(self, note: Note, draft: Memory) -> bool:
         previous, base = self.sources.previous.get(note.key), self.sources.base(note.key)

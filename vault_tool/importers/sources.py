@@ -9,7 +9,7 @@ from pathlib import Path
 from vault_tool.importers.notes import Found, Note
 from vault_tool.machine.last_imported import ImportedSource, LastImported, Updates
 from vault_tool.machine.state import LocalState
-from vault_tool.memory.markdown import parse, render
+from vault_tool.memory.markdown import parse
 from vault_tool.memory.record import Memory
 
 
@@ -43,11 +43,11 @@ class Sources:
     def past_versions(self, key: str) -> set[str]:
         return self._last.past_versions(key)
 
-    def record(self, note: Note, memory_id: str, version: str, draft: Memory) -> None:
-        """Save a source with its draft, and count it towards its memory."""
+    def record(self, note: Note, memory_id: str, version: str, draft: Memory, data: bytes) -> None:
+        """Save a source with its draft, whose file is ``data``, and count it towards its memory."""
         importer, root = self._found.importer, str(self._found.root)
         source = ImportedSource(note.key, importer, root, str(note.folder), memory_id, version)
-        self.updates.sources[note.key] = source, render(draft)
+        self.updates.sources[note.key] = source, data
         self.add_past_versions(note.key, draft.source_digests)
         self.using[memory_id] += 1
         previous = self.previous.get(note.key)

@@ -16,6 +16,11 @@ from vault_tool.memory.display import first_line
 from vault_tool.memory.times import format_time
 
 STEPS = ("sync", "import", "index", "embed", "staleness", "capture", "cues", "dream", "digest")
+SECONDS_BETWEEN_JOBS = 300.0
+"""In a conversation, the hook starts the job at least this often."""
+FETCH_THE_MODEL = "model"
+COUNT_LOOKALIKES = "lookalikes"
+"""These two name the work that `setup` leaves to the job."""
 _IN_JOB = "VAULT_TOOL_IN_JOB"  # set for the job, so that its own writes request no further job
 _REQUEST_LIFETIME_SECONDS = 120.0
 _FAILURES_BEFORE_TELLING_USER = 2

@@ -144,8 +144,8 @@ def _save(key: str, value: object) -> None:
 
 @contextmanager
 def _locked() -> Iterator[None]:
-    from filelock import FileLock  # slow to import, and the record seldom changes
+    from vault_tool.machine.file_lock import file_lock  # the record seldom changes
 
     checkouts_lock_file().parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(checkouts_lock_file(), timeout=_SECONDS_TO_WAIT):
+    with file_lock(checkouts_lock_file(), _SECONDS_TO_WAIT):
         yield

@@ -54,6 +54,14 @@ def shared_notes_folder() -> Path | None:
     return None
 
 
+def own_notes_folder(cwd: Path) -> Path | None:
+    """Return where a project's notes are or would be, or None if its name is too long to tell."""
+    name = encode_path(str(project_root(cwd)))
+    if len(name) > _LONGEST_FOLDER_NAME:
+        return None
+    return claude_projects_dir() / name / "memory"
+
+
 def notes_folders(cwd: Path) -> list[NotesFolder]:
     """Return the folders of notes that Claude Code uses when it works in ``cwd``."""
     pattern = encode_path(str(project_root(cwd)))

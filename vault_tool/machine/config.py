@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import write_file
+from vault_tool.machine.user_folders import cache_folder, config_folder
 from vault_tool.memory.encoding import decode
 
 _CLAUDE_AS_SUMMARISER = (
@@ -46,11 +47,11 @@ class Config(NamedTuple):
 
 
 def config_dir() -> Path:
-    return _user_dir("XDG_CONFIG_HOME", "APPDATA", ".config")
+    return Path(config_folder())
 
 
 def cache_dir() -> Path:
-    return _user_dir("XDG_CACHE_HOME", "LOCALAPPDATA", ".cache")
+    return Path(cache_folder())
 
 
 def config_file() -> Path:
@@ -108,13 +109,6 @@ def vault_path(given: str | os.PathLike[str] | None = None, config: Config | Non
         config = config or load_config()
         chosen = config.vault
     return Path(os.path.abspath(os.path.expanduser(chosen)))
-
-
-def _user_dir(variable: str, variable_on_windows: str, folder_in_home: str) -> Path:
-    base = os.environ.get(variable)
-    if not base and os.name == "nt":
-        base = os.environ.get(variable_on_windows)
-    return Path(base or Path.home() / folder_in_home) / "vault-tool"
 
 
 def _validate_setting(key: str, value: Any) -> Any:

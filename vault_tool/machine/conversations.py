@@ -127,7 +127,7 @@ class Conversation:
             log.write("".join(rows).encode())
 
     def _has(self, marker: str) -> bool:
-        return os.path.exists(self.folder / marker)
+        return os.path.exists(os.path.join(self.folder, marker))
 
     def _touch(self, marker: str) -> None:
         """Create a marker, or update its time if it exists."""

@@ -3,8 +3,9 @@
 import os
 import re
 
+from vault_tool.machine.file_lock import file_lock
 from vault_tool.machine.files import write_file
-from vault_tool.machine.state import keys_file, keys_lock_file
+from vault_tool.machine.state import WAIT_FOREVER, keys_file, keys_lock_file
 from vault_tool.memory.tidy import without_repeats
 
 KEY_BYTES = 32
@@ -24,10 +25,8 @@ def load_keys() -> list[bytes]:
 def signing_key() -> bytes:
     """Return the first key, and make one if there is none."""
     if not load_keys():
-        from filelock import FileLock
-
         keys_lock_file().parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(keys_lock_file()):
+        with file_lock(keys_lock_file(), WAIT_FOREVER):
             if not load_keys():  # another process may have been first
                 add_keys([os.urandom(KEY_BYTES)])
     return load_keys()[0]

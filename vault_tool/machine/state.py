@@ -6,14 +6,15 @@ live elsewhere have a function each, at the end.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import cache_dir, config_dir
-from vault_tool.machine.files import read_json, write_json
+from vault_tool.machine.files import age, read_json, write_json
+from vault_tool.machine.user_folders import shortcuts_folder
 from vault_tool.memory.ids import short_hash
 
 # How many seconds to wait for a lock.
@@ -95,7 +96,7 @@ class StateFile(Enum):
     CLEARED = "cleared.json", Lock.INDEX, IfDeleted.REBUILT
     """Which forgotten memories have been cleared out of the other files here."""
     CHECK_CACHE = "verdicts-*.sqlite", None, IfDeleted.REBUILT
-    """What the rules found in each version of each file."""
+    """What the rules found in each version of each file, and the baseline."""
     INDEX = "index-*", Lock.INDEX, IfDeleted.REBUILT
     INDEX_IS_DAMAGED = "index.damaged", None, IfDeleted.REBUILT
     """Whoever finds the index broken leaves this, and the next writer starts afresh."""
@@ -142,6 +143,10 @@ class StateFile(Enum):
     """How often the summariser has skipped each text."""
     DIGESTED = "digested.json", Lock.DIGEST, IfDeleted.FORGOTTEN
     """The memories that a digest has shown."""
+    LEFT_BY_SETUP = "setup-*", None, IfDeleted.FORGOTTEN
+    """Asks the job to fetch the model, or to count the look-alikes. It does neither unasked."""
+    LOOKALIKES = "lookalikes.json", None, IfDeleted.FORGOTTEN
+    """How many pairs the job has counted. `status` tells of them until `dedupe` is run."""
     JOB_DUE = "job-due", None, IfDeleted.FORGOTTEN
     """Exists from a request until the job starts work, so a burst of requests starts one job."""
     JOB_STARTED = "job-started", Lock.JOB, IfDeleted.FORGOTTEN
@@ -179,8 +184,8 @@ class LocalState:
     def all_paths(self, file: StateFile) -> list[Path]:
         return list(self.folder.glob(file.pattern))
 
-    def has(self, file: StateFile) -> bool:
-        return self.path(file).exists()
+    def has(self, file: StateFile, part: str = "") -> bool:
+        return self.path(file, part).exists()
 
     def read(self, file: StateFile, part: str = "") -> dict[str, Any]:
         """Read a JSON object. A missing or damaged file gives an empty dict."""
@@ -189,12 +194,12 @@ class LocalState:
     def write(self, file: StateFile, table: dict[str, Any], part: str = "") -> None:
         write_json(self.path(file, part), table)
 
-    def touch(self, file: StateFile) -> None:
+    def touch(self, file: StateFile, part: str = "") -> None:
         self.folder.mkdir(exist_ok=True)
-        self.path(file).touch()
+        self.path(file, part).touch()
 
-    def remove(self, file: StateFile) -> None:
-        self.path(file).unlink(missing_ok=True)
+    def remove(self, file: StateFile, part: str = "") -> None:
+        self.path(file, part).unlink(missing_ok=True)
 
     def append(self, log: StateFile, text: str, *, older: StateFile, largest: int) -> None:
         """Append to a log. Once the log is over ``largest`` bytes, rename it to ``older``."""
@@ -205,22 +210,29 @@ class LocalState:
         if is_full:
             self.path(log).replace(self.path(older))
 
+    def is_locked(self, lock: Lock) -> bool:
+        try:
+            with self.locked(lock, NO_WAIT):
+                return False
+        except VaultError:
+            return True
+        except OSError:  # the vault is read-only
+            return False
+
     @contextmanager
     def locked(self, lock: Lock, wait: float = LONG_WAIT) -> Iterator[None]:
         """Hold a lock. Raises the VaultError `busy` after ``wait`` seconds."""
-        from filelock import FileLock, Timeout  # slow to import, and the hook takes no lock
+        from vault_tool.machine.file_lock import file_lock  # the hook takes no lock
 
         self.folder.mkdir(exist_ok=True)
-        file_lock = FileLock(self.path(StateFile.LOCK, lock.value))
-        try:
-            file_lock.acquire(timeout=wait, poll_interval=0.02)
-        except Timeout:
-            message = f"another vault-tool process still holds the {lock.value} lock"
-            raise VaultError("busy", message, "wait for it to end, then run this again") from None
-        try:
+        with ExitStack() as held:
+            try:
+                held.enter_context(file_lock(self.path(StateFile.LOCK, lock.value), wait))
+            except TimeoutError:
+                message = f"another vault-tool process still holds the {lock.value} lock"
+                fix = "wait for it to end, then run this again"
+                raise VaultError("busy", message, fix) from None
             yield
-        finally:
-            file_lock.release()
 
 
 def keys_file() -> Path:
@@ -250,6 +262,14 @@ def checkouts_file() -> Path:
 
 def checkouts_lock_file() -> Path:
     return config_dir() / "checkouts.lock"
+
+
+def drop_shortcuts(*, older_than: float | None = None) -> None:
+    """Delete what the hook knows of each folder. Its next run there works that out again."""
+    for file in Path(shortcuts_folder()).glob("*"):
+        if older_than is None or age(file) > older_than:
+            with suppress(OSError):
+                file.unlink()
 
 
 def accepted_hook_config_file(git_dir: Path) -> Path:

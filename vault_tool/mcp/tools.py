@@ -11,9 +11,10 @@ from vault_tool.memory.display import cut
 from vault_tool.memory.frame import PickPassage, defuse_tags, framed_within
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import checked_scope
-from vault_tool.vault import Vault, for_agents
+from vault_tool.vault import for_agents, for_any_command
 from vault_tool.vault.recall import LONGEST_QUERY
 from vault_tool.vault.results import Remembered
+from vault_tool.vault.whole import Vault
 
 _LONGEST_ANSWER = 8000  # characters
 _LONGEST_SOURCE_LINE = 400
@@ -183,7 +184,7 @@ def _framed(vault: Vault, budget: int, memories: Sequence[Memory], pick: PickPas
 
 
 def _with_warnings(vault: Vault, text: str) -> str:
-    return "\n".join([text, *map(defuse_tags, for_agents.branch_warnings(vault))])
+    return "\n".join([text, *map(defuse_tags, for_any_command.branch_warnings(vault))])
 
 
 def _what_was_stored(result: Remembered) -> str:

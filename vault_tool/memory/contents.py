@@ -10,6 +10,7 @@ from vault_tool.memory.file_rules import CheckedFile
 from vault_tool.memory.ids import PURGED_PREFIX, purged_id
 from vault_tool.memory.layout import INHERITED_KINDS, kind_of
 from vault_tool.memory.outline import Outline
+from vault_tool.memory.plain_files import OnDemand, PlainFiles, is_plain
 from vault_tool.memory.times import Clock, format_time
 
 
@@ -17,28 +18,42 @@ class Contents:
     """The valid files of a vault. A file with a fault of its own is treated as absent.
 
     `id in contents` is true for a memory and for a tombstone, since both have used that id.
+
+    To go through all of `files`, `memories` or `inherited` takes time in a large vault. A write or
+    a sync looks up what it needs by id, or uses `namesakes` and `notable_memories`.
     """
 
     def __init__(
-        self, files: Mapping[str, CheckedFile], allowed_secrets: Collection[str], clock: Clock
+        self,
+        files: Mapping[str, CheckedFile],
+        plain: PlainFiles,
+        other_paths: Iterable[str],
+        allowed_secrets: Collection[str],
+        clock: Clock,
     ) -> None:
+        """Of ``files``, those in ``plain`` are read on demand, and the others now."""
         self.files = files
-        self.memories: dict[str, Outline] = {}
-        self.tombstones: dict[str, Outline] = {}
-        self.paths: dict[str, str] = {}
+        self.notable_files = {path: files[path] for path in sorted(other_paths)}
+        """All the notable files, and the plain ones that have changed lately."""
+        self.paths = plain.memories.copy()
         """The path of each memory, by its id."""
+        self.memories: OnDemand[Outline] = OnDemand(self.paths, self._read_outline)
+        self.tombstones: dict[str, Outline] = {}
         self.conflict_copies: list[str] = []
         self.successors: dict[str, list[str]] = defaultdict(list)
         """For each superseded id, the ids that supersede it directly."""
         self.records: dict[str, list[dict[str, Any]]] = defaultdict(list)
         """The records that no successor inherits, such as approvals and grades, by their kind."""
-        self.inherited: dict[str, dict[str, dict[str, Any]]] = {}
+        self._record_paths = plain.records.copy()
+        self.inherited = OnDemand(self._record_paths, self._read_inherited)
         """The records of cues and mutes, by the id that they name and then by their path."""
         self.file_faults: list[Fault] = []
         self.secret_warnings: list[Fault] = []
         """The secrets that do not make their file invalid, since an upgrade must hide no note."""
         self._clock = clock
-        for path, checked in files.items():
+        self._plain = plain
+        self._notable_ids_by_title: dict[str, list[str]] = defaultdict(list)
+        for path, checked in self.notable_files.items():
             faults = []
             for fault in checked.faults:
                 if fault.fingerprint in allowed_secrets:
@@ -52,13 +67,46 @@ class Contents:
             else:
                 self._add(path, checked)
         self._drop_forgotten_memories()
-        for outline in (*self.memories.values(), *self.tombstones.values()):
-            for old_id in self.predecessors(outline.id):
-                self.successors[old_id].append(outline.id)
+        self._notable_ids = list(self.memories.loaded)
+        for memory_id in (*self._notable_ids, *self.tombstones):
+            for old_id in self.predecessors(memory_id):
+                self.successors[old_id].append(memory_id)
         self._pass_privacy_back()
 
     def __contains__(self, memory_id: str) -> bool:
         return memory_id in self.memories or memory_id in self.tombstones
+
+    def notable_memories(self) -> list[Outline]:
+        """Return each memory that supersedes, is retired or is sensitive, and a few others."""
+        ids = self.memories_among({*self._notable_ids, *self.successors})
+        return [self.memories[memory_id] for memory_id in sorted(ids)]
+
+    def namesakes(self, title_key: str) -> list[Outline]:
+        """Return the memories that have this title, in any project, live or not."""
+        ids = {*self._plain.titles.get(title_key, ()), *self._notable_ids_by_title[title_key]}
+        outlines = [self.memories[memory_id] for memory_id in self.memories_among(sorted(ids))]
+        return [outline for outline in outlines if outline.title_key == title_key]
+
+    def rivals_for_the_title(self, outline: Outline) -> list[Outline]:
+        """Return the other memories that must not be live under one title with this one.
+
+        Imported memories are exempt, because one source always gives one id.
+        """
+        if outline.source:
+            return []
+        others = [other for other in self.namesakes(outline.title_key) if other.id != outline.id]
+        return [other for other in others if other.scope == outline.scope and not other.source]
+
+    def plain_and_notable(self) -> tuple[PlainFiles, list[str]]:
+        """Sort all the files into the plain ones and the paths of the rest."""
+        newly_plain, notable = {}, []
+        for path, checked in self.notable_files.items():
+            may_clash = checked.outline and self.rivals_for_the_title(checked.outline)
+            if is_plain(path, checked) and not may_clash:
+                newly_plain[path] = checked
+            else:
+                notable.append(path)
+        return self._plain.with_added(newly_plain), notable
 
     def stored_secrets(self) -> set[str]:
         """Return the fingerprints of the secrets that are only warned of."""
@@ -157,15 +205,24 @@ class Contents:
                 replaced.update(self.live_among(self.family_heads(head)))
         return replaced
 
+    def _read_outline(self, memory_id: str) -> Outline:
+        outline = self.files[self.paths[memory_id]].outline
+        assert outline, "a plain memory has an outline"
+        return outline
+
+    def _read_inherited(self, memory_id: str) -> dict[str, dict[str, Any]]:
+        return {path: self.files[path].record or {} for path in self._record_paths[memory_id]}
+
     def _add(self, path: str, checked: CheckedFile) -> None:
         outline, record = checked.outline, checked.record
         if record and kind_of(path) in INHERITED_KINDS:
-            self.inherited.setdefault(record["id"], {})[path] = record
+            self._record_paths[record["id"]] = (*self._record_paths.get(record["id"], ()), path)
         elif record:
             self.records[kind_of(path) or ""].append(record)
         elif outline and path.startswith("memories/"):
-            self.memories[outline.id] = outline
+            self.memories.loaded[outline.id] = outline
             self.paths[outline.id] = path
+            self._notable_ids_by_title[outline.title_key].append(outline.id)
         elif outline and path.startswith("forgotten/"):
             self.tombstones[outline.id] = outline
         elif outline:
@@ -173,24 +230,25 @@ class Contents:
 
     def _drop_forgotten_memories(self) -> None:
         """Drop each memory that has come back beside its tombstone, and record a fault for it."""
-        if not self.tombstones:
-            return
-        for memory_id in list(filter(self.tombstone_of, self.memories)):
-            del self.memories[memory_id]
+        forgotten = self.paths.keys() & self.tombstones.keys()
+        if self.purge_tombstones():
+            forgotten.update(filter(self.was_purged, self.paths))
+        for memory_id in sorted(forgotten):
+            self.memories.loaded.pop(memory_id, None)
             path = self.paths.pop(memory_id)
             fix = "delete the file; to have the fact again: vault-tool remember"
             self.file_faults.append(Fault(path, 1, "deleted", "this memory was forgotten", fix))
 
     def _pass_privacy_back(self) -> None:
         """Make each version at least as private as its later versions, whatever its file says."""
-        to_pass_on = [(memory.id, memory.privacy) for memory in self.memories.values()]
+        to_pass_on = [(memory.id, memory.privacy) for memory in self.notable_memories()]
         done = set()
         while to_pass_on and self.successors:
             memory_id, level = to_pass_on.pop()
             for old_id in self.predecessors(memory_id):
                 old = self.memories.get(old_id)
                 if old and is_stricter(level, old.privacy):
-                    self.memories[old_id] = old._replace(privacy=level)
+                    self.memories.loaded[old_id] = old._replace(privacy=level)
                 if (old_id, level) not in done:
                     done.add((old_id, level))
                     to_pass_on.append((old_id, level))

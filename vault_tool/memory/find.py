@@ -35,10 +35,11 @@ def find_id(contents: Contents, prefix: str, audience: Audience) -> str:
 
 def ids_starting_with(contents: Contents, prefix: str, audience: Audience) -> list[str]:
     matches = []
-    for memory_id, outline in contents.memories.items():
-        if prefix and memory_id.startswith(prefix) and audience.may_see(outline):
+    for memory_id in contents.paths:
+        is_a_match = prefix and memory_id.startswith(prefix)
+        if is_a_match and audience.may_see(contents.memories[memory_id]):
             matches.append(memory_id)
-    return matches
+    return sorted(matches)
 
 
 def _is_latest_of(contents: Contents, memory_id: str, ids: list[str]) -> bool:

@@ -31,7 +31,7 @@ def read_note(text: str) -> tuple[dict[str, Any], str]:
 
 def fold_key(key: str) -> str:
     """Spell a key as our fields are spelt: `Valid-From` becomes `valid_from`."""
-    return re.sub(r"[ -]", "_", key.strip().lower())
+    return key.strip().lower().replace(" ", "_").replace("-", "_")
 
 
 def as_list(value: Any) -> tuple[str, ...]:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-import tomlkit
-
 from vault_tool.memory.audience import strictest
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.file_rules import check_file
@@ -136,6 +134,8 @@ def _merge_memory_files(path: str, base: bytes, one: bytes, two: bytes) -> Chang
 def _merge_policies(base: bytes, first: bytes, second: bytes) -> Merged[bytes]:
     """Merge the tables, and write the result into the first side's file to keep its comments."""
     table, is_clean = merge_table(_toml(base), _toml(first), _toml(second))
+    import tomlkit  # slow to import, and the policy is seldom merged
+
     document = tomlkit.parse(decode(first))
     for key in {**document, **table}:
         if key not in table:

@@ -1,7 +1,7 @@
 """Validates against the package's JSON Schemas, in words that a newcomer can act on."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,8 @@ def require_valid(kind: str, value: Any) -> None:
 
 def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
     """Yield a top-level key and a message for each way that ``value`` breaks the schema."""
+    if is_certainly_valid(kind, value):
+        return
     for error in _validator(kind).iter_errors(value):
         key = str(error.path[0]) if error.path else ""
         schema: Any = error.schema
@@ -50,6 +52,18 @@ def problems(kind: str, value: Any) -> Iterator[tuple[str, str]]:
                 yield key, f"`{key or kind}`: {error.message}"
 
 
+def is_certainly_valid(kind: str, value: Any) -> bool:
+    """Try a value with fastjsonschema, which is quick to import and to run.
+
+    It names only the first problem, so jsonschema has the last word on whatever it refuses.
+    """
+    try:
+        _quick_validator(kind)(value)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
 def _unknown_key_message(name: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches  # slow to import, and the hook loads this module
 
@@ -63,4 +77,16 @@ def _unknown_key_message(name: str, known: Iterable[str]) -> str:
 def _validator(kind: str) -> "Validator":
     from jsonschema import Draft202012Validator  # slow to import, and checks are mostly cached
 
-    return Draft202012Validator(json.loads(shipped(f"schemas/{kind}.schema.json").read_bytes()))
+    return Draft202012Validator(_schema(kind))
+
+
+@cache
+def _quick_validator(kind: str) -> Callable[[Any], object]:
+    import fastjsonschema
+
+    validate: Callable[[Any], object] = fastjsonschema.compile(_schema(kind), use_default=False)
+    return validate
+
+
+def _schema(kind: str) -> dict[str, Any]:
+    return dict(json.loads(shipped(f"schemas/{kind}.schema.json").read_bytes()))

@@ -22,6 +22,11 @@ _PLAIN_VALUE = re.compile(r"[^\W\d_](?:[^:#]|:(?=\S)|(?<=\S)#)*(?<! )")
 # Within `[…]` or `{…}`, and as a nested key, only a single word or path needs no quotes.
 _PLAIN_ITEM = re.compile(r"[^\W\d_][\w./-]*")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}Z")
+_SIMPLE_ITEM = r'(?:\w[\w./-]*|"[\w./-]+")'
+_SIMPLE_LINE = re.compile(
+    rf"(?P<key>[a-z_]{{1,40}}): (?:\[(?P<items>{_SIMPLE_ITEM}(?:, {_SIMPLE_ITEM})*)\]"
+    r'|(?P<plain>\w(?:[^:#]++|:(?=\S)|(?<=\S)#)*+(?<! ))|"(?P<quoted>[^"\\]+)")'
+)
 _KEYWORDS = frozenset(["y", "n", "yes", "no", "on", "off", "true", "false", "null"])
 
 
@@ -32,6 +37,27 @@ class FrontmatterError(ValueError):
 
 
 def load(block: str) -> dict[str, Any]:
+    return load_if_simple(block) or load_with_pyyaml(block)
+
+
+def load_if_simple(block: str) -> dict[str, Any] | None:
+    """Read a block that has only the simplest lines that `dump` writes, or else return None.
+
+    Most files have no others, and this is several times as quick as PyYAML.
+    """
+    fields: dict[str, Any] = {}
+    for line in block.strip("\n").split("\n"):
+        match = _SIMPLE_LINE.fullmatch(line)
+        if not match or not line.isprintable() or match["key"] in fields:
+            return None
+        if match["items"]:
+            fields[match["key"]] = [item.strip('"') for item in match["items"].split(", ")]
+        else:
+            fields[match["key"]] = match["plain"] or match["quoted"]
+    return fields
+
+
+def load_with_pyyaml(block: str) -> dict[str, Any]:
     try:
         fields = _Parser(block).document()
     except (yaml.YAMLError, UnicodeError) as error:

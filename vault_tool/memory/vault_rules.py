@@ -1,6 +1,5 @@
 """The rules that span files: supersessions, duplicate titles and deletions."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from vault_tool.memory.contents import Contents
@@ -50,7 +49,7 @@ def _without_line(fault: Fault) -> Fault:
 
 
 def _supersession_faults(contents: Contents) -> Iterator[Fault]:
-    for new in contents.memories.values():
+    for new in contents.notable_memories():
         for old_id in new.supersedes:
             fault = _supersession_fault(contents, new, old_id)
             if fault:
@@ -77,14 +76,15 @@ def _supersession_fault(contents: Contents, new: Outline, old_id: str) -> Fault 
 
 
 def _duplicate_faults(contents: Contents) -> Iterator[Fault]:
-    ids_by_title = defaultdict(list)
-    for memory in contents.live():
-        # Imported memories are exempt, because one source always gives one id. So are reflections,
-        # whose duplicates are left for the next dream.
-        if not memory.source and memory.type != "reflection":
-            ids_by_title[memory.scope, memory.title_key].append(memory.id)
-    for ids in ids_by_title.values():
-        first, *others = sorted(ids)
+    def counts(memory: Outline) -> bool:
+        """The duplicates of a reflection are left for the next dream."""
+        return memory.type != "reflection" and contents.is_live(memory.id)
+
+    groups = set()
+    for memory in filter(counts, contents.notable_memories()):  # no two plain ones are rivals
+        rivals = filter(counts, contents.rivals_for_the_title(memory))
+        groups.add(tuple(sorted(each.id for each in (memory, *rivals))))
+    for first, *others in groups:
         for other in others:
             message = f"{first} is live and has the same scope and title"
             fix = f"change one title, or: vault-tool invalidate {first} --reason duplicate"

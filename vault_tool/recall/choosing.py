@@ -1,13 +1,10 @@
 """Chooses what a prompt brings: a memory's text, one line that names it, or nothing."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 from vault_tool.memory.lanes import CURATED, LANES
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall import tuning
 from vault_tool.recall.asker import Asker
-from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.choice import Choice
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.reach import Place, Reach
 from vault_tool.recall.relevance import Candidate, IsCurrent, always_current, candidates
@@ -15,20 +12,6 @@ from vault_tool.recall.relevance import Candidate, IsCurrent, always_current, ca
 MOST_FOR_A_PROMPT = 3
 _MOST_FOR_AN_ERROR = 2
 _WORDS_IN_A_REASON = 4
-
-
-class Choice(NamedTuple):
-    """A memory that is worth the agent's attention."""
-
-    memory: IndexedMemory
-    with_text: bool
-    """Whether the memory's text is shown. If not, one line names the memory."""
-    reason: str
-    """Why it was chosen, as the command `why` prints it."""
-    worth: Mapping[str, float] = {}
-    """What each matching term is worth, for choosing a passage of a long memory."""
-    is_doubtful: bool = False
-    """Whether it gets only a line, and is below the floor or barely above it."""
 
 
 def for_prompt(

@@ -8,19 +8,15 @@ from vault_tool.memory.lanes import CURATED
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.asker import Asker
-from vault_tool.recall.choosing import Choice
+from vault_tool.recall.choice import Choice
 from vault_tool.recall.cues import paths
 from vault_tool.recall.cues.commands import Command, cue_command
 from vault_tool.recall.cues.effects import is_easily_undone, only_reads
-from vault_tool.recall.index.listings import (
-    ANY_PROJECT,
-    command_listing,
-    newest_numbers,
-    path_listing,
-)
+from vault_tool.recall.index.listing_file import command_listing, path_listing
+from vault_tool.recall.index.listings import ANY_PROJECT, newest_numbers
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
-from vault_tool.recall.reach import Reach
+from vault_tool.recall.reach import Place, Reach
 from vault_tool.recall.similarity import is_copy
 from vault_tool.recall.text.passages import equal_word_weights
 
@@ -89,6 +85,13 @@ def governing_files(reader: Reader, files: list[list[str]], asker: Asker) -> lis
     return found
 
 
+def scopes_that_govern(place: Place) -> tuple[str, str]:
+    """Return the scopes of the lists of cues that are read in a place."""
+    if place.is_project:
+        return place.scope, GLOBAL
+    return GLOBAL, ANY_PROJECT
+
+
 def most_pressing_first(found: list[Governing]) -> list[Governing]:
     """Sort the governing memories by urgency, and keep one copy of each fact."""
     kept: list[Governing] = []
@@ -140,10 +143,8 @@ def _load_listed_memories(
     reader: Reader, listings: Iterable[str], asker: Asker
 ) -> list[IndexedMemory]:
     """Load the memories on these listings that may be offered to the asker."""
-    place = asker.place
-    scopes = (place.scope, GLOBAL) if place.is_project else (GLOBAL, ANY_PROJECT)
     numbers = []
-    for scope in scopes:
+    for scope in scopes_that_govern(asker.place):
         for listing in sorted(listings):
             numbers += newest_numbers(reader, CURATED, listing, scope)[:_MOST_MEMORIES_LOADED]
     memories = map(reader.memory, without_repeats(numbers))

@@ -15,6 +15,8 @@ from vault_tool.recall.similarity import relation
 from vault_tool.recall.statement import Statement
 
 _MOST_CANDIDATES = 7
+_POSTINGS_BUDGET = 10_000  # a look-alike shares the rarest words, which are read first
+_BEST_COSINE = 1.0
 _BODY_CHARACTERS_IN_THE_QUERY = 1000
 
 
@@ -41,7 +43,8 @@ def supersede_command(newer: Memory, older: Memory) -> str:
 def nearby(reader: Reader, memory: Memory, asker: Asker) -> list[Memory]:
     """Return the other live memories of the same lane that a search for this one's text finds."""
     opening = memory.body[:_BODY_CHARACTERS_IN_THE_QUERY]
-    query = Query(f"{memory.title} {memory.description or ''} {opening}", asker, _MOST_CANDIDATES)
+    text = f"{memory.title} {memory.description or ''} {opening}"
+    query = Query(text, asker, _MOST_CANDIDATES, postings_budget=_POSTINGS_BUDGET)
     hits = lane_hits(reader, LANE_OF[memory.type], query, nearness={})
     return [hit.memory for hit in hits if hit.memory.id != memory.id]
 
@@ -50,10 +53,19 @@ def lookalikes(reader: Reader, memory: Memory, asker: Asker, model: Model) -> li
     """Return the memories that this one repeats, updates or contradicts."""
     others = nearby(reader, memory, asker)
     statement = Statement.of(memory)
-    found = []
-    for other, cosine in zip(others, cosines_with(model, memory, others), strict=True):
+
+    def kind_at(other: Memory, cosine: float | None) -> str | None:
         scopes = {memory.scope, other.scope} - {GLOBAL}
-        kind = relation(Statement.of(other), statement, cosine, apart=len(scopes) > 1)
+        return relation(Statement.of(other), statement, cosine, apart=len(scopes) > 1)
+
+    # The model takes longer to load than all the rest, so it is asked only where words leave doubt.
+    kinds = {other.id: kind_at(other, None) for other in others}
+    doubtful = [other for other in others if not kinds[other.id] and kind_at(other, _BEST_COSINE)]
+    for other, cosine in zip(doubtful, cosines_with(model, memory, doubtful), strict=True):
+        kinds[other.id] = kind_at(other, cosine)
+    found = []
+    for other in others:
+        kind = kinds[other.id]
         if kind:
             found.append(Lookalike(other, kind, supersede_command(memory, other)))
     return found

@@ -7,6 +7,7 @@ the difference is the candidate's `margin`.
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault_tool.memory.lanes import CURATED
@@ -85,12 +86,22 @@ def always_current(memory: IndexedMemory) -> bool:
     return True
 
 
+def says_something(prompt: str) -> bool:
+    """Whether a prompt is more than chatter, and so is worth opening the index for."""
+    return not is_chatter(_words_of(_both_ends_of_text(prompt)))
+
+
+@lru_cache(maxsize=1)  # each lane asks
+def _words_of(prompt: str) -> list[QueryWord]:
+    return prompt_words(prompt)
+
+
 def candidates(
     reader: Reader, lane: str, prompt: str, asker: Asker, is_current: IsCurrent = always_current
 ) -> list[Candidate]:
     """Return the best few memories of a lane that may be offered, with one copy of each fact."""
     prompt = _both_ends_of_text(prompt)
-    query = prompt_words(prompt)
+    query = _words_of(prompt)
     if not reader.has_documents(lane) or is_chatter(query):
         return []
 

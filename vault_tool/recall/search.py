@@ -26,7 +26,6 @@ from vault_tool.recall.text.terms import query_words
 # tiny, and without these minimums a tiny difference in score would become a large one.
 _LEAST_KEYWORD_SPREAD = 0.1
 _LEAST_COSINE_SPREAD = 0.05
-_POSTINGS_BUDGET = 500_000  # the most (term, document) entries read for a lane, to bound the time
 _LONGEST_PASSAGE = 200  # characters
 # How many documents beyond the limit are scored, since a boost can still lift one into the results.
 _EXTRA_SCORED = 30
@@ -83,6 +82,8 @@ class Query:
     type: str | None = None
     tag: str | None = None
     explain: bool = False
+    postings_budget: int = 500_000
+    """The most (term, document) entries read for a lane, to bound the time."""
 
     def admits(self, memory: IndexedMemory) -> bool:
         """Whether the asker may see the memory, and it passes every filter."""
@@ -151,7 +152,7 @@ def lane_hits(
         return []
     neighbours = neighbours_of(reader, words)
     whole_words = [QueryWord.whole(word) for word in words]
-    ranking = Ranking(reader, fields, whole_words, neighbours, _POSTINGS_BUDGET)
+    ranking = Ranking(reader, fields, whole_words, neighbours, query.postings_budget)
     scored = _score(reader, ranking, query, nearness)
     scored.sort(key=lambda result: (-result.score, result.memory.id))
     hits = []
@@ -168,6 +169,8 @@ def _score(
     reader: Reader, ranking: Ranking, query: Query, nearness: Mapping[int, Nearness]
 ) -> list[_Scored]:
     """Load the best documents that the query admits, and give each its final score."""
+    if nearness and not nearness.keys() >= set(ranking.all_numbers()):
+        nearness = {}  # or the part of the lane that is embedded would push out the rest
     keywords, meaning = _scores_on_one_scale(ranking, nearness)
 
     def unboosted_score(number: int) -> float:
@@ -180,7 +183,7 @@ def _score(
         memory = reader.memory(number)
         if not query.admits(memory):
             continue
-        matches = ranking.matches(number, memory)
+        matches = ranking.matches(number, memory) if nearness or query.explain else []
         cosine = nearness[number].best if nearness else None
         if _is_a_result(matches, cosine):
             boost = tuning.PROJECT_BOOST if query.asker.place.scope in memory.scopes else 1

@@ -67,7 +67,8 @@ def is_copy(one: HasText, two: HasText) -> bool:
     """
     first = _plain_words(one.body or one.title)
     second = _plain_words(two.body or two.title)
-    if len(first & second) < _LEAST_SHARED_BY_A_COPY * max(len(first), len(second)):
+    least = _LEAST_SHARED_BY_A_COPY * max(len(first), len(second))
+    if min(len(first), len(second)) < least or len(first & second) < least:
         return False
     return is_same_fact(one, two)
 
@@ -120,7 +121,7 @@ def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
     return pairs
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _plain_words(text: str) -> frozenset[str]:
     return frozenset(text.lower().split())
 

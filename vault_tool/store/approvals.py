@@ -30,7 +30,7 @@ class Approvals:
         """How many records are from machines that this one is not paired with."""
         self.standing: dict[str, list[_Record]] = defaultdict(list)
         """For each memory, the approvals since its last revocation, oldest first."""
-        self._revoked_at: dict[str, int] = {}
+        self.revoked_at: dict[str, int] = {}
         """For each memory, the sequence number of its last revocation."""
 
         keys_by_id = {key_id(key): key for key in keys}
@@ -40,9 +40,9 @@ class Approvals:
             elif is_signed(keys_by_id[record["key"]], record):
                 self.valid.append(record)
         if contents.records["approval"]:
-            self._revoked_at = _latest_revocations(self.valid, revocations_file(git_dir))
+            self.revoked_at = _latest_revocations(self.valid, revocations_file(git_dir))
         for record in sorted(self.valid, key=lambda record: record["sequence"]):
-            if record["sequence"] > self._revoked_at.get(record["id"], 0):
+            if record["sequence"] > self.revoked_at.get(record["id"], 0):
                 self.standing[record["id"]].append(record)
 
     def is_approved(self, memory_id: str) -> bool:
@@ -56,7 +56,7 @@ class Approvals:
     def next_sequence(self, memory_id: str) -> int:
         """Return the sequence number for the memory's next approval or revocation."""
         numbers: list[int] = [record["sequence"] for record in self.standing.get(memory_id, [])]
-        numbers.append(self._revoked_at.get(memory_id, 0))
+        numbers.append(self.revoked_at.get(memory_id, 0))
         return max(numbers) + 1
 
     def lapsed(self, audience: Audience) -> dict[str, str]:

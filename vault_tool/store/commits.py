@@ -58,7 +58,7 @@ def write_commit(
         _line("mark :1"),
         _line(f"author {identity(repository)} {stamp}"),
         _line(f"committer {identity(repository, 'COMMITTER')} {stamp}"),
-        _data(_line(f"{message}\n\nMachine: {machine_name(repository)}")),
+        *_data(_line(f"{message}\n\nMachine: {machine_name(repository)}")),
     ]
     first_parent, *other_parents = parents
     if first_parent:
@@ -67,7 +67,7 @@ def write_commit(
         stream.append(_line(f"merge {parent}"))
     stream += _file_commands(target, repository.snapshot_at(first_parent))
     stream.append(_line(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone"))
-    return repository.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream))
+    return repository.git.run("fast-import", "--quiet", "--done", stdin=stream)
 
 
 def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:
@@ -82,7 +82,7 @@ def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:
             continue
         mode, oid = target.files[path]
         if oid in target.unstored:
-            writes.append(_line(f"M {mode} inline {_quote(path)}") + _data(target.unstored[oid]))
+            writes += [_line(f"M {mode} inline {_quote(path)}"), *_data(target.unstored[oid])]
         else:
             writes.append(_line(f"M {mode} {oid} {_quote(path)}"))
     return removals + writes
@@ -92,8 +92,9 @@ def _line(text: str) -> bytes:
     return text.encode(errors="surrogateescape") + b"\n"
 
 
-def _data(data: bytes) -> bytes:
-    return _line(f"data {len(data)}") + data + b"\n"
+def _data(data: bytes) -> list[bytes]:
+    """Return the pieces apart, since a large import has no room for a copy of every file."""
+    return [_line(f"data {len(data)}"), data, b"\n"]
 
 
 def _quote(path: str) -> str:

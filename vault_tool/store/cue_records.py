@@ -95,7 +95,8 @@ def without_orphans(contents: Contents) -> Changes:
     changes: Changes = {}
     if not contents.tombstones:
         return changes
-    for memory_id, records in contents.inherited.items():
+    for memory_id in contents.inherited.keys() & {*contents.tombstones, *contents.successors}:
+        records = contents.inherited[memory_id]
         heirs = [
             head for head in contents.latest_versions(memory_id) if head not in contents.tombstones
         ]

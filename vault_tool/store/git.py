@@ -4,9 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+import weakref
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from vault_tool.errors import VaultError, disk_full
 from vault_tool.machine.files import read_text
@@ -23,6 +26,15 @@ _CONFIG_OVERRIDES = (
     "core.fsync=committed",
     "gc.auto=0",
 )
+_ENVIRONMENT = {
+    "LANGUAGE": "C",  # some of git's messages are read
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",  # or `git status` would lock the staging area
+}
+_NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
+Process = subprocess.Popen[bytes]
+_Input = bytes | list[bytes]
+"""A list of pieces is only for a command that prints nothing until it has read them all."""
 
 
 class WrittenFile(NamedTuple):
@@ -39,15 +51,16 @@ class Git:
         Inside a git hook, git's own environment variables say which index and objects to use.
         Elsewhere they are set here, so that inherited values cannot point to another repository.
         """
-        try:
-            import git
-        except ImportError:
-            raise VaultError("no_git", "git was not found", "install git 2.34 or later") from None
+        if sys.platform == "win32":  # or a `git.exe` in the current project would be run
+            os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
+        if not shutil.which("git"):
+            raise VaultError("no_git", "git was not found", "install git 2.34 or later")
         self._folder = folder
         self.git_dir = common_git_dir(folder)
-        self._git: Any = git.Git(folder)
+        self._environment = dict(_ENVIRONMENT)
+        self._object_reader: Process | None = None
         if not in_hook:
-            self._git.update_environment(
+            self._environment.update(
                 GIT_DIR=str(own_git_dir(folder)),
                 GIT_WORK_TREE=str(folder),
                 GIT_COMMON_DIR=str(self.git_dir),
@@ -56,18 +69,23 @@ class Git:
                 GIT_LITERAL_PATHSPECS="1",
             )
 
-    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+    def run(self, *args: str, stdin: _Input = b"", env: Mapping[str, str] | None = None) -> str:
         """Return what a command prints. Raises VaultError if it fails."""
-        status, output, errors = self._run(args, stdin, env)
+        return self.output_of(self.start(args, env), stdin)
+
+    def output_of(self, process: Process, stdin: _Input = b"") -> str:
+        """Like `run`, for a command that `start` has begun."""
+        status, output, errors = _finish(process, stdin)
         if status:
             if "quota" in errors or is_nearly_full(self._folder):
                 raise disk_full()
-            raise VaultError("git", f"git {args[0]} failed: {errors}", "vault-tool doctor --fix")
+            name = cast(list[str], process.args)[1 + 2 * len(_CONFIG_OVERRIDES)]
+            raise VaultError("git", f"git {name} failed: {errors}", "vault-tool doctor --fix")
         return output
 
     def try_run(self, *args: str) -> str | None:
         """Return what a command prints, or None if it fails, which is how git says "not found"."""
-        status, output, _ = self._run(args, b"", None)
+        status, output, _ = _finish(self.start(args), b"")
         if status:
             return None
         return output
@@ -75,6 +93,14 @@ class Git:
     def items(self, *args: str) -> list[str]:
         """Return the items that a command prints with ``-z``."""
         return self.run(*args).split("\0")[:-1]
+
+    def head(self) -> str | None:
+        """Return the last commit. A command asks many times, so git's own file is tried first."""
+        if read_text(own_git_dir(self._folder) / "HEAD") == f"ref: refs/heads/{BRANCH}\n":
+            commit = read_text(self.git_dir / "refs" / "heads" / BRANCH).strip()
+            if re.fullmatch("[0-9a-f]{40}", commit):
+                return commit
+        return self.commit_id("HEAD")
 
     def commit_id(self, revision: str) -> str | None:
         commit = revision + "^{commit}"
@@ -110,27 +136,68 @@ class Git:
 
     def blob(self, object_id: str) -> bytes:
         """Return a blob's content. Raises ValueError if the repository does not have it."""
-        _id, _type, _size, data = self._git.get_object_data(object_id)
-        return bytes(data)
+        reader = self._object_reader
+        if not reader or reader.poll() is not None:
+            reader = self.start(("cat-file", "--batch"), errors=subprocess.DEVNULL)
+            weakref.finalize(self, stop, reader)
+        self._object_reader = None  # one that is interrupted would be out of step
+        assert reader.stdin
+        assert reader.stdout
+        reader.stdin.write(f"{object_id}\n".encode())
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()  # "<id> <type> <size>", or "<id> missing"
+        size = int(header[2]) if len(header) == 3 else -1
+        data = reader.stdout.read(size + 1)  # a newline follows the content
+        if size < 0 or len(data) <= size:
+            stop(reader)
+            raise ValueError(f"git cannot read the object {object_id}")
+        self._object_reader = reader
+        return data[:size]
 
     def pack_if_due(self) -> None:
         self.try_run("-c", "gc.auto=2000", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
 
     def require_recent(self) -> None:
-        if self._git.version_info[:2] < _OLDEST_GIT:
+        version = tuple(map(int, re.findall(r"\d+", self.run("version"))[:2]))
+        if version < _OLDEST_GIT:
             raise VaultError("no_git", "this git is too old", "install git 2.34 or later")
 
-    def _run(
-        self, args: tuple[str, ...], stdin: bytes, env: Mapping[str, str] | None
-    ) -> tuple[int, str, str]:
-        command = [self._git.GIT_PYTHON_GIT_EXECUTABLE]
+    def start(
+        self,
+        args: tuple[str, ...],
+        env: Mapping[str, str] | None = None,
+        errors: int = subprocess.PIPE,
+    ) -> Process:
+        """Begin a command. Pass the result to `output_of` or to `stop`."""
+        command = ["git"]
         for option in _CONFIG_OVERRIDES:
             command += ["-c", option]
-        command += args
-        process = self._git.execute(command, as_process=True, istream=subprocess.PIPE, env=env)
+        return subprocess.Popen(
+            [*command, *args],
+            cwd=self._folder,
+            env={**os.environ, **self._environment, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            creationflags=_NO_WINDOW,
+        )
+
+
+def _finish(process: Process, stdin: _Input) -> tuple[int, str, str]:
+    with process:
+        if isinstance(stdin, list):
+            assert process.stdin
+            with suppress(BrokenPipeError):  # git has failed, and says why
+                process.stdin.writelines(stdin)
+            stdin = b""
         output, errors = process.communicate(stdin)
-        text = output.decode(errors="surrogateescape").removesuffix("\n")
-        return process.returncode, text, os.fsdecode(errors).strip()
+    text = output.decode(errors="surrogateescape").removesuffix("\n")
+    return process.returncode, text, os.fsdecode(errors).strip()
+
+
+def stop(process: Process) -> None:
+    with process:  # this closes its pipes, and waits for it
+        process.kill()
 
 
 def own_git_dir(folder: Path) -> Path:

@@ -88,6 +88,7 @@ def repair(tree: WorkTree) -> None:
     was_installed = _local_setting(tree, _ALIAS_KEY)
     if was_installed and problem(tree):
         install(tree)
+        tree.scan_again()
 
 
 def uninstall(tree: WorkTree) -> None:

@@ -35,11 +35,11 @@ class Hidden(NamedTuple):
     def with_those_of(self, snapshot: Snapshot) -> "Hidden":
         """Add the sensitive and the forgotten memories of a commit."""
         levels, tombstones = dict(self.levels), dict(self.tombstones)
-        for outline in snapshot.contents.memories.values():
+        for outline in snapshot.contents.notable_memories():
             if outline.privacy == SENSITIVE:
                 levels[outline.id] = SENSITIVE
         if snapshot.contents.tombstones:
-            for path, checked in snapshot.contents.files.items():
+            for path, checked in snapshot.contents.notable_files.items():
                 if path not in tombstones and checked.outline and kind_of(path) == "tombstone":
                     tombstones[path] = snapshot.read(path).decode(errors="replace")
         return Hidden(levels, tombstones)

@@ -16,14 +16,17 @@ from typing import Any, NamedTuple
 from vault_tool.errors import VaultError
 from vault_tool.machine.files import replace_file
 from vault_tool.machine.state import StateFile
+from vault_tool.memory.layout import kind_of
+from vault_tool.store.baseline import Blob
 from vault_tool.store.hidden import Hidden
 from vault_tool.store.locks import clear_orphaned_locks, staging_lock, take_staging_lock
-from vault_tool.store.snapshot import Blob
+from vault_tool.store.snapshot import FILE
 from vault_tool.store.worktree import WorkTree
 
 OWN_MOVE = "vault-tool"
 """What git's reflog says when the tool has moved the branch."""
 _NO_OBJECT = "0" * 40
+_MOST_IN_A_USUAL_WRITE = 100  # files
 
 
 class _FileMove(NamedTuple):
@@ -122,6 +125,7 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
     moves = [_FileMove(*row) for row in journal["files"]]
     new_files = tree.state.path(StateFile.STAGING) / journal["staging"] / "f"
     unmerged = tree.unmerged_edits()
+    in_place = 0
     for move in moves:
         if move.path in journal["leave"]:
             continue
@@ -131,6 +135,8 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
             unmerged.pop(move.path, None)
             if on_disk != move.new_oid:
                 _put_in_place(tree, move, new_files)
+            if len(moves) <= _MOST_IN_A_USUAL_WRITE and tree.oid(move.path) == move.new_oid:
+                in_place += 1
         elif move.seen_oid != move.new_oid:
             unmerged.setdefault(move.path, move.seen_oid)
     for path in list(unmerged):
@@ -138,7 +144,10 @@ def _roll_forward(tree: WorkTree, journal: dict[str, Any]) -> None:
         if edit_matches_commit:
             del unmerged[path]
     tree.save_unmerged_edits(unmerged)
-    _update_staging_area(tree, moves)
+    are_in_place = in_place == len(moves)
+    if not are_in_place or not all(kind_of(move.path) for move in moves):
+        tree.scan_again()
+    _update_staging_area(tree, moves, are_in_place=are_in_place)
     was_edited = partial(_was_edited, tree, old, new)
     hidden = Hidden.load(tree.state)
     hidden.after_commit(tree.snapshot_at(old), tree.snapshot_at(new), was_edited).save(tree.state)
@@ -170,7 +179,7 @@ def _leaves_the_vault(root: Path, path: Path) -> bool:
     return ".." in path.parts or any((root / folder).is_symlink() for folder in folders)
 
 
-def _update_staging_area(tree: WorkTree, moves: list[_FileMove]) -> None:
+def _update_staging_area(tree: WorkTree, moves: list[_FileMove], *, are_in_place: bool) -> None:
     """Apply the moves to a copy of git's index, and then replace the index with the copy."""
     index = tree.git_dir / "index"
     draft = tree.state.path(StateFile.STAGING) / f"index-{os.urandom(4).hex()}"
@@ -178,12 +187,25 @@ def _update_staging_area(tree: WorkTree, moves: list[_FileMove]) -> None:
     env = {"GIT_INDEX_FILE": str(draft)}
     if index.exists():
         # Keep the index's modification time, by which git tells which files may have changed.
-        shutil.copy2(index, draft)
+        try:
+            os.link(index, draft)  # git replaces the file, and never writes into it
+        except OSError:
+            shutil.copy2(index, draft)
     else:
         tree.git.run("read-tree", "HEAD", env=env)
-    _stage(tree, moves, env)
-    tree.git.run("update-index", "-q", "--unmerged", "--refresh", env=env)
+    is_a_usual_write = index.exists() and all(map(_writes_a_known_file, moves))
+    if are_in_place and is_a_usual_write:  # git then looks at these files alone
+        paths = os.fsencode("".join(f"{move.path}\0" for move in moves))
+        options = ("--add", "--remove", "--replace", "-z", "--stdin")
+        tree.git.run("update-index", *options, stdin=paths, env=env)
+    else:
+        _stage(tree, moves, env)
+        tree.git.run("update-index", "-q", "--unmerged", "--refresh", env=env)
     replace_file(draft, index)
+
+
+def _writes_a_known_file(move: _FileMove) -> bool:
+    return bool(kind_of(move.path) and move.new_blob and move.new_blob[0] == FILE)
 
 
 def _stage(tree: WorkTree, moves: list[_FileMove], env: Mapping[str, str]) -> None:

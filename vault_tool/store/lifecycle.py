@@ -215,11 +215,11 @@ def _add_successor(transaction: Transaction, old: Memory, new: Memory) -> Memory
 def live_namesakes(transaction: Transaction, memory: Memory) -> list[str]:
     """Return the ids of the live memories that have this memory's project and title."""
     scopes = transaction.view.policy.names_of(memory.scope)
-    key = title_key(memory.title)
+    contents = transaction.contents
     namesakes = [
         other
-        for other in transaction.contents.live()
-        if other.title_key == key and other.scope in scopes
+        for other in contents.namesakes(title_key(memory.title))
+        if other.scope in scopes and contents.is_live(other.id)
     ]
     if len(namesakes) > 1:  # imported notes may share a title, which then does not pick one out
         namesakes = [other for other in namesakes if not other.source]
@@ -231,14 +231,9 @@ def _ended_namesakes(contents: Contents, memory: Memory) -> set[str]:
 
     The set is empty if no retired or expired memory in this scope has the title.
     """
-    key = title_key(memory.title)
     ended = []
-    for other in contents.memories.values():
-        if (
-            other.scope == memory.scope
-            and other.title_key == key
-            and not contents.is_live(other.id)
-        ):
+    for other in contents.namesakes(title_key(memory.title)):
+        if other.scope == memory.scope and not contents.is_live(other.id):
             ended.append(other)
     if not ended:
         return set()

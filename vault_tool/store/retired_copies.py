@@ -6,7 +6,6 @@ release reads and writes the same thing.
 
 from collections.abc import Collection, Mapping
 
-from vault_tool.memory.contents import Contents
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import render
 from vault_tool.memory.plain_text import plain_text
@@ -44,7 +43,7 @@ def is_no_copy_any_more(snapshot: Snapshot, copy: Memory, draft: Memory) -> bool
 def reopen_copies_of(snapshot: Snapshot, kept_id: str) -> Changes:
     """Return the changes that bring back the imported copies of a memory that has lost its fact."""
     changes: Changes = {}
-    for outline in snapshot.contents.memories.values():
+    for outline in snapshot.contents.notable_memories():
         if outline.source and kept_copy_of(snapshot, outline.id) == kept_id:
             copy = snapshot.memory(outline.id)
             changes[copy.path] = render(reopened(copy))
@@ -59,22 +58,21 @@ def reopen_last_copies(snapshot: Snapshot, changed_ids: Collection[str]) -> Chan
     ``changed_ids`` are the memories that have just changed, so that an old deletion stands.
     """
     kept_ids = {}
-    for memory_id in snapshot.contents.memories:
-        kept_id = _id_in_reason(snapshot, memory_id, DUPLICATE_OF, OVERTAKEN_BY)
+    contents = snapshot.contents
+    for outline in contents.notable_memories():
+        kept_id = _id_in_reason(snapshot, outline.id, DUPLICATE_OF, OVERTAKEN_BY)
         if kept_id:
-            kept_ids[memory_id] = kept_id
+            kept_ids[outline.id] = kept_id
     changes: Changes = {}
-    taken_titles = _titles_in_use(snapshot.contents)
     for memory in snapshot.memories(sorted(kept_ids)):
         is_lost = _went_with_a_source(snapshot, memory, changed_ids)
         if not is_lost and not _leads_back_to_itself(memory.id, kept_ids):
             continue
-        if not memory.source:  # only imported memories may share a title
-            title = (memory.scope, snapshot.contents.memories[memory.id].title_key)
-            if title in taken_titles:
-                continue
-            taken_titles.add(title)
-        changes[memory.path] = render(reopened(memory))
+        rivals = [rival.id for rival in contents.rivals_for_the_title(contents.memories[memory.id])]
+        if all(
+            contents.is_retired(each) and contents.paths[each] not in changes for each in rivals
+        ):
+            changes[memory.path] = render(reopened(memory))
     return changes
 
 
@@ -121,11 +119,3 @@ def _went_with_a_source(snapshot: Snapshot, copy: Memory, changed_ids: Collectio
         if plain_text(latest.body or latest.title) != plain_text(copy.body or copy.title):
             return False
     return True
-
-
-def _titles_in_use(contents: Contents) -> set[tuple[str, str]]:
-    titles = set()
-    for outline in contents.memories.values():
-        if not outline.source and not contents.is_retired(outline.id):
-            titles.add((outline.scope, outline.title_key))
-    return titles

@@ -13,18 +13,18 @@ from vault_tool.memory.contents import Contents
 from vault_tool.memory.file_rules import CheckedFile, check_file
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse
+from vault_tool.memory.plain_files import OnDemand
 from vault_tool.memory.policy import DEFAULT_VAULT, FORMAT, POLICY_FILE, Policy, read_policy
 from vault_tool.memory.record import Memory
 from vault_tool.memory.times import Clock
 from vault_tool.store.approvals import Approvals
+from vault_tool.store.baseline import NO_BASELINE, Baseline, Blob
 from vault_tool.store.check_cache import CheckCache
 from vault_tool.store.git import Git
 
 FILE = "100644"
 LINK = "120000"
 SUBMODULE = "160000"
-Blob = tuple[str, str]
-"""A file's git mode, such as one of the above, and its object id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,10 @@ class Snapshot:
     git: Git
     cache: CheckCache
     clock: Clock
-    files: Mapping[str, Blob] = field(default_factory=dict)
+    files: dict[str, Blob] = field(default_factory=dict)
+    baseline: Baseline = NO_BASELINE
+    touched: frozenset[str] = frozenset()
+    """The paths at which `files` may differ from the baseline."""
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """Content that git may not have yet, by object id."""
     vault: str = DEFAULT_VAULT
@@ -88,34 +91,39 @@ class Snapshot:
 
     def paths_differing_from(self, other: "Snapshot") -> list[str]:
         """Return the paths that differ between the two snapshots, or that only one of them has."""
-        unshared = self.files.items() ^ other.files.items()
-        return sorted({path for path, _ in unshared})
+        paths = self.touched | other.touched
+        if self.baseline is not other.baseline:
+            paths = paths.union(self.files, other.files)
+        return sorted(path for path in paths if self.files.get(path) != other.files.get(path))
 
     def with_changes(self, changes: Changes, mode: str = FILE) -> "Snapshot":
-        if not changes:
-            return self
-        files = dict(self.files)
-        unstored = dict(self.unstored)
+        blobs: dict[str, Blob | None] = dict.fromkeys(changes)
+        unstored = {}
         for path, data in changes.items():
-            if data is None:
-                files.pop(path, None)
-            else:
+            if data is not None:
                 oid = blob_id(data)
-                files[path] = (mode, oid)
+                blobs[path] = (mode, oid)
                 unstored[oid] = data
-        return replace(self, files=files, unstored=unstored)
+        return self.with_blobs(blobs, unstored)
 
     def with_paths_from(self, other: "Snapshot", paths: list[str]) -> "Snapshot":
         """Return this snapshot with these paths as they are in ``other``."""
-        if not paths:
+        return self.with_blobs({path: other.files.get(path) for path in paths}, other.unstored)
+
+    def with_blobs(
+        self, blobs: Mapping[str, Blob | None], unstored: Mapping[str, bytes] | None = None
+    ) -> "Snapshot":
+        """Return this snapshot with other blobs at some paths. None removes a file."""
+        if not blobs:
             return self
-        files = dict(self.files)
-        for path in paths:
-            if path in other.files:
-                files[path] = other.files[path]
+        files = self.files.copy()
+        for path, blob in blobs.items():
+            if blob:
+                files[path] = blob
             else:
                 files.pop(path, None)
-        return replace(self, files=files, unstored={**self.unstored, **other.unstored})
+        unstored = {**self.unstored, **(unstored or {})}
+        return replace(self, files=files, touched=self.touched.union(blobs), unstored=unstored)
 
     @cached_property
     def policy(self) -> Policy:
@@ -126,7 +134,20 @@ class Snapshot:
 
     @cached_property
     def contents(self) -> Contents:
-        return Contents(self._check_all(), self.policy.allowed_secrets, self.clock)
+        baseline, touched = self.baseline, self.touched
+        if self._is_newer_format:  # the baseline was checked by other rules
+            baseline, touched = NO_BASELINE, frozenset(self.files)
+        to_read = [path for path in touched.union(baseline.notable) if path in self.files]
+        self.cache.load([self._key_of(path) for path in to_read])
+        contents = Contents(
+            OnDemand(self.files, self._check),
+            baseline.plain.without(touched),
+            to_read,
+            self.policy.allowed_secrets,
+            self.clock,
+        )
+        self.cache.save()
+        return contents
 
     @property
     def approvals(self) -> Approvals:
@@ -144,7 +165,7 @@ class Snapshot:
 
     def check_stored(self, path: str, blob: Blob) -> CheckedFile:
         """Apply the rules to any version of a file that git has."""
-        known = self.cache.known.get(_cache_key(path, blob))
+        known = self.cache.get(_cache_key(path, blob))
         if known:
             return known
         only_this_version = replace(self, files={path: blob})
@@ -153,27 +174,36 @@ class Snapshot:
     def check_new(self, path: str, data: bytes) -> CheckedFile:
         """Apply the rules to a file that is about to be written."""
         key = _cache_key(path, (FILE, blob_id(data)))
-        if key not in self.cache.known:
-            self.cache.add(key, check_file(path, data))
-        return self.cache.known[key]
+        checked = self.cache.get(key)
+        if not checked:
+            checked = check_file(path, data)
+            self.cache.add(key, checked)
+        return checked
+
+    def as_baseline(self, commit: str) -> Baseline:
+        """Describe the commit that this snapshot shows."""
+        if self._is_newer_format:
+            return NO_BASELINE
+        return Baseline(commit, self.files, *self.contents.plain_and_notable())
 
     def drop_other_checks(self) -> None:
         """Leave in the cache of checked files only those that this snapshot has."""
         self.cache.keep_only({_cache_key(path, blob) for path, blob in self.files.items()})
 
-    def _check_all(self) -> dict[str, CheckedFile]:
-        is_newer = self.policy.format > FORMAT
-        known = self.cache.known
-        checked = {}
-        for path, blob in self.files.items():
-            key = _cache_key(path, blob, is_newer)
-            if key not in known:
-                data, is_link = self.read(path), self.is_link(path)
-                self.cache.add(
-                    key, check_file(path, data, is_link=is_link, is_newer_format=is_newer)
-                )
-            checked[path] = known[key]
-        self.cache.save()
+    @cached_property
+    def _is_newer_format(self) -> bool:
+        return self.policy.format > FORMAT
+
+    def _key_of(self, path: str) -> str:
+        return _cache_key(path, self.files[path], self._is_newer_format)
+
+    def _check(self, path: str) -> CheckedFile:
+        key = self._key_of(path)
+        checked = self.cache.get(key)
+        if not checked:
+            data, is_link = self.read(path), self.is_link(path)
+            checked = check_file(path, data, is_link=is_link, is_newer_format=self._is_newer_format)
+            self.cache.add(key, checked)
         return checked
 
 

@@ -7,8 +7,6 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import NO_WAIT, Lock
 from vault_tool.memory.audience import is_stricter
@@ -49,6 +47,7 @@ class Transaction:
         self.now = tree.clock()
         self.message = "Update the vault"
         self.changes: Changes = {}
+        self._last_rendered: tuple[Memory, bytes] | None = None
         self._parent = tree.head()
         self._committed = tree.snapshot_at(self._parent)
         self._working = tree.working_snapshot()
@@ -78,8 +77,14 @@ class Transaction:
 
     def put(self, memory: Memory) -> Memory:
         """Write a memory under the id that it has."""
-        self.changes[memory.path] = render(memory)
+        self.changes[memory.path] = self.rendered(memory)
         return memory
+
+    def rendered(self, memory: Memory) -> bytes:
+        """Return a memory's file. An import asks three times: to check, to write and to record."""
+        if not self._last_rendered or self._last_rendered[0] != memory:
+            self._last_rendered = memory, render(memory)
+        return self._last_rendered[1]
 
     def add(self, memory: Memory, superseded_ids: Iterable[str] = ()) -> Memory:
         """Write a new memory, and close the memories that it replaces.
@@ -138,7 +143,7 @@ class Transaction:
 
         A writer of many memories uses this to skip a faulty one and go on.
         """
-        for fault in self.view.check_new(memory.path, render(memory)).faults:
+        for fault in self.view.check_new(memory.path, self.rendered(memory)).faults:
             is_stored = fault.fingerprint in self._committed.contents.stored_secrets()
             if not is_stored and fault.fingerprint not in self.view.policy.allowed_secrets:
                 return fault
@@ -151,6 +156,8 @@ class Transaction:
     @contextmanager
     def editing_policy(self) -> Iterator[Any]:
         """Yield `vault.toml` to change in place. Its comments are kept."""
+        import tomlkit  # slow to import, and few writes change the policy
+
         data = self.changes.get(POLICY_FILE) or self.view.read(POLICY_FILE)
         document = tomlkit.parse(decode(data))
         yield document
@@ -191,7 +198,7 @@ class Transaction:
             raise _refusal_error(faults)
         seen = {path: self._working.oid(path) for path in changes}
         is_on_disk = all(seen[path] == target.oid(path) for path in seen)
-        if target.files != self._committed.files or not is_on_disk:
+        if target.paths_differing_from(self._committed) or not is_on_disk:
             new = commit(self.tree, self._parent, target, self.message, seen)
             if new != self._parent:
                 self.tree.last_commit = new
@@ -207,6 +214,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
         if journal.is_interrupted(tree):
             journal.recover(tree)
         require_git_at_rest(tree)
+        tree.begin_scan()
         Hidden.load(tree.state).with_those_of(tree.committed_snapshot()).save(tree.state)
         yield
 
@@ -214,6 +222,7 @@ def exclusive(tree: WorkTree) -> Iterator[None]:
 @contextmanager
 def open_transaction(tree: WorkTree) -> Iterator[Transaction]:
     """Commit what the block changes. If it raises, nothing is written."""
+    tree.scan_again()
     with exclusive(tree):
         transaction = Transaction(tree)
         yield transaction
@@ -256,7 +265,7 @@ def commit(
     If ``parent`` has those files already, only the folder changes. ``seen`` is as in
     `journal.advance`.
     """
-    if parent and target.files == tree.snapshot_at(parent).files:
+    if parent and not target.paths_differing_from(tree.snapshot_at(parent)):
         new = parent
     else:
         new = write_commit(tree, target, message, [parent])

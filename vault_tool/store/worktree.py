@@ -2,10 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Container, Mapping
-from contextlib import suppress
+from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import StateFile
@@ -16,12 +17,31 @@ from vault_tool.memory.file_rules import MAX_FILE_BYTES
 from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.policy import POLICY_FILE, read_boundaries
 from vault_tool.memory.times import Clock
-from vault_tool.store.git import BRANCH, Git, common_git_dir, own_git_dir, require_sha1
+from vault_tool.store.git import (
+    BRANCH,
+    Git,
+    Process,
+    common_git_dir,
+    own_git_dir,
+    require_sha1,
+    stop,
+)
 from vault_tool.store.repository import Repository
 from vault_tool.store.snapshot import FILE, LINK, SUBMODULE, Snapshot
 
 _MOST_BYTES_READ = 4 * MAX_FILE_BYTES
 """Of a memory or a record. The rules refuse a file that is larger, whatever the rest of it says."""
+_STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
+_UNTRACKED = "??"
+_STAGED_AS_IT_IS = ("A ", "M ", "T ")
+
+
+class _Scan(NamedTuple):
+    """How the folder and the staging area differ from the last commit."""
+
+    edited: dict[str, str]
+    """The tracked files that differ and the untracked ones of a known kind, with git's status."""
+    unknown: list[str]
 
 
 class WorkTree(Repository):
@@ -40,6 +60,9 @@ class WorkTree(Repository):
         """The last commit that a transaction on this object has made."""
         self.empty_snapshot = replace(self.empty_snapshot, vault=entry.name)
         self._is_listed_as_team = entry.is_team
+        self._keeps_scan = False
+        self._kept_scan: _Scan | None = None
+        self._running_scan: Process | None = None
 
     @property
     def is_team(self) -> bool:
@@ -63,25 +86,54 @@ class WorkTree(Repository):
 
     def unknown_files(self) -> list[str]:
         """Return the untracked files that are of no known kind, and neither hidden nor ignored."""
-        untracked = self.git.items("ls-files", "-z", "--others", "--exclude-standard")
-        return [path for path in untracked if not kind_of(path) and "/." not in f"/{path}"]
+        return [path for path in self._scan().unknown if "/." not in f"/{path}"]
+
+    def has_edits(self) -> bool:
+        return bool(self._scan().edited)
+
+    @contextmanager
+    def scanning_once(self) -> Iterator[None]:
+        """Within the block, a folder that had no edits is taken to have none still.
+
+        To scan a large vault is most of a write's time. An edit that is saved meanwhile is seen by
+        the next operation, and is safe: the journal reads each file before it replaces it.
+        """
+        was_keeping, self._keeps_scan = self._keeps_scan, True
+        try:
+            yield
+        finally:
+            self._keeps_scan = was_keeping
+            if not was_keeping:
+                self.scan_again()
+
+    def begin_scan(self) -> None:
+        """Within `scanning_once`, have git scan the folder while this process does other work."""
+        if self._keeps_scan and not self._kept_scan and not self._running_scan:
+            self._running_scan = self.git.start(_STATUS)
+
+    def scan_again(self) -> None:
+        if self._running_scan:
+            stop(self._running_scan)
+        self._kept_scan = self._running_scan = None
 
     def working_snapshot(self) -> Snapshot:
         """Read the folder as it is now: the tracked files, and untracked files of a known kind."""
-        staged = self.staged_snapshot()
+        edited = self._scan().edited
         committed = self.committed_snapshot()
-        touched = self.git.items("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-        paths = {path for path in touched if path in staged.files or kind_of(path)}
-        paths |= committed.files.keys() - staged.files.keys()
+        if not edited:
+            return committed
+        staged = self.staged_snapshot()
         changes_by_mode: dict[str, Changes] = defaultdict(dict)
-        for path in paths:
+        for path, status in edited.items():
+            if status in _STAGED_AS_IT_IS:
+                continue
             mode = self._mode_of(path, staged)
             if mode != SUBMODULE:
                 changes_by_mode[mode][path] = self.read(path)
         working = staged
         for mode, changes in changes_by_mode.items():
             working = working.with_changes(changes, mode)
-        if working.files == committed.files:
+        if not working.paths_differing_from(committed):
             return committed  # its `contents` may be cached already
         return working
 
@@ -137,6 +189,21 @@ class WorkTree(Repository):
         message = "a sync changed this file after your edit began; the two need merging"
         paths = [path for path in self.unmerged_edits() if path in changed]
         return [Fault(path, 1, "schema", message, RUN_AUTOFIX) for path in paths]
+
+    def _scan(self) -> _Scan:
+        if self._kept_scan:
+            return self._kept_scan
+        process, self._running_scan = self._running_scan or self.git.start(_STATUS), None
+        scan = _Scan({}, [])
+        for entry in self.git.output_of(process).split("\0")[:-1]:
+            status, path = entry[:2], entry[3:]
+            if status == _UNTRACKED and not kind_of(path):
+                scan.unknown.append(path)
+            else:
+                scan.edited[path] = status
+        if self._keeps_scan and not scan.edited:
+            self._kept_scan = scan
+        return scan
 
     def _mode_of(self, path: str, staged: Snapshot) -> str:
         """Return the file's staged mode, corrected if it has become a link or is no longer one."""

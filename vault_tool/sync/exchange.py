@@ -145,7 +145,9 @@ def pull(
             if not consent.to_purge:
                 raise _purged_error(remote)
             base = tree.git.try_run("merge-base", "HEAD", seen or tip)
+            tree.scan_again()
             report.notices += follow_purge(tree, tip, base)
+            tree.scan_again()
             remote.mark_seen(tip)
             report.notices += delete_old_history(tree)
         elif seen and not consent.to_rewrite and not tree.git.is_ancestor(seen, tip):

@@ -62,18 +62,12 @@ def _rival_pairs(contents: Contents, sides: Sides) -> Iterator[tuple[str, str]]:
     Rivals have an ancestor in common, or the same title in the same scope. Imported memories may
     share a title without being rivals.
     """
-    ids_by_title = defaultdict(list)
-    for outline in contents.memories.values():
-        if not outline.source:
-            ids_by_title[outline.scope, outline.title_key].append(outline.id)
     for first_id in changed_ids(sides):
         if not _competes(contents, first_id):
             continue
-        outline = contents.memories[first_id]
-        if not outline.source:
-            for second_id in ids_by_title[outline.scope, outline.title_key]:
-                if second_id != first_id and _competes(contents, second_id):
-                    yield first_id, second_id
+        for second in contents.rivals_for_the_title(contents.memories[first_id]):
+            if _competes(contents, second.id):
+                yield first_id, second.id
         for second_id in contents.family_heads(first_id) - {first_id}:
             if not _competes(contents, second_id):
                 continue

@@ -34,7 +34,7 @@ def allow_old_false_alarms(tree: WorkTree) -> None:
     """
     committed = tree.committed_snapshot()
     fingerprints: set[str] = set()
-    for checked in committed.contents.files.values():
+    for checked in committed.contents.notable_files.values():
         fingerprints.update(checked.old_false_alarms)
     if fingerprints - committed.policy.allowed_secrets:
         transaction = Transaction(tree)

@@ -16,6 +16,8 @@ _BASE, _OURS, _THEIRS = "1", "2", "3"  # git's numbers for the stages of a file
 
 def merge_unapplied(tree: WorkTree) -> list[str]:
     """Turn each such change into a hand edit, and return a notice for it. Needs the vault lock."""
+    if not tree.has_edits():
+        return []
     stages: dict[str, dict[str, str]] = defaultdict(dict)
     for line in tree.git.items("ls-files", "-z", "--unmerged"):
         entry, _, path = line.partition("\t")

@@ -24,9 +24,8 @@ from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
-from vault_tool.store.git import BRANCH
 from vault_tool.upkeep.staleness.check import standing_findings
-from vault_tool.vault import Vault
+from vault_tool.vault.whole import Vault
 from vault_tool.workspace import Workspace
 
 _LONGEST_PASSAGE = 700  # characters
@@ -73,18 +72,6 @@ def stale_warnings(vault: Vault, memories: Sequence[Memory]) -> list[str]:
                 warning = replace_ids(warning_of(findings), is_hidden, WITHHELD)
                 warnings[entry.name, memory_id] = warning
     return [warnings.get((memory.vault, memory.id), "") for memory in memories]
-
-
-def branch_warnings(vault: Vault) -> list[str]:
-    """Warn of each write so far that the next `git switch` would take out of sight."""
-    warnings = []
-    for tree in vault._trees.values():
-        if tree.last_commit and tree.has_left_main:
-            warnings.append(
-                f"warning: this was written on the branch {tree.git.branch()} of {tree.root}. "
-                f"It does not sync, and {BRANCH} will lack it until you merge that branch."
-            )
-    return warnings
 
 
 def source_line(vault: Vault, memory: Memory) -> str:

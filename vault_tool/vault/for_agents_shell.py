@@ -2,25 +2,28 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from vault_tool.clients.registry import is_in_agents_shell
 from vault_tool.errors import VaultError
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.ids import WITHHELD, ids_in, replace_ids
-from vault_tool.vault import Vault
 from vault_tool.vault.base import in_an_agents_shell
+from vault_tool.vault.showing import Showing
+
+Methods = TypeVar("Methods", bound=Showing)
 
 
-def open_vault(path: Path | None) -> Vault:
+def open_vault(methods: type[Methods], path: Path | None) -> Methods:
     """Open the vaults for a command. In an agent's shell, it sees what that agent may."""
     if not is_in_agents_shell():
-        return Vault(path)
-    vault = Vault(path, audience=Audience.AGENT)
+        return methods(path)
+    vault = methods(path, audience=Audience.AGENT)
     vault._may_act_as_owner = True
     return vault
 
 
-def without_hidden_ids(vault: Vault, text: str) -> str:
+def without_hidden_ids(vault: Showing, text: str) -> str:
     """Take out of a report the ids that its reader may not see, since they spell out titles."""
     if vault._audience is Audience.OWNER or not set(ids_in(text)) - vault._named_ids:
         return text
@@ -40,7 +43,7 @@ def without_hidden_ids(vault: Vault, text: str) -> str:
     return replace_ids(text, hidden.__contains__, WITHHELD)
 
 
-def count_withheld(vault: Vault) -> int:
+def count_withheld(vault: Showing) -> int:
     return len(vault._withheld_ids)
 
 

@@ -1,58 +1,51 @@
 """What the command line needs beyond the public methods."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from vault_tool import jobs
 from vault_tool.across_vaults.forgetting import shared_copies
 from vault_tool.clients.installing import has_mcp_extra
-from vault_tool.clients.registry import CLIENT_NAMES, running_session
+from vault_tool.clients.registry import CLIENT_NAMES
 from vault_tool.errors import VaultError
 from vault_tool.importers import claude
 from vault_tool.importers.claude import accept_untraced
 from vault_tool.importers.homes import unmatched_patterns
-from vault_tool.machine.config import cache_dir, vault_path
-from vault_tool.machine.conversations import Conversation
-from vault_tool.machine.files import age, write_file
+from vault_tool.machine import background
 from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.machine.vaults import given_vault
+from vault_tool.memory.display import no_progress
 from vault_tool.memory.faults import Fault
-from vault_tool.memory.ids import short_hash
 from vault_tool.memory.record import Memory
 from vault_tool.upkeep import dedupe
 from vault_tool.upkeep.certain_copies import CertainCopies
 from vault_tool.upkeep.curator import DIGEST_SIZE, digest_text
 from vault_tool.upkeep.dream import DREAM_LIMIT
-from vault_tool.vault import Vault
 from vault_tool.vault.base import all_vaults_of_the_machine
+from vault_tool.vault.whole import Vault
+from vault_tool.workspace import Workspace
 
 __all__ = [
     "CLIENT_NAMES",
     "DIGEST_SIZE",
     "DREAM_LIMIT",
     "accept_untraced",
+    "could_embed",
     "digest_text",
     "editor_draft",
     "has_mcp_extra",
     "home_name",
+    "leave_embedding_for_later",
+    "lookalikes_if_quick",
     "losses_by_retiring",
     "matches_a_project",
-    "open_recall_gate",
     "retire_as_chosen",
-    "root_of",
     "run_background_job",
-    "save_long_answer",
     "secret_warnings",
+    "start_jobs",
     "still_there",
     "team_copies",
 ]
-_LONG_ANSWERS_KEPT = 20
-
-
-def root_of(path: Path | None) -> Path:
-    """Return the vault that was named, or else the default one. It need not exist."""
-    return given_vault(path) or vault_path()
+_MOST_COMPARED_AT_ONCE = 1000
 
 
 def secret_warnings(vault: Vault) -> list[Fault]:
@@ -97,6 +90,34 @@ def matches_a_project(pattern: str) -> bool:
     return not unmatched_patterns([pattern], claude.all_projects())
 
 
+def lookalikes_if_quick(vault: Vault) -> list[dedupe.Group] | None:
+    """Find the look-alikes without embedding much. In a large vault, ask the job to count them."""
+    workspace = vault._workspace()
+    if len(workspace.snapshot().contents.memories) <= _MOST_COMPARED_AT_ONCE:
+        return dedupe.find_groups(workspace, vault._audience, no_progress, quick=True)
+    workspace.state.touch(StateFile.LEFT_BY_SETUP, background.COUNT_LOOKALIKES)
+    return None
+
+
+def leave_embedding_for_later(vault: Vault) -> None:
+    """Allow each vault's job to fetch the model, and have `doctor` expect no embeddings yet."""
+    for entry in vault._owners_vaults().router.in_use:
+        if entry.exists:
+            state = LocalState.of_vault(entry.root)
+            state.touch(StateFile.LEFT_BY_SETUP, background.FETCH_THE_MODEL)
+
+
+def start_jobs(vault: Vault) -> bool:
+    """Start each vault's background job. Return False if the job is off."""
+    vaults = vault._owners_vaults()
+    vaults.each_that_works(vaults.router.in_use, Workspace.request_job)
+    return background.is_job_enabled(vaults.router.config)
+
+
+def could_embed(vault: Vault) -> bool:
+    return vault._default_workspace().model.can_be_had()
+
+
 def run_background_job(path: Path | None) -> None:
     """Run the job of the vault at ``path``, or else those of all vaults, side by side."""
     roots = [entry.root for entry in Vault(path)._vaults().router.in_use if entry.exists]
@@ -114,27 +135,3 @@ def run_background_job(path: Path | None) -> None:
 def editor_draft(vault: Vault, memory: Memory) -> Path:
     """Return where to keep a memory's text while it is in an editor."""
     return vault._holder_of(memory.id).state.path(StateFile.EDITOR_DRAFTS) / f"{memory.id}.md"
-
-
-def open_recall_gate(path: Path | None) -> None:
-    """Note that the conversation in whose shell we run has searched. There may be no vault."""
-    state = LocalState.of_vault(
-        given_vault(path) or all_vaults_of_the_machine().router.first_present.root
-    )
-    if os.access(state.folder, os.W_OK):
-        Conversation(state, running_session()).note_search()
-
-
-def save_long_answer(root: Path, text: str) -> Path:
-    """Keep the lines that a concise answer has no room for. There may be no vault."""
-    state = LocalState.of_vault(root)
-    if not os.access(state.folder, os.W_OK):
-        state = LocalState(cache_dir())
-    folder = state.path(StateFile.LONG_ANSWERS)
-    newest_first = sorted(folder.glob("*.txt"), key=age)
-    for old in newest_first[_LONG_ANSWERS_KEPT:]:
-        old.unlink(missing_ok=True)
-    data = text.encode()
-    file = folder / f"{short_hash(data)}.txt"
-    write_file(file, data)
-    return file

@@ -19,6 +19,7 @@ from vault_tool.recall.cues.validation import Dropped
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.lookalikes import Lookalike, lookalikes
 from vault_tool.recall.reach import NO_PLACE
+from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, PROGRESS
 from vault_tool.store import lifecycle
 from vault_tool.store.dismissals import Dismissals
 from vault_tool.store.history import Version, history
@@ -27,6 +28,8 @@ from vault_tool.store.snapshot import Snapshot
 from vault_tool.vault.base import as_list, optional_scope
 from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
+
+__all__ = ["DISAGREEMENT", "DUPLICATE", "PROGRESS", "MemoryMethods", "Remembered"]
 
 _REASON_FROM_ELSEWHERE = "It was retired in a project whose notes this vault does not take."
 
@@ -112,7 +115,8 @@ class MemoryMethods(Showing):
                 with suppress(VaultError, OSError):  # with a scope given, the folder may be gone
                     note_origin(workspace.state, memory.id, self.current_scope())
             dropped = give_cues(transaction, memory, AGENT, cues)
-        snapshot = workspace.snapshot()
+        snapshot = workspace.index.last_indexed if transaction.changes else None
+        snapshot = snapshot or workspace.snapshot()
         if cues:
             dropped += overruled(snapshot, memory.id, cues)
         shown = self._as_shown(snapshot, snapshot.memory(memory.id))

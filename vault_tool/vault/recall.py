@@ -25,6 +25,8 @@ from vault_tool.vault.showing import Showing
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 
+__all__ = ["LONGEST_QUERY", "Hit", "RecallMethods", "Results"]
+
 LONGEST_QUERY = 100_000  # characters
 
 

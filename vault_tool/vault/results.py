@@ -7,10 +7,7 @@ from vault_tool.approval.review import Pending
 from vault_tool.health.doctor import Check
 from vault_tool.health.status import Status
 from vault_tool.importers.report import ImportReport
-from vault_tool.recall.search import Hit
-from vault_tool.recall.similarity import DISAGREEMENT, DUPLICATE, PROGRESS
 from vault_tool.store.history import Version
-from vault_tool.sync.exchange import SyncReport
 from vault_tool.upkeep.dedupe import Group
 from vault_tool.upkeep.staleness.mending import StaleNote
 from vault_tool.vault.clients import Installation
@@ -18,12 +15,8 @@ from vault_tool.vault.memories import Remembered
 from vault_tool.vault.staleness import Staleness
 
 __all__ = [
-    "DISAGREEMENT",
-    "DUPLICATE",
-    "PROGRESS",
     "Check",
     "Group",
-    "Hit",
     "ImportReport",
     "Installation",
     "ListedVault",
@@ -34,6 +27,5 @@ __all__ = [
     "StaleNote",
     "Staleness",
     "Status",
-    "SyncReport",
     "Version",
 ]

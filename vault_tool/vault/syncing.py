@@ -20,6 +20,8 @@ from vault_tool.workspace import Workspace
 
 T = TypeVar("T")
 
+__all__ = ["SyncMethods", "SyncReport"]
+
 
 class SyncMethods(Showing):
     def sync(

@@ -1,7 +1,7 @@
 """Keeping the vault small and true."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from vault_tool.capture import evidence
 from vault_tool.capture.echoes import Echoes
@@ -10,6 +10,7 @@ from vault_tool.capture.pipeline import Captured, capture
 from vault_tool.capture.receipts import require_receipt
 from vault_tool.errors import VaultError
 from vault_tool.machine.background import recording_outcome
+from vault_tool.machine.state import StateFile
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.record import Memory
@@ -27,7 +28,10 @@ from vault_tool.workspace import Workspace
 class UpkeepMethods(Showing):
     def dedupe(self, *, progress: Progress = no_progress) -> Sequence[Group]:
         """Find duplicates, progress updates and disagreements. Nothing is retired yet."""
-        return dedupe.find_groups(self._workspace(), self._audience, progress)
+        workspace = self._workspace()
+        with suppress(OSError):
+            workspace.state.remove(StateFile.LOOKALIKES)
+        return dedupe.find_groups(workspace, self._audience, progress)
 
     def retire_outdated(self, groups: Sequence[Group]) -> Sequence[str]:
         """Retire the certain copies in groups from ``dedupe``, and return their ids."""

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -164,7 +162,7 @@ def test_commands_that_only_read_are_known(reading, writing):
     ],
 )
 def test_globs_are_read_from_the_root_of_the_checkout(glob, path, expected):
-    names = paths.names_of(path, Path("/code/app"), Path("/code/app"))
+    names = paths.names_of(path, "/code/app", "/code/app")
     assert paths.governs(glob, names) == expected
     assert not expected or paths.keys_of_glob(glob) & paths.keys_of_file(names)
 

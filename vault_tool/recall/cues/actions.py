@@ -35,9 +35,9 @@ def commands_meant_by(text: str) -> list[str]:
 
 def commands_ordered_by(prompt: str) -> list[str]:
     """Return the commands that a short prompt such as "ok, commit and push" asks for."""
-    if len(prompt) > _LONGEST_ORDER:
+    if len(prompt) > _LONGEST_ORDER or not re.search(_VERB, prompt.lower()):
         return []
     verbs = re.findall(_ORDER, prompt)
-    if not verbs:  # as for most prompts, which then need not load the other patterns
+    if not verbs:  # the other patterns then need not be compiled
         return []
     return commands_meant_by(" ".join(verbs))

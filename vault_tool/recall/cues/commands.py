@@ -1,8 +1,9 @@
 """Works out which commands a line runs, and whether a cue such as `git push` governs one."""
 
 import re
+from collections import namedtuple
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from vault_tool.recall.cues.shell import split_commands
 
@@ -53,7 +54,7 @@ _DEEPEST_NESTING = 8  # how many wrappers, such as `sudo` or `bash -c`, are look
 _WORDS_IN_A_KEY = 3  # the index lists a command cue under this many of its first words
 
 
-class Command(NamedTuple):
+class Command(namedtuple("Command", ["words", "options"])):  # `typing` is slow to import
     words: tuple[str, ...]
     """The program, then its subcommands and other arguments."""
     options: frozenset[str]
@@ -79,6 +80,7 @@ def commands_in(line: str, depth: int = 0) -> list[Command]:
     return found
 
 
+@lru_cache(maxsize=4096)  # many memories have the same cue
 def cue_command(cue: str) -> Command | None:
     """Parse a cue as a command, or return None if it is not exactly one command.
 
@@ -201,5 +203,6 @@ def _spellings(option: str) -> list[str]:
 
 def _program(word: str) -> str:
     """Reduce `/usr/bin/python3.11` to `python`."""
-    name = re.split(r"[/\\]", word)[-1].lower().removesuffix(".exe")
-    return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)
+    name = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+    without_version = name.rstrip("0123456789.")
+    return without_version if without_version in ("python", "pip") else name

@@ -3,7 +3,6 @@
 import os
 import re
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 ANY = "*"
 """The key of a glob with no fixed name or extension. Every file has this key."""
@@ -11,19 +10,19 @@ _WILDCARD = re.compile(r"[*?\[]")
 _MOST_ALTERNATIVES = 32
 
 
-def names_of(path: str, cwd: Path, checkout: Path) -> list[str]:
+def names_of(path: str, cwd: str, checkout: str) -> list[str]:
     """Return the names of a file, starting with its absolute path.
 
     Its path from `~` follows if it is in the home folder, and then its path from the checkout if it
     is in the checkout.
     """
-    file = Path(os.path.normpath(cwd / os.path.expanduser(path.replace("\\", "/"))))
-    names = [file.as_posix()]
-    if file.is_relative_to(Path.home()):
-        names.append(f"~/{file.relative_to(Path.home()).as_posix()}")
-    if file.is_relative_to(checkout):
-        names.append(file.relative_to(checkout).as_posix())
-    return names
+    file = os.path.normpath(os.path.join(cwd, os.path.expanduser(path.replace("\\", "/"))))
+    names = [file]
+    for prefix, folder in (("~/", os.path.expanduser("~")), ("", checkout)):
+        start = os.path.join(os.path.normpath(folder), "")
+        if os.path.normcase(os.path.join(file, "")).startswith(os.path.normcase(start)):
+            names.append(prefix + (file[len(start) :] or "."))
+    return [name.replace(os.sep, "/") for name in names]
 
 
 def governs(glob: str, names: list[str]) -> bool:

@@ -1,7 +1,6 @@
 """Splits a command line into the commands that a shell would run. Nothing is expanded or run."""
 
 import re
-from typing import NamedTuple
 
 _DEEPEST_NESTING = 20
 _PLAIN = re.compile(r"""[^\s'"\\`$;&|()<>]+""")
@@ -37,10 +36,11 @@ def from_powershell(line: str) -> str:
     return line.replace("\\", "/").replace("`", "\\")
 
 
-class _HereDocument(NamedTuple):
-    marker: str
-    is_quoted: bool
-    is_a_script: bool
+class _HereDocument:
+    def __init__(self, marker: str, is_quoted: bool, is_a_script: bool) -> None:
+        self.marker = marker
+        self.is_quoted = is_quoted
+        self.is_a_script = is_a_script
 
 
 class _Scanner:

@@ -1,22 +1,18 @@
 """Makes the index's document for each memory."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.cues import OWNER, Cues, StatedCues
-from vault_tool.memory.lanes import LANE_OF, RULE_TYPES
-from vault_tool.memory.link_text import without_link_ids
+from vault_tool.memory.lanes import RULE_TYPES
 from vault_tool.memory.record import Memory, filled_fields
 from vault_tool.recall.cues import guess
 from vault_tool.recall.cues.authority import binds_everywhere, cues_in_force
-from vault_tool.recall.index.listings import listing_terms
 from vault_tool.recall.index.record import IndexedMemory
-from vault_tool.recall.index.storage import EVERY, KEY_BYTES, retired_field
-from vault_tool.recall.index.weights import language_terms, weights_of
-from vault_tool.recall.index.writing import Document, Documents
+from vault_tool.recall.index.segments import hash_key
+from vault_tool.recall.index.writing import Documents
 from vault_tool.recall.retirement import became_false
 from vault_tool.store import cue_records
 from vault_tool.store.grades import nudges
@@ -40,15 +36,17 @@ class _Surroundings(NamedTuple):
     author: str | None = None
 
 
-def documents_of(snapshot: Snapshot) -> Documents:
-    """Return the documents that the index should hold for a snapshot, keyed by version."""
+def documents_of(snapshot: Snapshot, ids: Iterable[str] | None = None) -> Documents:
+    """Return the documents that the index should hold for these memories, or else for all."""
     contents = snapshot.contents
     names_of = cache(snapshot.policy.names_of)
     approvals = snapshot.approvals
     grade_factors = nudges(contents)
     keys = load_keys()
     documents = {}
-    for memory_id, path in contents.paths.items():
+    chosen = contents.paths if ids is None else contents.memories_among(ids)
+    for memory_id in sorted(chosen, key=contents.paths.__getitem__):
+        path = contents.paths[memory_id]
         is_retired = contents.is_retired(memory_id)
         is_approved = approvals.is_approved(memory_id)
         scopes = names_of(contents.memories[memory_id].scope)
@@ -71,7 +69,7 @@ def documents_of(snapshot: Snapshot) -> Documents:
             is_team=snapshot.is_team,
             author=snapshot.authors.get(path),
         )
-        version = _hash_key(repr((tuple(surroundings), _successor_blob_ids(snapshot, memory_id))))
+        version = hash_key(repr((tuple(surroundings), _successor_blob_ids(snapshot, memory_id))))
         documents[version] = partial(_read_document, snapshot, memory_id, surroundings)
     return documents
 
@@ -96,7 +94,7 @@ def documents_of_memories(
             cue_records=cue_records.get(memory.id, []),
             privacy=memory.privacy,
         )
-        documents[_hash_key(memory.id)] = partial(
+        documents[hash_key(memory.id)] = partial(
             _document, memory, surroundings, has_become_false=False
         )
     return documents
@@ -119,14 +117,18 @@ def _successor_blob_ids(snapshot: Snapshot, memory_id: str) -> list[str | None]:
     ]
 
 
-def _read_document(snapshot: Snapshot, memory_id: str, surroundings: _Surroundings) -> Document:
+def _read_document(
+    snapshot: Snapshot, memory_id: str, surroundings: _Surroundings
+) -> IndexedMemory:
     memory = snapshot.memory(memory_id)
     is_retired_import = surroundings.is_retired and memory.source is not None
     has_become_false = is_retired_import and became_false(snapshot, memory)
     return _document(memory, surroundings, has_become_false=has_become_false)
 
 
-def _document(memory: Memory, surroundings: _Surroundings, *, has_become_false: bool) -> Document:
+def _document(
+    memory: Memory, surroundings: _Surroundings, *, has_become_false: bool
+) -> IndexedMemory:
     cues = cues_in_force(memory, surroundings.cue_records)
     indexed = IndexedMemory(
         id=memory.id,
@@ -161,14 +163,7 @@ def _document(memory: Memory, surroundings: _Surroundings, *, has_become_false: 
     )
     if indexed.is_only_a_teammates_word:
         indexed = indexed._replace(is_standing_rule=False)
-    field = LANE_OF[memory.type]
-    if surroundings.is_retired:
-        field = retired_field(field)
-    weights = weights_of(indexed)
-    mean_weight = sum(weights.values()) / len(weights) if weights else 1.0
-    terms = weights | {EVERY: mean_weight} | language_terms(weights) | listing_terms(indexed)
-    text_key = _hash_key(without_link_ids("\0".join([indexed.head, indexed.body, *cues.prompts])))
-    return Document(field, terms, indexed, text_key)
+    return indexed
 
 
 def _is_standing_rule(memory: Memory, cues: Cues) -> bool:
@@ -186,7 +181,3 @@ def _is_standing_rule(memory: Memory, cues: Cues) -> bool:
     if (memory.approved and is_of_a_rule_type) or (guess.insists(memory) and not cues.paths):
         return OWNER not in tied_by
     return is_of_a_rule_type and not tied_by
-
-
-def _hash_key(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=KEY_BYTES).digest()

@@ -6,7 +6,7 @@ So a note scores the same whichever vault holds it, however small or large that 
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from typing import TypeVar
 
 from vault_tool.machine.state import LocalState
@@ -21,6 +21,8 @@ from vault_tool.recall.index.storage import (
 )
 
 T = TypeVar("T")
+Opener = Callable[[LocalState, str, int], AbstractContextManager[Reader]]
+"""`reading` or `reading_listings`."""
 
 
 class JoinedReader(Reader):
@@ -52,6 +54,7 @@ def read_indexes(
     vaults: Sequence[VaultEntry],
     read: Callable[[Reader], T],
     repair: Callable[[VaultEntry], bool],
+    opener: Opener = reading,
 ) -> T:
     """Call ``read`` with one reader for all these vaults, and return its result.
 
@@ -62,7 +65,7 @@ def read_indexes(
     failures: Counter[VaultEntry] = Counter()
     while True:
         try:
-            return _read_once(list(by_folder.values()), read)
+            return _read_once(list(by_folder.values()), read, opener)
         except IndexDamagedError as error:
             if error.state is None:
                 raise
@@ -76,12 +79,12 @@ def read_indexes(
                 raise
 
 
-def _read_once(vaults: list[VaultEntry], read: Callable[[Reader], T]) -> T:
+def _read_once(vaults: list[VaultEntry], read: Callable[[Reader], T], opener: Opener) -> T:
     with ExitStack() as stack:
         parts: list[Reader] = []
         start = 0
         for vault in vaults:
-            part = stack.enter_context(reading(LocalState.of_vault(vault.root), vault.name, start))
+            part = stack.enter_context(opener(LocalState.of_vault(vault.root), vault.name, start))
             parts.append(part)
             start = part.numbers.stop
         if len(parts) == 1:

@@ -1,7 +1,7 @@
 """Keeps the index in step with a vault's files, and builds it again when it is damaged."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TypeVar
 
 from vault_tool.errors import VaultError, is_read_only
@@ -9,15 +9,22 @@ from vault_tool.machine.lapse_notices import save_lapses
 from vault_tool.machine.state import LONG_WAIT, Lock, StateFile
 from vault_tool.memory.audience import Audience
 from vault_tool.recall.erasing import erase_forgotten, has_text_to_erase
+from vault_tool.recall.index.changes import ids_changed_since, mark_of
 from vault_tool.recall.index.documents import documents_of
+from vault_tool.recall.index.listing_store import ListingWriter
 from vault_tool.recall.index.storage import (
     IndexDamagedError,
     Reader,
     index_exists,
     read_index,
-    reading,
 )
-from vault_tool.recall.index.writing import Documents, remove_index, update_index
+from vault_tool.recall.index.writing import (
+    remove_index,
+    update_index,
+    update_memories,
+    versions_in_whoosh,
+)
+from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.transaction import current_snapshot
 from vault_tool.store.worktree import WorkTree
 
@@ -32,25 +39,28 @@ class IndexKeeper:
         self._has_a_job = has_a_job
         self._tree = tree
         self._state = tree.state
+        self.last_indexed: Snapshot | None = None
+        """What the last refresh found, which spares a writer from reading the vault again."""
 
     def refresh(self, *, merge_segments: bool = False, wait: float = LONG_WAIT) -> int:
         """Update the index to match the vault's files, and return how many memories it indexed.
 
-        A damaged index is built afresh. ``merge_segments`` also merges the index's segments,
-        however long that takes. If a memory has been forgotten since the last time, its text is
-        erased from the index and from all other local state.
+        A damaged index is built afresh. ``merge_segments`` compares every memory, and not only
+        those that have changed, and merges the index's segments, however long that takes. If a
+        memory has been forgotten since the last time, its text is erased from the index and from
+        all other local state.
         """
         with self._state.locked(Lock.INDEX, wait):
-            snapshot = current_snapshot(self._tree)
-            wanted = documents_of(snapshot)
+            snapshot = self.last_indexed = current_snapshot(self._tree)
             # The hook tells the owner of lapsed approvals, but reads no vault files to find them.
             save_lapses(self._state, snapshot.approvals.lapsed(Audience.ONLOOKER))
-            is_slow = len(wanted) > _MOST_ERASED_AT_ONCE
+            is_slow = len(snapshot.contents.memories) > _MOST_ERASED_AT_ONCE
             is_for_the_job = is_slow and self._has_a_job and not merge_segments
             erase = not is_for_the_job and has_text_to_erase(self._state, snapshot)
-            added = self._update(wanted, merge_segments=merge_segments, erase=erase)
+            added = self._update(snapshot, merge_segments=merge_segments, erase=erase)
             if erase:
                 erase_forgotten(self._state, snapshot)
+            self._tree.renew_baseline()
             return added
 
     def rebuild(self) -> int:
@@ -65,11 +75,9 @@ class IndexKeeper:
         A changed memory counts twice: once for its new version, and once for its old one.
         """
         wanted = documents_of(current_snapshot(self._tree))
-        indexed: set[bytes] = set()
-        with reading(self._state) as reader:
-            for segment in reader.segments:
-                indexed.update(reader.versions(segment))
-        return len(wanted.keys() ^ indexed)
+        with closing(ListingWriter(self._state)) as listings:
+            behind = wanted.keys() ^ listings.versions()
+        return len(behind | (wanted.keys() ^ versions_in_whoosh(self._state)))
 
     def read(self, use_index: Callable[[Reader], T], *, fresh: bool = True) -> T:
         """Call ``use_index`` with a reader, and return its result.
@@ -109,9 +117,24 @@ class IndexKeeper:
         message = f"the vault at {self._tree.root} is read-only, and its index is not up to date"
         raise VaultError("index_behind", message, "as a user who may write: vault-tool reindex")
 
-    def _update(self, wanted: Documents, *, merge_segments: bool, erase: bool) -> int:
-        if not self._state.has(StateFile.INDEX_IS_DAMAGED):
+    def _update(self, snapshot: Snapshot, *, merge_segments: bool, erase: bool) -> int:
+        if index_exists(self._state) and not self._state.has(StateFile.INDEX_IS_DAMAGED):
             with suppress(IndexDamagedError):
-                return update_index(self._state, wanted, merge_segments=merge_segments, erase=erase)
+                return self._update_in_place(snapshot, merge_segments=merge_segments, erase=erase)
         remove_index(self._state)
-        return update_index(self._state, wanted)
+        added = update_index(self._state, documents_of(snapshot))
+        with closing(ListingWriter(self._state)) as listings:
+            listings.set_mark(mark_of(self._tree, snapshot))
+        return added
+
+    def _update_in_place(self, snapshot: Snapshot, *, merge_segments: bool, erase: bool) -> int:
+        state, mark = self._state, mark_of(self._tree, snapshot)
+        with closing(ListingWriter(state)) as listings:
+            ids = ids_changed_since(self._tree, listings.mark(), mark, snapshot)
+            if ids is None or merge_segments or erase:
+                wanted = documents_of(snapshot)
+                added = update_index(state, wanted, merge_segments=merge_segments, erase=erase)
+            else:
+                added = update_memories(state, ids, documents_of(snapshot, ids))
+            listings.set_mark(mark)
+        return added

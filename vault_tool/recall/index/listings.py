@@ -1,16 +1,19 @@
 """Lists of memories by project, kind and cue, which the hook can read without a query.
 
 Each list, or *listing*, is a made-up term of the index, such as `*standing local/shop`. A memory's
-weight for that term is its date, so the list can be sorted without loading any memory.
+weight for that term is its date, so the list can be sorted without loading any memory. All of them
+are in `listing_store`. Whoosh has only those of `IN_SCOPE`, which ranking needs.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_tool.machine.claude_notes import SOURCE_PREFIX
 from vault_tool.memory.cues import EVERYWHERE, Cues
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.commands import cue_command
 from vault_tool.recall.cues.paths import keys_of_glob
+from vault_tool.recall.index.listing_file import command_listing, path_listing, term_of
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
 
@@ -22,18 +25,27 @@ FROM_CLAUDE = "native"
 APPLY_EVERYWHERE = "travelling"
 ANY_PROJECT = "*"
 """Used in place of a scope, for a list that covers every project."""
-_EPOCH = 1_790_000_000  # near today, since a posting's weight has only 24 bits of precision
 _APPROVED_FIRST = 4_000_000_000  # seconds (over a century) added to an approved memory's date
-_LONGEST_KEY = 200  # characters
 
 
-def listing_terms(memory: IndexedMemory) -> dict[str, float]:
-    """Return the terms of the lists that a memory is on, each with its weight."""
-    date = memory.valid_from.timestamp() - _EPOCH
-    weights = {}
+class Entry(NamedTuple):
+    """A memory's place on one list."""
+
+    term: str
+    weight: float
+    cue: str = ""
+    """The command or the glob for which it is there, if it is the list of a cue."""
+
+
+def scope_terms(memory: IndexedMemory) -> dict[str, float]:
+    return {term_of(IN_SCOPE, scope): 1.0 for scope in memory.scopes}
+
+
+def entries_of(memory: IndexedMemory) -> Iterator[Entry]:
+    date = memory.valid_from.timestamp()
     for listing, scopes in _listings_of(memory).items():
         for scope in scopes:
-            weights[_term(listing, scope)] = date
+            yield Entry(term_of(listing, scope), date)
     # A cue's list is cut short when it is read. So there an approved memory counts as newer, and a
     # teammate's as older, or enough of those could push the owner's rule off the list.
     rank = date
@@ -44,23 +56,14 @@ def listing_terms(memory: IndexedMemory) -> dict[str, float]:
     cue_scopes = [*memory.scopes, ANY_PROJECT]
     if memory.cues.is_said_to_apply_everywhere:
         cue_scopes.append(GLOBAL)
-    for listing in _cue_listings(memory.cues):
+    for listing, cue in _cue_listings(memory.cues):
         for scope in cue_scopes:
-            weights[_term(listing, scope)] = rank
-    return weights
-
-
-def command_listing(key: str) -> str:
-    return f"command {key[:_LONGEST_KEY]}"
-
-
-def path_listing(key: str) -> str:
-    return f"path {key[:_LONGEST_KEY]}"
+            yield Entry(term_of(listing, scope), rank, cue.encode(errors="replace").decode())
 
 
 def numbers_listed(reader: Reader, field: str, listing: str, scope: str) -> set[int]:
     """Return the document numbers on a list."""
-    return set(reader.postings(field, _term(listing, scope)))
+    return set(reader.postings(field, term_of(listing, scope)))
 
 
 def newest_numbers(reader: Reader, field: str, listing: str, scope: str) -> list[int]:
@@ -68,7 +71,7 @@ def newest_numbers(reader: Reader, field: str, listing: str, scope: str) -> list
 
     On the list of a cue, the approved memories come before all others.
     """
-    dates = reader.postings(field, _term(listing, scope))
+    dates = reader.postings(field, term_of(listing, scope))
     return sorted(dates, key=lambda number: (dates[number], number), reverse=True)
 
 
@@ -84,8 +87,8 @@ def newest_memories(
 
 
 def count_listed(reader: Reader, field: str, listing: str, scope: str = ANY_PROJECT) -> int:
-    """Count a list's documents quickly. Deleted ones count until their segment is rewritten."""
-    return reader.totals(field, _term(listing, scope)).documents
+    """Count a list's documents quickly. In Whoosh, deleted ones count for a while."""
+    return reader.totals(field, term_of(listing, scope)).documents
 
 
 def _listings_of(memory: IndexedMemory) -> dict[str, list[str]]:
@@ -100,16 +103,11 @@ def _listings_of(memory: IndexedMemory) -> dict[str, list[str]]:
     return listings
 
 
-def _cue_listings(cues: Cues) -> Iterator[str]:
+def _cue_listings(cues: Cues) -> Iterator[tuple[str, str]]:
     for cue in cues.commands:
         command = cue_command(cue)
         if command:
-            yield command_listing(str(command))
+            yield command_listing(str(command)), cue
     for glob in cues.paths:
         for key in keys_of_glob(glob):
-            yield path_listing(key)
-
-
-def _term(listing: str, scope: str) -> str:
-    """Return the index term of a list, with any character that UTF-8 cannot encode replaced."""
-    return f"*{listing} {scope}".encode(errors="replace").decode()
+            yield path_listing(key), glob

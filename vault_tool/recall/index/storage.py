@@ -3,32 +3,26 @@
 Whoosh stores the *postings*: for each term, the documents that have it. `ranking` does the scoring,
 because Whoosh's query evaluation takes more than a second on a pasted log. Each lane is a field,
 and each posting holds the term's final weight in its document.
+
+Whoosh is slow to import, so this module imports it only when an index is opened.
 """
 
-import warnings
+import errno
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-# Whoosh's source causes syntax warnings in today's Python. The filter stays in place, because
-# Whoosh imports parts of itself late.
-warnings.filterwarnings("ignore", module=r"(.*[/\\])?whoosh[./\\]")
-from whoosh import columns, fields
-from whoosh.filedb.filestore import FileStorage
-from whoosh.index import FileIndex
-from whoosh.reading import TermNotFound
-
 from vault_tool.errors import is_disk_full
 from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.memory.lanes import LANES
+from vault_tool.memory.lanes import LANE_OF
 from vault_tool.memory.policy import DEFAULT_VAULT
+from vault_tool.recall.index import listing_file
 from vault_tool.recall.index.record import IndexedMemory
-from vault_tool.recall.index.whoosh_internals import read_postings
 
 T = TypeVar("T")
 
-VERSION = 7
+VERSION = 8
 """Raise it with a change to the schema, the record, the terms or the weights, to rebuild."""
 KEY_BYTES = 12
 EVERY = "*"
@@ -37,7 +31,7 @@ READ_ATTEMPTS = 3
 
 
 class IndexDamagedError(Exception):
-    """Whoosh could not read or write the index. No other error is a reason to build it again."""
+    """The index could not be read or written. No other error is a reason to build it again."""
 
     def __init__(self, reason: str, state: LocalState | None = None) -> None:
         super().__init__(reason)
@@ -96,16 +90,18 @@ class Reader:
 
     def postings(self, field: str, term: str) -> dict[int, float]:
         """Return the term's weight in each document that has it, by the document's number."""
+        from vault_tool.recall.index.whoosh_internals import read_postings
+
         weights: dict[int, float] = {}
         for segment, info in self._look_up(field, term):
-            with whoosh_errors(self.state):
+            with damage_errors(self.state):
                 weights |= read_postings(segment.reader, info, segment.first_number)
             for number in segment.deleted & weights.keys():
                 del weights[number]
         return weights
 
     def memory(self, number: int) -> IndexedMemory:
-        with whoosh_errors(self.state):
+        with damage_errors(self.state):
             stored = self._reader.stored_fields(number - self.numbers.start)["stored"]
             return IndexedMemory.from_plain(stored, self._vault)
 
@@ -121,25 +117,30 @@ class Reader:
         return {version: number for number, version in self._column(segment, "version").items()}
 
     def all_terms(self) -> set[bytes]:
-        with whoosh_errors(self.state):
+        with damage_errors(self.state):
             return {term for _field, term in self._reader.all_terms()}
 
     def _column(self, segment: Segment, name: str) -> dict[int, bytes]:
         """Return a column's value for each document of a segment that is not deleted."""
-        with whoosh_errors(self.state):
-            values = list(segment.reader.column_reader(name, translate=False))
-        numbered = enumerate(values, segment.first_number)
-        return {number: bytes(value) for number, value in numbered if number not in segment.deleted}
+        from vault_tool.recall.index.whoosh_internals import read_column
+
+        with damage_errors(self.state):
+            values = dict(enumerate(read_column(segment.reader, name), segment.first_number))
+        for number in segment.deleted:
+            values.pop(number, None)
+        return values
 
     def _look_up(self, field: str, term: str) -> list[tuple[Segment, Any]]:
         """Return each segment that has the term, with Whoosh's `TermInfo` for it."""
         if (field, term) not in self._looked_up:
-            encoded = term.encode()
+            from vault_tool.recall.index.whoosh_internals import term_info
+
             found = []
-            with whoosh_errors(self.state):
+            with damage_errors(self.state):
                 for segment in self.segments:
-                    with suppress(TermNotFound):
-                        found.append((segment, segment.reader.term_info(field, encoded)))
+                    info = term_info(segment.reader, field, term)
+                    if info is not None:
+                        found.append((segment, info))
             self._looked_up[field, term] = found
         return self._looked_up[field, term]
 
@@ -149,8 +150,17 @@ def retired_field(lane: str) -> str:
     return f"{lane}_retired"
 
 
+def field_of(memory: IndexedMemory) -> str:
+    lane = LANE_OF[memory.type]
+    return retired_field(lane) if memory.is_retired else lane
+
+
 def index_folder(state: LocalState) -> Path:
     return state.path(StateFile.INDEX, str(VERSION))
+
+
+def listing_path(state: LocalState) -> Path:
+    return index_folder(state) / listing_file.FILE_NAME
 
 
 def index_exists(state: LocalState) -> bool:
@@ -164,10 +174,12 @@ def reading(state: LocalState, vault: str = DEFAULT_VAULT, start: int = 0) -> It
     Raises IndexDamagedError if the index is missing or damaged. The reader's methods may raise it
     too.
     """
-    with whoosh_errors(state):
-        whoosh_reader = open_whoosh_index(state).reader()
+    from vault_tool.recall.index.whoosh_internals import open_index
+
+    with damage_errors(state):
+        whoosh_reader = open_index(index_folder(state)).reader()
     with whoosh_reader:
-        with whoosh_errors(state):
+        with damage_errors(state):
             reader = Reader(state, whoosh_reader, vault, start)
         yield reader
 
@@ -186,32 +198,15 @@ def read_index(state: LocalState, read: Callable[[Reader], T], vault: str = DEFA
 
 
 @contextmanager
-def whoosh_errors(state: LocalState | None = None) -> Iterator[None]:
+def damage_errors(state: LocalState | None = None) -> Iterator[None]:
     """Turn any error in the block, except a full disk, into IndexDamagedError.
 
-    Whoosh has no single error for damage, and may raise anything. So put only calls to Whoosh in
-    the block.
+    Whoosh has no single error for damage, and may raise anything. So put only calls to Whoosh, to
+    SQLite or to `pickle` in the block.
     """
     try:
         yield
     except Exception as error:
         if is_disk_full(error):
-            raise
+            raise OSError(errno.ENOSPC, "No space left on device") from error
         raise IndexDamagedError(type(error).__name__, state) from error
-
-
-def create_whoosh_index(state: LocalState) -> None:
-    schema = fields.Schema(
-        stored=fields.STORED(),
-        version=fields.COLUMN(columns.FixedBytesColumn(KEY_BYTES)),
-        text=fields.COLUMN(columns.FixedBytesColumn(KEY_BYTES)),
-    )
-    for lane in LANES:
-        schema.add(lane, fields.ID())
-        schema.add(retired_field(lane), fields.ID())
-    index_folder(state).mkdir(parents=True, exist_ok=True)
-    FileIndex.create(FileStorage(str(index_folder(state))), schema)
-
-
-def open_whoosh_index(state: LocalState) -> Any:
-    return FileIndex(FileStorage(str(index_folder(state))))

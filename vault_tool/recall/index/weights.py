@@ -5,11 +5,11 @@ word.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from vault_tool.memory.properties import searchable_text
 from vault_tool.recall.index.record import IndexedMemory
-from vault_tool.recall.text.terms import language_of, term_counts, with_word_pieces
+from vault_tool.recall.text.terms import foreign_terms, language_of, term_counts, with_word_pieces
 from vault_tool.recall.tuning import CUE_WEIGHT, HEAD_WEIGHT, K1, SHORTEST_LENGTH, TYPICAL_LENGTH
 
 
@@ -50,10 +50,10 @@ def language_term(language: str) -> str:
     return f"*language {language}"
 
 
-def language_terms(terms: Iterable[str]) -> dict[str, float]:
+def language_terms(terms: Collection[str]) -> dict[str, float]:
     """Return a marker term for each language of ``terms`` except English, with the weight 1.
 
     The index can then count and list the notes in each language.
     """
-    languages = set(map(language_of, terms))
+    languages = set(map(language_of, foreign_terms(terms)))
     return {language_term(language): 1.0 for language in languages if language}

@@ -1,17 +1,59 @@
-"""The only code that uses what Whoosh does not document. It is why Whoosh's version is pinned.
+"""The only code that imports Whoosh. It uses what Whoosh does not document, so that is pinned.
 
 Whoosh's public API reads and writes one posting at a time, which is several times slower.
 `tests/recall/test_whoosh.py` checks these functions against it, and fails for any other version.
 """
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
-from whoosh import formats
+# Whoosh's source causes syntax warnings in today's Python. The filter stays in place, because
+# Whoosh imports parts of itself late.
+warnings.filterwarnings("ignore", module=r"(.*[/\\])?whoosh[./\\]")
+from whoosh import columns, fields, formats
 from whoosh.codec.whoosh3 import W3Codec
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import FileIndex
+from whoosh.reading import TermNotFound
 
 _FORMAT = formats.Existence()
+_BLOCK = 1024  # postings
+
+
+def create_index(folder: Path, field_names: Iterable[str], key_bytes: int) -> None:
+    schema = fields.Schema(
+        stored=fields.STORED(),
+        version=fields.COLUMN(columns.FixedBytesColumn(key_bytes)),
+        text=fields.COLUMN(columns.FixedBytesColumn(key_bytes)),
+    )
+    for name in field_names:
+        schema.add(name, fields.ID())
+    FileIndex.create(FileStorage(str(folder)), schema)
+
+
+def open_index(folder: Path) -> Any:
+    return FileIndex(FileStorage(str(folder)))
+
+
+def term_info(segment_reader: Any, field: str, term: str) -> Any:
+    """Return Whoosh's `TermInfo`, or None if the segment does not have the term."""
+    try:
+        return segment_reader.term_info(field, term.encode())
+    except TermNotFound:
+        return None
+
+
+def read_column(segment_reader: Any, name: str) -> list[bytes]:
+    """Return the value of each document, in a column whose values all have one length."""
+    column = segment_reader.column_reader(name, translate=False)
+    width, size = column._fixedlen, column._fixedlen * segment_reader.doc_count_all()
+    data = bytes(column._dbfile.get(column._basepos, size))
+    if len(data) != size:
+        raise EOFError
+    return [data[start : start + width] for start in range(0, size, width)]
 
 
 def read_postings(segment_reader: Any, term_info: Any, first_number: int) -> dict[int, float]:
@@ -33,13 +75,15 @@ def codec_without_lengths() -> Any:
 
     The weights from `weights_of` allow for the length already.
     """
-    codec = W3Codec(blocklimit=1024, compression=1)
+    codec = W3Codec(blocklimit=_BLOCK, compression=1)
     codec.length_stats = False
     return codec
 
 
-def write_postings(writer: Any, field: str, postings: Mapping[str, list[float]]) -> None:
-    """Write a whole field. Each term's list has a document's number and its weight in turn.
+def write_postings(
+    writer: Any, field: str, postings: Mapping[str, tuple[Sequence[int], Sequence[float]]]
+) -> None:
+    """Write a whole field. Each term has the numbers of its documents, and its weight in each.
 
     The numbers rise, so they need none of the sorting that `add_document` would give them.
     """
@@ -47,8 +91,13 @@ def write_postings(writer: Any, field: str, postings: Mapping[str, list[float]])
     field_writer.start_field(field, writer.schema[field])
     for term in sorted(postings):
         field_writer.start_term(term.encode())
-        numbers, weights = postings[term][::2], postings[term][1::2]
-        for number, weight in zip(numbers, weights, strict=True):
-            field_writer.add(number, weight, b"", None)
+        blocks = field_writer._postwriter
+        numbers, weights = postings[term]
+        for start in range(0, len(numbers), _BLOCK):
+            if start:
+                blocks._write_block()
+            blocks._ids = numbers[start : start + _BLOCK]
+            blocks._weights = weights[start : start + _BLOCK]
+            blocks._maxweight = max(blocks._weights)
         field_writer.finish_term()
     field_writer.finish_field()

@@ -1,39 +1,29 @@
 """Changes the index, so that it holds just the documents that are wanted."""
 
 import shutil
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping
+from contextlib import closing
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vault_tool.machine.state import LocalState, StateFile
-from vault_tool.memory.tidy import without_repeats
+from vault_tool.memory.lanes import LANES
+from vault_tool.recall.index.listing_store import ListingWriter
 from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.segments import commit_segment
 from vault_tool.recall.index.storage import (
-    create_whoosh_index,
+    KEY_BYTES,
     index_exists,
-    open_whoosh_index,
+    index_folder,
     reading,
-    whoosh_errors,
+    retired_field,
 )
-from vault_tool.recall.index.whoosh_internals import codec_without_lengths, write_postings
 
 _LARGEST_SEGMENT = 10_000  # documents; this bounds the memory that a build takes
 _MOST_QUICKLY_REWRITTEN = 150  # documents that a write indexes again, to keep the segments few
 _LEAST_SHARE_KEPT = 0.9  # a segment with less than this share left is worth rewriting
 
-
-class Document(NamedTuple):
-    """A memory's entry in the index: its field, the weight of each term, and what is stored."""
-
-    field: str
-    weights: Mapping[str, float]
-    memory: IndexedMemory
-    text_key: bytes
-
-
-Documents = Mapping[bytes, Callable[[], Document]]
+Documents = Mapping[bytes, Callable[[], IndexedMemory]]
 """Functions that make each document on demand, keyed by the document's *version*.
 
 A version is a hash that changes whenever the document would.
@@ -43,8 +33,12 @@ A version is a hash that changes whenever the document would.
 class _KeptOfSegment(NamedTuple):
     """What is still wanted of one segment."""
 
-    versions: list[bytes]
+    number_by_version: dict[bytes, int]
     segment_size: int
+
+    @property
+    def documents(self) -> int:
+        return len(self.number_by_version)
 
 
 def remove_index(state: LocalState) -> None:
@@ -63,93 +57,101 @@ def update_index(
     """Make the index hold just the ``wanted`` documents, and return how many were new.
 
     Needs the index lock. ``merge_segments`` also merges the segments, however long that takes.
-    ``erase`` rewrites every segment that has a deleted document, whose text is in it until then.
+    ``erase`` rewrites every part that has a deleted document, whose text is in it until then.
     """
     if not index_exists(state):
-        remove_index(state)
-        create_whoosh_index(state)
-    number_by_version: dict[bytes, int] = {}
-    kept = []
-    with reading(state) as reader:
-        for segment in reader.segments:
-            versions = reader.versions(segment)
-            number_by_version |= versions
-            still_wanted = [version for version in versions if version in wanted]
-            kept.append(_KeptOfSegment(still_wanted, segment.size))
-    missing = [version for version in wanted if version not in number_by_version]
-    outdated = [version for version in number_by_version if version not in wanted]
-    if not (missing or outdated or merge_segments or erase):
-        return 0
-    most_rewritten = _LARGEST_SEGMENT if merge_segments else _MOST_QUICKLY_REWRITTEN
-    rewritten = _versions_to_rewrite(kept, len(missing), most_rewritten)
-    if erase:
-        for segment_kept in kept:
-            if len(segment_kept.versions) < segment_kept.segment_size:
-                rewritten = without_repeats(rewritten + segment_kept.versions)
-    to_delete = [number_by_version[version] for version in outdated + rewritten]
-    to_add = rewritten + missing
-    while to_delete or to_add:
-        batch = {version: wanted[version] for version in to_add[:_LARGEST_SEGMENT]}
-        _commit(state, to_delete, batch)
-        to_delete, to_add = [], to_add[_LARGEST_SEGMENT:]
+        _create_index(state)
+    with closing(ListingWriter(state)) as listings:
+        listed, in_whoosh = listings.versions(), versions_in_whoosh(state)
+        whole = listed & in_whoosh & wanted.keys()  # a crash can leave one in only one of the two
+        missing = {version: wanted[version] for version in wanted if version not in whole}
+        outdated = (listed | in_whoosh) - whole
+        if missing or outdated or merge_segments or erase:
+            _change(state, listings, outdated, missing, merge_segments=merge_segments, erase=erase)
+        if erase:
+            listings.erase_deleted()
     return len(missing)
 
 
-def _versions_to_rewrite(segments: list[_KeptOfSegment], adding: int, most: int) -> list[bytes]:
-    """Pick the segments to merge into the new one, and return their documents' versions.
+def update_memories(state: LocalState, ids: Collection[str], wanted: Documents) -> int:
+    """Like `update_index`, for these memories alone. The rest of the index must be up to date."""
+    with closing(ListingWriter(state)) as listings:
+        present = listings.versions(ids)
+        missing = {version: wanted[version] for version in wanted if version not in present}
+        outdated = present - wanted.keys()
+        if missing or outdated:
+            _change(state, listings, outdated, missing)
+    return len(missing)
 
-    This keeps the number of segments small. ``adding`` is how many new documents there are, and
-    ``most`` is how many old documents may be rewritten.
+
+def versions_in_whoosh(state: LocalState) -> set[bytes]:
+    versions: set[bytes] = set()
+    with reading(state) as reader:
+        for segment in reader.segments:
+            versions.update(reader.versions(segment))
+    return versions
+
+
+def _create_index(state: LocalState) -> None:
+    from vault_tool.recall.index.whoosh_internals import create_index
+
+    remove_index(state)
+    index_folder(state).mkdir(parents=True, exist_ok=True)
+    ListingWriter.create(state)
+    create_index(index_folder(state), [*LANES, *map(retired_field, LANES)], KEY_BYTES)
+
+
+def _change(
+    state: LocalState,
+    listings: ListingWriter,
+    outdated: set[bytes],
+    missing: Documents,
+    *,
+    merge_segments: bool = False,
+    erase: bool = False,
+) -> None:
+    to_delete = []
+    segments = []
+    with reading(state) as reader:
+        for segment in reader.segments:
+            numbers = reader.versions(segment)
+            to_delete += [numbers.pop(version) for version in outdated & numbers.keys()]
+            segments.append(_KeptOfSegment(numbers, segment.size))
+        most_rewritten = _LARGEST_SEGMENT if merge_segments else _MOST_QUICKLY_REWRITTEN
+        chosen = _segments_to_rewrite(segments, len(missing), most_rewritten)
+        rewritten = []
+        for kept in segments:
+            if kept in chosen or (erase and kept.documents < kept.segment_size):
+                to_delete += kept.number_by_version.values()
+                for version, number in kept.number_by_version.items():
+                    rewritten.append((version, reader.memory(number)))
+    to_add = list(missing)
+    while outdated or to_delete or to_add:
+        room = max(1, _LARGEST_SEGMENT - len(rewritten))
+        added = [(version, missing[version]()) for version in to_add[:room]]
+        listings.change(outdated, added)
+        commit_segment(state, to_delete, rewritten + added)
+        outdated, to_delete, rewritten, to_add = set(), [], [], to_add[room:]
+
+
+def _segments_to_rewrite(
+    segments: list[_KeptOfSegment], adding: int, most: int
+) -> list[_KeptOfSegment]:
+    """Pick the segments to merge into the new one, which keeps the number of segments small.
+
+    ``adding`` is how many new documents there are, and ``most`` is how many old documents may be
+    rewritten.
     """
-    smallest_first = sorted(segments, key=lambda kept: len(kept.versions))
-    rewritten: list[bytes] = []
+    smallest_first = sorted(segments, key=lambda kept: kept.documents)
+    chosen = []
+    rewritten = 0
     for kept, next_larger in zip_longest(smallest_first, smallest_first[1:]):
-        count = len(kept.versions)
-        is_small = count <= 2 * (adding + len(rewritten))
-        is_near_the_next_in_size = next_larger and len(next_larger.versions) <= 2 * count
+        count = kept.documents
+        is_small = count <= 2 * (adding + rewritten)
+        is_near_the_next_in_size = next_larger and next_larger.documents <= 2 * count
         can_join_the_next = is_near_the_next_in_size and 2 * kept.segment_size <= most
         is_much_deleted = count < _LEAST_SHARE_KEPT * kept.segment_size
-        if (is_small or can_join_the_next or is_much_deleted) and len(rewritten) + count <= most:
-            rewritten += kept.versions
-    return rewritten
-
-
-def _commit(state: LocalState, to_delete: Iterable[int], to_add: Documents) -> None:
-    """Delete the documents with these numbers and add the new ones, in one Whoosh commit."""
-    with whoosh_errors():
-        # Not compound (packed into one file), because opening such a segment copies it into memory.
-        writer = open_whoosh_index(state).writer(codec=codec_without_lengths(), compound=False)
-    try:
-        _fill(writer, to_delete, to_add)
-        with whoosh_errors():
-            writer.commit(mergetype=_drop_empty_segments)
-    except BaseException:
-        with suppress(Exception):
-            writer.cancel()  # frees Whoosh's own lock
-        raise
-
-
-def _fill(writer: Any, to_delete: Iterable[int], to_add: Documents) -> None:
-    with whoosh_errors():
-        for number in to_delete:
-            writer.delete_document(number)
-    postings: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for number, (version, make_document) in enumerate(to_add.items()):
-        document = make_document()
-        stored = document.memory.to_plain()
-        with whoosh_errors():
-            writer.add_document(version=version, text=document.text_key, stored=stored)
-        by_term = postings[document.field]
-        for term, weight in document.weights.items():
-            by_term[term] += number, weight  # one flat list, as `write_postings` takes it
-    with whoosh_errors():
-        for field in sorted(postings):
-            write_postings(writer, field, postings[field])
-
-
-def _drop_empty_segments(_writer: Any, segments: list[Any]) -> list[Any]:
-    """Return the segments that still have documents.
-
-    This replaces Whoosh's own merge policy, since `_versions_to_rewrite` decides what is merged.
-    """
-    return [segment for segment in segments if segment.doc_count()]
+        if (is_small or can_join_the_next or is_much_deleted) and rewritten + count <= most:
+            chosen.append(kept)
+            rewritten += count
+    return chosen

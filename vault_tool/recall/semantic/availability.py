@@ -13,10 +13,12 @@ from vault_tool.memory.display import Progress
 from vault_tool.memory.frame import HasText
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.search import Hit, Nearness, Query, search
-from vault_tool.recall.semantic.model import Model
+from vault_tool.recall.semantic.embedded import Backlog, backlog_of
+from vault_tool.recall.semantic.model import Model, Pace
 from vault_tool.recall.statement import Statement
 
 DEGRADED = "DEGRADED"
+_REINDEX = "vault-tool reindex"
 _CHARACTERS_COMPARED = 1000  # from the start of each memory
 
 
@@ -29,16 +31,20 @@ def hybrid_search(reader: Reader, query: Query, model: Model) -> tuple[str, list
 def nearness_if_possible(
     reader: Reader, text: str, model: Model
 ) -> tuple[str, dict[int, Nearness]]:
-    """Return the banner, and how near each document is to a text if the model can tell for all."""
+    """Return the banner, and how near each embedded document is to a text, if the model is used."""
     nearness: dict[int, Nearness] = {}
+    model = model._replace(pace=Pace.QUICK_START)
 
-    def measure_nearness() -> None:
+    def measure_nearness() -> int:
+        backlogs = [backlog_of(part, model) for part in reader.parts]
+        left_out = _count_left_out(backlogs)
         from vault_tool.recall.semantic import note_vectors
 
         measured: dict[int, Nearness] = {}
-        for part in reader.parts:
-            measured |= note_vectors.nearness_to(part, model, text)
+        for part, backlog in zip(reader.parts, backlogs, strict=True):
+            measured |= note_vectors.nearness_to(part, model, text, backlog.for_a_search_to_embed)
         nearness.update(measured)
+        return left_out
 
     return _run_with_model(model, measure_nearness), nearness
 
@@ -46,23 +52,18 @@ def nearness_if_possible(
 def build_embeddings(reader: Reader, model: Model, progress: Progress, *, fetch: bool) -> str:
     """Update the word neighbours and the embeddings to match the index, and return the banner."""
 
-    def build() -> None:
+    def build() -> int:
         from vault_tool.recall.semantic import note_vectors
 
         note_vectors.build(reader, model, progress)
+        return 0
 
     return _run_with_model(model, build, fetch=fetch)
 
 
 def search_banner(reader: Reader, model: Model) -> str:
     """Return the banner that a search would have."""
-
-    def check() -> None:
-        from vault_tool.recall.semantic import note_vectors
-
-        note_vectors.require_embedded(reader, model)
-
-    return _run_with_model(model, check)
+    return _run_with_model(model, lambda: _count_left_out([backlog_of(reader, model)]))
 
 
 def cosines_with(
@@ -75,7 +76,7 @@ def cosines_with(
     if not others:
         return []
     try:
-        files = model.files()
+        files = model._replace(pace=Pace.QUICK_START).files()
         from vault_tool.recall.semantic.embedder import load_embedder
 
         embedder = load_embedder(files)
@@ -88,19 +89,37 @@ def cosines_with(
     return [float(cosine) for cosine in other_vectors @ own_vector]
 
 
-def _run_with_model(model: Model, work: Callable[[], None], *, fetch: bool = False) -> str:
-    """Run ``work`` if the model can be used, and return a banner that says how it went."""
+def _count_left_out(backlogs: Sequence[Backlog]) -> int:
+    """Count the memories that have no meaning score. Raises VaultError if none can have one."""
+    left_out = sum(backlog.left_by_a_search for backlog in backlogs)
+    if any(backlog.stops_a_search for backlog in backlogs):
+        raise VaultError("not_embedded", _not_embedded(left_out), _REINDEX)
+    return left_out
+
+
+def _not_embedded(count: int) -> str:
+    return f"{count:,} memories are not embedded yet"
+
+
+def _run_with_model(model: Model, work: Callable[[], int], *, fetch: bool = False) -> str:
+    """Run ``work`` if the model can be used, and return a banner that says how it went.
+
+    ``work`` returns how many memories it had to leave out.
+    """
     try:
         if fetch:
             model.fetch()
         model.files()  # raises VaultError if the packages or the model are missing
-        work()
+        left_out = work()
     except VaultError as error:
         return _degraded_banner(error.message, error.fix)
     except ImportError as error:
         return _degraded_banner(f"the semantic extra is broken ({error})", "reinstall it")
     except sqlite3.Error as error:
         return _degraded_banner(f"the embeddings cannot be used ({error})", "vault-tool reindex")
+    if left_out:
+        why = f"{_not_embedded(left_out)}, but the live curated ones are"
+        return f"recall=whoosh+{model.label} [{DEGRADED}: {why}; fix: {_REINDEX}]"
     return f"recall=whoosh+{model.label} [available]"
 
 

@@ -8,7 +8,6 @@ import os
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 # onnxruntime reads this as it starts. Its own switch, below, comes too late for the first event.
@@ -20,28 +19,33 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from vault_tool.errors import VaultError
-from vault_tool.recall.semantic.model import ModelFiles
+from vault_tool.recall.semantic.model import ModelFiles, Pace
 from vault_tool.recall.tuning import WINDOW, WINDOW_OVERLAP
 
 Vectors = NDArray[np.floating[Any]]
 """One row for each text. Each row is a unit vector, so that a dot product is a cosine."""
 
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS = 512  # a larger batch is slower for each token
 _LOG_ERRORS_ONLY = 3  # one of onnxruntime's severity levels
 
 
 class Embedder:
-    def __init__(self, weights: Path, tokenizer: Path) -> None:
+    def __init__(self, files: ModelFiles) -> None:
         onnxruntime.disable_telemetry_events()  # for a program that imported it before we did
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _LOG_ERRORS_ONLY
         # Let idle threads sleep, where by default they would keep a core busy while they wait.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if files.pace is Pace.ONE_CORE:
+            options.intra_op_num_threads = 1
+        elif files.pace is Pace.QUICK_START:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.add_session_config_entry("session.disable_prepacking", "1")
         self._session = onnxruntime.InferenceSession(
-            str(weights), options, ["CPUExecutionProvider"]
+            str(files.weights), options, ["CPUExecutionProvider"]
         )
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW, stride=WINDOW_OVERLAP)
 
@@ -110,7 +114,7 @@ class Embedder:
 @cache
 def load_embedder(files: ModelFiles) -> Embedder:
     try:
-        return Embedder(files.weights, files.tokenizer)
+        return Embedder(files)
     except Exception as error:  # neither library has an error type of its own
         fix = f"replace or delete {files.tokenizer.parent}, then: vault-tool reindex"
         raise VaultError("no_model", f"the model does not load ({str(error)[:80]})", fix) from None

@@ -11,9 +11,9 @@ import numpy as np
 from vault_tool.machine.databases import Database
 from vault_tool.machine.files import write_file
 from vault_tool.machine.state import LocalState, StateFile, model_words_file
+from vault_tool.recall.semantic.embedded import semantic_database
 from vault_tool.recall.semantic.embedder import Embedder, Vectors, load_embedder, normalise_rows
 from vault_tool.recall.semantic.model import Model
-from vault_tool.recall.semantic.vector_store import packed, semantic_database
 from vault_tool.recall.text.terms import is_stopword, plain_words, term
 from vault_tool.recall.tuning import NEIGHBOUR_COSINE, NEIGHBOURS
 
@@ -80,7 +80,7 @@ def learn_words(state: LocalState, model: Model, texts: Iterable[tuple[bytes, st
         all_vectors = common_vectors | old_vectors | new_vectors
         pairs = list(_nearest_pairs(sources=all_vectors, targets=new_vectors))
         pairs += _nearest_pairs(sources=rare_vectors, targets=old_vectors)
-        vectors = [(name, packed(vector)) for name, vector in new_vectors.items()]
+        vectors = [(name, each.astype(np.float16).tobytes()) for name, each in new_vectors.items()]
         database.write(
             {
                 "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?)": sorted(pairs),

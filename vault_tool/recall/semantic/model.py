@@ -1,8 +1,9 @@
-"""Says where the embedding model is, and fetches it. Only `setup` and `reindex` ever fetch."""
+"""Says where the embedding model is, and fetches it. Only `setup` and `reindex` cause a fetch."""
 
 import logging
 import os
 from contextlib import suppress
+from enum import Enum, auto
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -26,14 +27,26 @@ _NO_TOKEN: _Token = False
 _USERS_TOKEN: _Token = None
 
 
+class Pace(Enum):
+    """How the model is run."""
+
+    ALL_CORES = auto()
+    ONE_CORE = auto()
+    """For work that nobody waits for. It also takes less processor time in all."""
+    QUICK_START = auto()
+    """For a few short texts, where to load the model takes longer than to run it."""
+
+
 class ModelFiles(NamedTuple):
     weights: Path
     tokenizer: Path
+    pace: Pace
 
 
 class Model(NamedTuple):
     name: str
     """The setting `model`: `name` or `name@revision` on the hub, a folder, or empty for none."""
+    pace: Pace = Pace.ALL_CORES
 
     @property
     def label(self) -> str:
@@ -87,13 +100,21 @@ class Model(NamedTuple):
             fix = 'in the clone: pip install ".[semantic]", then: vault-tool reindex'
             raise VaultError("no_model", "the semantic extra is not installed", fix)
         for name in _WEIGHTS:
-            files = ModelFiles(self.folder / name, self.folder / _TOKENIZER)
+            files = ModelFiles(self.folder / name, self.folder / _TOKENIZER, self.pace)
             if files.weights.is_file() and files.tokenizer.is_file():
                 return files
         if self.is_local:
             message = f"{self.folder} has no {_TOKENIZER} and model.onnx"
             raise VaultError("no_model", message, "correct `model` in the settings")
         raise VaultError("not_fetched", "the model has not been fetched", "vault-tool reindex")
+
+    def can_be_had(self) -> bool:
+        """Whether the model is here, or lacks only a download."""
+        try:
+            self.files()
+        except VaultError as error:
+            return error.code == "not_fetched"
+        return True
 
     def fetch(self) -> None:
         """Download the model, unless it is here already. Raises VaultError if it cannot be had."""

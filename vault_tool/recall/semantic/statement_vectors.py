@@ -49,7 +49,7 @@ def embed_statements(
     file = state.path(StateFile.STATEMENT_VECTORS, model.cache_name)
     with closing(VectorStore(file)) as store:
         store.keep_only(keys)
-        known = store.get(keys)
+        known = store.read()
         todo = [position for position, key in enumerate(keys) if key not in known]
         if len(todo) > most_new:
             return None

@@ -1,50 +1,55 @@
 """Keeps embeddings by the hash of their text. Each batch is saved, so a build can resume."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from vault_tool.machine.databases import Database
-from vault_tool.recall.semantic.embedder import Vectors
+from vault_tool.recall.semantic.embedded import VECTORS_TABLE, semantic_database
 
-_TABLE = "vectors (key PRIMARY KEY, rows, data)"
+Rows = NDArray[Any]
+_KEYS_IN_A_BLOCK = 128
 
 
 class VectorStore:
-    def __init__(self, file: Path) -> None:
-        self._database = semantic_database(file, [_TABLE])
+    def __init__(self, file: Path, number_type: DTypeLike = np.float16) -> None:
+        self._database = semantic_database(file, [VECTORS_TABLE])
+        self._type = np.dtype(number_type)
 
-    def keys(self) -> set[bytes]:
-        return {key for (key,) in self._database.rows("SELECT key FROM vectors")}
+    def read(self) -> dict[bytes, Rows]:
+        everything: dict[bytes, Rows] = {}
+        for block in self.blocks():
+            everything |= block
+        return everything
 
-    def get(self, keys: Iterable[bytes]) -> dict[bytes, Vectors]:
-        """Return the stored vectors of each of ``keys`` that has any, in half precision."""
-        found = {}
-        for key in keys:
-            for rows, data in self._database.rows(
-                "SELECT rows, data FROM vectors WHERE key = ?", key
-            ):
-                found[key] = np.frombuffer(data, np.float16).reshape(rows, -1)
-        return found
+    def blocks(self) -> Iterator[dict[bytes, Rows]]:
+        """Yield all the embeddings, in portions that fit in the processor's cache."""
+        query = "SELECT rowid, key, rows, data FROM vectors WHERE rowid > ? ORDER BY rowid LIMIT ?"
+        last = 0
+        while found := self._database.rows(query, last, _KEYS_IN_A_BLOCK):
+            last = found[-1][0]
+            block = {}
+            for _, key, rows, data in found:
+                width = len(data) // rows // self._type.itemsize
+                block[key] = np.ndarray((rows, width), self._type, data)
+            yield block
 
-    def put(self, vectors_by_key: Mapping[bytes, Vectors]) -> None:
-        rows = [(key, len(vectors), packed(vectors)) for key, vectors in vectors_by_key.items()]
-        self._database.write({"INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)": rows})
+    def put(self, vectors_by_key: Mapping[bytes, Rows]) -> None:
+        rows = []
+        for key, vectors in vectors_by_key.items():
+            rows.append((key, len(vectors), vectors.astype(self._type).tobytes()))
+        if rows:
+            self._database.write({"INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)": rows})
 
     def keep_only(self, keys: Collection[bytes]) -> None:
-        unwanted = [(key,) for key in self.keys().difference(keys)]
+        stored = {key for (key,) in self._database.rows("SELECT key FROM vectors")}
+        unwanted = [(key,) for key in stored.difference(keys)]
         self._database.write({"DELETE FROM vectors WHERE key = ?": unwanted})
+
+    def discard(self) -> None:
+        self._database.discard()
 
     def close(self) -> None:
         self._database.close()
-
-
-def semantic_database(file: Path, tables: Sequence[str]) -> Database:
-    """Open a database with a write-ahead log, so that no reader has to wait for a build."""
-    return Database(file, tables, wait=30, pragmas=["journal_mode = WAL", "synchronous = NORMAL"])
-
-
-def packed(vectors: Vectors) -> bytes:
-    """Return the vectors as bytes in half precision, which is smaller and enough for a cosine."""
-    return vectors.astype(np.float16).tobytes()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
@@ -120,11 +120,18 @@ def pieces(name: str) -> list[str]:
 def with_word_pieces(counts: Mapping[str, float]) -> dict[str, float]:
     """Return the counts of terms, with the pieces of each German or Russian term added."""
     found = dict(counts)
-    for name, count in counts.items():
-        if name.startswith(_GERMAN_PREFIX) or not name.isascii():
-            for piece in pieces(name):
-                found[piece] = found.get(piece, 0) + count
+    for name in foreign_terms(counts):
+        for piece in pieces(name):
+            found[piece] = found.get(piece, 0) + counts[name]
     return found
+
+
+def foreign_terms(terms: Collection[str]) -> list[str]:
+    """Return the terms that may be of another language than English. Most texts have none."""
+    joined = " ".join(terms)
+    if joined.isascii() and _GERMAN_PREFIX not in joined:
+        return []
+    return [name for name in terms if name.startswith(_GERMAN_PREFIX) or not name.isascii()]
 
 
 def letters_of(name: str) -> str:

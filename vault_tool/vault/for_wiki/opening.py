@@ -17,7 +17,7 @@ from vault_tool.memory.scope import GLOBAL, checked_scope
 from vault_tool.store.transaction import Transaction
 from vault_tool.undo.taking_back import approves_or_reveals
 from vault_tool.undo.writes import Write
-from vault_tool.vault import Vault
+from vault_tool.vault.whole import Vault
 from vault_tool.workspace import Workspace
 from vault_tool.workspaces import Workspaces
 

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from vault_tool.memory.record import Memory
-from vault_tool.vault import for_agents
+from vault_tool.vault import for_any_command
 from vault_tool.vault.for_wiki import approvals
 from vault_tool.vault.for_wiki.activity import state_of_the_files
 from vault_tool.vault.for_wiki.conflicts import open_conflicts
@@ -95,7 +95,7 @@ class Visit:
         self, text: str, address: str, details: Sequence[str] = (), *, can_undo: bool = True
     ) -> Response:
         """Say what an action did: in place, or else on the page at ``address``."""
-        details = [*details, *for_agents.branch_warnings(self.vault)]
+        details = [*details, *for_any_command.branch_warnings(self.vault)]
         commit = self.vault.take_last_commit()
         notice = Notice(text, details, commit if can_undo else None)
         if self.is_in_place:

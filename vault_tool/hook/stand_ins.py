@@ -1,0 +1,70 @@
+"""Spares the hook the slow imports that `pathlib` and Whoosh make, and that it does not need.
+
+They are a quarter of its time. `tests/recall/test_whoosh.py` fails if Whoosh's imports change.
+"""
+
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+
+# Each module that is imported, with the functions that are taken from it at once.
+UNUSED_BY_PATHLIB = {"urllib.parse": ["quote_from_bytes"]}
+UNUSED_BY_WHOOSH = {
+    "urllib.request": ["urlretrieve"],
+    "html": ["escape"],
+    "queue": [],
+    "tempfile": [],
+    "calendar": [],
+    "random": [],
+    "shutil": ["copyfileobj"],
+    "decimal": ["Decimal"],
+    "whoosh.lang.porter": ["stem"],
+    "whoosh.lang.dmetaphone": ["double_metaphone"],
+}
+
+
+class _StandIn(ModuleType):
+    """Imports the real module if it is used after all, as it is when the hook writes the index."""
+
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("__") or sys.modules.get(self.__name__) is self:
+            raise AttributeError(name)
+        return getattr(import_module(self.__name__), name)
+
+
+@contextmanager
+def standing_in(unused: Mapping[str, Sequence[str]]) -> Iterator[None]:
+    """Have the imports in the block get stand-ins for these modules.
+
+    A class that is taken from one becomes a function, which breaks Whoosh's numeric fields for the
+    process. We use none, but a program that calls us might, so only the hook does this.
+    """
+    replaced = [name for name in unused if name not in sys.modules]
+    for name in replaced:
+        stand_in = _StandIn(name)
+        for function in unused[name]:
+            setattr(stand_in, function, partial(_call_the_real, name, function))
+        sys.modules[name] = stand_in
+    try:
+        yield
+    finally:
+        for name in replaced:
+            del sys.modules[name]
+
+
+def import_pathlib_quickly() -> None:
+    with standing_in(UNUSED_BY_PATHLIB):
+        import_module("pathlib")
+
+
+def import_whoosh_quickly() -> None:
+    with standing_in(UNUSED_BY_WHOOSH), warnings.catch_warnings(action="ignore"):
+        import_module("whoosh.codec.whoosh3")
+
+
+def _call_the_real(module: str, function: str, *arguments: object, **options: object) -> object:
+    return getattr(import_module(module), function)(*arguments, **options)

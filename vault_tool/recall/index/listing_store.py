@@ -1,0 +1,154 @@
+"""Reads and writes the file of listings, which `listing_file` describes."""
+
+import json
+import pickle
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from vault_tool.machine.state import LocalState
+from vault_tool.memory.policy import DEFAULT_VAULT
+from vault_tool.recall.index import listing_file
+from vault_tool.recall.index.listings import entries_of
+from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.storage import (
+    Reader,
+    TermTotals,
+    damage_errors,
+    field_of,
+    listing_path,
+)
+
+Mark = dict[str, Any]
+"""What the index was last brought up to date with. It is empty while an update is unfinished."""
+
+
+class ListingReader(Reader):
+    """Reads like an index that has only the terms of the listings."""
+
+    def __init__(
+        self, state: LocalState, database: sqlite3.Connection, vault: str, start: int
+    ) -> None:
+        self.state = state
+        self.parts = [self]
+        self._database = database
+        self._vault = vault
+        [(last,)] = self._rows("SELECT max(number) FROM stored")
+        self.numbers = range(start, start + (last or 0) + 1)
+
+    def totals(self, field: str, term: str) -> TermTotals:
+        query = "SELECT count(*), total(weight) FROM listings WHERE term = ? AND field = ?"
+        return TermTotals(*self._rows(query, term, field)[0])
+
+    def postings(self, field: str, term: str) -> dict[int, float]:
+        query = "SELECT number + ?, weight FROM listings WHERE term = ? AND field = ?"
+        return dict(self._rows(query, self.numbers.start, term, field))
+
+    def memory(self, number: int) -> IndexedMemory:
+        rows = self._rows("SELECT memory FROM stored WHERE number = ?", number - self.numbers.start)
+        with damage_errors(self.state):
+            return IndexedMemory.from_plain(pickle.loads(zlib.decompress(rows[0][0])), self._vault)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with damage_errors(self.state):
+            return self._database.execute(query, values).fetchall()
+
+
+@contextmanager
+def reading_listings(
+    state: LocalState, vault: str = DEFAULT_VAULT, start: int = 0
+) -> Iterator[Reader]:
+    """Like `storage.reading`, but quicker to start, and good only for the listings."""
+    with damage_errors(state):
+        database = listing_file.connect(listing_path(state))
+    with closing(database):
+        database.execute("BEGIN")  # so that no number changes its meaning between two queries
+        yield ListingReader(state, database, vault, start)
+
+
+class ListingWriter:
+    """Changes the file. It needs the index lock, and raises IndexDamagedError for any damage."""
+
+    def __init__(self, state: LocalState) -> None:
+        self._state = state
+        with damage_errors(state):
+            self._database = listing_file.connect(listing_path(state))
+            self._database.execute("PRAGMA synchronous = OFF")  # it can be built again
+            self._database.execute("PRAGMA busy_timeout = 60000")
+
+    @staticmethod
+    def create(state: LocalState) -> None:
+        with damage_errors(state), closing(sqlite3.connect(listing_path(state))) as database:
+            statements = [f"CREATE TABLE {table}" for table in listing_file.TABLES]
+            statements += [
+                "CREATE INDEX documents_by_id ON documents (id)",
+                "CREATE INDEX listings_by_number ON listings (number)",
+            ]
+            database.executescript(f"PRAGMA synchronous = OFF; {';'.join(statements)}")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def mark(self) -> Mark:
+        with damage_errors(self._state):
+            row = self._database.execute("SELECT json FROM mark").fetchone()
+            return dict(json.loads(row[0])) if row else {}
+
+    def set_mark(self, mark: Mark) -> None:
+        if mark != self.mark():
+            with self._transaction() as database:
+                database.execute("INSERT INTO mark VALUES (?)", (json.dumps(mark),))
+
+    def versions(self, ids: Iterable[str] | None = None) -> set[bytes]:
+        """Return the versions of the documents of these memories, or else of all."""
+        with damage_errors(self._state):
+            if ids is None:
+                return {row[0] for row in self._database.execute("SELECT version FROM documents")}
+            versions: set[bytes] = set()
+            for memory_id in filter(str.isascii, ids):
+                query = "SELECT version FROM documents WHERE id = ?"
+                versions.update(row[0] for row in self._database.execute(query, (memory_id,)))
+            return versions
+
+    def change(
+        self, removed: Iterable[bytes], added: Sequence[tuple[bytes, IndexedMemory]]
+    ) -> None:
+        """Remove some documents and add others, by their versions, in one step."""
+        rows = [(version, memory, _packed(memory)) for version, memory in added]
+        entries = [list(entries_of(memory)) for _, memory in added]
+        with self._transaction() as database:
+            for version in removed:
+                numbers = database.execute(
+                    "SELECT number FROM documents WHERE version = ?", [version]
+                )
+                for row in numbers.fetchall():
+                    for table in ("documents", "stored", "listings"):
+                        database.execute(f"DELETE FROM {table} WHERE number = ?", row)
+            for (version, memory, packed), listed in zip(rows, entries, strict=True):
+                insert = "INSERT INTO documents (version, id) VALUES (?, ?)"
+                number = database.execute(insert, (version, memory.id)).lastrowid
+                database.execute("INSERT INTO stored VALUES (?, ?)", (number, packed))
+                field = field_of(memory)
+                database.executemany(
+                    "INSERT OR IGNORE INTO listings VALUES (?, ?, ?, ?, ?)",
+                    [(entry.term, field, entry.cue, number, entry.weight) for entry in listed],
+                )
+
+    def erase_deleted(self) -> None:
+        with damage_errors(self._state):
+            self._database.execute("VACUUM")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Any change ends the mark."""
+        with damage_errors(self._state), self._database as database:
+            database.execute("PRAGMA cache_spill = OFF")  # or readers would wait for all of it
+            database.execute("BEGIN IMMEDIATE")
+            database.execute("DELETE FROM mark")
+            yield database
+
+
+def _packed(memory: IndexedMemory) -> bytes:
+    return zlib.compress(pickle.dumps(memory.to_plain()), level=1)
