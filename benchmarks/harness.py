@@ -92,6 +92,10 @@ def measure(
     return Cost(seconds, megabytes, done.stdout)
 
 
+def bare_python(env: dict[str, str]) -> Cost:
+    return measure([sys.executable, "-c", "pass"], env)
+
+
 def typical(costs: Sequence[Cost]) -> Cost:
     """The median time, and the most memory."""
     return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -55,6 +56,18 @@ def cues_by_id(data: Path, memories: Iterable[Memory]) -> dict[str, dict]:
         if row := written.get((memory.scope.rpartition("/")[2], memory.source)):
             cues[memory.id] = {"applies": row["applies"], **row["cues"]}
     return cues
+
+
+def drawn_cues(data: Path, memories: Iterable[Memory]) -> dict[str, dict]:
+    """Give each memory its own cues if it has any, and else those of a real note, drawn by lot."""
+    rows = json_lines(data / "cues.jsonl")
+    chance = random.Random(0)
+    memories = sorted(memories, key=lambda memory: memory.id)
+    cues = {}
+    for memory in memories:
+        row = chance.choice(rows)
+        cues[memory.id] = {"applies": row["applies"], **row["cues"]}
+    return cues | cues_by_id(data, memories)
 
 
 def load_cues(machine: Machine, cues: dict[str, dict], vault: str = "default") -> None:

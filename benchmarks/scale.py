@@ -1,59 +1,123 @@
-"""Import and hook, at 9,300 and 93,000 notes, beside the peer and bare Python."""
+"""An import of 9,300 notes beside the peer's, then the hook among them, then ten times as many."""
 
 import json
+import os
 import shlex
-import sys
+import statistics
 from collections import defaultdict
+from pathlib import Path
 
 from benchmarks import peer
-from benchmarks.harness import arguments, drawn_texts, measure, typical, write_notes
-from benchmarks.quality import MODEL, machine_with_model, prompts, share
+from benchmarks.conversations import Project, hook_fields
+from benchmarks.harness import (
+    Cost,
+    arguments,
+    bare_python,
+    drawn_texts,
+    measure,
+    typical,
+    write_notes,
+)
+from benchmarks.quality import MODEL, drawn_cues, load_cues, machine_with_model, prompts
 from tests.machines import TOOL, Machine
 from vault_tool.memory.display import no_progress
 from vault_tool.recall.index.storage import reading
 from vault_tool.recall.semantic import note_vectors
 
+NOTES = 9_300
+
+
+class Hook:
+    """The command that `install` has written."""
+
+    def __init__(self, machine: Machine) -> None:
+        machine.run("install", "claude")
+        groups = json.loads(machine.settings.read_text())["hooks"]["UserPromptSubmit"]
+        self._command = shlex.split(groups[0]["hooks"][0]["command"].partition(" || ")[0])
+        self._machine = machine
+
+    def run(self, event: str) -> Cost:
+        return measure(self._command, self._machine.env, event, self._machine.home)
+
+
+def timed_import(machine: Machine, data: Path, count: int) -> Cost:
+    write_notes(machine.init(), data, count)
+    return measure([*TOOL, "import", "claude"], machine.env)
+
+
+def add_real_projects_and_cues(machine: Machine, data: Path) -> list[Project]:
+    projects = [Project(machine, folder) for folder in sorted((data / "conversations").iterdir())]
+    machine.run("import", "claude")
+    load_cues(machine, drawn_cues(data, machine.vault.list()))
+    with reading(machine.local_state) as reader:  # all that the hook uses of the model
+        note_vectors.learn_words(reader, MODEL, no_progress)
+    return projects
+
+
+def time_prompts(hook: Hook, rival: peer.Peer, data: Path, home: Path) -> None:
+    asked = prompts(data)
+    costs = defaultdict(list)
+    for prompt in [*asked[::6], *[each for each in asked if each.kind == "long"]]:
+        kind = "long" if prompt.kind == "long" else "short"
+        ours = hook.run(peer.event(prompt.text, home))
+        costs[kind].append((ours, rival.hook(prompt.text), bare_python(rival.env)))
+    for kind, rows in costs.items():
+        ours, theirs, bare = map(typical, zip(*rows, strict=True))
+        print(
+            f"a {kind} prompt: {ours.seconds * 1000:.0f} ms, {ours.megabytes:.0f} MB, "
+            f"{ours.seconds / bare.seconds:.1f} × Python, "
+            f"{ours.seconds / theirs.seconds:.3f} × the peer",
+            flush=True,
+        )
+
+
+def time_conversations(hook: Hook, projects: list[Project], every: int) -> None:
+    """Send each event in turns with a bare start of Python."""
+    seconds, bare = defaultdict(list), []
+    for project in projects:
+        for events in list(project.conversations())[::every]:
+            fields = {"session_id": os.urandom(8).hex(), "cwd": str(project.checkout)}
+            for event in events:
+                cost = hook.run(json.dumps(hook_fields(event) | fields))
+                outcome = "brings something" if cost.output else "brings nothing"
+                seconds[f"{event['event']}, {outcome}"].append(cost.seconds)
+                seconds["all"].append(cost.seconds)
+                bare.append(bare_python(project.machine.env).seconds)
+    print(f"python -c pass: {statistics.median(bare) * 1000:.1f} ms")
+    for name, times in sorted(seconds.items()):
+        median = statistics.median(times) / statistics.median(bare)
+        mean = statistics.mean(times) / statistics.mean(bare)
+        print(f"{name:26} {len(times):5} runs: median {median:.2f}, mean {mean:.2f} × Python")
+
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[9_300, 93_000])
-    data, sizes = (options := parser.parse_args()).data, options.sizes
-    asked = prompts(data)
+    parser.add_argument("--every", type=int, default=1, help="replay every nth conversation")
+    parser.add_argument("--skip-largest", action="store_true", help="leave out the 93,000 notes")
+    options = parser.parse_args()
+    data = options.data
     peer.install()
-    with machine_with_model() as top:
-        rival = peer.Peer(top.home / "peer")
-        texts = enumerate(drawn_texts(data, sizes[0]))
+    with machine_with_model() as machine:
+        rival = peer.Peer(machine.home.parent / "peer")
+        texts = enumerate(drawn_texts(data, NOTES))
         migrate = rival.load((f"note_{number}", title, body) for number, (title, body) in texts)
-        print(f"the peer's migrate, {sizes[0]:,}: {migrate.seconds:.1f} s", flush=True)
-        hooks = {"python -c pass": lambda _: measure([sys.executable, "-c", "pass"], top.env)}
-        hooks[f"the peer, {sizes[0]:,}"] = rival.hook
-        for size in sizes:
-            machine = Machine(top.home / str(size)).init()
-            write_notes(machine, data, size)
-            cost = measure([*TOOL, "import", "claude"], machine.env)
-            print(f"import, {size:,}: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB", flush=True)
-            with reading(machine.local_state) as reader:  # all that the hook uses of the model
-                note_vectors.learn_words(reader, MODEL, no_progress)
-            machine.run("install", "claude")
-            groups = json.loads(machine.settings.read_text())["hooks"]["UserPromptSubmit"]
-            command = shlex.split(groups[0]["hooks"][0]["command"].partition(" || ")[0])
-            hooks[f"hook, {size:,}"] = lambda text, command=command, machine=machine: measure(
-                command, machine.env, peer.event(text, machine.home), machine.home
-            )
-        costs = defaultdict(list)
-        for prompt in [*asked[::6], *[p for p in asked if p.kind == "long"] * 2]:
-            for name, hook in hooks.items():  # in turns, so that all meet the same noise
-                costs["long" if prompt.kind == "long" else "short", name].append(hook(prompt.text))
-        for (kind, name), measured in costs.items():
-            cost = typical(measured)
-            bare, theirs = (typical(costs[kind, other]).seconds for other in [*hooks][:2])
+        ours = timed_import(machine, data, NOTES)
+        print(
+            f"import: {ours.seconds:.1f} s, {ours.megabytes:.0f} MB, "
+            f"{ours.seconds / migrate.seconds:.3f} × the peer's migrate",
+            flush=True,
+        )
+        if not options.skip_largest:
+            large = timed_import(Machine(machine.home.parent / "large"), data, 10 * NOTES)
             print(
-                f"{kind:5} {name:16} {cost.seconds * 1000:5.0f} ms {cost.megabytes:4.0f} MB "
-                f"{cost.seconds / bare:5.1f} x Python {cost.seconds / theirs:5.2f} x the peer"
+                f"import of ten times as many: {large.seconds:.0f} s, {large.megabytes:.0f} MB, "
+                f"{large.seconds / ours.seconds:.1f} × the time",
+                flush=True,
             )
-        for name, hook in [*hooks.items()][2:]:
-            silent = share(not hook(prompt.text).output for prompt in asked if not prompt.relevant)
-            print(f"{name}: silent {silent:.3f}")
+        projects = add_real_projects_and_cues(machine, data)
+        hook = Hook(machine)
+        time_prompts(hook, rival, data, machine.home)
+        time_conversations(hook, projects, options.every)
 
 
 if __name__ == "__main__":
