@@ -88,6 +88,11 @@ class WorkTree(Repository):
         """Return the untracked files that are of no known kind, and neither hidden nor ignored."""
         return [path for path in self._scan().unknown if "/." not in f"/{path}"]
 
+    def uncommitted_paths(self) -> list[str]:
+        """Return the edited files, and the untracked ones that git does not ignore."""
+        scan = self._scan()
+        return [*scan.edited, *scan.unknown]
+
     def has_edits(self) -> bool:
         return bool(self._scan().edited)
 

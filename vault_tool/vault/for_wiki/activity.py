@@ -129,7 +129,7 @@ def state_of_the_files(vault: WikiVault) -> str:
     parts = []
     for tree in vaults.each_that_works(vault._in_sight(vaults), lambda each: each.tree):
         parts += [tree.name, tree.head() or ""]
-        for path in tree.git.items("ls-files", "-z", "-m", "-o", "--exclude-standard"):
+        for path in tree.uncommitted_paths():
             if "/." not in f"/{path}":
                 parts.append(f"{path} {_time_of_last_change(tree.root / path)}")
     return short_hash("\n".join(parts).encode(errors="replace"))

@@ -1,7 +1,8 @@
 """Opens the vaults for the wiki, which has no current project, and says what its reader may do."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -75,6 +76,14 @@ class WikiVault(Vault):
         if not self.is_at_a_terminal:
             message = "this needs a page that was started at a terminal"
             raise VaultError("owner_only", message, _START_AT_A_TERMINAL)
+
+    @contextmanager
+    def scanning_once(self) -> Iterator[None]:
+        """For a request that only reads: look at each vault's folder once."""
+        with ExitStack() as scans:
+            for tree in self._trees.values():
+                scans.enter_context(tree.scanning_once())
+            yield
 
     def take_last_commit(self) -> str | None:
         """Return the commit of the last write since this was last asked, if there was one."""

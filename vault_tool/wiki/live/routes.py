@@ -1,6 +1,7 @@
 """Every address, with its handler, and the one place where a failure becomes a page."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
@@ -103,7 +104,8 @@ def _answer(shared: Shared, handler: Handler, request: Request, form: QueryParam
         with shared.borrowed_vault() as vault:
             visit = Visit(request, form, vault, shared)
             try:
-                return handler(visit)
+                with vault.scanning_once() if request.method == "GET" else nullcontext():
+                    return handler(visit)
             except VaultError as error:
                 return _refusal(visit, error)
     except VaultError as error:  # the vaults cannot be read, so neither can the usual page be made
