@@ -98,7 +98,9 @@ class ThreeClonesWithHabits(ThreeClones):
             machine = self.machines[clone]
             machine.write(f"memories/{folder}/A nicer name.md", machine.read(memory.path))
             (machine.root / memory.path).unlink()
-            assert machine.vault.sync().notices
+            notices = machine.vault.sync().notices
+            # If that sync has pulled the memory's tombstone, the notice is erased with its name.
+            assert notices or list(machine.root.glob(f"forgotten/{memory.id}.*"))
 
     @rule(clone=clones, number=picks, scope=st.sampled_from(["global", "local/shop"]))
     def change_project(self, clone, number, scope):
