@@ -45,6 +45,18 @@ def test_a_file_moved_to_a_projects_folder_joins_that_project(machine, vault):
     assert [memory.scope for memory in vault.list()] == ["local/blog"] * 2
 
 
+@pytest.mark.parametrize("is_a_successor", [False, True])
+def test_a_file_moved_to_a_project_that_has_its_title_is_put_back(machine, vault, is_a_successor):
+    olds = [vault.remember("Old", "x").memory.id] if is_a_successor else []
+    memory = vault.remember("Port", "It is 80.", supersedes=olds).memory
+    vault.remember("Port", "It is 8080.", scope="local/blog")
+    before = vault.list()
+    move(machine, memory, "memories/local-blog/A nicer name.md")
+    assert "was put back" in vault.sync().notices[0]
+    assert vault.list() == before
+    assert machine.is_clean()
+
+
 @pytest.mark.parametrize("folder", ["memories/unknown", "archive", "."])
 def test_a_file_moved_anywhere_else_is_put_back_aloud(machine, vault, folder):
     memory = vault.remember("Fact", "x").memory

@@ -10,6 +10,7 @@ from vault_tool.memory.handwritten import complete, read_handwritten
 from vault_tool.memory.ids import project_folder, title_key
 from vault_tool.memory.layout import Changes, id_in_path
 from vault_tool.memory.markdown import render
+from vault_tool.memory.outline import outline_of
 from vault_tool.memory.record import Memory, as_successor, closed, with_derived_id, without_source
 from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.times import format_time, from_timestamp
@@ -88,8 +89,15 @@ class FileRewriter:
             if title_key(path.stem) not in names:
                 return replace(memory, aliases=(*memory.aliases, path.stem))
         elif folder in self._scopes_by_folder and self._committed.contents.is_live(memory.id):
-            return with_derived_id(replace(memory, scope=self._scopes_by_folder[folder]))
+            moved = replace(memory, scope=self._scopes_by_folder[folder])
+            if not self._is_title_taken(moved):
+                return with_derived_id(moved)
         return memory
+
+    def _is_title_taken(self, memory: Memory) -> bool:
+        contents = self._working.contents
+        rivals = contents.rivals_for_the_title(outline_of(without_source(memory)))
+        return any(contents.is_live(rival.id) for rival in rivals)
 
     def _as_successor_of(self, memory: Memory, earlier: Memory) -> Memory:
         """Make an edit that changed the memory's id into a successor of the earlier version.
