@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.machines import sync_all
@@ -161,6 +163,22 @@ def test_an_agents_shell_may_undo_a_plain_write_but_an_agent_may_not(machine, va
         Vault(machine.root, audience=Audience.AGENT).undo()
     machine.run("undo", CLAUDECODE="1")
     assert not vault.list()
+
+
+@pytest.mark.parametrize("last_write", ["supersede", "invalidate"])
+def test_a_text_does_not_return_beside_another_machines_later_version(pair, last_write):
+    first, second = pair
+    mine = first.vault.remember("Fact today", "mine", supersedes=["fact"]).memory
+    if last_write == "supersede":
+        first.vault.remember("Fact tomorrow", "mine again", supersedes=[mine.id])
+    else:
+        first.vault.invalidate(mine.id, "It is not so.")
+    time.sleep(1.1)  # the later version wins, and times are in whole seconds
+    second.vault.remember("Their fact", "theirs", supersedes=["fact"])
+    sync_all(first, second)
+    with pytest.raises(VaultError, match=r"their-fact-\w+ has been changed since"):
+        first.vault.undo()
+    assert live(first.vault) == [("Their fact", "theirs")]
 
 
 def test_a_text_that_another_machine_forgot_does_not_return(pair):

@@ -75,6 +75,7 @@ class MemoryReversal:
         if heads == [old.id] and old.id in so_far.memories:
             current = transaction.memory(old.id)
             if not mistaken_successors(current):
+                self._require_no_later_fork(old, heads, so_far)
                 self._change_back(old, current)
                 return
         for head in heads:
@@ -94,11 +95,24 @@ class MemoryReversal:
                 apart = replace(apart, privacy=old.privacy)
             self._put(apart, current)
             heads = [old.id]
+        self._require_no_later_fork(old, heads, so_far)
         self._continued.update(heads)
         again = without_source(old)
         if old.id in so_far.memories:  # a forgotten one's successor can keep the date that it had
             again = replace(again, valid_from=transaction.now)
         self.successors[old.id] = transaction.add(again, heads)
+
+    def _require_no_later_fork(self, old: Memory, heads: list[str], so_far: Contents) -> None:
+        """Raise VaultError if another machine's version of the fact has since become the live one.
+
+        A branch that was already live beside ``old`` is another fact, and stands in nobody's way.
+        """
+        before = self._before.contents
+        beside_it = set(before.live_among(before.family_heads(old.id) - {old.id}))
+        for head in heads:
+            for fork in so_far.live_among(sorted(so_far.family_heads(head))):
+                if beside_it.isdisjoint(so_far.with_predecessors(fork)):
+                    raise changed_since(fork)
 
     def _standing_for(self, memory: Memory) -> Memory:
         """Return a memory as it is now, or the successor in which its text has since returned."""
