@@ -13,6 +13,7 @@ import pytest
 
 from tests.machines import PROJECT, TOOL, Machine
 from vault_tool import Vault
+from vault_tool.memory.layout import _SUFFIX_AND_KIND_BY_FOLDER, kind_of
 
 RELEASED = "293d184"
 
@@ -95,6 +96,37 @@ def test_the_release_accepts_an_undo_a_revert_and_an_image(old, bare, remote):
     bodies = sorted(memory["body"] for memory in old.json("list"))
     assert bodies == ["Here.", "Tuesday ![[plan.png]]", "emacs"]
     assert (old.root / "plan.png").exists()
+
+
+def test_the_release_carries_every_kind_of_record_through_a_merge(old, bare, remote):
+    new = bare.init(remote)
+    shop = new.checkout("shop")
+    (shop / "a.py").write_text("pass\n")
+    new.git("add", "-A", cwd=shop)
+    new.git("commit", "-m", "x", cwd=shop)
+    (new.home / ".gemini").mkdir()
+    (new.home / ".gemini/GEMINI.md").write_text("- I am in Oslo.")
+    for title in ("Kiln", "Oven", "Gone"):
+        new.vault.remember(title, "See `a.py`.", scope="shop", commands=["fire"])
+    for command in (
+        "import gemini",
+        "trust kiln",
+        "grade kiln worked",
+        "mute oven",
+        "confirm kiln",
+        "dedupe --dismiss kiln oven",
+        "forget gone",
+    ):
+        new.run(*command.split(), cwd=shop)
+    written = new.git("ls-tree", "-r", "HEAD").stdout.splitlines()
+    kinds = {kind_of(line.partition("\t")[2]) for line in written}
+    assert kinds >= {kind for _, kind in _SUFFIX_AND_KIND_BY_FOLDER.values()} - {"conflict"}
+
+    new.vault.sync()
+    old.run("remember", "--title", "Old fact")
+    sync(old, new)
+    assert set(written) < set(old.git("ls-tree", "-r", "HEAD").stdout.splitlines())
+    assert "Oslo" in old.run("search", "Oslo").stdout
 
 
 def test_an_upgraded_machine_is_whole_after_doctor_fix(old):

@@ -20,6 +20,11 @@ class VaultError(Exception):
         return self.message
 
 
+def how_to_install(extra: str) -> str:
+    """Say how to get an extra, in words that hold for uv, pipx and pip alike."""
+    return f"install vault-tool again as you did before, with the extra [{extra}]"
+
+
 def disk_full() -> VaultError:
     return VaultError("disk", "the disk is full", "free some space, then run it again")
 

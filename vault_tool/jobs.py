@@ -24,7 +24,7 @@ from vault_tool.machine.background import (
 )
 from vault_tool.machine.conversations import drop_old_conversations
 from vault_tool.machine.error_log import log_error
-from vault_tool.machine.state import LocalState, Lock, StateFile, drop_shortcuts
+from vault_tool.machine.state import LocalState, Lock, StateFile, drop_shortcuts, is_read_only_vault
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import no_progress
 from vault_tool.store.hand_edits import SECONDS_FOR_AN_EDIT_TO_SETTLE
@@ -65,6 +65,8 @@ def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
     The import and the sync run a second time if a commit was made during the upkeep.
     """
     workspace.is_unattended = True
+    if is_read_only_vault(workspace.root):
+        return _keep_up_with_a_read_only_vault(workspace), True
     with workspace.state.locked(Lock.JOB):
         workspace.state.remove(StateFile.JOB_DUE)
         workspace.state.touch(StateFile.JOB_STARTED)
@@ -78,6 +80,15 @@ def _one_round(workspace: Workspace) -> tuple[int | None, bool]:
             is_finished = _import_and_sync(workspace)
     _use_spare_time(workspace)
     return started, is_finished
+
+
+def _keep_up_with_a_read_only_vault(workspace: Workspace) -> int | None:
+    """Index what its owner has changed. Return the round's start time."""
+    workspace.state.remove(StateFile.JOB_DUE)
+    workspace.state.touch(StateFile.JOB_STARTED)
+    _index(workspace)
+    _use_spare_time(workspace)
+    return _latest_start(workspace.state)
 
 
 def _use_spare_time(workspace: Workspace) -> None:
@@ -103,21 +114,27 @@ def _import_and_sync(workspace: Workspace) -> bool:
         catch_up(workspace, unattended=True)
     if workspace.tree.head() != head_before:
         is_finished = _sync(workspace)
+    _index(workspace)
+    return is_finished
+
+
+def _index(workspace: Workspace) -> None:
     with _step(workspace, "index"):
         workspace.index.refresh(merge_segments=True)
         drop_old_conversations(workspace.state)
         drop_shortcuts(older_than=_SECONDS_IN_A_DAY)
-        workspace.tree.git.pack_if_due()
-    return is_finished
+        if not is_read_only_vault(workspace.root):
+            workspace.tree.git.pack_if_due()
 
 
 def _sync(workspace: Workspace) -> bool:
     try:
         return not workspace.sync().waiting  # it records its own outcome
     except Exception as error:
-        log_error(workspace.state, "job, sync", error)
-        is_temporary = isinstance(error, VaultError) and error.code in _TEMPORARY_FAILURES
-        return not is_temporary
+        code = error.code if isinstance(error, VaultError) else ""
+        if code != "read_only":  # the pull has worked, and that may be all that is wanted
+            log_error(workspace.state, "job, sync", error)
+        return code not in _TEMPORARY_FAILURES
 
 
 def _upkeep(workspace: Workspace) -> None:

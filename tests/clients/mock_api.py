@@ -60,24 +60,68 @@ def codex_events(reply, number):
     ]
 
 
+def gemini_events(reply, number):
+    if isinstance(reply, str):
+        part = {"text": reply}
+    else:
+        part = {"functionCall": {"name": reply["name"], "args": reply["input"]}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"totalTokenCount": 2}}]
+
+
+def chat_events(reply, number):
+    """OpenAI's chat completions, which Copilot and OpenCode speak to a provider of one's own."""
+    if isinstance(reply, str):
+        delta, finish = {"content": reply}, "stop"
+    else:
+        function = {"name": reply["name"], "arguments": json.dumps(reply["input"])}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta, finish = {"tool_calls": [call]}, "tool_calls"
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "model": "mock"}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
+    ]
+
+
+EVENTS_BY_PATH_ENDING = {
+    "/v1/messages": claude_events,
+    "/v1/responses": codex_events,
+    ":streamGenerateContent": gemini_events,
+    "/v1/chat/completions": chat_events,
+}
+
+
+def events_for(url):
+    for ending, events in EVENTS_BY_PATH_ENDING.items():
+        if url.partition("?")[0].endswith(ending):
+            return events
+    return None
+
+
 def main():
     job, requests = json.load(sys.stdin), []
 
     class Model(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            events = {"/v1/messages": claude_events, "/v1/responses": codex_events}.get(
-                self.path.partition("?")[0]
-            )
+            events = events_for(self.path)
             if not events:
                 return self.send_error(404)
-            requests.append(json.loads(body))
-            reply = job["replies"].pop(0) if job["replies"] else "Done."
+            request, reply = json.loads(body), "Done."
+            is_for_a_title = events is chat_events and not request.get("tools")
+            if not is_for_a_title:
+                requests.append(request)
+                reply = job["replies"].pop(0) if job["replies"] else reply
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for event in events(reply, len(requests)):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            if events is chat_events:
+                self.wfile.write(b"data: [DONE]\n\n")
             return None
 
         def log_message(self, *_):

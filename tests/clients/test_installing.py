@@ -1,12 +1,15 @@
 import json
 import os
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.machines import PROJECT
-from vault_tool.clients.installing import IF_BROKEN, set_hooks
-from vault_tool.clients.registry import client_named
+from tests.machines import PROJECT, REAL_ENVIRONMENT
+from vault_tool.clients import hook_command
+from vault_tool.clients.installing import set_hooks
+from vault_tool.clients.registry import CLIENT_NAMES, client_named
 
 pytestmark = pytest.mark.quick
 
@@ -94,11 +97,11 @@ def test_other_clients_get_hooks_and_mcp_and_keep_their_settings(machine, client
 def test_earlier_deny_rules_are_noticed_completed_and_removed(machine):
     claude = client_named("claude")
     earlier = {"permissions": {"deny": ["Bash(rm *)", "Bash(* -m vault_tool trust *)"]}}
-    assert claude.outdated_setting(earlier)
     settings(machine, json.dumps(earlier))
+    assert claude.outdated_setting()
     machine.run("install", "claude")
     installed = json.loads(machine.settings.read_text())
-    assert claude.outdated_setting(installed) is None
+    assert claude.outdated_setting() is None
     assert "Bash(* -m vault_tool vaults)" in installed["permissions"]["deny"]
     machine.run("uninstall", "claude")
     assert json.loads(machine.settings.read_text()) == {"permissions": {"deny": ["Bash(rm *)"]}}
@@ -106,5 +109,111 @@ def test_earlier_deny_rules_are_noticed_completed_and_removed(machine):
 
 def test_the_plugin_hooks_the_same_events_as_install():
     expected = {}
-    set_hooks(expected, client_named("claude"), "vault-tool hook --plugin" + IF_BROKEN)
+    set_hooks(expected, client_named("claude"), ["vault-tool", "hook", "--plugin"])
     assert json.loads((PROJECT / "hooks/hooks.json").read_text()) == expected
+
+
+def checks_of(machine, *options):
+    return {check["name"]: check for check in machine.json("doctor", *options, code=None)["checks"]}
+
+
+@pytest.mark.parametrize(
+    ("client", "variable", "file"),
+    [
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("copilot", "COPILOT_HOME", "hooks/vault-tool.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/vault-tool.js"),
+    ],
+)
+def test_settings_are_written_where_the_clients_variable_says(machine, client, variable, file):
+    machine.run("install", client, **{variable: str(machine.home / "moved")})
+    assert "vault_tool" in (machine.home / "moved" / file).read_text()
+
+
+@pytest.mark.parametrize(
+    ("client", "file", "text"),
+    [
+        ("claude", ".claude/settings.json", '{"disableAllHooks": true}'),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"disabled": [COMMAND]}}'),
+        ("copilot", ".copilot/settings.json", '// mine\n{"disableAllHooks": true}'),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
+    ],
+)
+def test_doctor_notices_that_hooks_are_switched_off(machine, client, file, text):
+    machine.run("install", client)
+    its_command = json.dumps(client_named(client).installed_command())
+    (machine.home / file).write_text(text.replace("COMMAND", its_command))
+    machine.run("install", client)
+    check = checks_of(machine)[f"{client} hook"]
+    assert (check["ok"], check["code"], file in check["detail"]) == (False, "settings", True)
+
+
+def test_doctor_warns_of_a_client_that_was_never_connected_and_fails_one_that_was(machine):
+    machine.run("install", "codex")
+    check = checks_of(machine, "--fix")["claude hook"]
+    assert (check["ok"], check["fix"]) == (True, "vault-tool install claude")
+    assert "warn  claude hook" in machine.run("doctor").stdout
+    machine.run("install", "claude")
+    machine.settings.write_text("{}")
+    assert checks_of(machine)["claude hook"]["code"] == "not_installed"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+def test_doctor_fix_mends_every_client_after_the_environment_has_moved(machine):
+    environment = machine.home / "old place"
+    environment.symlink_to(sys.prefix)
+    python = environment / Path(sys.executable).relative_to(sys.prefix)
+    for name in CLIENT_NAMES:
+        machine.spawn([python, "-m", "vault_tool", "install", name])
+    machine.spawn([python, "-m", "vault_tool", "hooks", "install"])
+    environment.unlink()
+    failed = {name for name, check in checks_of(machine).items() if not check["ok"]}
+    assert failed == {"git hooks", *(f"{name} hook" for name in CLIENT_NAMES)}
+    machine.run("doctor", "--fix")
+    files = machine.json("uninstall", "--all", "--dry-run")["changed"]
+    assert not [file for file in files if "old place" in Path(file).read_text()]
+
+
+def test_opencodes_server_is_removed_from_whichever_file_has_it(machine):
+    folder = machine.home / ".config/opencode"
+    folder.mkdir(parents=True)
+    (folder / "opencode.jsonc").write_text("{}\n")
+    machine.run("install", "opencode")
+    (folder / "opencode.json").write_text("{}\n")
+    machine.run("uninstall", "opencode")
+    assert [file.read_text() for file in folder.rglob("*.*")] == ["{}\n"] * 2
+
+
+def test_on_windows_a_path_that_needs_quotes_is_called_as_powershell_wants():
+    plain = hook_command.for_windows([r"C:\tools\python.exe", "-m", "vault_tool", "hook"])
+    assert plain == "C:/tools/python.exe -m vault_tool hook"
+    quoted = hook_command.for_windows([r"C:\Program Files\it's\python.exe", "hook"])
+    assert quoted == "& 'C:/Program Files/it''s/python.exe' hook"
+    entry = client_named("claude").hook_entry("Stop", quoted, 30)
+    assert entry["hooks"][0]["shell"] == "powershell"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs links")
+def test_powershell_runs_the_command_and_survives_a_missing_program(machine):
+    pwsh = shutil.which("pwsh", path=REAL_ENVIRONMENT["PATH"])
+    if not pwsh:
+        pytest.skip("there is no PowerShell here")
+    dirname = shutil.which("dirname", path=REAL_ENVIRONMENT["PATH"])  # its start script needs this
+    Path(machine.env["PATH"], "dirname").symlink_to(dirname)
+    machine.vault.remember("Zebra crossing sensor", "It reports twice.")
+    environment = machine.home / "it's $here"
+    environment.symlink_to(sys.prefix)
+    words = [str(environment / "bin/python"), "-P", "-m", "vault_tool", "hook"]
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "zebra crossing sensor"})
+
+    def output_of(command):
+        run = [pwsh, "-NoProfile", "-Command", command]
+        return machine.spawn(run, stdin=event, DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1").stdout
+
+    guarded = hook_command.for_powershell(words, {"message": "broken"})
+    assert "reports twice" in output_of(hook_command.for_windows(words))
+    assert "reports twice" in output_of(guarded)
+    environment.unlink()
+    assert json.loads(output_of(guarded)) == {"message": "broken"}

@@ -219,3 +219,17 @@ def test_the_real_client_writes_cues_as_the_summariser(machine):
     assert (PUSH_RULE in request, "murmur" in request) == (True, False)
     cues = machine.vault.cues(rule.id)
     assert (cues.commands, cues.paths) == (["git push"], [])
+
+
+def test_the_summariser_works_with_verbose_on_and_says_when_it_is_logged_out(machine):
+    rule = machine.vault.remember("Smoke test", PUSH_RULE).memory
+    machine.settings.parent.mkdir()
+    machine.settings.write_text('{"verbose": true}')
+    (machine.settings.parent / ".claude.json").write_text('{"verbose": true}')
+    Path(machine.env["PATH"], "claude").symlink_to(CLIENTS / "node_modules/.bin/claude")
+    write_cues = [*TOOL, "cues", "write"]
+    logged_out = claude(machine, instead=write_cues, ANTHROPIC_API_KEY="")
+    assert re.search(r"(?s)Not logged in.*start `claude` and log in", logged_out.output)
+    answer = {"cues": [{"id": rule.id, "commands": ["git push"]}]}
+    claude(machine, replies=[json.dumps(answer)], instead=write_cues)
+    assert machine.vault.cues(rule.id).commands == ["git push"]

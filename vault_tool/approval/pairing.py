@@ -28,7 +28,7 @@ def pair(transaction: Transaction, code: str) -> None:
 
     The records that only this machine could verify are signed again with the other's first key.
     """
-    keys = _keys_in(code)
+    keys = keys_in(code)
     their_key_ids = {key_id(key) for key in keys}
     for record in transaction.view.approvals.valid:
         if record["key"] not in their_key_ids:
@@ -38,7 +38,7 @@ def pair(transaction: Transaction, code: str) -> None:
     add_keys(keys)
 
 
-def _keys_in(code: str) -> list[bytes]:
+def keys_in(code: str) -> list[bytes]:
     """Decode a pairing code. Raises VaultError if it is not one, or was mistyped."""
     letters = "".join(code.split()).lower().removeprefix(_PREFIX)
     padding = "=" * (-len(letters) % 8)

@@ -1,6 +1,7 @@
 """Runs the user's summariser: a command that takes a task, and answers with a JSON object."""
 
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -77,6 +78,8 @@ class Summariser:
 
 def summariser_failed(why: str, retry: str) -> VaultError:
     fix = f"check `summariser` in {config_file()}, then: {retry}"
+    if re.search(r"(?i)not logged in|/login", why):
+        fix = f"start `claude` and log in, then: {retry}"
     return VaultError("summariser", f"the summariser failed, so its work waits: {why}", fix)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from vault_tool.cli.app import Call, DryRun, Reply, command
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, how_to_install
 from vault_tool.hook.main import run_hook
 from vault_tool.vault import for_cli
 from vault_tool.vault.results import Installation
@@ -28,7 +28,7 @@ def install(call: Call, client: Annotated[str, _CLIENT], dry_run: DryRun = False
     if result.advice:
         lines.append(result.advice)
     if not for_cli.has_mcp_extra():
-        lines.append('For the MCP tools: pip install ".[mcp]" in the clone, and run this again.')
+        lines.append(f"For the MCP tools, {how_to_install('mcp')}, and run this again.")
     return _reply(result, lines)
 
 
@@ -73,8 +73,7 @@ def mcp(call: Call, project: Annotated[str | None, _PROJECT] = None) -> None:
     Example: `vault-tool mcp`
     """
     if not for_cli.has_mcp_extra():
-        fix = 'in the clone: pip install ".[mcp]"'
-        raise VaultError("no_extra", "the mcp extra is not installed", fix)
+        raise VaultError("no_extra", "the mcp extra is not installed", how_to_install("mcp"))
     from vault_tool.mcp.server import serve
 
     serve(call.given_vault, project)

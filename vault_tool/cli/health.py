@@ -62,7 +62,9 @@ def stats(
 def doctor_reply(checks: Sequence[Check]) -> Reply:
     lines = []
     for check in checks:
-        mark = "ok" if check.ok else "FAIL"
+        mark = "ok"
+        if check.fix:
+            mark = "warn" if check.ok else "FAIL"
         detail = check.detail.replace("\n", "\n      ")
         lines.append(f"{mark:4}  {check.name}: {detail}")
         if check.fix:

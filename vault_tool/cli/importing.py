@@ -51,6 +51,29 @@ def import_claude(
     return _run(call, partial(call.vault.import_claude, dir, scope=scope or None), dry_run, yes)
 
 
+def _add_importer_of(client: str, what: str) -> None:
+    def import_client(
+        call: Call,
+        dir: Annotated[Path | None, typer.Argument(show_default="the client's folder")] = None,
+        scope: Annotated[
+            str | None, typer.Option(help="Whose the notes are, if that cannot be traced.")
+        ] = None,
+        dry_run: DryRun = False,
+        yes: Yes = False,
+    ) -> Reply:
+        importer = partial(call.vault.import_client, client, dir, scope=scope or None)
+        return _run(call, importer, dry_run, yes)
+
+    import_client.__doc__ = f"Import {what}.\n\nExample: `vault-tool import {client} --dry-run`"
+    command(None, client, importers)(import_client)
+
+
+_add_importer_of("gemini", "what Gemini CLI has saved, for you and for each project")
+_add_importer_of("copilot", "your personal instructions for Copilot CLI")
+_add_importer_of("opencode", "your global AGENTS.md for OpenCode")
+_add_importer_of("codex", "your global AGENTS.md for Codex")
+
+
 @command(None, "markdown", importers)
 def import_markdown(
     call: Call,
@@ -186,7 +209,9 @@ def _report_lines(report: ImportReport, dry_run: bool) -> list[str]:
     by_project = [entry for entry in report.skipped if entry["code"] in _OF_A_WHOLE_PROJECT]
     lines += _count_lines_by_reason("Skipped", by_project)
     if any(entry["code"] == "untraced" for entry in by_project):
-        lines.append("Those wait until you say whose they are. See: vault-tool status")
+        lines.append(
+            "Those wait until you say whose they are, with --scope. See: vault-tool status"
+        )
     for entry in report.skipped:
         if entry["code"] not in _OF_A_WHOLE_PROJECT:
             lines.append(f"Skipped {entry['path']}: {entry['reason']}")

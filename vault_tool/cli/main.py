@@ -17,6 +17,7 @@ from vault_tool.memory.display import escape_invisible
 
 # Importing a group registers its commands; `--help` shows them in this order.
 _GROUPS = (
+    "setup",
     "start",
     "remember",
     "memories",

@@ -10,7 +10,7 @@ import typer
 
 from vault_tool.cli.app import Call, Reply, app, command, count_memories, group
 from vault_tool.cli.progress import showing_progress
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, how_to_install
 from vault_tool.memory.audience import Audience
 from vault_tool.vault.for_wiki.opening import reader_of
 
@@ -73,4 +73,4 @@ def serve(
 
 def _require_the_extra() -> None:
     if not all(map(find_spec, _PACKAGES)):
-        raise VaultError("no_extra", "the wiki extra is not installed", 'pip install ".[wiki]"')
+        raise VaultError("no_extra", "the wiki extra is not installed", how_to_install("wiki"))

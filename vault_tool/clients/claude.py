@@ -12,7 +12,6 @@ from vault_tool.clients.events import Event, Payload, usual_event
 from vault_tool.clients.hook_settings import Settings
 from vault_tool.clients.protocol import Client
 from vault_tool.clients.tools import text_in
-from vault_tool.errors import VaultError
 from vault_tool.machine.claude_notes import claude_dir, loaded_memory_md
 from vault_tool.machine.config import config_dir
 from vault_tool.machine.files import read_json
@@ -38,7 +37,8 @@ _OWNERS_COMMANDS = (
     "vaults",
     "project forget",
 )
-_OWNERS_SYNC = "sync *--accept-purge*"  # other options may come before it or after it
+# Other options may come before these or after them.
+_OWNERS_OPTIONS = ("sync *--accept-purge*", "setup *--pair*")
 _WAYS_TO_RUN_US = ("vault-tool", "vault-tool --vault *", "* -m vault_tool")
 _OUR_PATH_RULE = r"(?:Read|Edit)\(//.*/vault-tool/\*\*\)"
 
@@ -55,12 +55,14 @@ class ClaudeCode(Client):
         "Stop": "",
         "SessionEnd": "",
     }
-    is_always_checked = True
-    keeps_claude_notes = True
+    saves_notes = True
     shell_variables = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION")
     session_variable = "CLAUDE_CODE_SESSION_ID"
     project_variable = "CLAUDE_PROJECT_DIR"
     can_offer_approval = True
+
+    def folder(self) -> Path:
+        return claude_dir()
 
     def hooks_file(self) -> Path:
         return claude_dir() / "settings.json"
@@ -71,8 +73,16 @@ class ClaudeCode(Client):
     def is_on_this_machine(self) -> bool:
         return "CLAUDE_CONFIG_DIR" in os.environ or super().is_on_this_machine()
 
-    def mcp_options(self, *, is_new: bool) -> Settings:
-        return {"type": "stdio"}
+    def hook_entry(self, event: str, command: str, seconds: int) -> Settings:
+        from vault_tool.clients.hook_command import needs_powershell
+
+        entry = super().hook_entry(event, command, seconds)
+        if needs_powershell(command):  # it would choose Git Bash, where that is installed
+            entry["hooks"][0]["shell"] = "powershell"
+        return entry
+
+    def mcp_entry(self, command: list[str], env: dict[str, str], *, is_new: bool) -> Settings:
+        return super().mcp_entry(command, env, is_new=is_new) | {"type": "stdio"}
 
     def edit_other_settings(self, settings: Settings, root: Path | None) -> None:
         """Keep the agent from the owner's commands, the keys and the local state."""
@@ -83,17 +93,19 @@ class ClaudeCode(Client):
             wanted = [*_command_rules(), f"Read({config})", f"Edit({config})", f"Edit({state})"]
         _set_deny_rules(settings, wanted)
 
-    def installed_command(self, settings: Settings) -> str | None:
-        if settings.get("disableAllHooks"):
-            message = f"`disableAllHooks` is set in {self.hooks_file()}"
-            raise VaultError("settings", message, "remove that setting")
-        command = super().installed_command(settings)
-        if not command and _has_our_plugin(settings):
+    def installed_command(self) -> str | None:
+        command = super().installed_command()
+        if not command and _has_our_plugin(self.read_settings(self.hooks_file())):
             return "vault-tool hook --plugin"
         return command
 
-    def outdated_setting(self, settings: Settings) -> str | None:
-        denied = settings.get("permissions", {}).get("deny", [])
+    def switch_that_is_off(self) -> str | None:
+        if self.read_settings(self.hooks_file()).get("disableAllHooks"):
+            return f"`disableAllHooks` is set in {self.hooks_file()}"
+        return None
+
+    def outdated_setting(self) -> str | None:
+        denied = self.read_settings(self.hooks_file()).get("permissions", {}).get("deny", [])
         present = [rule in denied for rule in _command_rules()]
         if any(present) and not all(present):
             return "the deny rules are from an earlier release, and miss some of your commands"
@@ -129,7 +141,7 @@ def _command_rules() -> list[str]:
             # A last ` *` also matches the bare command, but only in a rule with no other `*`.
             if "*" in start:
                 rules.append(f"{shell}({start} {command})")
-        rules.append(f"{shell}({start} {_OWNERS_SYNC})")
+        rules += [f"{shell}({start} {option})" for option in _OWNERS_OPTIONS]
     return rules
 
 

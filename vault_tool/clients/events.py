@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tool.clients.tools import text_in
+from vault_tool.clients.failures import error_of
+from vault_tool.clients.tools import ToolCall, text_in
 from vault_tool.health.hook_log import CANARY, PROMPT_EVENT
 
 Payload = dict[str, Any]
@@ -36,11 +37,11 @@ class Event(NamedTuple):
     """The agent's last message, at a turn's end."""
     tool_name: str
     tool_input: Payload
-    tool_result: Any
     error: str
-    """What a failed tool said, in a client that has an event for a failure."""
+    """What a tool said, if it failed."""
     has_lost_context: bool
     """Whether the model may no longer have what it was given earlier."""
+    transcript: str
     is_sender_certain: bool = True
     """False if another client could have sent just the same."""
 
@@ -57,8 +58,15 @@ def usual_event(payload: Payload, renamed: Mapping[str, str] | None = None) -> E
     sent_as = text_in(payload, "hook_event_name")[:_LONGEST_EVENT_NAME]
     name = (renamed or {}).get(sent_as, sent_as)
     tool_input = payload.get("tool_input")
+    if isinstance(tool_input, str):  # Copilot sends a patch like this
+        tool_input = {"input": tool_input}
     if not isinstance(tool_input, dict):
         tool_input = {}
+    error = ""
+    if name == TOOL_FAILURE and not payload.get("is_interrupt"):
+        error = text_in(payload, "error", "error_message")
+    elif name == AFTER_TOOL and ToolCall(text_in(payload, "tool_name"), tool_input).command:
+        error = error_of(payload)
     starts_afresh = name == SESSION_START and text_in(payload, "source") in ("compact", "clear")
     return Event(
         name=name,
@@ -70,7 +78,7 @@ def usual_event(payload: Payload, renamed: Mapping[str, str] | None = None) -> E
         reply=text_in(payload, "last_assistant_message"),
         tool_name=text_in(payload, "tool_name"),
         tool_input=tool_input,
-        tool_result=payload.get("tool_response"),
-        error="" if payload.get("is_interrupt") else text_in(payload, "error"),
+        error=error,
+        transcript=text_in(payload, "transcript_path"),
         has_lost_context=name == COMPACTION or starts_afresh,
     )

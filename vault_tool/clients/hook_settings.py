@@ -9,6 +9,9 @@ from typing import Any
 
 Settings = dict[str, Any]
 """A settings file, or a table within one."""
+SERVER_NAME = "vault-tool"
+TIMEOUT = 30
+"""The seconds that a client gives the hook. The hook keeps a shorter deadline of its own."""
 _OUR_COMMAND = r"""vault[-_]tool(?:\.exe)?["']? (?:--vault .+ )?hook\b"""
 
 

@@ -26,16 +26,18 @@ class Client(Protocol):
     """
     advice: str = ""
     """What the user should know after `install`."""
+    allows_comments: bool = False
+    """Whether its JSON files may have comments."""
     mcp_table: str = "mcpServers"
     """The key under which its settings list MCP servers."""
-    mcp_arguments: tuple[str, ...] = ()
-    """What it should pass to `vault-tool mcp`, beside the vault."""
-    is_always_checked: bool = False
-    """Whether `doctor` expects it to be connected if present, even when another client is."""
+
+    @abstractmethod
+    def folder(self) -> Path:
+        """Return the folder of its settings."""
 
     @abstractmethod
     def hooks_file(self) -> Path:
-        """Return the settings file that lists the client's hooks."""
+        """Return the file that lists the client's hooks."""
 
     @abstractmethod
     def mcp_file(self) -> Path:
@@ -44,36 +46,54 @@ class Client(Protocol):
     def is_on_this_machine(self) -> bool:
         from shutil import which  # slow to import, and the hook never asks this
 
-        return self.hooks_file().parent.is_dir() or bool(which(self.name))
+        return self.folder().is_dir() or bool(which(self.name))
+
+    def own_hooks_text(self, command: list[str]) -> str | None:
+        """Return all of the hooks file, if that is ours alone. Otherwise we only add entries."""
+        return None
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Settings:
         """Return what its settings list under one event, to run our command."""
         return grouped_entry(self.hooked_events[event], command, timeout=seconds)
 
-    def mcp_options(self, *, is_new: bool) -> Settings:
-        """Return what its entry for our server needs beside the command."""
-        return {}
+    def answer_if_broken(self, notice: str) -> dict[str, str]:
+        """Return what the hook's shell should print if the hook cannot be started."""
+        return {"systemMessage": notice}
+
+    def mcp_entry(self, command: list[str], env: dict[str, str], *, is_new: bool) -> Settings:
+        """Return what its settings say of our server."""
+        entry: Settings = {"command": command[0], "args": command[1:]}
+        if env:
+            entry["env"] = env
+        return entry
 
     def edit_other_settings(self, settings: Settings, root: Path | None) -> None:
         """Change the rest of its hooks file, for the vault at ``root``. None undoes that."""
         return
 
-    def installed_command(self, settings: Settings) -> str | None:
-        """Return our command that it runs for a prompt, or None if our hook is not installed.
+    def read_settings(self, path: Path) -> Settings:
+        """Read one of its files. Raises VaultError if that does not parse."""
+        from vault_tool.clients.settings_files import read_settings  # slow to import
 
-        A client may raise VaultError if its settings switch all hooks off.
-        """
+        return read_settings(path, with_comments=self.allows_comments)[1]
+
+    def installed_command(self) -> str | None:
+        """Return our command that it runs for a prompt, or None if our hook is not installed."""
         prompt_event = next(iter(self.hooked_events))
-        return our_command(settings, prompt_event)
+        return our_command(self.read_settings(self.hooks_file()), prompt_event)
 
-    def outdated_setting(self, settings: Settings) -> str | None:
+    def switch_that_is_off(self) -> str | None:
+        """Name the setting that keeps it from running our hook, if there is one."""
+        return None
+
+    def outdated_setting(self) -> str | None:
         """Say what an earlier release installed that `install` would now do better."""
         return None
 
     # Hearing from it.
 
-    keeps_claude_notes: bool = False
-    """Whether it writes the notes that `import claude` reads."""
+    saves_notes: bool = False
+    """Whether it writes notes by itself. The job imports those once the client is connected."""
     shell_variables: tuple[str, ...] = ()
     """The environment variables that mark a command of its agent."""
     session_variable: str = ""
@@ -85,8 +105,12 @@ class Client(Protocol):
     def read_event(self, payload: Payload) -> Event | None:
         """Turn the JSON of an event into an `Event`. Return None if another client sent it."""
 
+    def last_reply(self, event: Event) -> str:
+        """Return the agent's last message, at a turn's end. Only capture needs it."""
+        return event.reply
+
     def already_loaded(self, cwd: Path) -> str:
-        """Return the index of notes that it puts into each conversation by itself."""
+        """Return the notes, or the index of them, that it puts into each conversation by itself."""
         return ""
 
     # Answering it.
@@ -109,6 +133,10 @@ class Client(Protocol):
             context = {"hookEventName": event.sent_as, "additionalContext": to_model}
             output["hookSpecificOutput"] = context
         return output
+
+    def say_nothing(self, event: Event) -> Payload:
+        """Return the answer that changes nothing. An empty one is not printed."""
+        return {}
 
     def deny(self, event: Event, reason: str, *, to_user: str) -> Payload:
         """Stop a tool call, and tell the model why."""

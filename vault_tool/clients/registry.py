@@ -6,19 +6,21 @@ from pathlib import Path
 
 from vault_tool.clients.claude import ClaudeCode
 from vault_tool.clients.codex import Codex
+from vault_tool.clients.copilot import Copilot
 from vault_tool.clients.cursor import Cursor
 from vault_tool.clients.events import Event
 from vault_tool.clients.gemini import Gemini
+from vault_tool.clients.opencode import OpenCode
 from vault_tool.clients.protocol import Client
 from vault_tool.clients.tools import text_in
 from vault_tool.errors import VaultError
 
-CLIENTS: tuple[Client, ...] = (Cursor(), Gemini(), Codex(), ClaudeCode())
+CLIENTS: tuple[Client, ...] = (OpenCode(), Cursor(), Gemini(), Codex(), Copilot(), ClaudeCode())
 """Each is asked in turn whether it sent an event. Claude Code claims any event, so it is last."""
 CLIENT_NAMES = sorted(client.name for client in CLIENTS)
-# These mark the shells of agents that have no file here. AI_AGENT is a convention among several.
-# A plain AGENT is another, but a name that anyone might use for something else.
-_OTHER_SHELL_VARIABLES = ("AI_AGENT", "COPILOT_CLI", "COPILOT_AGENT", "OPENCODE")
+# Several agents mark their shells with this. A plain AGENT is another such convention, but a name
+# that anyone might use for something else.
+_COMMON_SHELL_VARIABLE = "AI_AGENT"
 
 
 def client_named(name: str) -> Client:
@@ -50,7 +52,7 @@ def read_event(data: bytes) -> tuple[Client, Event] | None:
 
 def is_in_agents_shell() -> bool:
     """Whether an agent runs this process, by its client's mark. An agent can remove that mark."""
-    names = list(_OTHER_SHELL_VARIABLES)
+    names = [_COMMON_SHELL_VARIABLE]
     for client in CLIENTS:
         names += client.shell_variables
     return any(os.environ.get(name, "") not in ("", "0") for name in names)

@@ -1,7 +1,6 @@
 """Edits a client's settings file, in JSON or TOML, without disturbing what else is in it."""
 
 import json
-import re
 from collections.abc import Callable, Iterable
 from difflib import unified_diff
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from vault_tool.clients.hook_settings import Settings
+from vault_tool.clients.json_text import loads_with_comments, with_value
 from vault_tool.errors import VaultError
-from vault_tool.machine.files import write_file
+from vault_tool.machine.files import read_text, write_file
 from vault_tool.memory.encoding import decode
 
 
@@ -19,6 +19,7 @@ class SettingsEdit(NamedTuple):
     path: Path
     before: str
     after: str
+    """Empty if the file is to be deleted."""
 
     @property
     def diff(self) -> str:
@@ -27,12 +28,16 @@ class SettingsEdit(NamedTuple):
         return "\n".join(unified_diff(before, after, name, name, lineterm="", n=1))
 
     def apply(self) -> None:
-        if self.after != self.before:
-            target = self.path.resolve()  # dotfile managers make these files links
-            write_file(target, self.after.encode(errors="backslashreplace"), mode=0o600)
+        if self.after == self.before:
+            return
+        if not self.after and not self.path.is_symlink():
+            self.path.unlink()
+            return
+        target = self.path.resolve()  # dotfile managers make these files links
+        write_file(target, self.after.encode(errors="backslashreplace"), mode=0o600)
 
 
-def read_settings(path: Path) -> tuple[str, Settings]:
+def read_settings(path: Path, *, with_comments: bool) -> tuple[str, Settings]:
     """Return the file's text and what it says. A missing file is an empty one.
 
     Raises VaultError if the file does not parse, or is not a JSON object.
@@ -42,8 +47,12 @@ def read_settings(path: Path) -> tuple[str, Settings]:
         text = decode(path.read_bytes()) if path.exists() else ""
         if path.suffix == ".toml":
             settings = tomlkit.parse(text)
+        elif not text.strip():
+            settings = {}
+        elif with_comments:
+            settings = loads_with_comments(text)
         else:
-            settings = json.loads(text.strip() or "{}")
+            settings = json.loads(text)
     except ValueError as error:
         raise _left_alone(path, f"it does not parse ({error})") from None
     if not isinstance(settings, dict):
@@ -51,9 +60,11 @@ def read_settings(path: Path) -> tuple[str, Settings]:
     return text, settings
 
 
-def plan_edit(path: Path, changes: Iterable[Callable[[Settings], None]]) -> SettingsEdit:
+def plan_edit(
+    path: Path, changes: Iterable[Callable[[Settings], None]], *, with_comments: bool
+) -> SettingsEdit:
     """Work out the file's new text, and write nothing yet."""
-    text, settings = read_settings(path)
+    text, settings = read_settings(path, with_comments=with_comments)
     as_it_was = json.dumps(settings, default=str)
     try:
         for change in changes:
@@ -64,9 +75,12 @@ def plan_edit(path: Path, changes: Iterable[Callable[[Settings], None]]) -> Sett
         return SettingsEdit(path, text, text)
     if path.suffix == ".toml":
         return SettingsEdit(path, text, tomlkit.dumps(settings))
-    first_indent = re.search(r"\n([ \t]+)", text)
-    indent = first_indent[1] if first_indent else "  "
-    return SettingsEdit(path, text, json.dumps(settings, indent=indent, ensure_ascii=False) + "\n")
+    return SettingsEdit(path, text, with_value(text, settings))
+
+
+def plan_own_file(path: Path, text: str) -> SettingsEdit:
+    """Plan to replace a file that is ours alone. An empty text deletes it."""
+    return SettingsEdit(path, read_text(path), text)
 
 
 def _left_alone(path: Path, why: str) -> VaultError:

@@ -3,13 +3,19 @@
 A tool is known by its name, whichever client sends it, since not every event says whose it is.
 """
 
-import json
 import re
 from collections.abc import Mapping
 from functools import cached_property
 
-_SHELL_TOOLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
-_EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace")
+# Names are in lower case here, since clients differ in that.
+_SHELL_TOOLS = ("bash", "powershell", "shell", "run_shell_command")
+_EDIT_TOOLS = ("write", "edit", "multiedit", "notebookedit", "apply_patch", "write_file", "replace")
+# What the clients call the arguments of those tools.
+_PATH = ("file_path", "filePath", "notebook_path", "path")
+_WHOLE_TEXT = ("content", "contents", "file_text")
+_NEW_TEXT = ("new_string", "newString", "new_str", "new_source")
+_OLD_TEXT = ("old_string", "oldString", "old_str")
+_PATCH = ("command", "patchText", "input")
 _MOST_FILES = 20  # of a call that has more, only the first are looked up
 # Our command at the start of a shell command, under any of its spellings, and its option `--vault`.
 _OUR_COMMAND = (
@@ -17,7 +23,7 @@ _OUR_COMMAND = (
     r"""\S*vault[-_]tool(?:\.exe)?["']?\s+(?:--vault[ =]\S+\s+)?"""
 )
 _OUR_SEARCH_COMMAND = _OUR_COMMAND + r"(?:search|recall|graph\s+callers)\s+(?!--help)\S"
-_OUR_SEARCH_TOOL = r"vault.tool_+search$|^MCP:search$"
+_OUR_SEARCH_TOOL = r"vault.tool[_-]+search$|^mcp:search$"
 # `>`, `tee` or a PowerShell equivalent, and then the file, quoted or not.
 _REDIRECT = (
     r"""(?:>>?\|?|\btee(?:\s+-\w+)*\s|\b(?:Out-File|Set-Content|Add-Content)(?:\s+-\w*Path)?\s)"""
@@ -25,9 +31,6 @@ _REDIRECT = (
 )
 _FIRST_CD = r"\s*cd\s+([^\s;&]+)\s*(?:&&|;)"
 _FILE_IN_A_PATCH = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$"
-_SIGNS_OF_FAILURE = (
-    r"(?i)exit(?:ed with)?[ _]?code\W{0,3}[1-9]|command not found|Traceback \(most recent"
-)
 
 
 class Write:
@@ -40,17 +43,17 @@ class Write:
 
 class ToolCall:
     def __init__(self, name: str, arguments: Mapping[str, object]) -> None:
-        self._name = name
+        self._name = name.lower()
         self._input = arguments
-        self.is_edit = name in _EDIT_TOOLS
+        self.is_edit = self._name in _EDIT_TOOLS
         self.command = ""
         """Empty unless the tool is a shell."""
-        if name in _SHELL_TOOLS:
+        if self._name in _SHELL_TOOLS:
             self.command = text_in(self._input, "command")
 
     @property
     def posix_command(self) -> str:
-        if self._name == "PowerShell":
+        if self._name == "powershell":
             from vault_tool.recall.cues.shell import from_powershell
 
             return from_powershell(self.command)
@@ -60,11 +63,12 @@ class ToolCall:
     def writes(self) -> list[Write]:
         if self.command:
             return _redirects(self.command)
-        if self._name == "apply_patch":
-            return _patched_files(text_in(self._input, "command"))
-        if self.is_edit:
-            return self._edits()
-        return []
+        if not self.is_edit:
+            return []
+        patch = text_in(self._input, *_PATCH)
+        if "*** " in patch:
+            return _patched_files(patch)
+        return self._edits()
 
     @cached_property
     def files(self) -> list[str]:
@@ -80,32 +84,20 @@ class ToolCall:
             return "vault" in self.command and bool(re.search(_OUR_SEARCH_COMMAND, self.command))
         return bool(re.search(_OUR_SEARCH_TOOL, self._name))
 
-    def error_in(self, result: object) -> str:
-        """Return the error text of a failed call, or "". Most clients report it like any result."""
-        # Only Claude Code's results have this key, and it has an event of its own for a failure.
-        is_a_success = isinstance(result, dict) and "interrupted" in result
-        if not self.command or is_a_success:
-            return ""
-        if not isinstance(result, str):
-            result = json.dumps(result, ensure_ascii=False)
-        if not re.search(_SIGNS_OF_FAILURE, result):
-            return ""
-        return str(result).replace("\\n", "\n")
-
     def _path(self) -> str:
-        return text_in(self._input, "file_path", "notebook_path", "path")
+        return text_in(self._input, *_PATH)
 
     def _edits(self) -> list[Write]:
-        if "content" in self._input or "contents" in self._input:
-            return [Write(self._path(), text_in(self._input, "content", "contents"), old=None)]
+        if any(key in self._input for key in _WHOLE_TEXT):
+            return [Write(self._path(), text_in(self._input, *_WHOLE_TEXT), old=None)]
         edits = self._input.get("edits")
         if not isinstance(edits, list):
             edits = [self._input]
         writes = []
         for edit in edits:
             if isinstance(edit, dict):
-                new = text_in(edit, "new_string", "new_source")
-                writes.append(Write(self._path(), new, text_in(edit, "old_string")))
+                new, old = text_in(edit, *_NEW_TEXT), text_in(edit, *_OLD_TEXT)
+                writes.append(Write(self._path(), new, old))
         return writes
 
 

@@ -2,7 +2,7 @@
 
 from vault_tool.across_vaults.adding import is_catch_all, misplaced, unshared_patterns
 from vault_tool.errors import VaultError
-from vault_tool.importers import claude
+from vault_tool.importers import claude, other_clients
 from vault_tool.importers.homes import home_among, unmatched_patterns
 from vault_tool.importers.losses import loss_to_confirm, unconfirmed_losses
 from vault_tool.machine.background import repeated_failure
@@ -18,16 +18,25 @@ from vault_tool.workspaces import Workspaces
 
 
 def waiting_notes(router: Router) -> tuple[int, list[str]]:
-    """Count Claude Code's notes that wait for a vault, and say why for each folder."""
+    """Count the clients' notes that wait for a vault, and say why for each folder."""
     if not router.patterns:
         return 0, []
     total, warnings = 0, []
-    for folder, projects in claude.folders_under(claude_projects_dir()):
-        why = _why_it_waits(router, projects, str(folder))
-        count = claude.count_notes(folder) if why else 0
-        if count:
-            total += count
-            warnings.append(f"{count} note(s) in {folder} wait to be imported: {why}")
+    gemini_dir = other_clients.usual_folder("gemini")
+    for client, places, count_notes in (
+        ("claude", claude.folders_under(claude_projects_dir()), claude.count_notes),
+        (
+            "gemini",
+            other_clients.folders_of("gemini", gemini_dir),
+            other_clients.count_geminis_notes,
+        ),
+    ):
+        for folder, projects in places:
+            why = _why_it_waits(router, projects, f"{client} {str(folder)!r}")
+            count = count_notes(folder) if why else 0
+            if count:
+                total += count
+                warnings.append(f"{count} note(s) in {folder} wait to be imported: {why}")
     return total, warnings
 
 
@@ -92,13 +101,14 @@ def out_of_place(workspace: Workspace, snapshot: Snapshot) -> list[str]:
     return warnings
 
 
-def _why_it_waits(router: Router, projects: tuple[ProjectNames, ...], folder: str) -> str | None:
+def _why_it_waits(router: Router, projects: tuple[ProjectNames, ...], source: str) -> str | None:
+    """``source`` is the importer and the folder, as `import` takes them."""
     try:
         home = home_among(router, projects)
     except VaultError as error:
         if error.code == "excluded":
             return None
-        return f"{error.message}. Fix: {error.fix.replace('FOLDER', repr(folder))}"
+        return f"{error.message}. Fix: {error.fix.replace('claude FOLDER', source)}"
     if not home.exists:
         return f"the vault {home.name} is not at {home.root}"
     return None

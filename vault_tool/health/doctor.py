@@ -10,6 +10,7 @@ from vault_tool.errors import VaultError
 from vault_tool.health import job_probes, local_state, vault_probes
 from vault_tool.importers.catch_up import catch_up
 from vault_tool.machine.error_log import log_error
+from vault_tool.machine.state import is_read_only_vault
 from vault_tool.store import githooks
 from vault_tool.store.autofix import repair_in_place
 from vault_tool.sync.unfinished_pull import finish_merge
@@ -19,7 +20,7 @@ from vault_tool.workspaces import Workspaces
 
 @dataclass(frozen=True)
 class Check:
-    """The result of one probe."""
+    """The result of one probe. One that is ``ok`` and yet has a ``fix`` is a warning."""
 
     name: str
     ok: bool
@@ -29,7 +30,7 @@ class Check:
 
     @classmethod
     def failed(cls, name: str, error: VaultError) -> "Check":
-        return cls(name, False, error.message, error.fix, error.code)
+        return cls(name, error.code in _ONLY_WARNINGS, error.message, error.fix, error.code)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -64,6 +65,9 @@ _JOB_PROBES = (
     Probe("background", job_probes.background),
     Probe("error log", job_probes.error_log),
 )
+_FOR_A_WRITABLE_VAULT = ("local state", "git hooks", "import", "sync")
+_ONLY_WARNINGS = ("no_client", "not_connected", "read_only")
+"""The codes of what the user should know, but may have meant."""
 _SHOWN_FOR_EACH_VAULT = ("vault", "files", "index", "sync")
 
 
@@ -76,7 +80,7 @@ def doctor_all(vaults: Workspaces, client_probes: Iterable[Probe], *, fix: bool)
             return doctor(workspace, client_probes, fix=fix)
         checks = doctor(workspace, [], fix=fix)
         name = workspace.entry.name
-        shown = [check for check in checks if not check.ok or check.name in _SHOWN_FOR_EACH_VAULT]
+        shown = [check for check in checks if check.fix or check.name in _SHOWN_FOR_EACH_VAULT]
         return [replace(check, name=f"{name}: {check.name}") for check in shown]
 
     checks = list(chain.from_iterable(vaults.each(vaults.router.in_use, probe)))
@@ -94,6 +98,9 @@ def doctor(
     """
     checks = []
     for probe in (*_VAULT_PROBES, *client_probes, *_JOB_PROBES):
+        if probe.name in _FOR_A_WRITABLE_VAULT and is_read_only_vault(workspace.root):
+            checks.append(Check(probe.name, True, "not needed, since the vault is read-only"))
+            continue
         check = _run(probe, workspace)
         if fix and not check.ok and probe.repair:
             with suppress(VaultError, OSError):  # the second run reports what is left

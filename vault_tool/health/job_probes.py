@@ -43,6 +43,10 @@ def sync(workspace: Workspace) -> str:
     if not remote_url(workspace.tree):
         return "no remote: this vault is on this machine only (vault-tool init --remote URL)"
     outcome = last_outcome(workspace.state, "sync")
+    if outcome.problem and outcome.was_read_only:
+        waiting = len(unpushed_commit_times(workspace.tree))
+        message = f"the remote is read-only for this key; {waiting} commit(s) stay on this machine"
+        raise VaultError("read_only", message, outcome.problem.fix)
     if outcome.problem:
         message = f"the last sync failed: {outcome.problem.message}"
         raise VaultError("step_failed", message, outcome.problem.fix)

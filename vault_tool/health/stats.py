@@ -144,7 +144,7 @@ def _by_event(runs: list[Run]) -> dict[str, dict[str, int]]:
 def _import_coverage(workspace: Workspace) -> float | None:
     """Return the share of Claude Code's importable notes whose latest version is in the vault."""
     present = lacking = 0
-    for report in catch_up(workspace, dry_run=True):
+    for _, report in catch_up(workspace, dry_run=True):
         present += report.unchanged
         lacking += report.added + report.updated + len(report.failures())
     return _share(present, present + lacking)

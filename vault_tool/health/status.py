@@ -11,7 +11,7 @@ from vault_tool.machine.background import (
     last_outcome,
     repeated_failure,
 )
-from vault_tool.machine.state import Lock, StateFile
+from vault_tool.machine.state import Lock, StateFile, is_read_only_vault
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.policy import DEFAULT_VAULT
@@ -57,7 +57,7 @@ class Status:
     warnings: list[str]
     name: str = DEFAULT_VAULT
     waiting: int = 0
-    """How many of Claude Code's notes are not imported, because their vault is in doubt or away."""
+    """How many of the clients' notes are not imported, because their vault is in doubt or away."""
     others: list["Status"] = field(default_factory=list)
     """The other vaults of this machine."""
     stale: int = 0
@@ -150,18 +150,20 @@ def _warnings(workspace: Workspace, snapshot: Snapshot) -> list[str]:
     for fault in snapshot.contents.secret_warnings[:_SECRETS_SHOWN]:
         warnings.append(f"{fault.summary}. Fix: {fault.fix}")
     failure = repeated_failure(workspace.state)
-    sync_problem = last_outcome(workspace.state, "sync").problem
+    sync = last_outcome(workspace.state, "sync")
     if failure:
         warnings.append(str(failure))
-    elif sync_problem:
-        warnings.append(f"the last sync failed: {sync_problem.message}\nFix: {sync_problem.fix}")
+    elif sync.was_read_only:
+        warnings.append("the remote is read-only for this key, so nothing leaves this machine")
+    elif sync.problem:
+        warnings.append(f"the last sync failed: {sync.problem.message}\nFix: {sync.problem.fix}")
     pairs = workspace.state.read(StateFile.LOOKALIKES).get("pairs")
     if pairs:
         warnings.append(f"{pairs} pair(s) of memories look alike. See: vault-tool dedupe")
     if is_mid_merge(workspace.tree):
         warnings.append("a git merge is unfinished. Fix: vault-tool resolve")
     hooks_problem = githooks.problem(workspace.tree)
-    if hooks_problem:
+    if hooks_problem and not is_read_only_vault(workspace.root):
         warnings.append(f"{hooks_problem}. Fix: vault-tool hooks install")
     if githooks.unaccepted_change(workspace.tree):
         warnings.append("the synced pre-commit config changed. Review it: vault-tool hooks accept")

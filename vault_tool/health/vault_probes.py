@@ -5,7 +5,7 @@ Each probe says what it found, or raises VaultError.
 
 from vault_tool.errors import VaultError
 from vault_tool.health.canary import try_a_paraphrase
-from vault_tool.importers.catch_up import catch_up, require_no_loss_to_confirm
+from vault_tool.importers.catch_up import FOLLOWED_IMPORTERS, catch_up, require_no_loss_to_confirm
 from vault_tool.importers.losses import loss_to_confirm, unconfirmed_losses
 from vault_tool.importers.sources import imported_roots
 from vault_tool.machine.files import age
@@ -64,31 +64,28 @@ def imports(workspace: Workspace) -> str:
     imported = 0
     has_imported_before = workspace.state.has(StateFile.LAST_IMPORTED)
     reports = catch_up(workspace, dry_run=True)
-    for report in reports:
+    for client, report in reports:
         behind = report.added + report.updated + report.retired
         if behind:
-            message = (
-                f"{behind} of Claude Code's notes are new, changed or deleted since the import"
-            )
-            raise VaultError(
-                "import_behind", message, f'vault-tool import claude "{report.source}"'
-            )
+            message = f"{behind} note(s) in {report.source} are new, changed or deleted"
+            fix = f'vault-tool import {client} "{report.source}"'
+            raise VaultError("import_behind", message, fix)
         lost = report.failures()
         if lost:
             first = f"{lost[0]['path']}: {lost[0]['reason']}"
             message = f"{len(lost)} note(s) cannot be imported: {first}"
-            raise VaultError(
-                "unreadable", message, "mend the source, then: vault-tool import claude"
-            )
+            fix = f"mend the source, then: vault-tool import {client}"
+            raise VaultError("unreadable", message, fix)
         imported += report.unchanged
     require_no_loss_to_confirm(reports)
-    if imported and has_imported_before and not imported_roots(workspace.state, "claude"):
+    is_on_record = imported_roots(workspace.state, *FOLLOWED_IMPORTERS)
+    if imported and has_imported_before and not is_on_record:
         message = "the record of what this machine has imported is lost or damaged"
         raise VaultError("import_behind", message, "vault-tool import claude")
     for importer, root, count in unconfirmed_losses(workspace.state):
-        if importer != "claude":  # those were just looked at afresh
+        if importer not in FOLLOWED_IMPORTERS:  # those were just looked at afresh
             raise VaultError("unconfirmed", *loss_to_confirm(importer, root, count))
-    return f"all {imported} of Claude Code's notes are in the vault"
+    return f"all {imported} of the clients' notes are in the vault"
 
 
 def index(workspace: Workspace) -> str:

@@ -194,14 +194,14 @@ def _is_named_in(notes_index: str, memory: IndexedMemory) -> bool:
     """Whether the client's index of notes (`MEMORY.md`) already lists this memory.
 
     It may name the file that the memory was imported from or, if we exported it, the memory's id.
-    A memory that came from the index itself is there if all its lines are.
+    A memory that came from the index itself, or from another file, is there if all its lines are.
     """
     if memory.id in notes_index:
         return True
-    if not memory.source or not memory.source.startswith(SOURCE_PREFIX):
+    if not memory.source:
         return False
-    if is_section_of_memory_md(memory.source):
-        return has_all_lines(notes_index, memory.body)
+    if is_section_of_memory_md(memory.source) or not memory.source.startswith(SOURCE_PREFIX):
+        return bool(memory.body) and has_all_lines(notes_index, memory.body)
     file_name = memory.source.removeprefix(SOURCE_PREFIX)
     # "style.md" must not match the end of "code-style.md".
     return bool(re.search(rf"(?<![\w-]){re.escape(file_name)}", notes_index))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from vault_tool.clients.claude import is_hooked_without_the_plugin
-from vault_tool.clients.events import Event
+from vault_tool.clients.events import Event, Payload
 from vault_tool.clients.registry import read_event
 from vault_tool.errors import VaultError
 from vault_tool.health.hook_log import Run, log_run
@@ -55,22 +55,25 @@ class _HookRun:
         self._has_finished = False
         self._state: LocalState | None = None
         self._event: Event | None = None
+        self._empty_answer: Payload = {}
         self._request: Request | None = None
 
     def answer(self, arguments: list[str], data: bytes | None) -> Answer:
         if data is not None:
             threading.Thread(target=self._give_up_at_the_deadline, daemon=True).start()
+        received = read_event(data or b"")
+        if received:
+            client, self._event = received
+            self._empty_answer = client.say_nothing(self._event)
         config, only, mistake = _settings(_vault_option(arguments))
         self._state = LocalState.of_vault(Router(config, only).first_present.root)
 
         if data is None:
             return Answer("timeout")
-        received = read_event(data)
-        if received is None or SUMMARISING in os.environ:
+        if self._event is None or SUMMARISING in os.environ:
             return IGNORED
         if "--plugin" in arguments and is_hooked_without_the_plugin():
             return IGNORED
-        client, self._event = received
         request = Request(only, config, client, self._event, system_clock(), self._allow_more_time)
         from vault_tool.hook.respond import respond  # here, so that a failure to load it is logged
 
@@ -94,9 +97,10 @@ class _HookRun:
         """
         if not self._finishing.acquire(blocking=False):
             return False
-        if answer.output:
+        output = answer.output or self._empty_answer
+        if output:
             with suppress(OSError), open(_STDOUT, "wb", closefd=False) as stdout:
-                stdout.write(json.dumps(answer.output).encode() + b"\n")
+                stdout.write(json.dumps(output).encode() + b"\n")
         if self._state:
             log_run(self._state, self._log_entry(answer))
         self._has_finished = True

@@ -55,7 +55,7 @@ def leave_shortcut(shortcut: Shortcut, request: Request, seconds_running: float)
 def _watched_at_a_turns_end(request: Request) -> Payload | None:
     """Name all that `respond` looks at when a turn ends. Return None if it always has work."""
     own_notes = own_notes_folder(request.event.cwd)
-    if request.config.capture or not own_notes:
+    if request.config.capture or request.is_short_lived or not own_notes:
         return None
     files = []
     for vault in request.vaults:

@@ -15,7 +15,7 @@ from vault_tool.machine.config import Config
 from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.projects import ProjectNames, project_at
 from vault_tool.machine.routing import Router
-from vault_tool.machine.state import LocalState
+from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import VaultEntry
 from vault_tool.memory.display import escape_invisible
 from vault_tool.memory.ids import short_hash
@@ -85,6 +85,11 @@ class Request:
     def takes_context(self) -> bool:
         """Whether the client passes text on to the model at this event."""
         return self.client.takes_context(self.event.name)
+
+    @property
+    def is_short_lived(self) -> bool:
+        """Whether this machine may be gone soon after the conversation."""
+        return self.state.has(StateFile.SHORT_LIVED)
 
     def say(self, *, to_model: str = "", to_user: str = "") -> Payload:
         if self.event.name in (events.SESSION_START, events.PROMPT):

@@ -40,8 +40,8 @@ def respond(request: Request) -> Answer:
     handler = handler_for(event)
     if event.is_canary:
         return handler(request)
-    client_keeps_notes = request.client.keeps_claude_notes and event.is_sender_certain
-    if client_keeps_notes and not request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
+    saves_notes = request.client.saves_notes and event.is_sender_certain
+    if saves_notes and not request.state.has(StateFile.CONNECTED, request.client.name):
         _switch_import_on(request)
     if event.has_lost_context:
         request.conversation.lose_context()
@@ -59,7 +59,20 @@ def respond(request: Request) -> Answer:
             for entry in request.router.in_use:
                 if entry.exists:
                     request.request_job(entry.root)
+    if event.name in (events.TURN_END, events.SESSION_END) and request.is_short_lived:
+        return _after_pushing(request, answer)
     return answer
+
+
+def _after_pushing(request: Request, answer: Answer) -> Answer:
+    """Push now, since this machine may be gone before the job does. Tell the user if that fails."""
+    from vault_tool.hook.slow_steps import push_now
+
+    notices = for_the_user(push_now(request))
+    if not notices:
+        return answer
+    earlier = (answer.output or {}).get("systemMessage", "")
+    return answer._replace(output=request.say(to_user=f"{notices}\n{earlier}".strip("\n")))
 
 
 def handler_for(event: Event) -> Callable[[Request], Answer]:
@@ -67,13 +80,13 @@ def handler_for(event: Event) -> Callable[[Request], Answer]:
 
 
 def _switch_import_on(request: Request) -> None:
-    """A user of the plugin never runs `install`, so the hook has the job import Claude's notes.
+    """A user of the plugin never runs `install`, so the hook has the job import the client's notes.
 
     Another vault that was merely named could be anyone's, and must not take them all.
     """
     only = request.router.only
     if not only or only == Path(request.config.vault).expanduser():
-        request.state.touch(StateFile.IMPORT_CLAUDE_NOTES)
+        request.state.touch(StateFile.CONNECTED, request.client.name)
 
 
 def _report_no_vault(request: Request) -> Answer:
@@ -141,7 +154,7 @@ def _on_turn_end(request: Request) -> Answer:
     if request.event.session and request.client.can_offer_approval:
         started = request.conversation.turn_started()
         sources = []
-        if request.state.has(StateFile.IMPORT_CLAUDE_NOTES):
+        if request.state.has(StateFile.CONNECTED, "claude"):
             sources = sources_changed_since(request.event.cwd, started)
         home = LocalState.of_vault(request.router.read_in(request.project)[0].root)
         if home.folder.is_dir() and (sources or written_since(home, started)):
@@ -168,7 +181,7 @@ def _after_tool(request: Request) -> Answer:
     """
     event = request.event
     call = ToolCall(event.tool_name, event.tool_input)
-    error = event.error if event.name == events.TOOL_FAILURE else call.error_in(event.tool_result)
+    error = event.error
     if error and request.takes_context:
         recall = _load_recall(request)
         from vault_tool.hook.prompts import recall_for_failure
@@ -269,7 +282,7 @@ def _keep_evidence(request: Request, answer: Answer) -> None:
         text_by_role[evidence.USER] = typed_by_user(event.prompt)
     text_by_role[evidence.RECALL] = " ".join([*answer.ids, *answer.briefed])
     if event.name == events.TURN_END:
-        text_by_role[evidence.AGENT] = event.reply
+        text_by_role[evidence.AGENT] = request.client.last_reply(event)
     if event.name == events.SESSION_END:
         text_by_role[evidence.END] = " "  # only a marker, but empty text would be skipped below
     for role, text in text_by_role.items():

@@ -16,6 +16,7 @@ import time
 import zlib
 from collections.abc import Iterable, Sequence
 
+from vault_tool.clients.failures import error_of
 from vault_tool.clients.tools import ToolCall, text_in
 from vault_tool.machine.user_folders import shortcuts_folder
 
@@ -115,7 +116,7 @@ def stamps_of(paths: Iterable[str]) -> dict[str, Stamp]:
 
 def _grounds_of_a_call(payload: "Payload", known: "Payload") -> Grounds:
     call = ToolCall(payload["tool_name"], payload["tool_input"])
-    if call.error_in(payload.get("tool_response")) or call.is_our_search():
+    if (call.command and error_of(payload)) or call.is_our_search():
         return None
     if known["has_gate"] and call.writes:
         return None

@@ -49,6 +49,18 @@ def approve_by_code(request: Request, code: str) -> Answer | None:
     return Answer("silent", request.say(to_model=to_model, to_user=for_the_user(notices)))
 
 
+def push_now(request: Request) -> list[str]:
+    """Push all that has been remembered. Tell of a failure once in a conversation."""
+    request.allow_more_time()
+    notices = []
+    for entry in request.router.in_use:
+        if entry.exists and not entry.is_team:
+            problem = for_agents.push_what_waits(Vault(entry.root))
+            if problem and request.conversation.is_first_time(f"unpushed-{entry.name}"):
+                notices.append(f"not all that was remembered has left this machine: {problem}")
+    return notices
+
+
 def build_index(request: Request, root: Path) -> None:
     request.allow_more_time()
     Vault(root).reindex(embed=False)

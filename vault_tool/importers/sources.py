@@ -78,12 +78,12 @@ class Sources:
         self.using[source.id] -= 1
 
 
-def imported_roots(state: LocalState, importer: str) -> list[Path]:
-    """Return the folders and files that an importer has read before, and that still exist."""
+def imported_roots(state: LocalState, *importers: str) -> list[tuple[str, Path]]:
+    """Return the folders and files that these importers have read, if they still exist."""
     with closing(LastImported(state)) as last:
         sources = last.sources().values()
-    roots = {Path(source.root) for source in sources if source.importer == importer}
-    return sorted(root for root in roots if root.exists())
+    roots = {(source.importer, source.root) for source in sources if source.importer in importers}
+    return sorted((importer, Path(root)) for importer, root in roots if os.path.exists(root))
 
 
 def source_file(state: LocalState, memory: Memory) -> Path | None:

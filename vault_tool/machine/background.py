@@ -47,6 +47,8 @@ class Outcome(NamedTuple):
     """Whether no retry can help, so that the user is told at once."""
     is_unfinished: bool
     """Whether the step is still running, or was killed."""
+    was_read_only: bool
+    """Whether all that failed is a push with a key that may only read, which may be meant."""
 
 
 def is_job_enabled(config: Config) -> bool:
@@ -90,11 +92,13 @@ def recording_outcome(state: LocalState, step: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        code = error.code if isinstance(error, VaultError) else ""
         failure = {
             "unfinished": False,
             "error": _problem_of(error)._asdict(),
             "failures": before.get("failures", 0) + 1,
-            "needs_the_owner": isinstance(error, VaultError) and error.code == "purged",
+            "needs_the_owner": code == "purged",
+            "read_only": code == "read_only",
         }
         with suppress(OSError):
             state.write(StateFile.STEP_OUTCOME, before | failure, step)
@@ -113,6 +117,7 @@ def last_outcome(state: LocalState, step: str) -> Outcome:
         failures=saved.get("failures", 0),
         needs_the_owner=bool(saved.get("needs_the_owner")),
         is_unfinished=bool(saved.get("unfinished")),
+        was_read_only=bool(saved.get("read_only")),
     )
 
 
@@ -128,6 +133,8 @@ def repeated_failure(state: LocalState) -> Problem | None:
     """Return the problem of the first step that keeps failing, to tell the user, or None."""
     for step in STEPS:
         outcome = last_outcome(state, step)
+        if outcome.was_read_only:
+            continue
         if outcome.problem and outcome.needs_the_owner:
             return outcome.problem
         if outcome.problem and outcome.failures >= _FAILURES_BEFORE_TELLING_USER:

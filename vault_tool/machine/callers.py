@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, how_to_install
 from vault_tool.machine.processes import clean_environment
 from vault_tool.memory.tidy import without_repeats
 
@@ -116,7 +116,7 @@ def _language_of(suffix: str) -> str | None:
 
 def _banner(has_parsers: bool, unparsed: set[str]) -> str:
     if not has_parsers:
-        why = 'the graph extra is not installed, so this is grep; fix: pip install ".[graph]"'
+        why = f"the graph extra is not installed, so this is grep; fix: {how_to_install('graph')}"
         return f"graph=git-grep [DEGRADED: {why}]"
     if unparsed:
         why = f"no parser for {', '.join(sorted(unparsed))}, so those are grep's; fix: read them"

@@ -95,6 +95,7 @@ def is_section_of_memory_md(source: str | None) -> bool:
 def has_all_lines(loaded: str, body: str) -> bool:
     """Whether the loaded part of `MEMORY.md` has every line of a memory, however it is linked."""
     loaded_lines = {line.strip() for line in as_read(loaded).split("\n")}
+    loaded_lines |= {line.lstrip("-*+ ") for line in loaded_lines}  # an item can be a whole memory
     return all(line.strip() in loaded_lines for line in as_read(body).split("\n") if line.strip())
 
 

@@ -39,6 +39,19 @@ def replace_file(source: Path, target: Path) -> None:
     os.replace(source, target)
 
 
+def remove_folder(folder: Path) -> None:
+    """Delete a folder as far as possible. Git's objects are read-only, which stops Windows."""
+    import shutil  # slow to import
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.is_dir() and not folder.is_symlink():
+        for path in folder.rglob("*"):
+            if not path.is_symlink():
+                with suppress(OSError):
+                    path.chmod(0o700)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """Read a JSON object. A missing or damaged file gives an empty dict."""
     try:

@@ -5,6 +5,7 @@ those, with the lock that a writer must hold, and with what it costs to delete o
 live elsewhere have a function each, at the end.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
@@ -129,8 +130,10 @@ class StateFile(Enum):
     """Each source as it was last imported. Without it, the next change to one is a conflict."""
     COLLECTIONS = "collections.json", None, IfDeleted.FORGOTTEN
     """The name under which each folder of markdown was imported."""
-    IMPORT_CLAUDE_NOTES = "follow-claude", None, IfDeleted.FORGOTTEN
-    """Exists once Claude Code is connected. Before that, the job does not import its notes."""
+    CONNECTED = "follow-*", None, IfDeleted.FORGOTTEN
+    """Exists once that client is connected. Before that, the job does not import its notes."""
+    SHORT_LIVED = "short-lived", None, IfDeleted.FORGOTTEN
+    """Exists on a machine that may be gone soon, where the hook pushes at each turn's end."""
     CONVERSATIONS = "conversations", None, IfDeleted.FORGOTTEN
     """What the hook has given to each conversation."""
     EVIDENCE = "evidence", None, IfDeleted.FORGOTTEN
@@ -175,6 +178,12 @@ class LocalState:
 
     @classmethod
     def of_git_dir(cls, git_dir: Path) -> "LocalState":
+        """The state of a read-only vault is kept in the user's cache, if that can be written."""
+        if _is_read_only(git_dir):
+            with suppress(OSError):
+                folder = cache_dir() / "read-only" / short_hash(bytes(git_dir.resolve()))
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                return cls(folder)
         return cls(git_dir / "vault-tool")
 
     def path(self, file: StateFile, part: str = "") -> Path:
@@ -233,6 +242,14 @@ class LocalState:
                 fix = "wait for it to end, then run this again"
                 raise VaultError("busy", message, fix) from None
             yield
+
+
+def is_read_only_vault(root: Path) -> bool:
+    return _is_read_only(root / ".git")
+
+
+def _is_read_only(git_dir: Path) -> bool:
+    return not os.access(git_dir, os.W_OK) and os.path.isdir(git_dir)
 
 
 def keys_file() -> Path:

@@ -113,7 +113,7 @@ class LinkTargets:
 
 def _file_of(source: str | None) -> _File | None:
     importer, _, place = (source or "").partition(":")
-    if importer not in ("markdown", "claude"):
+    if importer not in ("markdown", "claude", "gemini"):
         return None
     path, _, heading = _link_key(place).partition("#")
     collection = ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_tool.errors import VaultError
-from vault_tool.machine.state import NO_WAIT, Lock
+from vault_tool.machine.state import NO_WAIT, Lock, is_read_only_vault
 from vault_tool.memory.audience import is_stricter
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.encoding import decode
@@ -208,8 +208,11 @@ class Transaction:
 def exclusive(tree: WorkTree) -> Iterator[None]:
     """Hold the vault lock, after finishing any write that a crash interrupted.
 
-    Raises VaultError if git is in the middle of a merge or rebase, or is on no branch.
+    Raises VaultError if the vault is read-only, or git is in a merge, a rebase or on no branch.
     """
+    if is_read_only_vault(tree.root):
+        fix = "check its permissions, or write on a machine that may"
+        raise VaultError("io", f"the vault at {tree.root} is read-only here", fix)
     with tree.state.locked(Lock.VAULT):
         if journal.is_interrupted(tree):
             journal.recover(tree)

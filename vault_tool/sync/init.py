@@ -1,12 +1,13 @@
 """Creates a vault, or joins the one on a remote."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.config import Config
+from vault_tool.machine.files import remove_folder
 from vault_tool.machine.processes import clean_environment
+from vault_tool.machine.state import is_read_only_vault
 from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.policy import FORMAT, POLICY_FILE
 from vault_tool.memory.scope import split_remote
@@ -54,6 +55,8 @@ def init(
     Before it raises VaultError, it removes the folder or repository that it created, so that it can
     be run again.
     """
+    if is_read_only_vault(root) and (root / POLICY_FILE).exists():
+        return  # it can be used as it is, for recall
     is_new_folder = not root.exists()
     is_new_repository = not (root / ".git").exists()
     if not is_new_folder and not root.is_dir():
@@ -71,9 +74,9 @@ def init(
         _set_up(WorkTree(root, clock), url, config, for_team)
     except VaultError:
         if is_new_folder:
-            shutil.rmtree(root, ignore_errors=True)
+            remove_folder(root)
         elif is_new_repository:
-            shutil.rmtree(root / ".git", ignore_errors=True)
+            remove_folder(root / ".git")
         raise
 
 

@@ -32,14 +32,14 @@ class _Failure(NamedTuple):
     fix: str
 
 
+_FULL_DISK = _Failure(
+    r"No space left|Out of diskspace|quota exceeded",
+    "disk",
+    "a disk is full, here or at the remote",
+    f"free some space, {_THEN_SYNC}",
+)
 # The first failure whose pattern matches is the one reported.
 _FAILURES = (
-    _Failure(
-        r"No space left|Out of diskspace|quota exceeded",
-        "disk",
-        "a disk is full, here or at the remote",
-        f"free some space, {_THEN_SYNC}",
-    ),
     _Failure(
         r"mismatched algorithms|does not support this repository's hash algorithm",
         "not_a_vault",
@@ -59,7 +59,21 @@ _FAILURES = (
         f"set up git's `user.signingKey` with a key that the remote knows, {_THEN_SYNC}",
     ),
     _Failure(
-        r"Authentication failed|Permission.* denied|error: 40[134]|[Rr]epository .*not found",
+        r"(?i)push cannot contain secrets|secrets? detected in|push protection",
+        "rejected",
+        "the host's secret scanning refused the push",
+        "take the secret that it names out of the unpushed commits (vault-tool sync --scrub "
+        f"does so for those it knows), or allow it at the host, {_THEN_SYNC}",
+    ),
+    _Failure(
+        r"GH0(06|13)|rule violations|not allowed to (force )?push code to (a )?protected",
+        "rejected",
+        "the repository's rules at the host refused the push",
+        f"let this account push straight to {BRANCH}, or meet the rule that it names, {_THEN_SYNC}",
+    ),
+    _Failure(
+        r"Authentication failed|Permission.* denied|error: 40[134]|[Rr]epository .*not found"
+        r"|could not be found or you don't have permission|SAML SSO",
         "access",
         "the remote refused this account, or has no such repository",
         f"check the address and which account git uses for it, {_THEN_SYNC}",
@@ -84,6 +98,16 @@ _FAILURES = (
         "the remote cannot be reached",
         f"check the network and the address, {_THEN_SYNC}",
     ),
+)
+# This is only for a push. GitHub says "write access not granted" of a refused fetch too.
+_READ_ONLY = _Failure(
+    r"(?i)marked as read.?only|denied to deploy key|write access to repository not granted"
+    r"|does not have write access|keys? (is|are) read.?only|repository .*(archived|read.only)"
+    r"|not allowed to (upload code|push code to this project)|Read-only file system"
+    r"|unable to create temporary object directory|insufficient permission for adding",
+    "read_only",
+    "the remote is read-only for this key, so what is remembered here stays here",
+    f"none, if recall is all that you need. Otherwise allow the key to write, {_THEN_SYNC}",
 )
 _ANY_OTHER_FAILURE = _Failure("", "remote", "git failed", f"mend what git says, {_THEN_SYNC}")
 
@@ -203,13 +227,15 @@ class Remote:
                 raise
         printed: str = output.decode(errors="replace")
         if process.returncode:
-            raise self._error_from_output(printed)
+            raise self._error_from_output(printed, is_a_push=args[0] == "push")
         return printed
 
-    def _error_from_output(self, output: str) -> VaultError:
+    def _error_from_output(self, output: str, *, is_a_push: bool) -> VaultError:
         if is_nearly_full(self._tree.root):
             return disk_full()
-        matching = (known for known in _FAILURES if re.search(known.git_says, output))
+        words = output.replace(self.name, "")  # an address can say anything, such as "read-only"
+        possible = (_FULL_DISK, _READ_ONLY, *_FAILURES) if is_a_push else (_FULL_DISK, *_FAILURES)
+        matching = (known for known in possible if re.search(known.git_says, words))
         failure = next(matching, _ANY_OTHER_FAILURE)
         said = without_credentials(output.strip()).replace("\n", "\n  ")
         message = f"{failure.meaning} ({self.name}). Git said:\n  {said}"

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vault_tool.errors import VaultError
+from vault_tool.machine.files import remove_folder
 from vault_tool.machine.processes import clean_environment
 from vault_tool.machine.state import StateFile
 from vault_tool.memory.ids import PURGED
@@ -32,7 +32,7 @@ def rewritten(
     any commit message. The vault's own refs do not move. Needs the sync lock.
     """
     folder = tree.state.path(StateFile.PURGING)
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_folder(folder)
     copy = folder / "copy.git"
     copy.mkdir(parents=True)
     try:
@@ -45,7 +45,7 @@ def rewritten(
         new = refs_under(tree, _REWRITTEN)
         yield {ref: new.get(ref.removeprefix("refs/"), "") for ref in refs}
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_folder(folder)
         delete_refs_under(tree, _REWRITTEN)
 
 

@@ -7,6 +7,8 @@ from functools import cached_property
 from vault_tool.approval import pairing, review, trust
 from vault_tool.approval.review import Pending, Review
 from vault_tool.errors import VaultError
+from vault_tool.machine.keys import add_keys
+from vault_tool.machine.state import is_read_only_vault
 from vault_tool.memory.record import Memory
 from vault_tool.memory.signatures import approval_hash
 from vault_tool.memory.tidy import without_repeats
@@ -83,8 +85,11 @@ class ApprovalMethods(Showing):
         """Take on another machine's keys, so that approvals hold on both."""
 
         def pair_in(workspace: Workspace) -> None:
-            with workspace.writing() as transaction:
-                pairing.pair(transaction, code)
+            if is_read_only_vault(workspace.root):  # it has no approvals of ours to sign again
+                add_keys(pairing.keys_in(code))
+            else:
+                with workspace.writing() as transaction:
+                    pairing.pair(transaction, code)
             workspace.index.refresh()  # the new keys may approve more, with no file changed
 
         vaults = self._owners_vaults()

@@ -16,19 +16,22 @@ from vault_tool.machine.conversations import Conversation
 from vault_tool.machine.findings import SavedFindings
 from vault_tool.machine.projects import project_at
 from vault_tool.machine.recent_writes import written_since
-from vault_tool.machine.state import LocalState
+from vault_tool.machine.state import LocalState, is_read_only_vault
 from vault_tool.memory.audience import Audience
+from vault_tool.memory.display import first_line
 from vault_tool.memory.findings import warning_of
 from vault_tool.memory.frame import PickPassage
 from vault_tool.memory.ids import WITHHELD, replace_ids
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line
 from vault_tool.recall.text.passages import best_passage, equal_word_weights
+from vault_tool.sync.remote import unpushed_commit_times
 from vault_tool.upkeep.staleness.check import standing_findings
 from vault_tool.vault.whole import Vault
 from vault_tool.workspace import Workspace
 
 _LONGEST_PASSAGE = 700  # characters
+_SECONDS_FOR_A_PUSH_IN_THE_HOOK = 10.0
 
 
 class Overview(NamedTuple):
@@ -50,6 +53,27 @@ def overview(vault: Vault) -> Overview:
     each = vaults.each(vault._read_here(vaults), overview_of)
     is_failing = bool(vaults.problems) or any(one.is_job_failing for one in each)
     return Overview(each[0].adapter, sum(one.live for one in each), is_failing)
+
+
+def push_what_waits(vault: Vault) -> str | None:
+    """Import the clients' new notes and sync, if there is anything to push. Say why that failed."""
+    workspace = vault._default_workspace()
+    if is_read_only_vault(workspace.root):
+        return None
+    workspace.config = workspace.config._replace(sync_timeout=_SECONDS_FOR_A_PUSH_IN_THE_HOOK)
+    problem = None
+    workspace.is_unattended = True
+    for step in (partial(catch_up, workspace, unattended=True), partial(_push, workspace)):
+        try:
+            step()
+        except VaultError as error:
+            problem = first_line(error.message).removesuffix(" Git said:")
+    return problem
+
+
+def _push(workspace: Workspace) -> None:
+    if unpushed_commit_times(workspace.tree):
+        workspace.sync()
 
 
 def is_superseded(vault: Vault, memory: Memory) -> bool:

@@ -1,21 +1,27 @@
 """What the command line needs beyond the public methods."""
 
+import os
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from vault_tool import jobs
+from vault_tool.across_vaults.adding import checked_patterns
 from vault_tool.across_vaults.forgetting import shared_copies
+from vault_tool.approval.pairing import keys_in
 from vault_tool.clients.installing import has_mcp_extra
-from vault_tool.clients.registry import CLIENT_NAMES
+from vault_tool.clients.registry import CLIENT_NAMES, client_named
 from vault_tool.errors import VaultError
-from vault_tool.importers import claude
+from vault_tool.importers import claude, gemini, other_clients
 from vault_tool.importers.claude import accept_untraced
 from vault_tool.importers.homes import unmatched_patterns
+from vault_tool.importers.personal_files import files_of as personal_files
 from vault_tool.machine import background
-from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.machine.state import LocalState, StateFile, drop_shortcuts, is_read_only_vault
 from vault_tool.memory.display import no_progress
 from vault_tool.memory.faults import Fault
 from vault_tool.memory.record import Memory
+from vault_tool.memory.scope import GLOBAL
 from vault_tool.upkeep import dedupe
 from vault_tool.upkeep.certain_copies import CertainCopies
 from vault_tool.upkeep.curator import DIGEST_SIZE, digest_text
@@ -29,15 +35,20 @@ __all__ = [
     "DIGEST_SIZE",
     "DREAM_LIMIT",
     "accept_untraced",
+    "checked_for_setup",
     "could_embed",
     "digest_text",
     "editor_draft",
     "has_mcp_extra",
     "home_name",
+    "is_read_only_vault",
     "leave_embedding_for_later",
     "lookalikes_if_quick",
     "losses_by_retiring",
+    "mark_as_short_lived",
     "matches_a_project",
+    "personal_files",
+    "projects_with_notes",
     "retire_as_chosen",
     "run_background_job",
     "secret_warnings",
@@ -46,6 +57,7 @@ __all__ = [
     "team_copies",
 ]
 _MOST_COMPARED_AT_ONCE = 1000
+_SIGNS_OF_A_SHORT_LIFE = ("CI", "CLAUDE_CODE_REMOTE", "CODESPACES", "REMOTE_CONTAINERS")
 
 
 def secret_warnings(vault: Vault) -> list[Fault]:
@@ -86,8 +98,41 @@ def home_name(scope: str) -> str | None:
 
 
 def matches_a_project(pattern: str) -> bool:
-    """Whether a pattern matches a project that Claude Code has notes on, or a known checkout."""
-    return not unmatched_patterns([pattern], claude.all_projects())
+    """Whether a pattern matches a project that a client has notes on, or a known checkout."""
+    projects = claude.all_projects()
+    for place in gemini.folders_under(other_clients.usual_folder("gemini")):
+        projects += place.projects
+    return not unmatched_patterns([pattern], projects)
+
+
+def projects_with_notes() -> dict[str, int]:
+    """Count the notes that Claude Code and Gemini have saved for each project."""
+    counts = Counter(Vault.claude_projects())
+    counts.update(note.scope for note in other_clients.find("gemini").notes if note.scope != GLOBAL)
+    return dict(counts)
+
+
+def checked_for_setup(clients: list[str], patterns: list[str], code: str | None) -> list[str]:
+    """Raise VaultError for a mistake before anything is changed. Return the patterns, tidied."""
+    for name in clients:
+        client_named(name)
+    if code is not None:
+        keys_in(code)
+    return list(checked_patterns(patterns))
+
+
+def mark_as_short_lived(vault: Vault, choice: bool | None) -> bool:
+    """Record whether this machine may soon be gone. Without a choice, its environment may tell."""
+    state = vault._default_workspace().state
+    if choice is None:
+        signs = [os.environ.get(name, "").lower() for name in _SIGNS_OF_A_SHORT_LIFE]
+        choice = state.has(StateFile.SHORT_LIVED) or any(sign in ("true", "1") for sign in signs)
+    if choice:
+        state.touch(StateFile.SHORT_LIVED)
+    else:
+        state.remove(StateFile.SHORT_LIVED)
+    drop_shortcuts()
+    return choice
 
 
 def lookalikes_if_quick(vault: Vault) -> list[dedupe.Group] | None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from vault_tool.importers import claude, jsonl, markdown, mcp_memory, skillmem
+from vault_tool.importers import claude, jsonl, markdown, mcp_memory, other_clients, skillmem
 from vault_tool.importers.homes import import_to_homes, unmatched_patterns
 from vault_tool.importers.linking import LinkReport, relink
 from vault_tool.importers.notes import Found
@@ -46,6 +46,26 @@ class ImportMethods(Showing):
         if patterns:
             report.unmatched_patterns = unmatched_patterns(patterns, claude.all_projects())
         return report
+
+    def import_client(
+        self,
+        client: str,
+        folder: StrPath | None = None,
+        *,
+        scope: str | None = None,
+        retire_missing: bool = False,
+        dry_run: bool = False,
+        progress: Progress = no_progress,
+    ) -> ImportReport:
+        """Import what `codex`, `copilot`, `gemini` or `opencode` keeps, by default in its folder.
+
+        ``scope`` says, for good, whose the notes directly in ``folder`` are.
+        """
+        self._require_owner()
+        found = other_clients.find(client, Path(folder) if folder else None, optional_scope(scope))
+        if scope and not dry_run:
+            other_clients.assign(client, found.root, checked_scope(scope))
+        return self._import(found, retire_missing, dry_run, progress)
 
     def import_markdown(
         self,

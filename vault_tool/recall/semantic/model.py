@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tool.errors import VaultError
+from vault_tool.errors import VaultError, how_to_install
 from vault_tool.machine.config import Config
 from vault_tool.machine.state import model_folder
 from vault_tool.memory.display import first_line
@@ -97,7 +97,7 @@ class Model(NamedTuple):
         if not self.name:
             raise VaultError("no_model", "`model` is empty in the settings", "remove that setting")
         if not all(map(find_spec, _PACKAGES)):
-            fix = 'in the clone: pip install ".[semantic]", then: vault-tool reindex'
+            fix = f"where onnxruntime runs, {how_to_install('semantic')}, then: vault-tool reindex"
             raise VaultError("no_model", "the semantic extra is not installed", fix)
         for name in _WEIGHTS:
             files = ModelFiles(self.folder / name, self.folder / _TOKENIZER, self.pace)
