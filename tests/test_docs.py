@@ -50,6 +50,11 @@ def test_the_readme_takes_two_empty_machines_to_shared_recall(bare, remote, tmp_
     assert "still on 14" in second.prompt("which postgres does staging run")
 
 
+def test_the_readme_quotes_the_demo_truly(bare):
+    (excerpt,) = re.findall(r"(?s)```text\n(.*?)```", page("README.md"))
+    assert set(excerpt.splitlines()) <= set(bare.run("demo").stdout.splitlines())
+
+
 def test_the_api_example_runs(bare):
     (example,) = re.findall(r"(?s)```python\n(.*?)```", page("docs/api.md"))
     assert "not_found" in bare.spawn([sys.executable, "-c", example]).stdout

@@ -31,3 +31,8 @@ def test_a_build_on_alpine_asks_for_nothing_that_lacks_a_wheel_there(monkeypatch
 
 def test_help_shows_no_type_after_a_flag(bare):
     assert "bool" not in bare.run("sync", "--help").stdout.lower()
+
+
+def test_windows_on_arm_is_not_asked_to_build_the_parser():
+    assert "ast-grep-py" not in needed_by_all(sys_platform="win32", platform_machine="ARM64")
+    assert "ast-grep-py" in needed_by_all(sys_platform="win32", platform_machine="AMD64")
