@@ -183,6 +183,7 @@ def test_a_read_only_vault_gives_recall_and_no_error(laptop, box, has_an_index):
         assert "Celadon" in box.prompt("what is the glaze recipe")
         assert box.json("status")["warnings"] == []
         assert box.json("doctor")["ok"]
+        box.run("uninstall", "--all")
     assert not list(box.home.rglob("errors.log"))
 
 

@@ -217,3 +217,21 @@ def test_powershell_runs_the_command_and_survives_a_missing_program(machine):
     assert "reports twice" in output_of(guarded)
     environment.unlink()
     assert json.loads(output_of(guarded)) == {"message": "broken"}
+
+
+def test_line_ends_and_a_byte_order_mark_are_kept(machine):
+    file = machine.home / ".gemini/settings.json"
+    file.parent.mkdir()
+    file.write_bytes(original := b'\xef\xbb\xbf{\r\n  "a": 1 // mine\r\n}\r\n')
+    machine.run("install", "gemini")
+    assert file.read_bytes().count(b"\n") == file.read_bytes().count(b"\r\n") > 3
+    machine.run("uninstall", "gemini")
+    assert file.read_bytes() == original
+
+
+def test_only_a_broken_file_with_our_entries_stops_uninstalling(machine):
+    machine.run("install", "gemini")
+    settings(machine, '{"hooks": "vault_tool hook"')
+    assert "nothing was disconnected" in machine.run("uninstall", "--all", code=1).stderr
+    settings(machine, '{"model": ')
+    assert machine.json("uninstall", "--all")["changed"]

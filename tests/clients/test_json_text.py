@@ -22,9 +22,13 @@ def test_the_changed_text_says_the_new_value(old, new, indent, comments):
     if comments:
         text = "/* top */" + text.replace("\n", ' // it\'s "}",\n')
     assert loads_with_comments(text) == old
-    assert loads_with_comments(with_value(text, new)) == new
-    if not comments:
-        assert json.loads(with_value(text, new)) == new
+    changed = with_value(text, new)
+    if comments:
+        emptied = {key: {} for key in loads_with_comments(changed).keys() - new.keys()}
+        assert loads_with_comments(changed) == emptied | new
+        assert "/* top */" in changed
+    else:
+        assert json.loads(changed) == new
 
 
 @pytest.mark.parametrize(
@@ -32,7 +36,7 @@ def test_the_changed_text_says_the_new_value(old, new, indent, comments):
     [
         '{"hooks": {"Stop": [1, 2]}, "url": "https://example.com"}',
         '{\n\t"hooks": {\n\t\t"Stop": [\n\t\t\t1 // one\n\t\t]\n\t}\n}\n',
-        '// top\r\n{\r\n  /* first */ "a": [1,  2], // second\r\n  "b": 1.50,\r\n}\r\n// end',
+        '// top\n{\n  /* first */ "a": [1,  2], // second\n  "b": 1.50,\n}\n// end',
         "{\n  // nothing yet\n}\n",
         "{}\n",
     ],
@@ -44,6 +48,13 @@ def test_adding_and_removing_again_leaves_the_very_text(text):
     changed = with_value(text, new)
     assert loads_with_comments(changed) == new
     assert with_value(changed, old) == text
+
+
+def test_a_section_with_only_comments_stays():
+    text = '{\n  "mcp": {\n    // "mine": {}\n  }\n}\n'
+    assert with_value(with_value(text, {"mcp": {"ours": 1}}), {}) == text
+    assert "// mine" in with_value('{"a": [{\n// mine\n}]}', {})
+    assert with_value("// only this", {"a": 1}) == '// only this\n{\n  "a": 1\n}\n'
 
 
 def test_an_error_names_the_line_that_the_user_sees():

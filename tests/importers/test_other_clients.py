@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from vault_tool import VaultError
@@ -102,3 +104,20 @@ def test_a_wrong_client_or_folder_is_named(vault):
         vault.import_client("clippy")
     with pytest.raises(VaultError, match="not a folder"):
         vault.import_client("gemini", "nowhere")
+
+
+def test_copilots_instructions_for_some_files_arrive_with_those_files(machine, vault):
+    text = '---\napplyTo: "**/*.py,docs/*.{md,rst}"\n---\n- Wrap lines at 100.'
+    put(machine, ".copilot/instructions/style.instructions.md", text)
+    vault.import_client("copilot")
+    (memory,) = vault.list()
+    assert (memory.title, vault.cues(memory.id).paths[0]) == ("Wrap lines at 100.", "**/*.py")
+
+
+def test_the_fix_for_a_loss_confirms_it(machine, vault):
+    file = put(machine, ".gemini/GEMINI.md", SAVED)
+    vault.import_client("gemini")
+    file.write_text("")
+    fix = next(check.fix for check in vault.doctor() if check.name == "import")
+    machine.run(*shlex.split(fix.partition("vault-tool ")[2]))
+    assert not vault.list()

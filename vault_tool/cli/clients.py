@@ -52,7 +52,7 @@ def uninstall(
     if not call.given_vault:
         roots += [Path(listed.path) for listed in Vault.vaults()[1:]]
     for root in roots:
-        if (root / ".git").is_dir() and not dry_run:
+        if (root / ".git").is_dir() and not dry_run and not for_cli.is_read_only_vault(root):
             Vault(root).uninstall_git_hooks()
     return _reply(result, ["All clients are disconnected, and the git hooks removed."])
 

@@ -205,12 +205,12 @@ def _report_lines(report: ImportReport, dry_run: bool) -> list[str]:
     if report.vaults.keys() - {DEFAULT_VAULT}:
         shares = [f"{count:,} in {name}" for name, count in report.vaults.items()]
         lines.append(f"By vault: {', '.join(shares)}.")
-    lines += _count_lines_by_reason("Ignored", report.ignored)
+    lines += _count_lines_by_reason("Ignored", "file", report.ignored)
     by_project = [entry for entry in report.skipped if entry["code"] in _OF_A_WHOLE_PROJECT]
-    lines += _count_lines_by_reason("Skipped", by_project)
+    lines += _count_lines_by_reason("Skipped", "note", by_project)
     if any(entry["code"] == "untraced" for entry in by_project):
         lines.append(
-            "Those wait until you say whose they are, with --scope. See: vault-tool status"
+            "Notes of no known project wait until you say whose they are. See: vault-tool status"
         )
     for entry in report.skipped:
         if entry["code"] not in _OF_A_WHOLE_PROJECT:
@@ -245,6 +245,6 @@ def _lines_for_the_owner_to_act_on(report: ImportReport) -> list[str]:
     return lines
 
 
-def _count_lines_by_reason(verb: str, entries: list[dict[str, str]]) -> list[str]:
+def _count_lines_by_reason(verb: str, noun: str, entries: list[dict[str, str]]) -> list[str]:
     reasons = Counter(entry["reason"] for entry in entries)
-    return [f"{verb} {counted(files, 'file')}: {reason}" for reason, files in reasons.items()]
+    return [f"{verb} {counted(count, noun)}: {reason}" for reason, count in reasons.items()]

@@ -123,9 +123,9 @@ class _Setup:
             return
         if left_out and call.vault.exclude(left_out):
             call.tell(
-                "These names are now in the vault's vault.toml, and will sync, so that every "
-                "machine leaves them out. A machine on an older version of vault-tool needs its "
-                "own `exclude`."
+                f"Left out {', '.join(left_out)}. These names are now in the vault's vault.toml, "
+                "and will sync, so that every machine leaves them out. A machine on an older "
+                "version of vault-tool needs its own `exclude`."
             )
         call.tell(f"Commits are made as {self.steps['author']} (git's user.name and user.email).")
 
@@ -182,6 +182,8 @@ class _Setup:
         self.steps["ok"] = health.ok and "not_installed" not in self.steps
         is_job_on = for_cli.start_jobs(vault)
         lines = [""]
+        if is_job_on and self._is_writable:
+            lines.append("From now on, a background job imports new notes and syncs by itself.")
         if may_fetch_the_model:
             lines += _about_embedding(vault, is_job_on)
         lines.append(_count_lookalikes(groups, is_job_on))

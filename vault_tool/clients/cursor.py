@@ -29,6 +29,7 @@ class Cursor(Client):
     name = "cursor"
     hooked_events: Mapping[str, str] = dict.fromkeys(_EVENTS, "")
     advice = "Cursor cannot add context to a prompt; it gets the briefing and the tools."
+    allows_comments = True
     shell_variables = ("CURSOR_AGENT",)
     shows_messages = False
 

@@ -1,6 +1,7 @@
 """Connects a client to a vault, or disconnects it, by editing the client's settings."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -10,6 +11,8 @@ from vault_tool.clients import hook_command
 from vault_tool.clients.hook_settings import SERVER_NAME, TIMEOUT, Settings, set_our_entries
 from vault_tool.clients.protocol import Client
 from vault_tool.clients.settings_files import SettingsEdit, plan_edit, plan_own_file
+from vault_tool.errors import VaultError
+from vault_tool.machine.files import read_text
 from vault_tool.machine.processes import own_command
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.workspace import Workspace
@@ -39,7 +42,13 @@ def uninstall(clients: list[Client], root: Path, *, dry_run: bool = False) -> li
     """
     edits = []
     for client in clients:
-        edits += _plan(client, root=None, hook=[], server=[])
+        texts = read_text(client.hooks_file()) + read_text(client.mcp_file())
+        try:
+            edits += _plan(client, root=None, hook=[], server=[])
+        except VaultError as error:
+            if re.search("vault[-_]tool", texts):  # otherwise there is nothing to remove
+                message = f"nothing was disconnected. {error.message}"
+                raise VaultError(error.code, message, error.fix) from None
     if not dry_run:
         for edit in edits:
             edit.apply()

@@ -25,7 +25,10 @@ class _Item(NamedTuple):
 
 
 def loads_with_comments(text: str) -> Any:
-    """Parse JSON that may have comments, and a comma after a last member. Raises ValueError."""
+    """Parse JSON that may have comments, and a comma after a last member. Raises ValueError.
+
+    A text with nothing but comments is an empty object.
+    """
 
     def blank_out(match: re.Match[str]) -> str:
         if match[0].startswith('"'):
@@ -33,21 +36,25 @@ def loads_with_comments(text: str) -> Any:
         return re.sub(r"[^\n]", " ", match[0])  # so that an error names the right line
 
     text = re.sub(rf"(?s){_STRING}|{_COMMENT}", blank_out, text)
-    return json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", blank_out, text))
+    text = re.sub(rf"{_STRING}|,(?=\s*[\]}}])", blank_out, text)
+    return json.loads(text) if text.strip() else {}
 
 
-def with_value(text: str, new: Any) -> str:
-    """Return the text of a JSON file, changed as little as possible so that it says ``new``."""
+def with_value(text: str, new: dict[str, Any]) -> str:
+    """Return the text of a JSON object, changed as little as possible so that it says ``new``.
+
+    No comment is lost. A section that would go, but has comments, stays as an empty one.
+    """
     start = _end_of_blank(text, 0)
     if start == len(text):
-        return text + _written(new, "", "  ") + "\n"
+        return _joined(text, _written(new, "", "  ")) + "\n"
     end = _end_of_value(text, start)
     first_indent = re.search(r'\n([ \t]+)"', text)
     step = first_indent[1] if first_indent else "  "
-    changed = text[:start] + _changed(text[start:end], new, "", step) + text[end:]
-    if "\r\n" in text:
-        return re.sub(r"\r?\n", "\r\n", changed)
-    return changed
+    for item in _items_of(text[start:end])[0]:
+        if item.value.startswith("{") and _comments_in(item.value):
+            new = {_name_of(item): {}} | new
+    return text[:start] + _changed(text[start:end], new, "", step) + text[end:]
 
 
 def _changed(text: str, new: Any, indent: str, step: str) -> str:
@@ -69,7 +76,9 @@ def _changed(text: str, new: Any, indent: str, step: str) -> str:
     for item in items:
         place = _place_of(item, waiting)
         if place is None:  # it goes, but the comments around it stay
-            comments = _joined(comments, item.before + item.after).rstrip()
+            inside = "".join(f"\n{inner}{comment}" for comment in _comments_in(item.value))
+            for blank in (item.before, inside, item.after):
+                comments = _joined(comments, blank).rstrip()
             continue
         value = _changed(item.value, waiting.pop(place), inner, step)
         kept.append(item._replace(before=_joined(comments, item.before), value=value))
@@ -94,12 +103,19 @@ def _changed(text: str, new: Any, indent: str, step: str) -> str:
 def _place_of(item: _Item, waiting: dict[Any, Any]) -> str | int | None:
     """Return the key or index that an item has in the new value, or None if it is not kept."""
     if item.key:
-        key: str = json.JSONDecoder().raw_decode(item.key)[0]
-        return key if key in waiting else None
+        return _name_of(item) if _name_of(item) in waiting else None
     index: int | None = next(iter(waiting), None)  # a list has to keep its order
     if index is not None and waiting[index] == loads_with_comments(item.value):
         return index
     return None
+
+
+def _name_of(item: _Item) -> str:
+    return str(json.JSONDecoder().raw_decode(item.key)[0])
+
+
+def _comments_in(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if token.startswith("/")]
 
 
 def _items_of(text: str) -> tuple[list[_Item], bool, str]:

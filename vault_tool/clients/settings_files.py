@@ -1,5 +1,6 @@
 """Edits a client's settings file, in JSON or TOML, without disturbing what else is in it."""
 
+import codecs
 import json
 from collections.abc import Callable, Iterable
 from difflib import unified_diff
@@ -34,7 +35,10 @@ class SettingsEdit(NamedTuple):
             self.path.unlink()
             return
         target = self.path.resolve()  # dotfile managers make these files links
-        write_file(target, self.after.encode(errors="backslashreplace"), mode=0o600)
+        saved = target.read_bytes() if target.exists() else b""
+        text = self.after.replace("\n", "\r\n") if b"\r\n" in saved else self.after
+        encoding = "utf-8-sig" if saved.startswith(codecs.BOM_UTF8) else "utf-8"
+        write_file(target, text.encode(encoding, errors="backslashreplace"), mode=0o600)
 
 
 def read_settings(path: Path, *, with_comments: bool) -> tuple[str, Settings]:
@@ -70,7 +74,8 @@ def plan_edit(
         for change in changes:
             change(settings)
     except (AttributeError, TypeError):
-        raise _left_alone(path, "a section of it does not have the documented shape") from None
+        why = "its hooks, permissions or MCP servers do not have the documented shape"
+        raise _left_alone(path, why) from None
     if json.dumps(settings, default=str) == as_it_was:
         return SettingsEdit(path, text, text)
     if path.suffix == ".toml":

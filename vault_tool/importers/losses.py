@@ -63,7 +63,7 @@ def loss_to_confirm(importer: str, root: str, count: int) -> tuple[str, str]:
         f"{count} note(s) have gone missing from {root}. "
         "It may be an accident, so their memories are still live."
     )
-    return message, f'put them back, or confirm it: vault-tool import {importer} "{root}"'
+    return message, f'put them back, or confirm it: vault-tool import {importer} "{root}" --yes'
 
 
 def _places_that_lost_most(

@@ -1,5 +1,6 @@
 """Reads a client's file of personal instructions, which holds for every project."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_tool.importers.dates import Dates
 from vault_tool.importers.foreign_note import ForeignNote
@@ -70,14 +71,30 @@ def add_facts(found: Found, file: Path, folder: Path, projects: tuple[ProjectNam
         return
     dates = Dates(folder)
     name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
-    for section in _facts_in(read_note(text)[1]):
+    fields, body = read_note(text)
+    for section in _facts_in(body):
         anchor = (
             "#" + redact(unicodedata.normalize("NFC", section.name), ()) if section.name else ""
         )
         source = f"{found.importer}:{name}{anchor}"
         read = partial(_read, file, dates, section.title)
-        note = Note(f"{file}{anchor}", folder, projects[0].scope, source, section.text, read)
+        note = Note(
+            f"{file}{anchor}",
+            folder,
+            projects[0].scope,
+            source,
+            _with_paths(section.text, fields),
+            read,
+        )
         found.notes.append(replace(note, projects=projects, repeat=section.repeat))
+
+
+def _with_paths(text: str, fields: dict[str, Any]) -> str:
+    """Keep the files that Copilot's `applyTo` names, under the key that cues are guessed from."""
+    globs = re.findall(r"(?:[^\s,{]|\{[^}]*\})+", str(fields.get("applyTo") or ""))
+    if not globs or "**" in globs:
+        return text
+    return f"---\npaths: {json.dumps(globs)}\n---\n{text}"
 
 
 def _facts_in(body: str) -> list[Section]:
@@ -99,6 +116,6 @@ def _facts_in(body: str) -> list[Section]:
 
 def _read(file: Path, dates: Dates, title: str, text: str, now: datetime) -> Memory:
     note = ForeignNote(text)
-    first_line = one_line(redact(text.strip(), ()).partition("\n")[0])
+    first_line = one_line(redact(note.body.strip(), ()).partition("\n")[0])
     title = title or cut(first_line, _LONGEST_TITLE)
     return note.to_memory("", dates.of(note, file, now), now, "user", title)

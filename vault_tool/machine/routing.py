@@ -114,7 +114,11 @@ class Router:
         is_decided_by_name = home is not self.known[0]
         if not project.is_traced and not is_decided_by_name and self.patterns:
             message = "its folder cannot be traced to a checkout, so it could be any project's"
-            raise VaultError("untraced", message, "vault-tool import claude FOLDER --scope SCOPE")
+            scope = "SCOPE"
+            if project.scope == GLOBAL:
+                message, scope = "any project may have written to its folder", GLOBAL
+            fix = f"vault-tool import claude FOLDER --scope {scope}"
+            raise VaultError("untraced", message, fix)
         return home
 
     def matching_home(self, project: ProjectNames) -> VaultEntry:
