@@ -57,10 +57,11 @@ class Workspace:
         return current_snapshot(self.tree)
 
     @contextmanager
-    def writing(self, *, dry_run: bool = False) -> Iterator[Transaction]:
+    def writing(self, *, dry_run: bool = False, then_index: bool = True) -> Iterator[Transaction]:
         """Open a transaction. When the block ends, its changes are committed and indexed.
 
-        In a dry run they are dropped instead, and no lock is taken.
+        In a dry run they are dropped instead, and no lock is taken. Without ``then_index``, the
+        caller has to call `follow_a_write` itself.
         """
         if dry_run:
             yield Transaction(self.tree)
@@ -74,11 +75,14 @@ class Workspace:
                     transaction.message += f"\n\n{UNATTENDED}"
                 with suppress(OSError):
                     note_written(self.state, _ids_written(transaction))
-            if transaction.changes:
-                self.request_job()
-                with suppress(OSError):  # the write is safe, and the next command indexes it
-                    self.index.refresh()
-                self._pack_unless_the_job_does()
+            if transaction.changes and then_index:
+                self.follow_a_write()
+
+    def follow_a_write(self) -> None:
+        self.request_job()
+        with suppress(OSError):  # the write is safe, and the next command indexes it
+            self.index.refresh()
+        self._pack_unless_the_job_does()
 
     def sync(
         self, *, accept_rewrite: bool = False, accept_purge: bool = False, test_push: bool = False

@@ -111,7 +111,7 @@ def test_gemini_and_cursor_are_held_in_their_own_shapes(machine, vault, shop):
     cursor = {"tool_name": "Shell", "conversation_id": "c", **call}
     answer = machine.event("preToolUse", **cursor)
     assert (answer["permission"], "at once" in answer["agent_message"]) == ("deny", True)
-    assert machine.event("preToolUse", **cursor) == {}
+    assert machine.event("preToolUse", **cursor) == {"permission": "allow"}
 
 
 def test_a_hold_fits_the_clients_limit_and_names_what_does_not(machine, vault, shop):

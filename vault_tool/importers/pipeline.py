@@ -6,6 +6,7 @@ memory that a version gives on its own, and a *base* is the draft that this mach
 `docs/importing.md` says what each change to a source does.
 """
 
+import gc
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -60,22 +61,29 @@ def import_notes(
 
     It makes one commit, and is safe to repeat and to interrupt. The source is only ever read.
     """
+
+    def write(last: LastImported) -> bool:
+        with workspace.writing(then_index=False) as transaction:
+            transaction.message = f"Import notes from {found.importer}"
+            run = _Import(transaction, found, notes, last, other_vaults)
+            run.run(progress)
+            link_imported(transaction)
+        with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
+            last.save(run.sources.updates)
+        if run.sources.updates.no_longer_missing:  # the job has been failing over that loss
+            workspace.state.path(StateFile.STEP_OUTCOME, "import").unlink(missing_ok=True)
+        return bool(transaction.changes)
+
     with closing(LastImported(workspace.state)) as last:
         if dry_run:
             with workspace.writing(dry_run=True) as transaction:
                 _Import(transaction, found, notes, last, other_vaults).run(progress)
             return
-
         with workspace.state.locked(Lock.IMPORT):
-            with workspace.writing() as transaction:
-                transaction.message = f"Import notes from {found.importer}"
-                run = _Import(transaction, found, notes, last, other_vaults)
-                run.run(progress)
-                link_imported(transaction)
-            with suppress(sqlite3.OperationalError):  # a full disk; the next run catches up
-                last.save(run.sources.updates)
-            if run.sources.updates.no_longer_missing:  # the job has been failing over that loss
-                workspace.state.path(StateFile.STEP_OUTCOME, "import").unlink(missing_ok=True)
+            has_written = write(last)
+    if has_written:
+        gc.collect()  # the new files are out of use now, and indexing needs their room
+        workspace.follow_a_write()
 
 
 class _SkipError(Exception):

@@ -14,6 +14,7 @@ from vault_tool.machine.projects import ProjectNames, project_named
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import VaultEntry, all_vaults, entry_at
 from vault_tool.memory.policy import POLICY_FILE, Policy, read_boundaries
+from vault_tool.memory.scope import GLOBAL
 
 
 class Router:
