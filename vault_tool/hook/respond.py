@@ -248,6 +248,8 @@ def _gate_denial_text(request: Request, write: Write, objection: str) -> str:
 
 def _approval_code(event: Event) -> str | None:
     """Return the code if the whole prompt is a reply such as "approve k3x9ab"."""
+    if "approve" not in event.prompt[:100].lower():  # the pattern is slow to compile
+        return None
     match = re.fullmatch(r"(?i)\s*approve\s+([a-z0-9]{6})\s*", event.prompt)
     return match[1] if match else None
 

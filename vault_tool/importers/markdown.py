@@ -12,7 +12,7 @@ from pathlib import Path
 from vault_tool.errors import VaultError
 from vault_tool.importers.dates import DAY, Dates, day_in
 from vault_tool.importers.foreign_note import ForeignNote, to_text, to_words
-from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note
+from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note, packed
 from vault_tool.importers.sections import Section, split_sections
 from vault_tool.machine.projects import is_in_checkout, scope_of
 from vault_tool.machine.state import LocalState, StateFile
@@ -60,7 +60,9 @@ def find(
         for own_name in _names_of(file, text):
             ids_by_name[own_name] = derive_id(scope, "", source=source)
         read = partial(_read, file, dates, ids_by_name)
-        found.notes += _split(file, dates, Note(str(file), folder, scope, source, text, read))
+        found.notes += _split(
+            file, dates, Note(str(file), folder, scope, source, packed(text), read)
+        )
     return found
 
 
@@ -124,7 +126,7 @@ def _split(file: Path, dates: Dates, whole: Note) -> list[Note]:
             whole,
             key=whole.key + anchor,
             source=whole.source + anchor,
-            text=f"{frontmatter}\n{section.text}",
+            data=packed(f"{frontmatter}\n{section.text}"),
             read=partial(_read_section, file, dates, section, is_first=number == 0),
             repeat=section.repeat,
         )

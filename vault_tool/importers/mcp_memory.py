@@ -10,7 +10,7 @@ from typing import Any
 
 from vault_tool.importers.dates import saved_at
 from vault_tool.importers.foreign_note import ForeignNote, as_note
-from vault_tool.importers.notes import Found, Note
+from vault_tool.importers.notes import Found, Note, packed
 from vault_tool.memory.record import Memory
 from vault_tool.memory.tidy import one_line, without_repeats
 
@@ -36,7 +36,9 @@ def find(path: Path, scope: str) -> Found:
         body = "\n".join(f"- {item}" for item in without_repeats(items))
         text = as_note({"title": name, "tags": [entity_types[name]]}, body)
         source = f"mcp-memory:{name}"
-        found.notes.append(Note(f"{file}#{name}", file, scope, source, text, partial(_read, file)))
+        found.notes.append(
+            Note(f"{file}#{name}", file, scope, source, packed(text), partial(_read, file))
+        )
     if found.report.failures():  # an entity on a damaged line must not count as deleted
         found.is_complete = False
     return found

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vault_tool.importers.dates import Dates
 from vault_tool.importers.foreign_note import ForeignNote
 from vault_tool.importers.memory_md import NOTE_TYPES, sections_with_facts
-from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note
+from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note, packed
 from vault_tool.machine.projects import ProjectNames
 from vault_tool.memory.record import Memory
 from vault_tool.memory.secrets import redact
@@ -44,7 +44,7 @@ def add_notes(found: Found, files: Iterable[Path], place: NotesOfAProject) -> No
             continue
         name = unicodedata.normalize("NFC", file.relative_to(folder).as_posix())
         source, read = f"{found.importer}:{name}", partial(_read, file, dates)
-        note = Note(str(file), folder, projects[0].scope, source, text, read, projects)
+        note = Note(str(file), folder, projects[0].scope, source, packed(text), read, projects)
         if is_index:
             _add_sections(found, note, dates)
         else:
@@ -64,7 +64,7 @@ def _add_sections(found: Found, whole: Note, dates: Dates) -> None:
             whole,
             key=whole.key + anchor,
             source=whole.source + anchor,
-            text=section.text,
+            data=packed(section.text),
             read=partial(_read_section, file, dates, section.title or file.name),
             repeat=section.repeat,
         )

@@ -35,14 +35,23 @@ class Note:
     scope: str
     source: str
     """Its name on every machine, which becomes the memory's `source`."""
-    text: str
-    """The note as it is. Its hash tells whether it has changed. An import empties it when done."""
+    data: bytes
+    """The note as it is, from `packed`. An import empties it when done."""
     read: Callable[[str, datetime], Memory]
     """Makes the memory, given the text and the present time. An unchanged note skips this call."""
     projects: tuple[ProjectNames, ...] = ()
     """The projects that it may be from, if its folder is not itself in its project."""
     repeat: int = 0
     """For a section: its number among those of its file that have the same heading, from 1."""
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="surrogatepass")
+
+
+def packed(text: str) -> bytes:
+    """One dash makes a string take two bytes for each letter, and an import holds all its notes."""
+    return text.encode(errors="surrogatepass")
 
 
 class Found:

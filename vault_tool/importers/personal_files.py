@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from vault_tool.importers.dates import Dates
 from vault_tool.importers.foreign_note import ForeignNote
-from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note
+from vault_tool.importers.notes import MOST_BYTES_TO_SPLIT, Found, Note, packed
 from vault_tool.importers.sections import Section, split_sections
 from vault_tool.machine import client_folders
 from vault_tool.machine.checkouts import assigned_scopes
@@ -83,7 +83,7 @@ def add_facts(found: Found, file: Path, folder: Path, projects: tuple[ProjectNam
             folder,
             projects[0].scope,
             source,
-            _with_paths(section.text, fields),
+            packed(_with_paths(section.text, fields)),
             read,
         )
         found.notes.append(replace(note, projects=projects, repeat=section.repeat))

@@ -125,7 +125,7 @@ class _Import:
                 self._import(note)
             except _SkipError as skip:
                 self._report.skip(note.key, skip.code, skip.reason)
-            note.text = ""  # in a large import, the texts would be half of the memory in use
+            note.data = b""  # in a large import, the texts would be half of the memory in use
             progress("Reading notes", done, len(self._notes))
         if self._found.is_complete:
             self._follow_deletions()
@@ -139,7 +139,8 @@ class _Import:
         if not is_valid_unicode:
             raise _SkipError("invalid", "its name is not valid Unicode; rename it")
         allowed_secrets = self._transaction.view.policy.allowed_secrets
-        text = redact(note.text, allowed_secrets)
+        as_written = note.text
+        text = redact(as_written, allowed_secrets)
         version = self._matcher.version_of(note, text)
         if self._matcher.was_forgotten(note, version):
             raise _SkipError("forgotten", "its memory was forgotten")
@@ -161,7 +162,7 @@ class _Import:
             memory_id = self._take_version(note, draft)
             if superseded_ids:
                 self._stated_supersessions[memory_id] = superseded_ids
-            if text != note.text:
+            if text != as_written:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
         self.sources.record(note, memory_id, version, draft, self._transaction.rendered(draft))
 

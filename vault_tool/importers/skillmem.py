@@ -13,7 +13,7 @@ from typing import Any
 from vault_tool.errors import VaultError
 from vault_tool.importers.dates import saved_at
 from vault_tool.importers.foreign_note import ForeignNote, as_note
-from vault_tool.importers.notes import Found, Note
+from vault_tool.importers.notes import Found, Note, packed
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL, normalise_scope
 from vault_tool.memory.times import from_timestamp
@@ -44,7 +44,9 @@ def find(path: Path | None = None) -> Found:
             {"title": row.get("title"), "type": row.get("kind"), "tags": _tags(row)}, body
         )
         source = f"skillmem:{row['slug']}"
-        found.notes.append(Note(key, file, _scope(row), source, text, partial(_read, file, row)))
+        found.notes.append(
+            Note(key, file, _scope(row), source, packed(text), partial(_read, file, row))
+        )
     return found
 
 

@@ -11,6 +11,7 @@ from vault_tool.machine.last_imported import ImportedSource, LastImported, Updat
 from vault_tool.machine.state import LocalState
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.record import Memory
+from vault_tool.memory.tidy import sorted_union
 
 
 class Sources:
@@ -57,7 +58,8 @@ class Sources:
             self.using[previous.id] -= 1
 
     def add_past_versions(self, key: str, versions: Iterable[str]) -> None:
-        self.updates.past_versions.setdefault(key, set()).update(versions)
+        known = self.updates.past_versions.get(key, ())
+        self.updates.past_versions[key] = sorted_union(known, versions)
 
     def drop(self, source: ImportedSource) -> None:
         """Forget a vanished source, whose memory goes on without it."""

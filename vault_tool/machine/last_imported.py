@@ -41,7 +41,7 @@ class Updates:
 
     sources: dict[str, tuple[ImportedSource, bytes | None]] = field(default_factory=dict)
     """Each source with its base."""
-    past_versions: dict[str, set[str]] = field(default_factory=dict)
+    past_versions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
     missing: set[str] = field(default_factory=set)
     no_longer_missing: set[str] = field(default_factory=set)

@@ -27,11 +27,12 @@ def encoding_of(data: bytes) -> str:
     for mark, name in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return name
-    even_bytes, odd_bytes = data[::2], data[1::2]
-    if _looks_like_utf16(high_bytes=odd_bytes, low_bytes=even_bytes):
-        return "utf-16-le"
-    if _looks_like_utf16(high_bytes=even_bytes, low_bytes=odd_bytes):
-        return "utf-16-be"
+    if 0 in data:
+        even_bytes, odd_bytes = data[::2], data[1::2]
+        if _looks_like_utf16(high_bytes=odd_bytes, low_bytes=even_bytes):
+            return "utf-16-le"
+        if _looks_like_utf16(high_bytes=even_bytes, low_bytes=odd_bytes):
+            return "utf-16-be"
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -53,7 +54,7 @@ def decode(data: bytes) -> str:
         raise ValueError(message) from None
     if "\0" in text:
         raise ValueError("it holds NUL bytes, so it is not text; save it as UTF-8")
-    return re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
 
 
 def _looks_like_utf16(high_bytes: bytes, low_bytes: bytes) -> bool:

@@ -1,6 +1,7 @@
 """The few fields of a memory that are cheap enough to hold for a whole vault."""
 
 from collections.abc import Sequence
+from sys import intern
 from typing import NamedTuple
 
 from vault_tool.memory.ids import title_key
@@ -36,10 +37,10 @@ def outline_of(memory: Memory) -> Outline:
         id=memory.id,
         supersedes=list(memory.supersedes),
         source_digests=list(memory.source_digests),
-        scope=memory.scope,
+        scope=intern(memory.scope),
         title_key=title_key(memory.title),
         source=memory.source,
-        type=memory.type,
+        type=intern(memory.type),
         valid_from=format_time(memory.valid_from),
         valid_until=format_time(memory.valid_until) if memory.valid_until else None,
         has_reason=bool(memory.reason),

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from Stemmer import Stemmer
 
@@ -49,10 +49,8 @@ def words(text: str, *, indexing: bool = False) -> list[str]:
         for token in re.findall(_OTHER_TOKEN, text):
             other_words += _other_words(token, indexing)
         text = re.sub(_OTHER_TOKEN, " ", text)
-    ascii_words: list[str] = []
-    for token in _ASCII_TOKEN.findall(text):
-        ascii_words += _ascii_words(token)
-    return ascii_words + other_words
+    ascii_words = chain.from_iterable(map(_ascii_words, _ASCII_TOKEN.findall(text)))
+    return [*ascii_words, *other_words]
 
 
 def plain_words(text: str) -> list[str]:
