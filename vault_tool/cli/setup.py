@@ -1,14 +1,16 @@
 """The command that sets a machine up, by asking or from options."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from vault_tool.cli import setup_questions as questions
-from vault_tool.cli.app import Call, Reply, command, counted
+from vault_tool.cli.app import Call, Reply, command, count_memories, counted
 from vault_tool.cli.approval import offer_approval
 from vault_tool.cli.cues import offer_cues
 from vault_tool.cli.health import doctor_reply
@@ -17,8 +19,8 @@ from vault_tool.cli.progress import showing_progress
 from vault_tool.cli.syncing import sync_reply
 from vault_tool.cli.vaults import added_reply
 from vault_tool.errors import VaultError
-from vault_tool.machine.config import load_config, save_setting
-from vault_tool.vault import for_agents_shell, for_cli
+from vault_tool.machine.config import config_file, load_config, save_setting
+from vault_tool.vault import for_agents_shell, for_any_command, for_cli
 from vault_tool.vault.results import Group
 from vault_tool.vault.whole import Vault
 
@@ -111,8 +113,6 @@ class _Setup:
         self.steps: dict[str, Any] = {}
 
     def join(self, remote: str | None, left_out: list[str]) -> None:
-        from vault_tool.cli.start import create_or_join  # here, so that `--help` lists us first
-
         call = self._call
         self._report("init", create_or_join(call.root, remote))
         self.steps["author"] = call.vault.author()
@@ -213,6 +213,21 @@ class _Setup:
     def _report(self, step: str, reply: Reply) -> None:
         self.steps[step] = reply.json
         self._call.tell(reply.text)
+
+
+def create_or_join(root: Path, remote: str | None) -> Reply:
+    vault = Vault.init(root, remote=remote)
+    configured_root = Path(load_config().vault).expanduser()
+    is_listed = str(root) in [listed.path for listed in Vault.vaults()]
+    is_the_first_vault = not configured_root.exists() and "VAULT_TOOL_VAULT" not in os.environ
+    if is_the_first_vault and not is_listed and root != configured_root:
+        save_setting("vault", str(root))
+    memories = len(vault.list(all=True))
+    text = f"The vault at {root} is ready, with {count_memories(memories)}."
+    if for_any_command.root_of(None) != root and not is_listed:
+        text += f"\nCommands use {for_any_command.root_of(None)}"
+        text += f" unless you pass --vault or set `vault` in {config_file()}"
+    return Reply({"vault": str(root), "memories": memories}, text)
 
 
 def _further_vault(text: str, *, is_team: bool) -> _FurtherVault:
