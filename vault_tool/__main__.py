@@ -25,12 +25,20 @@ def _run(arguments: list[str]) -> int:
 
         return run_hook(arguments)
     if arguments[:1] == ["git-hook"]:
-        from vault_tool.git_hook import run_git_hook
-
-        return run_git_hook(arguments[1:])
+        return _run_git_hook(arguments[1:])
     from vault_tool.cli.main import run
 
     return run(command, arguments)
+
+
+def _run_git_hook(arguments: list[str]) -> int:
+    from vault_tool.machine.processes import ALREADY_CHECKED
+
+    if arguments[:1] == ["pre-push"] and os.environ.get(ALREADY_CHECKED):
+        return 0
+    from vault_tool.git_hook import run_git_hook
+
+    return run_git_hook(arguments)
 
 
 def _command_in(arguments: list[str]) -> str:

@@ -4,7 +4,6 @@ It stays clear of `Vault` and of the command-line framework. A commit has to be 
 a server runs in a bare repository.
 """
 
-import os
 import runpy
 import sys
 from pathlib import Path
@@ -16,7 +15,7 @@ from vault_tool.machine.state import StateFile
 from vault_tool.memory.display import escape_invisible
 from vault_tool.memory.faults import Fault
 from vault_tool.store import enforcement, githooks
-from vault_tool.store.enforcement import ALREADY_CHECKED, RefUpdate
+from vault_tool.store.enforcement import RefUpdate
 from vault_tool.store.repository import Repository
 from vault_tool.store.transaction import open_vault_tree
 from vault_tool.store.worktree import WorkTree
@@ -28,8 +27,6 @@ def run_git_hook(arguments: list[str]) -> int:
     try:
         if step in githooks.REINDEXING_HOOKS:
             _after_change(step, Path.cwd())
-            return 0
-        if step == "pre-push" and os.environ.get(ALREADY_CHECKED):
             return 0
         repository = enforcement.repository_of_hook(Path.cwd(), system_clock)
         if step in ("pre-commit", "pre-merge-commit"):
@@ -138,12 +135,15 @@ def _after_change(step: str, root: Path) -> None:
 
 
 def _reindex(step: str, root: Path) -> None:
-    from vault_tool.workspace import Workspace  # slow to import, and the checks do without it
-
     is_rebasing = any((root / ".git").glob("rebase-*"))
     if is_rebasing and step != "post-rewrite":
         return
-    workspace = Workspace(open_vault_tree(root, system_clock), load_config())
-    workspace.index.refresh()
+    tree = open_vault_tree(root, system_clock)
+    with tree.scanning_once():
+        tree.begin_scan()
+        from vault_tool.workspace import Workspace  # slow to import, so git scans meanwhile
+
+        workspace = Workspace(tree, load_config())
+        workspace.index.refresh()
     if step != "post-checkout":
         workspace.request_job()

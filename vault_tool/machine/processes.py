@@ -6,6 +6,8 @@ from typing import Any
 
 SUMMARISING = "VAULT_TOOL_SUMMARISING"
 """Set for a summariser, whose own conversation must get no memories and must not be captured."""
+ALREADY_CHECKED = "VAULT_TOOL_PUSH_CHECKED"
+"""Set by `sync`, which checks what it pushes, so that the `pre-push` hook need not do it again."""
 _REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",

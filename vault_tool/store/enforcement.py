@@ -19,8 +19,6 @@ from vault_tool.store.git import BRANCH, TRACKING, Git
 from vault_tool.store.repository import Repository
 from vault_tool.store.worktree import WorkTree
 
-ALREADY_CHECKED = "VAULT_TOOL_PUSH_CHECKED"
-"""Set by `sync`, which checks what it pushes, so that the `pre-push` hook need not do it again."""
 _MAIN = f"refs/heads/{BRANCH}"
 
 

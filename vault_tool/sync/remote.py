@@ -10,10 +10,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tool.errors import VaultError, disk_full
-from vault_tool.machine.processes import clean_environment, detached
+from vault_tool.machine.processes import ALREADY_CHECKED, clean_environment, detached
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.policy import POLICY_FILE
-from vault_tool.store.enforcement import ALREADY_CHECKED
 from vault_tool.store.git import BRANCH, TRACKING, is_nearly_full
 from vault_tool.store.locks import clear_orphaned_locks
 from vault_tool.store.worktree import WorkTree
