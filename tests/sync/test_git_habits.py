@@ -89,7 +89,7 @@ def test_an_amended_line_replaces_the_one_that_was_pushed(pair, by):
     sync_all(first, second)
     second.vault.edit("fact", body=second.vault.show("fact").body.replace("one", "ONE"))
     second.vault.sync()
-    first.rewrite(fact, "30", "60")
+    first.rewrite(fact, "30 seconds", "60 seconds")
     first.commit("--amend")
     if by == "pull":
         first.git("pull", "--no-rebase", code=1)
