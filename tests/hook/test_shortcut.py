@@ -157,6 +157,6 @@ def test_a_turns_end_is_passed_over_only_while_nothing_was_written(machine, vaul
     said, _ = turn(lambda: vault.remember("Tabs", "Use tabs.", scope="shop", type="feedback"))
     assert "Use tabs" in said
     assert ("", set()) in (turn() for _ in range(3))
-    project = str(agent.folder).replace("/", "-").replace("_", "-")
+    project = str(agent.folder).replace("/", "-").replace("_", "-").replace(".", "-")
     rule = "---\nname: Spaces\ntype: feedback\n---\nNever spaces."
     assert "Never spaces" in turn(lambda: machine.note("spaces.md", rule, project))[0]
