@@ -107,3 +107,9 @@ def pair(bare, remote, tmp_path):
     first.vault.remember("Fact", "one\n\ntwo\n\nthree", scope="global")
     first.vault.sync()
     return first, Machine(tmp_path / "second").init(remote)
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    """A large job gets two workers, whatever this machine has."""
+    monkeypatch.setattr("vault_tool.machine.workers._core_count", lambda: 2)

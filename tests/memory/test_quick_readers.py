@@ -18,6 +18,8 @@ LINE = st.one_of(
     st.builds("title: a{}".format, VALUE),
     st.builds('reason: "{}"'.format, VALUE),
     st.builds("tags: [a{}]".format, VALUE),
+    st.sampled_from(["extra:", "extra: ", "no:", "  no:", "  id: a", "  Id: [a]", "   id: a"]),
+    st.builds("  title: a{}".format, VALUE),
     VALUE,
 )
 JSON = st.recursive(
@@ -37,7 +39,7 @@ VALID = {
 
 
 @settings(max_examples=3000)
-@given(st.lists(LINE, min_size=1, max_size=2))
+@given(st.lists(LINE, min_size=1, max_size=4))
 def test_simple_frontmatter_is_read_as_pyyaml_reads_it(lines):
     block = "\n".join(["", *lines, ""])
     fields = strict_yaml.load_if_simple(block)
@@ -46,6 +48,7 @@ def test_simple_frontmatter_is_read_as_pyyaml_reads_it(lines):
 
 def test_what_the_tool_usually_writes_is_simple():
     fields = {"title": "Port 80: why", "tags": ["a", "1b"], "valid_from": TIME, "scope": "a.b/c"}
+    fields["extra"] = {"originSessionId": "1a-2b", "paths": ["src/a.py"]}
     assert strict_yaml.load_if_simple(strict_yaml.dump(fields)) == fields
 
 

@@ -65,6 +65,19 @@ def test_talk_about_credentials_is_not_one(text):
     assert not find_secrets(text)
 
 
+@pytest.mark.parametrize("gap", ["", "\n\n"])
+def test_secrets_on_both_sides_of_the_frontmatters_end_are_redacted_in_place(gap):
+    def note(value):
+        return f"---\ntitle: Use {value}\n---\n{gap}Use {value} here.{gap}"
+
+    assert redact(note(TOKEN)) == note("(redacted GitHub token)")
+
+
+def test_a_private_key_that_starts_in_the_frontmatter_is_found():
+    key = f"-----BEGIN RSA {'PRIVATE'} KEY-----\n---\n{NOISE}\n-----END RSA PRIVATE KEY-----"
+    assert NOISE not in redact(f"---\ntitle: {key}")
+
+
 def test_a_key_that_starts_inside_another_secret_is_redacted_to_its_end():
     marker = "PRIVATE KEY-----"
     text = f"secret={NOISE}:-----BEGIN {marker}\n{'MIIE' * 16}\n-----END {marker}\nThe rest."

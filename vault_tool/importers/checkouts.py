@@ -36,6 +36,7 @@ class CommitDates:
 
     def __init__(self) -> None:
         self._checkout_around = cache(_checkout_around)
+        self._real_folder = cache(os.path.realpath)
         self._unchanged: dict[Path, set[str]] = {}
         self._dates: dict[Path, dict[str, datetime]] = {}
 
@@ -44,7 +45,7 @@ class CommitDates:
 
         Git is asked once for all the notes in ``folder``, or in the checkout that is inside it.
         """
-        real_file = os.path.realpath(file)
+        real_file = self._real_path(file)
         checkout = self._checkout_around(os.path.dirname(real_file))
         if not checkout:
             return None
@@ -59,6 +60,11 @@ class CommitDates:
         if folder not in self._dates:
             self._dates[folder] = _last_changes(folder)
         return self._dates[folder].get(name)
+
+    def _real_path(self, file: Path) -> str:
+        if os.path.islink(file):
+            return os.path.realpath(file)
+        return os.path.join(self._real_folder(os.path.dirname(file)), file.name)
 
 
 def _unchanged_notes(folder: Path, checkout: Path) -> set[str]:

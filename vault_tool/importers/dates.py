@@ -1,8 +1,10 @@
 """Finds the best date that a note gives for itself."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from vault_tool.importers.checkouts import CommitDates
@@ -24,6 +26,10 @@ class Dates:
         self._folder = folder
         self._commits = CommitDates()
 
+    def __reduce__(self) -> tuple[Callable[[Path], "Dates"], tuple[Path]]:
+        """A worker gets this with every batch, but should ask git only once for each folder."""
+        return _dates_in_a_worker, (self._folder,)
+
     def of(self, note: ForeignNote, file: Path, now: datetime) -> datetime:
         """Take the date from the frontmatter, the file's name, git, or else the file's own time."""
         for text in (*note.texts_under(*_DATE_KEYS), file.stem):
@@ -31,6 +37,11 @@ class Dates:
             if stated and stated <= now:
                 return stated
         return min(now, self._commits.of(file, self._folder) or saved_at(file, now))
+
+
+@cache
+def _dates_in_a_worker(folder: Path) -> Dates:
+    return Dates(folder)
 
 
 def saved_at(file: Path, now: datetime) -> datetime:

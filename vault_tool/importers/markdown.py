@@ -59,7 +59,8 @@ def find(
         source = f"markdown:{collection}/{name}"
         for own_name in _names_of(file, text):
             ids_by_name[own_name] = derive_id(scope, "", source=source)
-        read = partial(_read, file, dates, ids_by_name)
+        # The table of ids can be large, and a note may have to be sent to another process.
+        read = partial(_read, file, dates, ids_by_name if "supersedes" in text.lower() else {})
         found.notes += _split(
             file, dates, Note(str(file), folder, scope, source, packed(text), read)
         )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from vault_tool.importers.drafts import earlier_source_hash, source_hash
+from vault_tool.importers.drafts import earlier_source_hash
 from vault_tool.importers.notes import Note
 from vault_tool.importers.sources import Sources
 from vault_tool.importers.twins import Twins
@@ -38,13 +38,12 @@ class Matcher:
         scopes = self._policy.names_of(note.scope)
         return [derive_id(scope, "", source=note.source) for scope in scopes]
 
-    def version_of(self, note: Note, text: str) -> str:
-        """Return the note's hash, or the one that an earlier release gave it, if a memory has that.
+    def version_of(self, note: Note, version: str) -> str:
+        """Return ``version``, or the hash that an earlier release gave it, if a memory has that.
 
         That release redacted other things, and the note has not changed because of an upgrade.
         """
-        version = source_hash(text)
-        if not self._ids_by_source[note.source]:
+        if note.source not in self._ids_by_source:
             return version
         earlier = earlier_source_hash(note, self._policy.allowed_secrets)
         if earlier != version:
@@ -76,10 +75,12 @@ class Matcher:
             return previous.id
         holders = [
             memory_id
-            for memory_id in self._ids_by_source[note.source]
+            for memory_id in self._ids_by_source.get(note.source, [])
             if version in memories[memory_id].source_digests
             and not self._was_a_false_start(note, memory_id)
         ]
+        if not holders:
+            return None
         own_ids = self.own_ids(note)
         own_id = self._best_existing_id(own_ids)
         if own_id and own_id not in holders and self._contents.is_live(own_id):
@@ -117,6 +118,8 @@ class Matcher:
 
     def renamed_from(self, note: Note, draft: Memory) -> ImportedSource | None:
         """Find a source that has left the same folder, and had the same text, body or title."""
+        if not self._sources.vanished:
+            return None
         body = _below_its_heading(draft.body)
         for source in self._sources.vanished.values():
             if source.folder != str(note.folder) or source.id not in self._contents:

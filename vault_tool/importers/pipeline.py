@@ -12,7 +12,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from vault_tool.importers.drafts import draft_of
 from vault_tool.importers.linking import link_imported
 from vault_tool.importers.losses import suspicious_losses
 from vault_tool.importers.matching import Matcher
@@ -22,6 +21,7 @@ from vault_tool.importers.merging import (
     merge_versions,
     read_alike,
 )
+from vault_tool.importers.note_reading import ReadNote, checked_draft, read_notes
 from vault_tool.importers.notes import Found, Note
 from vault_tool.importers.repeated_headings import renumbered
 from vault_tool.importers.sources import Sources
@@ -29,11 +29,11 @@ from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.importers.twins import Twins
 from vault_tool.machine.last_imported import ImportedSource, LastImported
 from vault_tool.machine.state import Lock, StateFile
+from vault_tool.machine.workers import Workers
 from vault_tool.memory.display import Progress, no_progress
 from vault_tool.memory.layout import id_in_path
 from vault_tool.memory.merge import keep_beside
 from vault_tool.memory.record import Memory, closed, reopened
-from vault_tool.memory.secrets import redact
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.store.retired_copies import (
     is_no_copy_any_more,
@@ -114,19 +114,23 @@ class _Import:
         )
         self._transaction = transaction
         self._contents = transaction.contents
+        self._allowed_secrets = transaction.view.policy.allowed_secrets
         self._found = found
         self._report = found.report
         self._matcher = Matcher(transaction.view, self.sources, self._twins)
         self._stated_supersessions: dict[str, tuple[str, ...]] = {}
 
     def run(self, progress: Progress) -> None:
-        for done, note in enumerate(self._notes, 1):
-            try:
-                self._import(note)
-            except _SkipError as skip:
-                self._report.skip(note.key, skip.code, skip.reason)
-            note.data = b""  # in a large import, the texts would be half of the memory in use
-            progress("Reading notes", done, len(self._notes))
+        notes, now = self._notes, self._transaction.now
+        with closing(Workers(len(notes))) as workers:
+            readings = read_notes(notes, self.sources.previous, self._allowed_secrets, now, workers)
+            for done, (note, reading) in enumerate(zip(notes, readings, strict=True), 1):
+                try:
+                    self._import(note, reading)
+                except _SkipError as skip:
+                    self._report.skip(note.key, skip.code, skip.reason)
+                note.data = b""  # in a large import, the texts would be half of the memory in use
+                progress("Reading notes", done, len(notes))
         if self._found.is_complete:
             self._follow_deletions()
         link_supersessions(self._transaction, self._stated_supersessions)
@@ -134,14 +138,11 @@ class _Import:
         planned = self._transaction.view.with_changes(changes)
         changes.update(reopen_last_copies(planned, set(map(id_in_path, changes))))
 
-    def _import(self, note: Note) -> None:
+    def _import(self, note: Note, reading: ReadNote) -> None:
         is_valid_unicode = note.key.encode(errors="replace").decode() == note.key
         if not is_valid_unicode:
             raise _SkipError("invalid", "its name is not valid Unicode; rename it")
-        allowed_secrets = self._transaction.view.policy.allowed_secrets
-        as_written = note.text
-        text = redact(as_written, allowed_secrets)
-        version = self._matcher.version_of(note, text)
+        version = self._matcher.version_of(note, reading.version)
         if self._matcher.was_forgotten(note, version):
             raise _SkipError("forgotten", "its memory was forgotten")
         holder_id = self._matcher.memory_with_version(note, version)
@@ -153,16 +154,18 @@ class _Import:
             self._report.unchanged += 1
             return
 
-        draft = self._require_valid(draft_of(note, text, allowed_secrets, self._transaction.now))
+        checked = reading.draft or checked_draft(note, self._allowed_secrets, self._transaction.now)
+        draft = self._require_valid(self._transaction.take_as_checked(checked))
         superseded_ids = draft.supersedes
-        draft = replace(draft, supersedes=())  # they are linked once all notes are in
+        if superseded_ids:
+            draft = replace(draft, supersedes=())  # they are linked once all notes are in
         if holder_id and not self._has_gone_back(note, draft):
             memory_id = self._accept_known_version(note, holder_id, draft)
         else:
             memory_id = self._take_version(note, draft)
             if superseded_ids:
                 self._stated_supersessions[memory_id] = superseded_ids
-            if text != as_written:
+            if reading.was_redacted:
                 self._report.redacted.append({"path": note.key, "id": memory_id})
         self.sources.record(note, memory_id, version, draft, self._transaction.rendered(draft))
 

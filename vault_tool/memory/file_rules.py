@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 from vault_tool.memory import schema
 from vault_tool.memory.encoding import decode, encoding_of
 from vault_tool.memory.faults import EDIT_THE_LINE, RUN_AUTOFIX, Fault
+from vault_tool.memory.ids import derive_id
 from vault_tool.memory.layout import id_in_path, kind_of
-from vault_tool.memory.markdown import read_fields
+from vault_tool.memory.markdown import read_fields, render
 from vault_tool.memory.outline import Outline, outline_of
 from vault_tool.memory.policy import read_policy
-from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields, with_derived_id
+from vault_tool.memory.record import FIELDS, TIME_FIELDS, Memory, from_fields
 from vault_tool.memory.scope import normalise_scope
 from vault_tool.memory.secrets import find_secrets, format_1
 from vault_tool.memory.secrets.generated import without_generated
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.memory.times import parse_time
 
-RULES_VERSION = 9
+RULES_VERSION = 10
 """Raise this number whenever the rules change, because it is in the key of cached results."""
 BELONGS_AT = "this memory belongs at "
 MAX_FILE_BYTES = 256 * 1024
@@ -63,6 +64,18 @@ def check_file(
     return checked._replace(faults=checked.faults + secrets, old_false_alarms=old_false_alarms)
 
 
+class CheckedMemory(NamedTuple):
+    memory: Memory
+    data: bytes
+    """The file that it makes."""
+    checked: CheckedFile
+
+
+def check_memory(memory: Memory) -> CheckedMemory:
+    data = render(memory)
+    return CheckedMemory(memory, data, check_file(memory.path, data))
+
+
 def secret_faults(path: str, data: bytes) -> list[Fault]:
     return _check_secrets(path, data)[0]
 
@@ -87,6 +100,8 @@ def _check_secrets(path: str, data: bytes) -> tuple[list[Fault], list[str]]:
 
 def conflict_line(text: str) -> int | None:
     """Return the line at which git's conflict markers start, if the text has them."""
+    if "<<<<<<<" not in text:  # this is many times as quick as the pattern
+        return None
     start = _CONFLICT_START.search(text)
     if start and _CONFLICT_END.search(text, start.end()):
         return _line_at(text, start.start())
@@ -120,7 +135,7 @@ def _check_form(path: str, kind: str | None, data: bytes, is_newer_format: bool)
         record = _read_record(path, kind, data)
         outline = Outline(record["id"], record["supersedes"], record.get("source_digests", []))
         return CheckedFile(outline, [])
-    return _check_memory(path, text, is_newer_format)
+    return _check_memory_file(path, text, is_newer_format)
 
 
 def _read_record(path: str, kind: str, data: bytes) -> dict[str, Any]:
@@ -133,7 +148,7 @@ def _read_record(path: str, kind: str, data: bytes) -> dict[str, Any]:
     return record
 
 
-def _check_memory(path: str, text: str, is_newer_format: bool) -> CheckedFile:
+def _check_memory_file(path: str, text: str, is_newer_format: bool) -> CheckedFile:
     fields, body = read_fields(text)
     if is_newer_format:
         fields = {key: value for key, value in fields.items() if key in FIELDS}
@@ -174,7 +189,7 @@ def _can_be_normalised(scope: str) -> bool:
 
 def _memory_faults(path: str, memory: Memory, text: str) -> Iterator[Fault]:
     """Yield the faults of a memory whose fields are each valid."""
-    derived_id = with_derived_id(memory).id
+    derived_id = derive_id(memory.scope, memory.title, memory.supersedes, memory.source)
     if memory.id != derived_id:
         message = f"ids are derived, never typed; this one would be {derived_id}"
         yield Fault(path, _line_of_key(text, "id"), "id", message, RUN_AUTOFIX)

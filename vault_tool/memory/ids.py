@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Literal
 
 SLUG_LENGTH = 40
@@ -28,6 +29,8 @@ def title_key(title: str) -> str:
 
 
 def without_accents(text: str, form: Literal["NFD", "NFKD"]) -> str:
+    if text.isascii():
+        return text
     decomposed = unicodedata.normalize(form, text)
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
@@ -64,7 +67,8 @@ def replace_ids(text: str, is_meant: Callable[[str], bool], replacement: str) ->
 
 
 def short_hash(data: bytes) -> str:
-    return base64.b32encode(hashlib.sha256(data).digest()).decode()[:HASH_LENGTH].lower()
+    start_of_digest = hashlib.sha256(data).digest()[:10]  # enough for 16 letters
+    return base64.b32encode(start_of_digest).decode()[:HASH_LENGTH].lower()
 
 
 def derive_id(
@@ -87,6 +91,7 @@ def derive_id(
     return f"{readable}-{short_hash(json.dumps(hash_input).encode())}"
 
 
+@lru_cache(maxsize=1000)
 def project_folder(scope: str) -> str:
     """Name a scope's folder after the last two parts of the scope.
 

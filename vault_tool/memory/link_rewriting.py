@@ -8,7 +8,7 @@ from itertools import groupby
 from urllib.parse import unquote
 
 from vault_tool.memory.code_blocks import CODE_SPAN, lines_with_code_marked
-from vault_tool.memory.link_text import NOTE_LINK, WIKILINK, as_read, linked_ids
+from vault_tool.memory.link_text import NOTE_LINK, WIKILINK, as_read, linked_ids, may_have_links
 from vault_tool.memory.properties import texts_in, with_texts_changed
 from vault_tool.memory.record import Memory
 
@@ -75,7 +75,7 @@ def with_links_aligned(base: Memory, first: Memory, second: Memory) -> list[Memo
 
 
 def _rewritten(text: str, by_name: FindId, by_path: FindId) -> str:
-    if "[" not in text:
+    if not may_have_links(text):
         return text
 
     def is_prose(marked: tuple[str, bool]) -> bool:
@@ -85,7 +85,7 @@ def _rewritten(text: str, by_name: FindId, by_path: FindId) -> str:
     blocks = []
     for is_paragraph, lines in groupby(lines_with_code_marked(text), is_prose):
         block = "\n".join(line for line, _ in lines)
-        if is_paragraph:
+        if is_paragraph and may_have_links(block):
             block = _rewritten_paragraph(block, by_name, by_path)
         blocks.append(block)
     return "\n".join(blocks)

@@ -31,9 +31,14 @@ def without_link_ids(text: str) -> str:
     return re.sub(_LINK_BY_ID, r"[[\g<label>]]", text)
 
 
+def may_have_links(text: str) -> bool:
+    """A quick test, which spares most texts the patterns."""
+    return "[[" in text or "](" in text
+
+
 def as_read(text: str) -> str:
     """Put each link's label in its place, so that a text is the same wherever its links lead."""
-    if "[" not in text:
+    if not may_have_links(text):
         return text
     text = WIKILINK.sub(lambda link: link["label"] or link["target"], text)
     return re.sub(NOTE_LINK, r"\g<text>", text)

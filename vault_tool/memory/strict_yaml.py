@@ -24,8 +24,10 @@ _PLAIN_ITEM = re.compile(r"[^\W\d_][\w./-]*")
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]{8}Z")
 _SIMPLE_ITEM = r'(?:\w[\w./-]*|"[\w./-]+")'
 _SIMPLE_LINE = re.compile(
-    rf"(?P<key>[a-z_]{{1,40}}): (?:\[(?P<items>{_SIMPLE_ITEM}(?:, {_SIMPLE_ITEM})*)\]"
-    r'|(?P<plain>\w(?:[^:#]++|:(?=\S)|(?<=\S)#)*+(?<! ))|"(?P<quoted>[^"\\]+)")'
+    r"(?P<indent>  )?(?P<key>[A-Za-z_]{1,40}):"
+    rf"(?: \[(?P<items>{_SIMPLE_ITEM}(?:, {_SIMPLE_ITEM})*)\]"
+    r'| (?P<plain>\w(?:[^:#]++|:(?=\S)|(?<=\S)#)*+(?<! ))| "(?P<quoted>[^"\\]+)"'
+    r"| ?)"
 )
 _KEYWORDS = frozenset(["y", "n", "yes", "no", "on", "off", "true", "false", "null"])
 
@@ -46,15 +48,29 @@ def load_if_simple(block: str) -> dict[str, Any] | None:
     Most files have no others, and this is several times as quick as PyYAML.
     """
     fields: dict[str, Any] = {}
+    open_table = None  # the one that an indented line belongs to
     for line in block.strip("\n").split("\n"):
         match = _SIMPLE_LINE.fullmatch(line)
-        if not match or not line.isprintable() or match["key"] in fields:
+        if not match or not line.isprintable():
             return None
-        if match["items"]:
-            fields[match["key"]] = [item.strip('"') for item in match["items"].split(", ")]
-        else:
-            fields[match["key"]] = match["plain"] or match["quoted"]
+        table = open_table if match["indent"] else fields
+        if table is None or match["key"] in table:
+            return None
+        value = table[match["key"]] = _simple_value(match)
+        if match["indent"] and value == {}:  # a table within a table
+            return None
+        if not match["indent"]:
+            open_table = value if value == {} else None
+    if {} in fields.values():  # a key with nothing under it
+        return None
     return fields
+
+
+def _simple_value(line: re.Match[str]) -> Any:
+    """Return a line's list or text, or an empty table if the line has only a key."""
+    if line["items"]:
+        return [item.strip('"') for item in line["items"].split(", ")]
+    return line["plain"] or line["quoted"] or {}
 
 
 def load_with_pyyaml(block: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.file_rules import CheckedFile, check_file
+from vault_tool.memory.file_rules import CheckedFile, CheckedMemory, check_file
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.plain_files import OnDemand
@@ -179,6 +179,10 @@ class Snapshot:
             checked = check_file(path, data)
             self.cache.add(key, checked)
         return checked
+
+    def add_check(self, result: CheckedMemory) -> None:
+        """Keep the result of a check that was made elsewhere, for `check_new` to find."""
+        self.cache.add(_cache_key(result.memory.path, (FILE, blob_id(result.data))), result.checked)
 
     def as_baseline(self, commit: str) -> Baseline:
         """Describe the commit that this snapshot shows."""

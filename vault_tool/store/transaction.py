@@ -13,6 +13,7 @@ from vault_tool.memory.audience import is_stricter
 from vault_tool.memory.contents import Contents
 from vault_tool.memory.encoding import decode
 from vault_tool.memory.faults import RUN_AUTOFIX, Fault
+from vault_tool.memory.file_rules import CheckedMemory
 from vault_tool.memory.layout import Changes
 from vault_tool.memory.markdown import parse, render
 from vault_tool.memory.policy import POLICY_FILE
@@ -85,6 +86,12 @@ class Transaction:
         if not self._last_rendered or self._last_rendered[0] != memory:
             self._last_rendered = memory, render(memory)
         return self._last_rendered[1]
+
+    def take_as_checked(self, result: CheckedMemory) -> Memory:
+        """Return the memory, which will not have to be rendered and checked again."""
+        self._last_rendered = result.memory, result.data
+        self.view.add_check(result)
+        return result.memory
 
     def add(self, memory: Memory, superseded_ids: Iterable[str] = ()) -> Memory:
         """Write a new memory, and close the memories that it replaces.

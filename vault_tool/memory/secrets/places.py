@@ -32,9 +32,9 @@ class Place:
 
 def find(text: Text, places: Iterable[Place]) -> Iterator[Secret]:
     for place in places:
-        hints = place.hints & text.words
-        if not hints:
+        if place.hints.isdisjoint(text.words):
             continue
+        hints = place.hints & text.words
         pattern = re.compile(place.pattern, re.VERBOSE | re.MULTILINE)
         for start, end in _lines_with(hints, text.lower):
             for match in pattern.finditer(text.original, start, end):

@@ -154,6 +154,9 @@ def find(text: str) -> Iterator[Secret]:
     if candidates:
         yield from _prefixed(text, candidates)
         yield from _other_shapes(text, candidates)
+
+
+def find_private_keys(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" in text:
         for match in re.finditer(_PRIVATE_KEY, text):
             if _has_key_material(match[0]):

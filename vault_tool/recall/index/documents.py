@@ -10,8 +10,8 @@ from vault_tool.memory.lanes import RULE_TYPES
 from vault_tool.memory.record import Memory, filled_fields
 from vault_tool.recall.cues import guess
 from vault_tool.recall.cues.authority import binds_everywhere, cues_in_force
+from vault_tool.recall.index.analysis import hash_key
 from vault_tool.recall.index.record import IndexedMemory
-from vault_tool.recall.index.segments import hash_key
 from vault_tool.recall.index.writing import Documents
 from vault_tool.recall.retirement import became_false
 from vault_tool.store import cue_records

@@ -1,23 +1,19 @@
 """Reads and writes the file of listings, which `listing_file` describes."""
 
 import json
-import pickle
 import sqlite3
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 from vault_tool.machine.state import LocalState
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.recall.index import listing_file
-from vault_tool.recall.index.listings import entries_of
-from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.record import Document, IndexedMemory
 from vault_tool.recall.index.storage import (
     Reader,
     TermTotals,
     damage_errors,
-    field_of,
     listing_path,
 )
 
@@ -49,7 +45,7 @@ class ListingReader(Reader):
     def memory(self, number: int) -> IndexedMemory:
         rows = self._rows("SELECT memory FROM stored WHERE number = ?", number - self.numbers.start)
         with damage_errors(self.state):
-            return IndexedMemory.from_plain(pickle.loads(zlib.decompress(rows[0][0])), self._vault)
+            return IndexedMemory.unpack(rows[0][0], self._vault)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with damage_errors(self.state):
@@ -112,12 +108,8 @@ class ListingWriter:
                 versions.update(row[0] for row in self._database.execute(query, (memory_id,)))
             return versions
 
-    def change(
-        self, removed: Iterable[bytes], added: Sequence[tuple[bytes, IndexedMemory]]
-    ) -> None:
-        """Remove some documents and add others, by their versions, in one step."""
-        rows = [(version, memory, _packed(memory)) for version, memory in added]
-        entries = [list(entries_of(memory)) for _, memory in added]
+    def change(self, removed: Iterable[bytes], added: Iterable[Document]) -> None:
+        """Remove the documents with some versions, and add others, in one step."""
         with self._transaction() as database:
             for version in removed:
                 numbers = database.execute(
@@ -126,14 +118,14 @@ class ListingWriter:
                 for row in numbers.fetchall():
                     for table in ("documents", "stored", "listings"):
                         database.execute(f"DELETE FROM {table} WHERE number = ?", row)
-            for (version, memory, packed), listed in zip(rows, entries, strict=True):
+            for document in added:
                 insert = "INSERT INTO documents (version, id) VALUES (?, ?)"
-                number = database.execute(insert, (version, memory.id)).lastrowid
-                database.execute("INSERT INTO stored VALUES (?, ?)", (number, packed))
-                field = field_of(memory)
+                number = database.execute(insert, (document.version, document.id)).lastrowid
+                database.execute("INSERT INTO stored VALUES (?, ?)", (number, document.packed))
+                field, entries = document.field, document.entries
                 database.executemany(
                     "INSERT OR IGNORE INTO listings VALUES (?, ?, ?, ?, ?)",
-                    [(entry.term, field, entry.cue, number, entry.weight) for entry in listed],
+                    [(entry.term, field, entry.cue, number, entry.weight) for entry in entries],
                 )
 
     def erase_deleted(self) -> None:
@@ -148,7 +140,3 @@ class ListingWriter:
             database.execute("BEGIN IMMEDIATE")
             database.execute("DELETE FROM mark")
             yield database
-
-
-def _packed(memory: IndexedMemory) -> bytes:
-    return zlib.compress(pickle.dumps(memory.to_plain()), level=1)

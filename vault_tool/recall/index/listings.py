@@ -6,7 +6,6 @@ are in `listing_store`. Whoosh has only those of `IN_SCOPE`, which ranking needs
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from vault_tool.machine.claude_notes import SOURCE_PREFIX
 from vault_tool.memory.cues import EVERYWHERE, Cues
@@ -14,7 +13,7 @@ from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall.cues.commands import cue_command
 from vault_tool.recall.cues.paths import keys_of_glob
 from vault_tool.recall.index.listing_file import command_listing, path_listing, term_of
-from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.record import Entry, IndexedMemory
 from vault_tool.recall.index.storage import Reader
 
 IN_SCOPE = "scope"
@@ -26,15 +25,6 @@ APPLY_EVERYWHERE = "travelling"
 ANY_PROJECT = "*"
 """Used in place of a scope, for a list that covers every project."""
 _APPROVED_FIRST = 4_000_000_000  # seconds (over a century) added to an approved memory's date
-
-
-class Entry(NamedTuple):
-    """A memory's place on one list."""
-
-    term: str
-    weight: float
-    cue: str = ""
-    """The command or the glob for which it is there, if it is the list of a cue."""
 
 
 def scope_terms(memory: IndexedMemory) -> dict[str, float]:

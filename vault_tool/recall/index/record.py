@@ -1,5 +1,7 @@
 """A memory as the index stores it."""
 
+import pickle
+import zlib
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,14 +106,33 @@ class IndexedMemory(NamedTuple):
             return False
         return self.blob_id in (blob_id(as_committed(data)), blob_id(data))
 
-    def to_plain(self) -> tuple[Any, ...]:
-        """Return the fields without this package's classes, for Whoosh to store.
-
-        Whoosh pickles what it stores, and a pickle of a class would break if the class moved.
-        """
-        return (tuple(self.cues), {**self._asdict(), "cues": None})
+    def packed(self) -> bytes:
+        """Return the fields for storing, without our classes, whose pickles break if they move."""
+        plain = (tuple(self.cues), {**self._asdict(), "cues": None})
+        return zlib.compress(pickle.dumps(plain), level=1)
 
     @classmethod
-    def from_plain(cls, plain: tuple[Any, ...], vault: str) -> "IndexedMemory":
-        cues, fields = plain
+    def unpack(cls, packed: bytes, vault: str) -> "IndexedMemory":
+        cues, fields = pickle.loads(zlib.decompress(packed))
         return cls(**{**fields, "cues": Cues(*cues), "vault": vault})
+
+
+class Entry(NamedTuple):
+    """A memory's place on one list."""
+
+    term: str
+    weight: float
+    cue: str = ""
+    """The command or the glob for which it is there, if it is the list of a cue."""
+
+
+class Document(NamedTuple):
+    """A memory that is ready to be written to both of the index's files."""
+
+    version: bytes
+    id: str
+    field: str
+    text_key: bytes
+    """The hash of its text, under which its embedding is kept."""
+    packed: bytes
+    entries: list[Entry]

@@ -8,7 +8,7 @@ Whoosh is slow to import, so this module imports it only when an index is opened
 """
 
 import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -22,7 +22,7 @@ from vault_tool.recall.index.record import IndexedMemory
 
 T = TypeVar("T")
 
-VERSION = 8
+VERSION = 9
 """Raise it with a change to the schema, the record, the terms or the weights, to rebuild."""
 KEY_BYTES = 12
 EVERY = "*"
@@ -54,6 +54,7 @@ class Segment(NamedTuple):
     size: int
     """How many documents were written to it, with those that have since been deleted."""
     deleted: set[int]
+    packed_memories: Sequence[bytes]
 
 
 class Reader:
@@ -76,7 +77,9 @@ class Reader:
             first_number = start + offset
             if reader.doc_count_all():
                 deleted = {first_number + number for number in reader.segment().deleted_docs()}
-                self.segments.append(Segment(reader, first_number, reader.doc_count_all(), deleted))
+                memories = reader.column_reader("memory", translate=False)
+                size = reader.doc_count_all()
+                self.segments.append(Segment(reader, first_number, size, deleted, memories))
 
     def has_documents(self, field: str) -> bool:
         return self.totals(field, EVERY).documents > 0
@@ -102,8 +105,9 @@ class Reader:
 
     def memory(self, number: int) -> IndexedMemory:
         with damage_errors(self.state):
-            stored = self._reader.stored_fields(number - self.numbers.start)["stored"]
-            return IndexedMemory.from_plain(stored, self._vault)
+            segment = next(each for each in reversed(self.segments) if each.first_number <= number)
+            packed = segment.packed_memories[number - segment.first_number]
+            return IndexedMemory.unpack(packed, self._vault)
 
     def text_keys(self) -> dict[int, bytes]:
         """Return the hash of each document's text, under which its embedding is kept."""

@@ -5,7 +5,7 @@ Whoosh's public API reads and writes one posting at a time, which is several tim
 """
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ _BLOCK = 1024  # postings
 
 def create_index(folder: Path, field_names: Iterable[str], key_bytes: int) -> None:
     schema = fields.Schema(
-        stored=fields.STORED(),
+        memory=fields.COLUMN(columns.VarBytesColumn(write_offsets_cutoff=0)),
         version=fields.COLUMN(columns.FixedBytesColumn(key_bytes)),
         text=fields.COLUMN(columns.FixedBytesColumn(key_bytes)),
     )
@@ -70,29 +70,25 @@ def read_postings(segment_reader: Any, term_info: Any, first_number: int) -> dic
     return weights
 
 
-def codec_without_lengths() -> Any:
-    """Return a codec that does not look up the length of each document.
-
-    The weights from `weights_of` allow for the length already.
-    """
-    codec = W3Codec(blocklimit=_BLOCK, compression=1)
-    codec.length_stats = False
-    return codec
+def open_writer(folder: Path) -> Any:
+    codec = W3Codec(blocklimit=_BLOCK, compression=0)
+    codec.length_stats = False  # the weights from `weights_of` allow for a document's length
+    # Not compound (packed into one file), because opening such a segment copies it into memory.
+    return open_index(folder).writer(codec=codec, compound=False)
 
 
 def write_postings(
-    writer: Any, field: str, postings: Mapping[str, tuple[Sequence[int], Sequence[float]]]
+    writer: Any, field: str, postings: Iterable[tuple[str, Sequence[int], Sequence[float]]]
 ) -> None:
     """Write a whole field. Each term has the numbers of its documents, and its weight in each.
 
-    The numbers rise, so they need none of the sorting that `add_document` would give them.
+    Terms and numbers come in order, so they need none of the sorting that `add_document` does.
     """
     field_writer = writer.fieldwriter
     field_writer.start_field(field, writer.schema[field])
-    for term in sorted(postings):
+    for term, numbers, weights in postings:
         field_writer.start_term(term.encode())
         blocks = field_writer._postwriter
-        numbers, weights = postings[term]
         for start in range(0, len(numbers), _BLOCK):
             if start:
                 blocks._write_block()

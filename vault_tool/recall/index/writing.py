@@ -3,11 +3,13 @@
 import shutil
 from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from vault_tool.machine.state import LocalState, StateFile
+from vault_tool.machine.workers import Workers
 from vault_tool.memory.lanes import LANES
+from vault_tool.recall.index.analysis import analyse
 from vault_tool.recall.index.listing_store import ListingWriter
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.segments import commit_segment
@@ -126,12 +128,14 @@ def _change(
                 for version, number in kept.number_by_version.items():
                     rewritten.append((version, reader.memory(number)))
     to_add = list(missing)
-    while outdated or to_delete or to_add:
-        room = max(1, _LARGEST_SEGMENT - len(rewritten))
-        added = [(version, missing[version]()) for version in to_add[:room]]
-        listings.change(outdated, added)
-        commit_segment(state, to_delete, rewritten + added)
-        outdated, to_delete, rewritten, to_add = set(), [], [], to_add[room:]
+    with closing(Workers(len(rewritten) + len(to_add))) as workers:
+        while outdated or to_delete or to_add:
+            room = max(1, _LARGEST_SEGMENT - len(rewritten))
+            added = ((version, missing[version]()) for version in to_add[:room])
+            analysis = analyse(chain(rewritten, added), workers)
+            listings.change(outdated, analysis.documents[len(rewritten) :])
+            commit_segment(state, to_delete, analysis)
+            outdated, to_delete, rewritten, to_add = set(), [], [], to_add[room:]
 
 
 def _segments_to_rewrite(

@@ -22,6 +22,7 @@ _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)+")
 # A run of letters, at least one of them not ASCII. `\w` alone would drop the vowel signs of Hindi.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0971-\u0eff])"
 _OTHER_TOKEN = rf"(?<![^\W_])[A-Za-z0-9]*(?![\x00-\x7f]){_LETTER}+"
+_ASCII_BYTES = bytes(range(128))
 _GERMAN_PREFIX = "de:"  # keeps a German stem apart from an English term with the same letters
 _PIECE_LENGTH = 4
 _PIECE_MARK = "~"
@@ -197,11 +198,8 @@ def _has_other_letters(text: str) -> bool:
     This spares English notes, which have dashes and arrows at most, from `_OTHER_TOKEN`, a pattern
     that is slow to compile.
     """
-    for character in set(text):
-        is_letter_mark_or_number = unicodedata.category(character)[0] in "LMN"
-        if is_letter_mark_or_number and not character.isascii():
-            return True
-    return False
+    not_ascii = text.encode(errors="replace").translate(None, _ASCII_BYTES).decode()
+    return any(unicodedata.category(character)[0] in "LMN" for character in not_ascii)
 
 
 def _other_words(token: str, indexing: bool) -> list[str]:
@@ -244,7 +242,7 @@ def is_cyrillic(word: str) -> bool:
 
 def _is_german(found: list[str]) -> bool:
     """Whether over one word in 25 is a German function word, or a short text has an umlaut."""
-    function_words = sum(word in GERMAN_WORDS for word in found)
+    function_words = sum(map(GERMAN_WORDS.__contains__, found))
     if function_words * 25 > len(found):
         return True
     return len(found) < 50 and bool(re.search("[äöü]", "".join(found)))

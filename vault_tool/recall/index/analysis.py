@@ -1,0 +1,85 @@
+"""Works out all that the index's two files will hold of some memories, and writes nothing.
+
+That is most of the work of indexing, so a large job has it done by `Workers`.
+"""
+
+import hashlib
+import struct
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from vault_tool.machine.workers import Workers, batched
+from vault_tool.memory.link_text import without_link_ids
+from vault_tool.recall.index.listings import entries_of, scope_terms
+from vault_tool.recall.index.record import Document, IndexedMemory
+from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
+from vault_tool.recall.index.weights import language_terms, weights_of
+
+_MEMORIES_IN_A_BATCH = 200
+_POSTING = struct.Struct("If")  # a document's number, and the term's weight in it
+
+Versioned = tuple[bytes, IndexedMemory]
+
+
+class Analysis:
+    """Some documents with their postings. A document's number is its place in its segment."""
+
+    def __init__(self) -> None:
+        self.documents: list[Document] = []
+        self.postings: dict[str, dict[str, bytearray]] = defaultdict(_no_postings)
+        """For each field and term, one `_POSTING` after another. Lists would take far more room."""
+
+    def add(self, number: int, version: bytes, memory: IndexedMemory) -> None:
+        self.documents.append(_document_of(version, memory))
+        by_term = self.postings[field_of(memory)]
+        for term, weight in _terms_of(memory).items():
+            by_term[term] += _POSTING.pack(number, weight)
+
+    def extend(self, later: "Analysis") -> None:
+        self.documents += later.documents
+        for field in later.postings:
+            by_term = self.postings[field]
+            for term, postings in later.postings[field].items():
+                by_term[term] += postings
+
+    def postings_in(self, field: str) -> Iterator[tuple[str, Sequence[int], Sequence[float]]]:
+        """Yield each term in order, with the numbers of its documents and its weight in each."""
+        for term, postings in sorted(self.postings[field].items()):
+            yield term, array("I", postings)[::2], array("f", postings)[1::2]
+
+
+def analyse(memories: Iterable[Versioned], workers: Workers) -> Analysis:
+    """Return the analysis of the memories for one segment."""
+    whole = Analysis()
+    for part in workers.map(_analyse_batch, batched(enumerate(memories), _MEMORIES_IN_A_BATCH)):
+        whole.extend(part)
+    return whole
+
+
+def hash_key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=KEY_BYTES).digest()
+
+
+def _analyse_batch(batch: Sequence[tuple[int, Versioned]]) -> Analysis:
+    analysis = Analysis()
+    for number, (version, memory) in batch:
+        analysis.add(number, version, memory)
+    return analysis
+
+
+def _no_postings() -> dict[str, bytearray]:
+    return defaultdict(bytearray)
+
+
+def _document_of(version: bytes, memory: IndexedMemory) -> Document:
+    text = without_link_ids("\0".join([memory.head, memory.body, *memory.cues.prompts]))
+    entries = list(entries_of(memory))
+    return Document(version, memory.id, field_of(memory), hash_key(text), memory.packed(), entries)
+
+
+def _terms_of(memory: IndexedMemory) -> dict[str, float]:
+    weights = weights_of(memory)
+    mean_weight = sum(weights.values()) / len(weights) if weights else 1.0
+    weights |= {EVERY: mean_weight} | language_terms(weights) | scope_terms(memory)
+    return weights
