@@ -65,9 +65,9 @@ class Cursor(Client):
 
     def read_event(self, payload: Payload) -> Event | None:
         """Recognise Cursor by its event names, or by `cursor_version` if it uses Claude's."""
-        event = usual_event(payload, _EVENTS)
-        if event.sent_as not in _EVENTS and "cursor_version" not in payload:
+        if payload["hook_event_name"] not in _EVENTS and "cursor_version" not in payload:
             return None
+        event = usual_event(payload, _EVENTS)
         return event._replace(
             cwd=_folder_of(payload, event.tool_input) or event.cwd,
             session=text_in(payload, "conversation_id", "session_id"),

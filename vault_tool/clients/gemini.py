@@ -61,10 +61,11 @@ class Gemini(Client):
 
     def read_event(self, payload: Payload) -> Event | None:
         """Its SessionStart and SessionEnd have Claude Code's names, but their own transcript."""
-        event = usual_event(payload, _OWN_EVENTS)
+        has_its_name = payload["hook_event_name"] in _OWN_EVENTS
         has_its_transcript = ".gemini" in Path(text_in(payload, "transcript_path")).parts
-        if event.sent_as not in _OWN_EVENTS and not (has_its_transcript and "timestamp" in payload):
+        if not has_its_name and not (has_its_transcript and "timestamp" in payload):
             return None
+        event = usual_event(payload, _OWN_EVENTS)
         if event.name == events.COMPACTION and text_in(payload, "trigger") != "manual":
             # It sends PreCompress before every request, whether or not it goes on to compress.
             # Trusting that event would hold a command again at each try.

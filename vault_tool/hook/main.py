@@ -17,9 +17,10 @@ def run_hook(arguments: list[str]) -> int:
     first_look.start()
     first_look.join(DEADLINE)
     if not first_look.has_answered:
-        from vault_tool.hook.stand_ins import import_pathlib_quickly
+        from vault_tool.hook.stand_ins import import_hashlib_quickly, import_pathlib_quickly
 
         import_pathlib_quickly()
+        import_hashlib_quickly()
         from vault_tool.hook.full_run import run_in_full
 
         run_in_full(arguments, first_look.event, first_look.shortcut, first_look.started, DEADLINE)

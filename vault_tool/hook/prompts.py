@@ -11,8 +11,6 @@ from vault_tool.recall import tuning
 from vault_tool.recall.choice import Choice
 from vault_tool.recall.choosing import MOST_FOR_A_PROMPT, choice_of, for_error, for_prompt
 from vault_tool.recall.cues.actions import commands_ordered_by
-from vault_tool.recall.cues.commands import commands_in
-from vault_tool.recall.governing import governing_commands, most_pressing_first
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.relevance import Candidate, candidates, says_something
 
@@ -79,9 +77,13 @@ def _rules_for_requested_commands(recall: Recall, prompt: str) -> list[Choice]:
 
     The agent then has the rules already, so those commands need not be held.
     """
-    commands = commands_in("\n".join(commands_ordered_by(prompt)))
-    if not commands:
+    ordered = commands_ordered_by(prompt)
+    if not ordered:
         return []
+    from vault_tool.recall.cues.commands import commands_in  # few prompts need these
+    from vault_tool.recall.governing import governing_commands, most_pressing_first
+
+    commands = commands_in("\n".join(ordered))
     found = recall.read_listings(lambda reader: governing_commands(reader, commands, recall.asker))
     choices = []
     for rule in most_pressing_first(found):

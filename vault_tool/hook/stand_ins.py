@@ -1,6 +1,6 @@
-"""Spares the hook the slow imports that `pathlib` and Whoosh make, and that it does not need.
+"""Spares the hook the slow imports that `pathlib`, `hashlib` and Whoosh make, and it does not need.
 
-They are a quarter of its time. `tests/recall/test_whoosh.py` fails if Whoosh's imports change.
+They would be a third of its time. `tests/recall/test_whoosh.py` fails if Whoosh's imports change.
 """
 
 import sys
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 
 # Each module that is imported, with the functions that are taken from it at once.
@@ -22,8 +23,15 @@ UNUSED_BY_WHOOSH = {
     "random": [],
     "shutil": ["copyfileobj"],
     "decimal": ["Decimal"],
-    "whoosh.lang.porter": ["stem"],
-    "whoosh.lang.dmetaphone": ["double_metaphone"],
+    "copy": ["copy"],
+    "whoosh.analysis": ["unstopped", "entoken"],
+    "whoosh.automata": ["lev"],
+    "whoosh.idsets": ["BitSet", "OnDiskBitSet"],
+    "whoosh.matching.binary": [],
+    "whoosh.matching.combo": [],
+    "whoosh.matching.wrappers": ["MultiMatcher"],
+    "whoosh.support.levenshtein": ["distance"],
+    "whoosh.util.times": ["datetime_to_long", "long_to_datetime"],
 }
 
 
@@ -40,8 +48,9 @@ class _StandIn(ModuleType):
 def standing_in(unused: Mapping[str, Sequence[str]]) -> Iterator[None]:
     """Have the imports in the block get stand-ins for these modules.
 
-    A class that is taken from one becomes a function, which breaks Whoosh's numeric fields for the
-    process. We use none, but a program that calls us might, so only the hook does this.
+    A class that is taken from one becomes a function, which breaks Whoosh's numeric fields and its
+    queries for the process. We use neither, but a program that calls us might, so only the hook
+    does this.
     """
     replaced = [name for name in unused if name not in sys.modules]
     for name in replaced:
@@ -59,6 +68,17 @@ def standing_in(unused: Mapping[str, Sequence[str]]) -> Iterator[None]:
 def import_pathlib_quickly() -> None:
     with standing_in(UNUSED_BY_PATHLIB):
         import_module("pathlib")
+
+
+def import_hashlib_quickly() -> None:
+    """Import it without OpenSSL. It then uses Python's own hashes, which some builds leave out."""
+    if "_hashlib" in sys.modules or not find_spec("_sha1"):
+        return
+    sys.modules["_hashlib"] = None  # type: ignore[assignment]  # this makes its import fail
+    try:
+        import_module("hashlib")
+    finally:
+        del sys.modules["_hashlib"]
 
 
 def import_whoosh_quickly() -> None:

@@ -7,12 +7,10 @@ weight in the document, as *points*.
 
 import math
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import EVERY, Reader, TermTotals
-from vault_tool.recall.index.weights import weights_of
 from vault_tool.recall.semantic.neighbours import Neighbours
 from vault_tool.recall.text.prompt_words import QueryWord
 from vault_tool.recall.text.terms import spellings
@@ -85,12 +83,12 @@ class Ranking:
         """Return the number of every document in the lane, matching or not."""
         return list(self._postings_of(EVERY))
 
-    def matches(self, number: int, memory: IndexedMemory) -> list[Match]:
+    def matches(self, number: int) -> list[Match]:
         """Return a document's best match for each word of the query that it matches.
 
         This includes matches on terms whose postings did not fit the budget.
         """
-        weights = self._weights_in(number, memory)
+        weights = self._reader.weights(number)
         best = []
         for word in self.words:
             options = [
@@ -179,12 +177,6 @@ class Ranking:
                 budget -= cost
                 postings[term] = self._postings_of(term)
         return postings
-
-    def _weights_in(self, number: int, memory: IndexedMemory) -> Mapping[str, float]:
-        """Return a document's term weights, from the postings if all of them were read."""
-        if len(self._postings) < len(self.worth_by_term):  # some terms were left unread
-            return weights_of(memory)
-        return {term: found[number] for term, found in self._postings.items() if number in found}
 
     def _scores(self) -> dict[int, float]:
         totals: dict[int, float] = defaultdict(float)

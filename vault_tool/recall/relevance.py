@@ -31,7 +31,7 @@ _LONGEST_PROMPT = 8_000  # characters
 _MOST_TYPED_WORDS = 60  # a prompt with more has something pasted into it
 _MOST_QUERY_WORDS = 200
 _NEIGHBOURS_IN_ALL = 240  # shared out among the prompt's English words
-_POSTINGS_BUDGET = 20_000  # the most (term, document) entries read for a lane, to bound the time
+_POSTINGS_BUDGET = 10_000  # the most (term, document) entries read for a lane, to bound the time
 _MOST_MEMORIES_LOADED = 60
 _MOST_CANDIDATES = 8
 _MOST_OWN_CANDIDATES = 3  # picked separately, from the current project's and the global memories
@@ -160,7 +160,7 @@ class _Weighing:
         """Load the best of these documents that may be offered, with one copy of each fact."""
         scores = self._ranking.scores
         best: list[_Found] = []
-        highest = heapq.nlargest(_MOST_MEMORIES_LOADED, numbers, key=lambda number: scores[number])
+        highest = heapq.nlargest(_MOST_MEMORIES_LOADED, numbers, key=scores.__getitem__)
         for number in highest:
             memory = self._reader.memory(number)
             is_usable = self._asker.may_be_offered(memory) and is_current(memory)
@@ -170,7 +170,7 @@ class _Weighing:
                 best = [found for found in best if not _is_teams_copy(found.memory, memory)]
             if _has_copy_in(best, memory):
                 continue
-            matches = self._ranking.matches(number, memory)
+            matches = self._ranking.matches(number)
             points = memory.grade_factor * sum(match.points for match in matches)
             best.append(_Found(number, memory, matches, points))
             if len(best) == most:

@@ -183,7 +183,7 @@ def _score(
         memory = reader.memory(number)
         if not query.admits(memory):
             continue
-        matches = ranking.matches(number, memory) if nearness or query.explain else []
+        matches = ranking.matches(number) if nearness or query.explain else []
         cosine = nearness[number].best if nearness else None
         if _is_a_result(matches, cosine):
             boost = tuning.PROJECT_BOOST if query.asker.place.scope in memory.scopes else 1

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from vault_tool.machine.workers import Workers, batched
 from vault_tool.memory.link_text import without_link_ids
-from vault_tool.recall.index.listings import entries_of, scope_terms
-from vault_tool.recall.index.record import Document, IndexedMemory
+from vault_tool.recall.index.entries import entries_of, scope_terms
+from vault_tool.recall.index.record import Document, IndexedMemory, pack
 from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
 from vault_tool.recall.index.weights import language_terms, weights_of
 
@@ -31,9 +31,10 @@ class Analysis:
         """For each field and term, one `_POSTING` after another. Lists would take far more room."""
 
     def add(self, number: int, version: bytes, memory: IndexedMemory) -> None:
-        self.documents.append(_document_of(version, memory))
+        weights = weights_of(memory)
+        self.documents.append(_document_of(version, memory, weights))
         by_term = self.postings[field_of(memory)]
-        for term, weight in _terms_of(memory).items():
+        for term, weight in (weights | _made_up_terms(memory, weights)).items():
             by_term[term] += _POSTING.pack(number, weight)
 
     def extend(self, later: "Analysis") -> None:
@@ -72,14 +73,20 @@ def _no_postings() -> dict[str, bytearray]:
     return defaultdict(bytearray)
 
 
-def _document_of(version: bytes, memory: IndexedMemory) -> Document:
+def _document_of(version: bytes, memory: IndexedMemory, weights: dict[str, float]) -> Document:
     text = without_link_ids("\0".join([memory.head, memory.body, *memory.cues.prompts]))
-    entries = list(entries_of(memory))
-    return Document(version, memory.id, field_of(memory), hash_key(text), memory.packed(), entries)
+    return Document(
+        version=version,
+        id=memory.id,
+        field=field_of(memory),
+        text_key=hash_key(text),
+        packed=memory.packed(),
+        packed_weights=pack(weights),
+        entries=list(entries_of(memory)),
+    )
 
 
-def _terms_of(memory: IndexedMemory) -> dict[str, float]:
-    weights = weights_of(memory)
+def _made_up_terms(memory: IndexedMemory, weights: dict[str, float]) -> dict[str, float]:
+    """Return the terms by which documents are counted and listed, beside those of their words."""
     mean_weight = sum(weights.values()) / len(weights) if weights else 1.0
-    weights |= {EVERY: mean_weight} | language_terms(weights) | scope_terms(memory)
-    return weights
+    return {EVERY: mean_weight} | language_terms(weights) | scope_terms(memory)

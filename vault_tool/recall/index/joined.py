@@ -46,8 +46,13 @@ class JoinedReader(Reader):
         return weights
 
     def memory(self, number: int) -> IndexedMemory:
-        holder = next(part for part in self.parts if number in part.numbers)
-        return holder.memory(number)
+        return self._part_with(number).memory(number)
+
+    def weights(self, number: int) -> dict[str, float]:
+        return self._part_with(number).weights(number)
+
+    def _part_with(self, number: int) -> Reader:
+        return next(part for part in self.parts if number in part.numbers)
 
 
 def read_indexes(

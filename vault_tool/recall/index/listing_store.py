@@ -45,7 +45,7 @@ class ListingReader(Reader):
     def memory(self, number: int) -> IndexedMemory:
         rows = self._rows("SELECT memory FROM stored WHERE number = ?", number - self.numbers.start)
         with damage_errors(self.state):
-            return IndexedMemory.unpack(rows[0][0], self._vault)
+            return IndexedMemory.from_packed(rows[0][0], self._vault)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with damage_errors(self.state):

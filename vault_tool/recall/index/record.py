@@ -108,12 +108,11 @@ class IndexedMemory(NamedTuple):
 
     def packed(self) -> bytes:
         """Return the fields for storing, without our classes, whose pickles break if they move."""
-        plain = (tuple(self.cues), {**self._asdict(), "cues": None})
-        return zlib.compress(pickle.dumps(plain), level=1)
+        return pack((tuple(self.cues), {**self._asdict(), "cues": None}))
 
     @classmethod
-    def unpack(cls, packed: bytes, vault: str) -> "IndexedMemory":
-        cues, fields = pickle.loads(zlib.decompress(packed))
+    def from_packed(cls, packed: bytes, vault: str) -> "IndexedMemory":
+        cues, fields = unpack(packed)
         return cls(**{**fields, "cues": Cues(*cues), "vault": vault})
 
 
@@ -135,4 +134,14 @@ class Document(NamedTuple):
     text_key: bytes
     """The hash of its text, under which its embedding is kept."""
     packed: bytes
+    packed_weights: bytes
     entries: list[Entry]
+
+
+def pack(value: object) -> bytes:
+    """Return plain data in the form in which the index stores it."""
+    return zlib.compress(pickle.dumps(value), level=1)
+
+
+def unpack(packed: bytes) -> Any:
+    return pickle.loads(zlib.decompress(packed))

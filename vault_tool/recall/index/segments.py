@@ -19,7 +19,12 @@ def commit_segment(state: LocalState, to_delete: Iterable[int], to_add: Analysis
             for number in to_delete:
                 writer.delete_document(number)
             for each in to_add.documents:
-                writer.add_document(version=each.version, text=each.text_key, memory=each.packed)
+                writer.add_document(
+                    version=each.version,
+                    text=each.text_key,
+                    memory=each.packed,
+                    weights=each.packed_weights,
+                )
             for field in sorted(to_add.postings):
                 write_postings(writer, field, to_add.postings_in(field))
             writer.commit(mergetype=_drop_empty_segments)

@@ -18,11 +18,11 @@ from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.lanes import LANE_OF
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.recall.index import listing_file
-from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.record import IndexedMemory, unpack
 
 T = TypeVar("T")
 
-VERSION = 9
+VERSION = 10
 """Raise it with a change to the schema, the record, the terms or the weights, to rebuild."""
 KEY_BYTES = 12
 EVERY = "*"
@@ -55,6 +55,7 @@ class Segment(NamedTuple):
     """How many documents were written to it, with those that have since been deleted."""
     deleted: set[int]
     packed_memories: Sequence[bytes]
+    packed_weights: Sequence[bytes]
 
 
 class Reader:
@@ -78,8 +79,10 @@ class Reader:
             if reader.doc_count_all():
                 deleted = {first_number + number for number in reader.segment().deleted_docs()}
                 memories = reader.column_reader("memory", translate=False)
+                weights = reader.column_reader("weights", translate=False)
                 size = reader.doc_count_all()
-                self.segments.append(Segment(reader, first_number, size, deleted, memories))
+                segment = Segment(reader, first_number, size, deleted, memories, weights)
+                self.segments.append(segment)
 
     def has_documents(self, field: str) -> bool:
         return self.totals(field, EVERY).documents > 0
@@ -105,9 +108,15 @@ class Reader:
 
     def memory(self, number: int) -> IndexedMemory:
         with damage_errors(self.state):
-            segment = next(each for each in reversed(self.segments) if each.first_number <= number)
+            segment = self._segment_with(number)
             packed = segment.packed_memories[number - segment.first_number]
-            return IndexedMemory.unpack(packed, self._vault)
+            return IndexedMemory.from_packed(packed, self._vault)
+
+    def weights(self, number: int) -> dict[str, float]:
+        """Return the weight of each term in one document, without reading any postings."""
+        with damage_errors(self.state):
+            segment = self._segment_with(number)
+            return dict(unpack(segment.packed_weights[number - segment.first_number]))
 
     def text_keys(self) -> dict[int, bytes]:
         """Return the hash of each document's text, under which its embedding is kept."""
@@ -123,6 +132,9 @@ class Reader:
     def all_terms(self) -> set[bytes]:
         with damage_errors(self.state):
             return {term for _field, term in self._reader.all_terms()}
+
+    def _segment_with(self, number: int) -> Segment:
+        return [each for each in self.segments if each.first_number <= number][-1]
 
     def _column(self, segment: Segment, name: str) -> dict[int, bytes]:
         """Return a column's value for each document of a segment that is not deleted."""

@@ -26,11 +26,12 @@ _BLOCK = 1024  # postings
 def create_index(folder: Path, field_names: Iterable[str], key_bytes: int) -> None:
     schema = fields.Schema(
         memory=fields.COLUMN(columns.VarBytesColumn(write_offsets_cutoff=0)),
+        weights=fields.COLUMN(columns.VarBytesColumn(write_offsets_cutoff=0)),
         version=fields.COLUMN(columns.FixedBytesColumn(key_bytes)),
         text=fields.COLUMN(columns.FixedBytesColumn(key_bytes)),
     )
     for name in field_names:
-        schema.add(name, fields.ID())
+        schema.add(name, fields.FieldType(_FORMAT, analyzer=None))  # we make the terms ourselves
     FileIndex.create(FileStorage(str(folder)), schema)
 
 
