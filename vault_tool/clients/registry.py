@@ -38,7 +38,7 @@ def clients_on_this_machine() -> list[Client]:
 def read_event(data: bytes) -> tuple[Client, Event] | None:
     """Return an event with its sender, or None for what is not an event."""
     try:
-        payload = json.loads(data.decode("utf-8-sig", errors="replace"))
+        payload = json.loads(data.decode(errors="replace").removeprefix("\N{BYTE ORDER MARK}"))
     except (ValueError, RecursionError):
         return None
     if not isinstance(payload, dict) or not text_in(payload, "hook_event_name"):

@@ -6,7 +6,9 @@ from collections.abc import Container, Iterator
 from itertools import islice
 
 from vault_tool.clients import events
-from vault_tool.hook.delivery import Budget, Item, Message, not_yet_given
+from vault_tool.hook.budgets import Budget
+from vault_tool.hook.delivery import Item, Message
+from vault_tool.hook.messenger import Messenger
 from vault_tool.hook.recall import Recall
 from vault_tool.machine.claude_notes import (
     SOURCE_PREFIX,
@@ -45,7 +47,7 @@ def briefing(recall: Recall) -> Message:
     if not recall.conversation.is_first_time("briefing"):
         return Message([])
     message = recall.read_listings(lambda reader: _Briefing(recall, reader).message())
-    return recall.hand_over(message)
+    return Messenger(recall).hand_over(message)
 
 
 class _Briefing:
@@ -74,8 +76,8 @@ class _Briefing:
             longest_whole_fact=_LONGEST_WHOLE_RECAP,
             lines=most_lines,
         )
-        choices = not_yet_given(list(chosen.values()), self._recall.conversation)
-        message = self._recall.fit(choices, budget)
+        choices = self._recall.not_yet_given(list(chosen.values()))
+        message = Messenger(self._recall).fit(choices, budget)
         # A shortened rule might lose its "except" clause, so an approved rule that does not fit is
         # left out. A later prompt recalls it.
         if any(map(self._is_cut_short_and_approved, message.items)):

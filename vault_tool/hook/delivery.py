@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from vault_tool.hook.budgets import EXCERPT_CHARACTERS, Budget
 from vault_tool.machine.conversations import LEFT_OUT, LINE, TEXT, Conversation, Given
 from vault_tool.memory import frame
 from vault_tool.memory.display import cut
@@ -12,7 +13,6 @@ from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.reach import Place
 from vault_tool.recall.text.passages import best_passage
 
-_EXCERPT_CHARACTERS = 700
 _SMALLEST_EXCERPT = 400
 _MOST_BYTES = 8_500  # past 10,000, Claude Code and Codex show only the start of a message
 _SHRINK_FACTOR = 0.8
@@ -20,21 +20,6 @@ _TITLES_ANNOUNCED = 3
 _LONGEST_ANNOUNCED_TITLE = 60
 WarningFor = Callable[[IndexedMemory], str]
 """Returns the line that says why a memory may be stale, or ""."""
-
-
-class Budget(NamedTuple):
-    """How much a message may hold. All but ``lines`` count characters."""
-
-    characters: int
-    longest_whole_rule: int
-    """A rule of up to this length arrives whole or as a line, and is never cut."""
-    longest_whole_fact: int = _EXCERPT_CHARACTERS
-    excerpt_of_a_rule: int = _EXCERPT_CHARACTERS
-    lines: int = 3
-    """How many memories may be named in one line each, without their text."""
-
-
-FOR_A_COMMAND = Budget(characters=7500, longest_whole_rule=2000, excerpt_of_a_rule=1500, lines=10)
 
 
 class Item(NamedTuple):
@@ -105,20 +90,6 @@ def fit_to_budget(
 def left_out(choice: Choice) -> Item:
     """Make an item that the agent is not shown, but that `why` lists."""
     return Item(choice, LEFT_OUT, Entry(""))
-
-
-def not_yet_given(choices: Sequence[Choice], conversation: Conversation) -> list[Choice]:
-    """Return the choices that the conversation has not been given yet.
-
-    A memory that was only named in a line may still come again with its text.
-    """
-    fresh = []
-    for choice in choices:
-        if conversation.was_given(choice.memory.key, TEXT):
-            continue
-        if choice.with_text or not conversation.was_given(choice.memory.key, LINE):
-            fresh.append(choice)
-    return fresh
 
 
 def handed_over(
@@ -196,5 +167,5 @@ def _entry_with_text(choice: Choice, place: Place, budget: Budget, room: int) ->
     def pick_passage(body: str, size: int) -> str:
         return best_passage(body, choice.worth, size)
 
-    size = budget.excerpt_of_a_rule if is_rule else _EXCERPT_CHARACTERS
+    size = budget.excerpt_of_a_rule if is_rule else EXCERPT_CHARACTERS
     return frame.excerpt(memory, pick_passage, min(room, size))

@@ -2,7 +2,7 @@
 
 import re
 
-from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, not_yet_given
+from vault_tool.hook.budgets import FOR_A_COMMAND, FOR_A_FAILURE, FOR_A_PROMPT, FOR_THE_GATE, Budget
 from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import SILENT, Answer
 from vault_tool.machine.projects import checkout_root
@@ -14,9 +14,6 @@ from vault_tool.recall.cues.actions import commands_ordered_by
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.relevance import Candidate, candidates, says_something
 
-_FOR_A_PROMPT = Budget(characters=2400, longest_whole_rule=1500)
-_FOR_A_FAILURE = Budget(characters=1400, longest_whole_rule=1000)
-_FOR_THE_GATE = Budget(characters=1800, longest_whole_rule=600)
 _LOWEST_MARGIN_FOR_THE_GATE = -2.5
 """The margin is negative so that memories somewhat below the usual floor are shown too."""
 
@@ -31,14 +28,14 @@ def recall_for_prompt(recall: Recall, prompt: str) -> Answer:
     matches = recall.read(read) if says_something(prompt) else []
     # Memories that were already given are dropped only after choosing. Otherwise each repeat of a
     # prompt would bring weaker matches in their place.
-    rules = not_yet_given(rules, recall.conversation)
-    matches = not_yet_given(matches, recall.conversation)
+    rules = recall.not_yet_given(rules)
+    matches = recall.not_yet_given(matches)
     rule_keys = {rule.memory.key for rule in rules}
     matches = [match for match in matches if match.memory.key not in rule_keys]
     slots_left = max(0, MOST_FOR_A_PROMPT - len(rules))
     matches = _limit_doubtful(recall, matches[:slots_left])
-    budget = FOR_A_COMMAND if rules else _FOR_A_PROMPT
-    return recall.inject(recall.fit(rules + matches, budget))
+    budget = FOR_A_COMMAND if rules else FOR_A_PROMPT
+    return _answer_with(recall, rules + matches, budget)
 
 
 def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
@@ -50,7 +47,7 @@ def recall_for_failure(recall: Recall, command: str, error: str) -> Answer:
     checkout = checkout_root(recall.request.event.cwd)
     text = f"{command}\n{error}".replace(str(checkout), " ")
     chosen = recall.read(lambda reader: for_error(reader, text, recall.asker, recall.is_current))
-    return recall.inject(recall.fit(not_yet_given(chosen, recall.conversation), _FOR_A_FAILURE))
+    return _answer_with(recall, recall.not_yet_given(chosen), FOR_A_FAILURE)
 
 
 def nearest_memories(recall: Recall, text: str) -> str:
@@ -69,7 +66,18 @@ def nearest_memories(recall: Recall, text: str) -> str:
         if candidate.margin >= _LOWEST_MARGIN_FOR_THE_GATE
     ]
     choices = [choice_of(candidate, with_text=True) for candidate in near[:MOST_FOR_A_PROMPT]]
-    return recall.fit(choices, _FOR_THE_GATE).text
+    from vault_tool.hook.messenger import Messenger
+
+    return Messenger(recall).fit(choices, FOR_THE_GATE).text
+
+
+def _answer_with(recall: Recall, choices: list[Choice], budget: Budget) -> Answer:
+    if not choices:
+        return SILENT
+    from vault_tool.hook.messenger import Messenger  # most prompts bring nothing
+
+    messenger = Messenger(recall)
+    return messenger.inject(messenger.fit(choices, budget))
 
 
 def _rules_for_requested_commands(recall: Recall, prompt: str) -> list[Choice]:

@@ -1,19 +1,16 @@
-"""What the handlers that recall have in common: reading the index, and handing a message over."""
+"""What the handlers that recall have in common: reading the index for one request."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from vault_tool.errors import VaultError
-from vault_tool.hook.delivery import Budget, Item, Message, fit_to_budget, handed_over
-from vault_tool.hook.request import SILENT, Answer, Request, for_the_user
+from vault_tool.hook.request import Request
 from vault_tool.hook.stand_ins import import_whoosh_quickly
-from vault_tool.machine.findings import SavedFindings
+from vault_tool.machine.conversations import LINE, TEXT
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.vaults import VaultEntry
-from vault_tool.memory.audience import SENSITIVE, Audience
-from vault_tool.memory.findings import warning_of
-from vault_tool.memory.ids import WITHHELD, ids_in, replace_ids
+from vault_tool.memory.audience import Audience
 from vault_tool.memory.policy import POLICY_FILE, read_switch
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.choice import Choice
@@ -40,7 +37,6 @@ class Recall:
         self.conversation = request.conversation
         place = Place.in_project(request.project, request.event.cwd)
         self.asker = Asker(Audience.AGENT, place, request.now)
-        self._findings_by_vault: dict[str, SavedFindings] = {}
 
     @property
     def place(self) -> Place:
@@ -77,7 +73,7 @@ class Recall:
 
     def is_current(self, memory: IndexedMemory) -> bool:
         """Whether the memory's file says what was indexed. If it has changed, ask for the job."""
-        root = self._root_of(memory)
+        root = self.root_of(memory)
         if memory.matches_its_file(root):
             return True
         self.request.request_job(root)
@@ -85,32 +81,21 @@ class Recall:
 
         return says_the_same(root, memory)
 
-    def fit(self, choices: Sequence[Choice], budget: Budget) -> Message:
-        """Build a message from the choices, with a line for each memory that may be stale."""
-        return fit_to_budget(choices, self.place, budget, self._warning_for)
+    def root_of(self, memory: IndexedMemory) -> Path:
+        return next(entry.root for entry in self.request.vaults if entry.name == memory.vault)
 
-    def hand_over(self, message: Message, *, held: bool = False) -> Message:
-        """Record the message as given, unless the event is a canary, and return what to send."""
-        message = message._replace(items=list(map(self._without_hidden_ids, message.items)))
-        if self.request.event.is_canary:
-            return message
-        event_name = self.request.event.name
-        return handed_over(message, self.conversation, event_name, self.place.scope, held=held)
+    def not_yet_given(self, choices: Sequence[Choice]) -> list[Choice]:
+        """Return the choices that the conversation has not been given yet.
 
-    def inject(self, message: Message) -> Answer:
-        """Return the answer that adds the message to the agent's context."""
-        message = self.hand_over(message)
-        if not message.shown:
-            return SILENT
-        to_user = for_the_user(self.announcement(message))
-        output = self.request.say(to_model=message.text, to_user=to_user)
-        return Answer("injected", output, scope=self.place.scope, ids=message.shown_ids)
-
-    def announcement(self, message: Message) -> list[str]:
-        """Return the notice that tells the user what was recalled, if they have asked for one."""
-        if message.shown and self.is_switched_on("announce"):
-            return [message.announcement()]
-        return []
+        A memory that was only named in a line may still come again with its text.
+        """
+        fresh = []
+        for choice in choices:
+            if self.conversation.was_given(choice.memory.key, TEXT):
+                continue
+            if choice.with_text or not self.conversation.was_given(choice.memory.key, LINE):
+                fresh.append(choice)
+        return fresh
 
     def is_switched_on(self, name: Literal["hold", "announce"]) -> bool:
         """Whether this switch is on in the default vault's `vault.toml`. A team has no say."""
@@ -119,25 +104,6 @@ class Recall:
         except OSError:
             policy = b""
         return read_switch(policy, name)
-
-    def _warning_for(self, memory: IndexedMemory) -> str:
-        if memory.vault not in self._findings_by_vault:
-            self._findings_by_vault[memory.vault] = SavedFindings(self._root_of(memory))
-        return warning_of(self._findings_by_vault[memory.vault].of(memory))
-
-    def _without_hidden_ids(self, item: Item) -> Item:
-        """A note may mention a hidden one by its id, which spells out that one's title."""
-        if set(ids_in(item.entry.text + item.entry.warning)) <= {item.id}:
-            return item
-        record = LocalState.of_vault(self._root_of(item.choice.memory)).read(StateFile.HIDDEN)
-        hidden = {key for key, level in record.get("levels", {}).items() if level == SENSITIVE}
-        hidden.update(Path(path).name.partition(".")[0] for path in record.get("tombstones", {}))
-        text = replace_ids(item.entry.text, hidden.__contains__, WITHHELD)
-        warning = replace_ids(item.entry.warning, hidden.__contains__, WITHHELD)
-        return item._replace(entry=item.entry._replace(text=text, warning=warning))
-
-    def _root_of(self, memory: IndexedMemory) -> Path:
-        return next(entry.root for entry in self.request.vaults if entry.name == memory.vault)
 
     def _repair(self, vault: VaultEntry) -> bool:
         """Ask the background job to build a vault's index again. Return whether it is there now.

@@ -136,6 +136,7 @@ def _on_start(request: Request) -> Answer:
         notices += _lapse_notices(request)
     recall = _load_recall(request)
     from vault_tool.hook.briefing import briefing
+    from vault_tool.hook.messenger import Messenger
 
     try:
         message = briefing(recall)
@@ -143,7 +144,7 @@ def _on_start(request: Request) -> Answer:
         log_error(request.state, f"hook, {request.event.name}", error)
         notices.append(f"{error.message}. Fix: {error.fix}")
         return Answer("silent", request.say(to_user=for_the_user(notices)))
-    notices += recall.announcement(message)
+    notices += Messenger(recall).announcement(message)
     output = request.say(to_model=message.text, to_user=for_the_user(notices))
     return Answer("injected" if message.text else "silent", output, briefed=message.shown_ids)
 

@@ -7,7 +7,9 @@ bury the project's own rules.
 """
 
 from vault_tool.clients.tools import ToolCall
-from vault_tool.hook.delivery import FOR_A_COMMAND, Budget, Message, left_out
+from vault_tool.hook.budgets import BESIDE_A_CALL, FOR_A_COMMAND, Budget
+from vault_tool.hook.delivery import Message, left_out
+from vault_tool.hook.messenger import Messenger
 from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import SILENT, Answer, for_the_user
 from vault_tool.machine.conversations import HELD, LEFT_OUT, LINE, TEXT
@@ -26,7 +28,6 @@ from vault_tool.recall.governing import (
 from vault_tool.recall.index.listings import APPLY_EVERYWHERE, count_listed
 from vault_tool.recall.index.storage import Reader
 
-_BESIDE_A_CALL = Budget(characters=2400, longest_whole_rule=1500)
 _ANY_MEMORY = "any"
 """Recorded in place of a memory's id, to note that the conversation has had some call held."""
 _HOLD_NOTICE = (
@@ -60,6 +61,7 @@ class _GovernedCall:
 
     def __init__(self, recall: Recall, reader: Reader, call: ToolCall) -> None:
         self._recall = recall
+        self._messenger = Messenger(recall)
         self._conversation = recall.conversation
         self._call = call
         found = _find_governing(recall, reader, call)
@@ -100,8 +102,9 @@ class _GovernedCall:
             return None
         self._conversation.hold_for(_ANY_MEMORY)
         recall = self._recall
-        message = recall.hand_over(self._message(held_for, FOR_A_COMMAND, is_held=True), held=True)
-        to_user = for_the_user(recall.announcement(message))
+        message = self._message(held_for, FOR_A_COMMAND, is_held=True)
+        message = self._messenger.hand_over(message, held=True)
+        to_user = for_the_user(self._messenger.announcement(message))
         output = recall.request.deny(_HOLD_NOTICE + message.text, to_user=to_user)
         return Answer("held", output, scope=recall.place.scope, ids=message.shown_ids)
 
@@ -109,8 +112,8 @@ class _GovernedCall:
         """Let the call run, and give the agent the governing memories that it has not had."""
         if not self._recall.request.takes_context:
             return SILENT
-        budget = FOR_A_COMMAND if any(match.holds for match in self._not_given) else _BESIDE_A_CALL
-        return self._recall.inject(self._message(self._not_given, budget, is_held=False))
+        budget = FOR_A_COMMAND if any(match.holds for match in self._not_given) else BESIDE_A_CALL
+        return self._messenger.inject(self._message(self._not_given, budget, is_held=False))
 
     def is_spent(self, *, was_silent: bool) -> bool:
         """Whether a later call with the same cues would now bring nothing."""
@@ -135,7 +138,7 @@ class _GovernedCall:
                 choices.append(choice)
             else:
                 unnamed.append(left_out(choice))
-        message = Message(self._recall.fit(choices, budget).items + unnamed)
+        message = Message(self._messenger.fit(choices, budget).items + unnamed)
         not_shown = len(message.items) - len(message.shown)
         if not_shown:
             return message._replace(remarks=[f"{not_shown} more govern it: see `vault-tool why`."])

@@ -9,6 +9,7 @@ from vault_tool.memory.scope import GLOBAL
 from vault_tool.memory.tidy import without_repeats
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.choice import Choice
+from vault_tool.recall.copies import is_copy
 from vault_tool.recall.cues import paths
 from vault_tool.recall.cues.commands import Command, cue_command
 from vault_tool.recall.cues.effects import is_easily_undone, only_reads
@@ -17,7 +18,6 @@ from vault_tool.recall.index.listings import ANY_PROJECT, newest_numbers
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
 from vault_tool.recall.reach import Place, Reach
-from vault_tool.recall.similarity import is_copy
 from vault_tool.recall.text.passages import equal_word_weights
 
 _MOST_MEMORIES_LOADED = 40

@@ -11,9 +11,10 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from vault_tool.recall.index.storage import EVERY, Reader, TermTotals
+from vault_tool.recall.index.weights import language_term
 from vault_tool.recall.semantic.neighbours import Neighbours
 from vault_tool.recall.text.prompt_words import QueryWord
-from vault_tool.recall.text.terms import spellings
+from vault_tool.recall.text.terms import language_of, spellings
 from vault_tool.recall.tuning import NEIGHBOUR_WORTH, RAREST, UNSEEN_DOCUMENTS
 
 
@@ -146,6 +147,9 @@ class Ranking:
         )
 
     def _totals(self, term: str) -> TermTotals:
+        language = language_of(term)
+        if language and not self._totals(language_term(language)).documents:
+            return TermTotals(0, 0.0)  # such as the German stem of each word, in most vaults
         if term not in self._known_totals:
             documents, weight = 0, 0.0
             for field in self._fields:

@@ -15,6 +15,7 @@ from vault_tool.memory.scope import GLOBAL
 from vault_tool.recall import tuning
 from vault_tool.recall.asker import Asker
 from vault_tool.recall.comparable_notes import ComparableNotes
+from vault_tool.recall.copies import is_copy
 from vault_tool.recall.index.listings import IN_SCOPE, numbers_listed
 from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import Reader
@@ -22,7 +23,6 @@ from vault_tool.recall.ranking import Match, Ranking
 from vault_tool.recall.reach import Reach
 from vault_tool.recall.semantic.neighbours import neighbours_of
 from vault_tool.recall.sentence_match import SentenceMatch
-from vault_tool.recall.similarity import is_copy
 from vault_tool.recall.text.prompt_words import QueryWord, is_chatter, prompt_words
 
 IsCurrent = Callable[[IndexedMemory], bool]

@@ -6,7 +6,7 @@
 """
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 from vault_tool.memory.frame import HasText
 from vault_tool.recall import tuning
@@ -19,7 +19,6 @@ DISAGREEMENT = "disagreement"
 
 _CHARACTERS_FOR_THE_SUBJECT = 300  # from the start of a body
 
-_LEAST_SHARED_BY_A_COPY = 0.6  # a share of the distinct words of the text that has more
 _SHARED_BY_ONE_SUBJECT = 0.6  # a share of the terms of a title
 _COSINE_OF_ONE_SUBJECT = 0.75
 _LONGEST_SWAP = 3  # words
@@ -58,19 +57,6 @@ def is_same_fact(one: HasText, two: HasText) -> bool:
     if _overlap(first, second) < tuning.SAME_BY_WORDS or differ_in_fact(first, second):
         return False
     return not _is_progress(first, second, None) and not _is_progress(second, first, None)
-
-
-def is_copy(one: HasText, two: HasText) -> bool:
-    """Whether two memories are the same fact, and also share most of their exact words.
-
-    The cheap test of words comes first, because the hook has many unrelated pairs to try.
-    """
-    first = _plain_words(one.body or one.title)
-    second = _plain_words(two.body or two.title)
-    least = _LEAST_SHARED_BY_A_COPY * max(len(first), len(second))
-    if min(len(first), len(second)) < least or len(first & second) < least:
-        return False
-    return is_same_fact(one, two)
 
 
 def has_same_subject(title: str, quote: str, known: HasText, cosine: float | None) -> bool:
@@ -119,11 +105,6 @@ def differing_lines(one: Statement, two: Statement) -> list[tuple[str, str]]:
             right_text = "\n".join(right[right_start:right_end])
             pairs.append((left_text, right_text))
     return pairs
-
-
-@lru_cache(maxsize=512)
-def _plain_words(text: str) -> frozenset[str]:
-    return frozenset(text.lower().split())
 
 
 def _overlap(one: Statement, two: Statement) -> float:

@@ -1,6 +1,7 @@
 """What a memory says, in the forms in which two memories are compared."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -78,7 +79,7 @@ class Statement:
 
     @cached_property
     def terms(self) -> set[str]:
-        return set(self.sequence)
+        return set(_content_terms(set(words(self.text))))
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -147,4 +148,8 @@ def clauses_of(text: str) -> list[str]:
 
 def _content_sequence(text: str) -> list[str]:
     """Return the terms of a text in order, without function words except `_REVERSING_WORDS`."""
-    return [term(word) for word in words(text) if word in _REVERSING_WORDS or not is_stopword(word)]
+    return _content_terms(words(text))
+
+
+def _content_terms(found: Iterable[str]) -> list[str]:
+    return [term(word) for word in found if word in _REVERSING_WORDS or not is_stopword(word)]

@@ -8,11 +8,12 @@ import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from vault_tool.machine.workers import Workers, batched
 from vault_tool.memory.link_text import without_link_ids
-from vault_tool.recall.index.entries import entries_of, scope_terms
-from vault_tool.recall.index.record import Document, IndexedMemory, pack
+from vault_tool.recall.index.entries import Entry, entries_of, scope_terms
+from vault_tool.recall.index.record import IndexedMemory, pack
 from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
 from vault_tool.recall.index.weights import language_terms, weights_of
 
@@ -20,6 +21,19 @@ _MEMORIES_IN_A_BATCH = 200
 _POSTING = struct.Struct("If")  # a document's number, and the term's weight in it
 
 Versioned = tuple[bytes, IndexedMemory]
+
+
+class Document(NamedTuple):
+    """A memory that is ready to be written to both of the index's files."""
+
+    version: bytes
+    id: str
+    field: str
+    text_key: bytes
+    """The hash of its text, under which its embedding is kept."""
+    packed: bytes
+    packed_weights: bytes
+    entries: list[Entry]
 
 
 class Analysis:

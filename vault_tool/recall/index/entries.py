@@ -1,6 +1,7 @@
 """Works out which of the `listings` a memory is on, when it is indexed."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_tool.machine.claude_notes import SOURCE_PREFIX
 from vault_tool.memory.cues import EVERYWHERE, Cues
@@ -15,9 +16,18 @@ from vault_tool.recall.index.listings import (
     IN_SCOPE,
     STANDING_RULES,
 )
-from vault_tool.recall.index.record import Entry, IndexedMemory
+from vault_tool.recall.index.record import IndexedMemory
 
 _APPROVED_FIRST = 4_000_000_000  # seconds (over a century) added to an approved memory's date
+
+
+class Entry(NamedTuple):
+    """A memory's place on one list."""
+
+    term: str
+    weight: float
+    cue: str = ""
+    """The command or the glob for which it is there, if it is the list of a cue."""
 
 
 def scope_terms(memory: IndexedMemory) -> dict[str, float]:

@@ -4,18 +4,21 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vault_tool.machine.state import LocalState
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.recall.index import listing_file
-from vault_tool.recall.index.record import Document, IndexedMemory
+from vault_tool.recall.index.record import IndexedMemory
 from vault_tool.recall.index.storage import (
     Reader,
     TermTotals,
     damage_errors,
     listing_path,
 )
+
+if TYPE_CHECKING:  # the hook reads this file's listings, and needs no code for indexing
+    from vault_tool.recall.index.analysis import Document
 
 Mark = dict[str, Any]
 """What the index was last brought up to date with. It is empty while an update is unfinished."""
@@ -108,7 +111,7 @@ class ListingWriter:
                 versions.update(row[0] for row in self._database.execute(query, (memory_id,)))
             return versions
 
-    def change(self, removed: Iterable[bytes], added: Iterable[Document]) -> None:
+    def change(self, removed: Iterable[bytes], added: Iterable["Document"]) -> None:
         """Remove the documents with some versions, and add others, in one step."""
         with self._transaction() as database:
             for version in removed:

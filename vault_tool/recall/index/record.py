@@ -116,28 +116,6 @@ class IndexedMemory(NamedTuple):
         return cls(**{**fields, "cues": Cues(*cues), "vault": vault})
 
 
-class Entry(NamedTuple):
-    """A memory's place on one list."""
-
-    term: str
-    weight: float
-    cue: str = ""
-    """The command or the glob for which it is there, if it is the list of a cue."""
-
-
-class Document(NamedTuple):
-    """A memory that is ready to be written to both of the index's files."""
-
-    version: bytes
-    id: str
-    field: str
-    text_key: bytes
-    """The hash of its text, under which its embedding is kept."""
-    packed: bytes
-    packed_weights: bytes
-    entries: list[Entry]
-
-
 def pack(value: object) -> bytes:
     """Return plain data in the form in which the index stores it."""
     return zlib.compress(pickle.dumps(value), level=1)

@@ -177,6 +177,8 @@ def _ascii_words(token: str) -> tuple[str, ...]:
 
     A version in it is a word too, and so are that version's first two numbers.
     """
+    if token.isalpha() and token[1:].islower() and len(token) <= _LONGEST_WORD:
+        return (token.lower(),)  # an ordinary word, as most are
     bare = token.rstrip("+#")
     if bare[0] in "vV" and _VERSION.match(bare, 1):
         bare = bare[1:]
