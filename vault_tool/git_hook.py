@@ -4,6 +4,7 @@ It stays clear of `Vault` and of the command-line framework. A commit has to be 
 a server runs in a bare repository.
 """
 
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -20,10 +21,15 @@ from vault_tool.store.repository import Repository
 from vault_tool.store.transaction import open_vault_tree
 from vault_tool.store.worktree import WorkTree
 
+_STAGING_AREA = "GIT_INDEX_FILE"
+_HIDDEN_STAGING_AREA = "VAULT_TOOL_GIT_INDEX_FILE"
+
 
 def run_git_hook(arguments: list[str]) -> int:
     """Return the exit code. Anything but 0 makes git refuse the commit or the push."""
     step = arguments[0] if arguments else ""
+    if _HIDDEN_STAGING_AREA in os.environ:
+        os.environ[_STAGING_AREA] = os.environ.pop(_HIDDEN_STAGING_AREA)
     try:
         if step in githooks.REINDEXING_HOOKS:
             _after_change(step, Path.cwd())
@@ -49,6 +55,8 @@ def _run_pre_commit(repository: Repository) -> int:
     if not staged:  # given no file, it would stash after all
         staged = [".gitattributes"]
     config = githooks.accepted_config(repository.git_dir)
+    if githooks.runs_only_our_check(config):
+        _hide_the_staging_area()
     sys.argv = ["pre-commit", "run", "--config", str(config), "--files"]
     sys.argv += [f"./{path}" for path in staged]
     # Its command line is its only public interface. It runs in this process, because the file
@@ -58,6 +66,18 @@ def _run_pre_commit(repository: Repository) -> int:
     except SystemExit as ending:
         return int(ending.code or 0)
     return 0
+
+
+def _hide_the_staging_area() -> None:
+    """Show the framework an empty one. Our own step puts the real one back.
+
+    The framework reads every tracked file's state before and after a check, to see if that changed
+    any. Ours changes none. In a large vault the two scans are slow, and they would fail the commit
+    for a file that an editor saved in between.
+    """
+    if _STAGING_AREA in os.environ:
+        os.environ[_HIDDEN_STAGING_AREA] = os.environ[_STAGING_AREA]
+        os.environ[_STAGING_AREA] += ".none"
 
 
 def _faults(step: str, repository: Repository, arguments: list[str]) -> list[Fault]:
@@ -141,8 +161,11 @@ def _reindex(step: str, root: Path) -> None:
     tree = open_vault_tree(root, system_clock)
     with tree.scanning_once():
         tree.begin_scan()
-        from vault_tool.workspace import Workspace  # slow to import, so git scans meanwhile
+        # These take about as long as git's scan, which goes on meanwhile.
+        from vault_tool.recall.index import whoosh_internals  # noqa: F401
+        from vault_tool.workspace import Workspace
 
+        tree.committed_snapshot()
         workspace = Workspace(tree, load_config())
         workspace.index.refresh()
     if step != "post-checkout":

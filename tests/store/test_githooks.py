@@ -190,6 +190,24 @@ def test_a_synced_config_runs_only_once_accepted(pair):
     assert (second.root / ".git/ran").exists()
 
 
+@posix
+def test_a_file_that_is_saved_during_the_check_does_not_fail_the_commit(machine, memory):
+    check = machine.git("config", "alias.vault-check").stdout.strip().removeprefix("!")
+    machine.git("config", "alias.vault-check", f"!echo Saved. >> {memory.path}; {check}")
+    assert "Passed" in machine.commit("--allow-empty").text
+    assert machine.read(memory.path).endswith("Saved.\n")
+
+
+@posix
+def test_a_check_that_the_user_has_added_sees_what_is_staged(machine, memory):
+    config = machine.read(".pre-commit-config.yaml")
+    listing = "sh -c 'git ls-files > .git/seen'"
+    machine.write(".pre-commit-config.yaml", config.replace("git vault-check", listing))
+    machine.run("hooks", "accept", "--yes")
+    machine.commit()
+    assert memory.path in machine.read(".git/seen").split()
+
+
 def test_a_server_refuses_faults_and_force_pushes(pair, remote):
     first, second = pair
     first.run("hooks", "install", "--server", remote)

@@ -38,6 +38,18 @@ class Database:
     def rows(self, query: str, *values: object) -> list[Any]:
         return self._run(lambda connection: connection.execute(query, values).fetchall())
 
+    def first_blob(self, table: str, column: str) -> bytes:
+        """Read a large value in a table's first row, without the copies that a query makes.
+
+        Raises sqlite3.OperationalError if there is none.
+        """
+
+        def read(connection: sqlite3.Connection) -> bytes:
+            with connection.blobopen(table, column, 1, readonly=True) as blob:
+                return blob.read()
+
+        return self._run(read)
+
     def write(self, rows_by_statement: Mapping[str, Iterable[Row]]) -> None:
         """Run each statement once for each of its rows, all in one transaction."""
         batches = {statement: list(rows) for statement, rows in rows_by_statement.items()}

@@ -97,6 +97,8 @@ def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
 
     A memory that has only moved, or has left a tombstone, does not count as deleted.
     """
+    if contents is earlier or contents.files.keys() >= earlier.files.keys():
+        return
     renamed = {fault.message.removeprefix(BELONGS_AT) for fault in contents.file_faults}
     renamed -= {fault.message.removeprefix(BELONGS_AT) for fault in earlier.file_faults}
     for path in earlier.files.keys() - contents.files.keys() - renamed:

@@ -70,8 +70,7 @@ class CheckCache:
     @cached_property
     def baseline(self) -> Baseline:
         with suppress(*_UNAVAILABLE), closing(self._database):
-            for (data,) in self._database.rows("SELECT CAST(data AS BLOB) FROM baseline"):
-                return baseline_from(data or b"")
+            return baseline_from(self._database.first_blob("baseline", "data"))
         return NO_BASELINE
 
     def save_baseline(self, baseline: Baseline) -> None:

@@ -32,6 +32,7 @@ CHECKING_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 REINDEXING_HOOKS = ("post-commit", "post-merge", "post-checkout", "post-rewrite")
 SYNCED_CONFIG = ".pre-commit-config.yaml"
 
+_DEFAULT_CONFIG = "hooks/vault-pre-commit-config.yaml"
 _SERVER_HOOK = "pre-receive"
 _SHIM_MARKER = b"Written by vault-tool"
 _USERS_HOOK_SUFFIX = ".before-vault-tool"
@@ -128,7 +129,11 @@ def accepted_config(git_dir: Path) -> Path:
     accepted = accepted_hook_config_file(git_dir)
     if accepted.exists():
         return accepted
-    return shipped("hooks/vault-pre-commit-config.yaml")
+    return shipped(_DEFAULT_CONFIG)
+
+
+def runs_only_our_check(config: Path) -> bool:
+    return config.read_bytes() == shipped(_DEFAULT_CONFIG).read_bytes()
 
 
 def unaccepted_change(tree: WorkTree) -> ConfigChange | None:

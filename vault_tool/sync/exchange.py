@@ -106,7 +106,7 @@ def sync(tree: WorkTree, config: Config, consent: Consent, *, test_push: bool) -
     unsynced = left_out(tree)
     report.left_out, report.warnings = unsynced.files, unsynced.messages()
     report.invalid = [fault for fault in working_faults(tree) if fault.path not in report.waiting]
-    for path in tree.committed_snapshot().files:
+    for path in tree.committed_snapshot().contents.notable_files:
         if path.startswith("conflicts/") and kind_of(path):
             report.conflicts += 1
     return report

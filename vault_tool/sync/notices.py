@@ -37,7 +37,9 @@ def of_repairs(repairs: list[Repair]) -> list[str]:
 def of_deletions(base: Snapshot, ours: Snapshot, merged: Snapshot) -> list[str]:
     """Describe the files that our commits had deleted, and that the merge has brought back."""
     notices = []
-    for path in sorted((base.files.keys() - ours.files.keys()) & merged.files.keys()):
+    for path in ours.paths_differing_from(base):
+        if path in ours.files or path not in merged.files:
+            continue
         memory_id, kind = id_in_path(path), kind_of(path)
         if kind == "memory" and memory_id in merged.contents.memories:
             notices.append(f"{path} {_fate_of(memory_id, merged)}.")
