@@ -36,9 +36,12 @@ class Note:
     source: str
     """Its name on every machine, which becomes the memory's `source`."""
     data: bytes
-    """The note as it is, from `packed`. An import empties it when done."""
+    """The note as it is, from `packed`."""
     read: Callable[[str, datetime], Memory]
-    """Makes the memory, given the text and the present time. An unchanged note skips this call."""
+    """Makes the memory, given the text and the present time. An unchanged note skips this call.
+
+    It must pickle, since a large import calls it in another process.
+    """
     projects: tuple[ProjectNames, ...] = ()
     """The projects that it may be from, if its folder is not itself in its project."""
     repeat: int = 0
@@ -47,6 +50,10 @@ class Note:
     @property
     def text(self) -> str:
         return self.data.decode(errors="surrogatepass")
+
+    def release(self) -> None:
+        """Drop what is only needed to read it, which in a large import is most of the memory."""
+        del self.data, self.read
 
 
 def packed(text: str) -> bytes:

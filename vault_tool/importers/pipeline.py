@@ -129,7 +129,7 @@ class _Import:
                     self._import(note, reading)
                 except _SkipError as skip:
                     self._report.skip(note.key, skip.code, skip.reason)
-                note.data = b""  # in a large import, the texts would be half of the memory in use
+                note.release()
                 progress("Reading notes", done, len(notes))
         if self._found.is_complete:
             self._follow_deletions()

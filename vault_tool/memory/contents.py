@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from vault_tool.memory.audience import is_stricter
@@ -52,7 +53,6 @@ class Contents:
         """The secrets that do not make their file invalid, since an upgrade must hide no note."""
         self._clock = clock
         self._plain = plain
-        self._notable_ids_by_title: dict[str, list[str]] = defaultdict(list)
         for path, checked in self.notable_files.items():
             faults = []
             for fault in checked.faults:
@@ -205,6 +205,13 @@ class Contents:
                 replaced.update(self.live_among(self.family_heads(head)))
         return replaced
 
+    @cached_property
+    def _notable_ids_by_title(self) -> dict[str, list[str]]:
+        ids_by_title = defaultdict(list)
+        for memory_id in self._notable_ids:
+            ids_by_title[self.memories[memory_id].title_key].append(memory_id)
+        return ids_by_title
+
     def _read_outline(self, memory_id: str) -> Outline:
         outline = self.files[self.paths[memory_id]].outline
         assert outline, "a plain memory has an outline"
@@ -222,7 +229,6 @@ class Contents:
         elif outline and path.startswith("memories/"):
             self.memories.loaded[outline.id] = outline
             self.paths[outline.id] = path
-            self._notable_ids_by_title[outline.title_key].append(outline.id)
         elif outline and path.startswith("forgotten/"):
             self.tombstones[outline.id] = outline
         elif outline:

@@ -67,7 +67,8 @@ def write_commit(
         stream.append(_line(f"merge {parent}"))
     stream += _file_commands(target, repository.snapshot_at(first_parent))
     stream.append(_line(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone"))
-    return repository.git.run("fast-import", "--quiet", "--done", stdin=stream)
+    # Without `--depth=0`, git would try in vain to store each file as a change to the one before.
+    return repository.git.run("fast-import", "--quiet", "--done", "--depth=0", stdin=stream)
 
 
 def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:

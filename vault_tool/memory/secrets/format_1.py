@@ -46,6 +46,8 @@ _KNOWN_FORMATS = (
 _LIKELY_PLACES = (
     ("password in a URL", ("://",), r"://[^\s/:@]{1,100}:([^\s/@]{6,200})@"),
     ("bearer token", ("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{24,})"),
+)
+_AFTER_A_LABEL = (
     (
         "password or key",
         ("passw", "secret", "token", "apikey", "_key", "-key", " key"),
@@ -53,6 +55,10 @@ _LIKELY_PLACES = (
         r"(?: *[:=]| is )[ *]*[\"'`]?([^\s\"'`,;]{10,200})",
     ),
 )
+# That last pattern is slow, and can match only if one of these quick ones does, in lower case.
+_ENDS_OF_A_LABEL = [
+    re.compile(rf"{end}[\"'`*]*(?: *[:=]| [iı])") for end in ("wd", "word", "ecret", "token", "key")
+]
 _PLACEHOLDER = re.compile(
     r"""
       ^[$<{%\[/~.*]              # a variable, a template, a path or a mask: $TOKEN, ~/key, ****
@@ -67,8 +73,12 @@ _PLACEHOLDER = re.compile(
 
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in order of position. A secret that starts inside another extends it."""
-    matches = list(_matches(text, _KNOWN_FORMATS))
-    for secret in _matches(text, _LIKELY_PLACES):
+    lower = text.lower()
+    matches = list(_matches(text, lower, _KNOWN_FORMATS))
+    in_places = list(_matches(text, lower, _LIKELY_PLACES))
+    if any(end.search(lower) for end in _ENDS_OF_A_LABEL):
+        in_places += _matches(text, lower, _AFTER_A_LABEL)
+    for secret in in_places:
         if _could_be_a_secret(text[secret.start : secret.end]):
             matches.append(secret)
     found: list[Secret] = []
@@ -80,10 +90,11 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
-def _matches(text: str, rows: Iterable[tuple[str, tuple[str, ...], str]]) -> Iterator[Secret]:
-    lower = text.lower()
+def _matches(
+    text: str, lower: str, rows: Iterable[tuple[str, tuple[str, ...], str]]
+) -> Iterator[Secret]:
     for kind, hints, pattern in rows:
-        if any(hint in lower for hint in hints):
+        if any(map(lower.__contains__, hints)):
             for match in re.finditer(pattern, text):
                 fingerprint = short_hash(match[1].encode(errors="replace"))
                 yield Secret(kind, match.start(1), match.end(1), fingerprint)

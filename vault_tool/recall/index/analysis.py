@@ -13,11 +13,11 @@ from typing import NamedTuple
 from vault_tool.machine.workers import Workers, batched
 from vault_tool.memory.link_text import without_link_ids
 from vault_tool.recall.index.entries import Entry, entries_of, scope_terms
-from vault_tool.recall.index.record import IndexedMemory, pack
+from vault_tool.recall.index.record import IndexedMemory, pack_weights
 from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
 from vault_tool.recall.index.weights import language_terms, weights_of
 
-_MEMORIES_IN_A_BATCH = 200
+_MEMORIES_IN_A_BATCH = 300
 _POSTING = struct.Struct("If")  # a document's number, and the term's weight in it
 
 Versioned = tuple[bytes, IndexedMemory]
@@ -95,7 +95,7 @@ def _document_of(version: bytes, memory: IndexedMemory, weights: dict[str, float
         field=field_of(memory),
         text_key=hash_key(text),
         packed=memory.packed(),
-        packed_weights=pack(weights),
+        packed_weights=pack_weights(weights),
         entries=list(entries_of(memory)),
     )
 

@@ -2,6 +2,7 @@
 
 import pickle
 import zlib
+from array import array
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,18 +109,20 @@ class IndexedMemory(NamedTuple):
 
     def packed(self) -> bytes:
         """Return the fields for storing, without our classes, whose pickles break if they move."""
-        return pack((tuple(self.cues), {**self._asdict(), "cues": None}))
+        plain = (tuple(self.cues), {**self._asdict(), "cues": None})
+        return zlib.compress(pickle.dumps(plain), level=1)
 
     @classmethod
     def from_packed(cls, packed: bytes, vault: str) -> "IndexedMemory":
-        cues, fields = unpack(packed)
+        cues, fields = pickle.loads(zlib.decompress(packed))
         return cls(**{**fields, "cues": Cues(*cues), "vault": vault})
 
 
-def pack(value: object) -> bytes:
-    """Return plain data in the form in which the index stores it."""
-    return zlib.compress(pickle.dumps(value), level=1)
+def pack_weights(weights: dict[str, float]) -> bytes:
+    """Return a document's weights for storing. They are as exact as those in the postings."""
+    return pickle.dumps((" ".join(weights), array("f", weights.values())))
 
 
-def unpack(packed: bytes) -> Any:
-    return pickle.loads(zlib.decompress(packed))
+def unpack_weights(packed: bytes) -> dict[str, float]:
+    terms, weights = pickle.loads(packed)
+    return dict(zip(terms.split(), weights, strict=True))

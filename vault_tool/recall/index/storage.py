@@ -18,7 +18,7 @@ from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.memory.lanes import LANE_OF
 from vault_tool.memory.policy import DEFAULT_VAULT
 from vault_tool.recall.index import listing_file
-from vault_tool.recall.index.record import IndexedMemory, unpack
+from vault_tool.recall.index.record import IndexedMemory, unpack_weights
 
 T = TypeVar("T")
 
@@ -116,7 +116,7 @@ class Reader:
         """Return the weight of each term in one document, without reading any postings."""
         with damage_errors(self.state):
             segment = self._segment_with(number)
-            return dict(unpack(segment.packed_weights[number - segment.first_number]))
+            return unpack_weights(segment.packed_weights[number - segment.first_number])
 
     def text_keys(self) -> dict[int, bytes]:
         """Return the hash of each document's text, under which its embedding is kept."""

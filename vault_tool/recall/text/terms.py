@@ -50,7 +50,7 @@ def words(text: str, *, indexing: bool = False) -> list[str]:
         for token in re.findall(_OTHER_TOKEN, text):
             other_words += _other_words(token, indexing)
         text = re.sub(_OTHER_TOKEN, " ", text)
-    ascii_words = chain.from_iterable(map(_ascii_words, _ASCII_TOKEN.findall(text)))
+    ascii_words = chain.from_iterable(map(_ascii_words, text.split()))
     return [*ascii_words, *other_words]
 
 
@@ -172,7 +172,12 @@ def term(word: str) -> str:
 
 
 @lru_cache(maxsize=200_000)
-def _ascii_words(token: str) -> tuple[str, ...]:
+def _ascii_words(between_spaces: str) -> tuple[str, ...]:
+    """Return the words in what lies between two spaces. Most such texts come up many times."""
+    return tuple(chain.from_iterable(map(_words_of_token, _ASCII_TOKEN.findall(between_spaces))))
+
+
+def _words_of_token(token: str) -> tuple[str, ...]:
     """Return the lower-case parts of a token and, if there are several, their joined form.
 
     A version in it is a word too, and so are that version's first two numbers.
