@@ -55,7 +55,7 @@ class Git:
             os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112
         if not shutil.which("git"):
             raise VaultError("no_git", "git was not found", "install git 2.34 or later")
-        self._folder = folder
+        self.folder = folder
         self.git_dir = common_git_dir(folder)
         self._environment = dict(_ENVIRONMENT)
         self._object_reader: Process | None = None
@@ -77,7 +77,7 @@ class Git:
         """Like `run`, for a command that `start` has begun."""
         status, output, errors = _finish(process, stdin)
         if status:
-            if "quota" in errors or is_nearly_full(self._folder):
+            if "quota" in errors or is_nearly_full(self.folder):
                 raise disk_full()
             name = cast(list[str], process.args)[1 + 2 * len(_CONFIG_OVERRIDES)]
             raise VaultError("git", f"git {name} failed: {errors}", "vault-tool doctor --fix")
@@ -96,7 +96,7 @@ class Git:
 
     def head(self) -> str | None:
         """Return the last commit. A command asks many times, so git's own file is tried first."""
-        if read_text(own_git_dir(self._folder) / "HEAD") == f"ref: refs/heads/{BRANCH}\n":
+        if read_text(own_git_dir(self.folder) / "HEAD") == f"ref: refs/heads/{BRANCH}\n":
             commit = read_text(self.git_dir / "refs" / "heads" / BRANCH).strip()
             if re.fullmatch("[0-9a-f]{40}", commit):
                 return commit
@@ -174,7 +174,7 @@ class Git:
             command += ["-c", option]
         return subprocess.Popen(
             [*command, *args],
-            cwd=self._folder,
+            cwd=self.folder,
             env={**os.environ, **self._environment, **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

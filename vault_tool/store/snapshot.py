@@ -3,15 +3,17 @@
 A snapshot shows a commit, the staging area, the vault's folder, or what a write plans to commit.
 """
 
+import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from vault_tool.machine.keys import load_keys
 from vault_tool.memory.blobs import blob_id
 from vault_tool.memory.contents import Contents
-from vault_tool.memory.file_rules import CheckedFile, CheckedMemory, check_file
-from vault_tool.memory.layout import Changes
+from vault_tool.memory.file_rules import MAX_FILE_BYTES, CheckedFile, CheckedMemory, check_file
+from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.markdown import parse
 from vault_tool.memory.plain_files import OnDemand
 from vault_tool.memory.policy import DEFAULT_VAULT, FORMAT, POLICY_FILE, Policy, read_policy
@@ -66,7 +68,7 @@ class Snapshot:
             return self.unstored[oid]
         if mode == SUBMODULE:
             return b""
-        return self.git.blob(oid)
+        return self._read_from_the_folder(path, oid) or self.git.blob(oid)
 
     def get(self, path: str) -> bytes | None:
         """Return the file's content, or None if there is no such file."""
@@ -193,6 +195,17 @@ class Snapshot:
     def drop_other_checks(self) -> None:
         """Leave in the cache of checked files only those that this snapshot has."""
         self.cache.keep_only({_cache_key(path, blob) for path, blob in self.files.items()})
+
+    def _read_from_the_folder(self, path: str, oid: str) -> bytes | None:
+        """Return the file on disk if it is this very version. That is quicker than to ask git."""
+        file = os.path.join(self.git.folder, path)
+        if kind_of(path) != "memory" or not os.path.isfile(file):
+            return None
+        with suppress(OSError), open(file, "rb") as opened:
+            data = opened.read(MAX_FILE_BYTES)
+            if blob_id(data) == oid:
+                return data
+        return None
 
     @cached_property
     def _is_newer_format(self) -> bool:
