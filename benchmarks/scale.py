@@ -45,6 +45,32 @@ def timed_import(machine: Machine, data: Path, count: int) -> Cost:
     return measure([*TOOL, "import", "claude"], machine.env)
 
 
+def time_imports(machine: Machine, rival: peer.Peer, data: Path, *, with_largest: bool) -> None:
+    """A shared machine's speed drifts, so each long run is set between two of the usual import."""
+    folder = machine.home.parent
+
+    def compare(long_run: Cost, before: Cost, after: Cost) -> float:
+        return long_run.seconds / statistics.mean([before.seconds, after.seconds])
+
+    first = timed_import(machine, data, NOTES)
+    texts = enumerate(drawn_texts(data, NOTES))
+    migrate = rival.load((f"note_{number}", title, body) for number, (title, body) in texts)
+    second = timed_import(Machine(folder / "second"), data, NOTES)
+    print(
+        f"import: {first.seconds:.1f} s and {second.seconds:.1f} s, {second.megabytes:.0f} MB, "
+        f"{1 / compare(migrate, first, second):.3f} × the peer's migrate",
+        flush=True,
+    )
+    if with_largest:
+        large = timed_import(Machine(folder / "large"), data, 10 * NOTES)
+        third = timed_import(Machine(folder / "third"), data, NOTES)
+        print(
+            f"import of ten times as many: {large.seconds:.0f} s, {large.megabytes:.0f} MB, "
+            f"{compare(large, second, third):.1f} × the time",
+            flush=True,
+        )
+
+
 def add_real_projects_and_cues(machine: Machine, data: Path) -> list[Project]:
     projects = [Project(machine, folder) for folder in sorted((data / "conversations").iterdir())]
     machine.run("import", "claude")
@@ -57,7 +83,7 @@ def add_real_projects_and_cues(machine: Machine, data: Path) -> list[Project]:
 def time_prompts(hook: Hook, rival: peer.Peer, data: Path, home: Path) -> None:
     asked = prompts(data)
     costs = defaultdict(list)
-    for prompt in [*asked[::6], *[each for each in asked if each.kind == "long"]]:
+    for prompt in [*asked[::3], *[each for each in asked if each.kind == "long"]]:
         kind = "long" if prompt.kind == "long" else "short"
         ours = hook.run(peer.event(prompt.text, home))
         costs[kind].append((ours, rival.hook(prompt.text), bare_python(rival.env)))
@@ -99,21 +125,7 @@ def main() -> None:
     peer.install()
     with machine_with_model() as machine:
         rival = peer.Peer(machine.home.parent / "peer")
-        texts = enumerate(drawn_texts(data, NOTES))
-        migrate = rival.load((f"note_{number}", title, body) for number, (title, body) in texts)
-        ours = timed_import(machine, data, NOTES)
-        print(
-            f"import: {ours.seconds:.1f} s, {ours.megabytes:.0f} MB, "
-            f"{ours.seconds / migrate.seconds:.3f} × the peer's migrate",
-            flush=True,
-        )
-        if not options.skip_largest:
-            large = timed_import(Machine(machine.home.parent / "large"), data, 10 * NOTES)
-            print(
-                f"import of ten times as many: {large.seconds:.0f} s, {large.megabytes:.0f} MB, "
-                f"{large.seconds / ours.seconds:.1f} × the time",
-                flush=True,
-            )
+        time_imports(machine, rival, data, with_largest=not options.skip_largest)
         projects = add_real_projects_and_cues(machine, data)
         hook = Hook(machine)
         time_prompts(hook, rival, data, machine.home)
