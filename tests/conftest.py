@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import subprocess
@@ -10,6 +11,7 @@ from hypothesis import settings
 from tests import forked
 from tests.machines import PROJECT, REAL_ENVIRONMENT, Machine, new_remote, throwaway_environment
 
+gc.set_threshold(50_000)  # the usual 700 spends much time on all that pytest holds
 Machine.forks_commands = forked.IS_POSSIBLE
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

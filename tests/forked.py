@@ -14,13 +14,7 @@ from pathlib import Path
 from vault_tool.__main__ import main
 
 IS_POSSIBLE = sys.platform == "linux"
-_PRELOADED = [
-    "vault_tool.cli.main",
-    "vault_tool.cli.start",  # this loads most of the commands
-    "vault_tool.recall.index.whoosh_internals",
-    "vault_tool.memory.secrets.searches",
-    "fastjsonschema",
-]
+_PRELOADED = ["tests.forked", "tests.warm_up"]
 _STREAMS = ("stdin", "stdout", "stderr")
 
 

@@ -18,22 +18,28 @@ from vault_tool.memory.layout import _SUFFIX_AND_KIND_BY_FOLDER, kind_of
 RELEASED = "293d184"
 
 
-@pytest.fixture
-def released(tmp_path):
-    """The command of an environment that has the released code, and this one's dependencies."""
+@pytest.fixture(scope="session")
+def released_source(tmp_path_factory):
     git = ["git", "-c", "safe.directory=*", "-C", PROJECT, "archive", RELEASED]
     archive = subprocess.run(git, capture_output=True)
     if archive.returncode:
         pytest.skip(f"this copy of the project does not have the commit {RELEASED}")
-    source, environment = tmp_path / "released", tmp_path / "venv"
+    source = tmp_path_factory.mktemp("released")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(source, filter="data")
+    return source
+
+
+@pytest.fixture
+def released(released_source, tmp_path):
+    """The command of an environment that has the released code, and this one's dependencies."""
+    environment = tmp_path / "venv"
     venv.create(environment)
     folders = {"base": str(environment), "platbase": str(environment)}
     packages, scripts = (
         Path(sysconfig.get_path(n, "venv", folders)) for n in ("purelib", "scripts")
     )
-    (packages / "released.pth").write_text(f"{source}\n{sysconfig.get_path('purelib')}\n")
+    (packages / "released.pth").write_text(f"{released_source}\n{sysconfig.get_path('purelib')}\n")
     return [scripts / ("python.exe" if sys.platform == "win32" else "python"), *TOOL[1:]]
 
 
@@ -145,7 +151,7 @@ def test_what_the_release_installed_works_after_an_upgrade_with_no_other_step(ol
     for client in ("claude", "codex", "cursor", "gemini"):
         old.run("install", client)
     (paths,) = tmp_path.glob("venv/**/released.pth")
-    paths.write_text(paths.read_text().replace(str(tmp_path / "released"), str(PROJECT)))
+    paths.write_text(f"{PROJECT}\n{sysconfig.get_path('purelib')}\n")
     old.run("why")  # which the release does not have
 
     question = {"prompt": "which postgres does staging run", "cwd": str(old.home)}

@@ -5,7 +5,7 @@ import pytest
 
 from tests.importers.sources import by_source, counts, write
 from tests.machines import sync_all, titles
-from tests.test_mixed_versions import old, released  # noqa: F401
+from tests.test_mixed_versions import old, released, released_source  # noqa: F401
 from vault_tool import Audience, Memory, Vault
 from vault_tool.importers.merging import merge_versions
 from vault_tool.memory.display import no_progress

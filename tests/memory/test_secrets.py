@@ -143,6 +143,13 @@ def test_the_released_check_is_frozen():
     ]
 
 
+@pytest.mark.parametrize("tie", [":", " = ", '"*: ', "` is ", " IS ", " İs ", " \u0131\u017f "])
+def test_the_released_check_finds_a_value_after_each_of_its_labels(tie):
+    labels = ["password", "PASSWD", "Secret", "to\u212aen token", "api_key", "Access Key", "APIKEY"]
+    for label in labels:
+        assert values_in(f"{label}{tie}{NOISE[:12]}", format_1.find_secrets) == [NOISE[:12]], label
+
+
 PIECES = [
     *("password", "token", "API key", "DB_PASS", "密码", " is ", "Bearer ", "curl -u a:", "://a:"),
     *(TOKEN, NOISE[:24], "Tiger42!", "hunter22", "(redacted GitHub token)", "|\n|-|-|\n|"),

@@ -101,3 +101,15 @@ def test_a_damaged_baseline_or_a_lost_commit_only_costs_time(machine, notes):
     machine.git("gc", "-q", "--prune=now")
     assert all_that_is_known(machine) == before
     assert titles(Vault().search("Note 7"))[0] == "Note 7"
+
+
+def test_a_commits_memory_is_read_as_committed_whatever_is_in_its_place(machine, vault):
+    memory = vault.remember("Port", "It is 80.").memory
+    file = machine.root / memory.path
+    committed, snapshot = file.read_bytes(), machine.workspace().tree.committed_snapshot()
+    assert snapshot.read(memory.path) == committed
+    file.write_bytes(committed.replace(b"80", b"81"))
+    assert snapshot.read(memory.path) == committed
+    file.unlink()
+    file.mkdir()
+    assert snapshot.read(memory.path) == committed
