@@ -1,6 +1,7 @@
 """A large import is shared out among workers, and must give what a small one would."""
 
 import json
+import math
 
 import pytest
 
@@ -75,3 +76,17 @@ def test_workers_find_the_one_note_that_has_changed(vault, sources, two_cores, m
     write(sources / "notes", {"dated.md": "The kiln fires on Mondays."})
     assert counts(vault.import_markdown(sources / "notes")) == (0, 1, added - 1, 0)
     assert "Mondays" in vault.search("kiln").hits[0].memory.body
+
+
+@pytest.mark.parametrize("count", [40, 41, 130])
+def test_each_note_of_several_segments_is_found_by_its_own_word(machine, monkeypatch, count):
+    monkeypatch.setattr("vault_tool.recall.index.writing._LARGEST_SEGMENT", 40)
+    for number in range(count):
+        machine.note(f"note_{number}.md", f"It mentions zebra{number}x.")
+    machine.vault.import_claude()
+    with reading(machine.local_state) as reader:
+        assert len(reader.segments) == math.ceil(count / 40)
+        for number in range(count):
+            [found] = reader.postings("curated", f"zebra{number}x")
+            assert reader.memory(found).source == f"claude:note_{number}.md"
+            assert f"zebra{number}x" in reader.weights(found)

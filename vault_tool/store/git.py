@@ -172,6 +172,8 @@ class Git:
         command = ["git"]
         for option in _CONFIG_OVERRIDES:
             command += ["-c", option]
+        if args[0] == "diff-tree":  # it would read the whole staging area, and use none of it
+            env = {"GIT_INDEX_FILE": str(self.git_dir / "no-index"), **(env or {})}
         return subprocess.Popen(
             [*command, *args],
             cwd=self.folder,

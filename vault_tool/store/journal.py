@@ -20,7 +20,7 @@ from vault_tool.memory.layout import kind_of
 from vault_tool.store.baseline import Blob
 from vault_tool.store.hidden import Hidden
 from vault_tool.store.locks import clear_orphaned_locks, staging_lock, take_staging_lock
-from vault_tool.store.snapshot import FILE, Snapshot
+from vault_tool.store.snapshot import FILE
 from vault_tool.store.worktree import WorkTree
 
 OWN_MOVE = "vault-tool"
@@ -60,15 +60,25 @@ def advance(
     it is missing, or is still as in ``old`` or as in ``seen``. Any other file is a hand edit, and
     stays as it is. The files in ``leave`` are not touched at all.
     """
-    moves = _moves_between(tree.snapshot_at(old), tree.snapshot_at(new), seen)
+    before, after = tree.snapshot_at(old), tree.snapshot_at(new)
+    paths = set(after.paths_differing_from(before)) | seen.keys()
+    moves = []
+    for path in sorted(paths, key=lambda path: (path in after.files, path)):  # removals first
+        old_oid = before.oid(path)
+        moves.append(_FileMove(path, after.files.get(path), old_oid, seen.get(path, old_oid)))
     take_staging_lock(tree.git_dir)
     try:
         if tree.head() != old:
             raise VaultError("busy", "another commit landed in the vault", "run it again")
         staging = _write_aside(tree, moves)
-        journal = {"old": old, "new": new, "staging": staging.name, "leave": list(leave)}
-        tree.state.write(StateFile.JOURNAL, {**journal, "files": moves})
-        del moves  # `recover` reads them back, and a large import has little room for both
+        journal = {
+            "old": old,
+            "new": new,
+            "staging": staging.name,
+            "files": moves,
+            "leave": list(leave),
+        }
+        tree.state.write(StateFile.JOURNAL, journal)
     finally:
         recover(tree)  # rolls forward if the journal was saved, and cleans up in any case
 
@@ -87,17 +97,6 @@ def recover(tree: WorkTree) -> None:
     shutil.rmtree(tree.state.path(StateFile.STAGING), ignore_errors=True)
     if staging_lock(tree.git_dir).is_dir():
         staging_lock(tree.git_dir).rmdir()
-
-
-def _moves_between(
-    before: Snapshot, after: Snapshot, seen: Mapping[str, str | None]
-) -> list[_FileMove]:
-    paths = set(after.paths_differing_from(before)) | seen.keys()
-    moves = []
-    for path in sorted(paths, key=lambda path: (path in after.files, path)):  # removals first
-        old_oid = before.oid(path)
-        moves.append(_FileMove(path, after.files.get(path), old_oid, seen.get(path, old_oid)))
-    return moves
 
 
 def _write_aside(tree: WorkTree, moves: list[_FileMove]) -> Path:

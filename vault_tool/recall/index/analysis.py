@@ -4,10 +4,12 @@ That is most of the work of indexing, so a large job has it done by `Workers`.
 """
 
 import hashlib
+import math
 import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from vault_tool.machine.workers import Workers, batched
@@ -17,7 +19,7 @@ from vault_tool.recall.index.record import IndexedMemory, pack_weights
 from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
 from vault_tool.recall.index.weights import language_terms, weights_of
 
-_MEMORIES_IN_A_BATCH = 300
+_BATCHES_IN_A_SEGMENT = 40
 _POSTING = struct.Struct("If")  # a document's number, and the term's weight in it
 
 Versioned = tuple[bytes, IndexedMemory]
@@ -64,12 +66,22 @@ class Analysis:
             yield term, array("I", postings)[::2], array("f", postings)[1::2]
 
 
-def analyse(memories: Iterable[Versioned], workers: Workers) -> Analysis:
-    """Return the analysis of the memories for one segment."""
-    whole = Analysis()
-    for part in workers.map(_analyse_batch, batched(enumerate(memories), _MEMORIES_IN_A_BATCH)):
-        whole.extend(part)
-    return whole
+def analyse(
+    memories: Iterable[Versioned], count: int, segment_size: int, workers: Workers
+) -> Iterator[Analysis]:
+    """Yield the analysis of each segment, or an empty one if the ``count`` of memories is 0.
+
+    The workers begin on the next segment while the caller writes one.
+    """
+    batch_size = math.ceil(segment_size / _BATCHES_IN_A_SEGMENT)
+    segment_size = batch_size * _BATCHES_IN_A_SEGMENT
+    numbered = ((number % segment_size, memory) for number, memory in enumerate(memories))
+    parts = workers.map(_analyse_batch, batched(numbered, batch_size))
+    for _ in range(max(1, math.ceil(count / segment_size))):
+        whole = Analysis()
+        for part in islice(parts, _BATCHES_IN_A_SEGMENT):
+            whole.extend(part)
+        yield whole
 
 
 def hash_key(text: str) -> bytes:

@@ -114,12 +114,15 @@ def _change(
 ) -> None:
     to_delete = []
     segments = []
+    most_rewritten = _LARGEST_SEGMENT if merge_segments else _MOST_QUICKLY_REWRITTEN
     with reading(state) as reader:
         for segment in reader.segments:
+            is_too_large = segment.size - len(segment.deleted) > most_rewritten
+            if is_too_large and not outdated and not erase:
+                continue
             numbers = reader.versions(segment)
             to_delete += [numbers.pop(version) for version in outdated & numbers.keys()]
             segments.append(_KeptOfSegment(numbers, segment.size))
-        most_rewritten = _LARGEST_SEGMENT if merge_segments else _MOST_QUICKLY_REWRITTEN
         chosen = _segments_to_rewrite(segments, len(missing), most_rewritten)
         rewritten = []
         for kept in segments:
@@ -127,15 +130,17 @@ def _change(
                 to_delete += kept.number_by_version.values()
                 for version, number in kept.number_by_version.items():
                     rewritten.append((version, reader.memory(number)))
-    to_add = list(missing)
-    with closing(Workers(len(rewritten) + len(to_add))) as workers:
-        while outdated or to_delete or to_add:
-            room = max(1, _LARGEST_SEGMENT - len(rewritten))
-            added = ((version, missing[version]()) for version in to_add[:room])
-            analysis = analyse(chain(rewritten, added), workers)
+    if not outdated and not to_delete and not missing:
+        return
+    memories = chain(rewritten, ((version, make()) for version, make in missing.items()))
+    count = len(rewritten) + len(missing)
+    # The first commit deletes the rewritten documents, so its segment must have them all.
+    segment_size = max(_LARGEST_SEGMENT, len(rewritten))
+    with closing(Workers(count)) as workers:
+        for analysis in analyse(memories, count, segment_size, workers):
             listings.change(outdated, analysis.documents[len(rewritten) :])
             commit_segment(state, to_delete, analysis)
-            outdated, to_delete, rewritten, to_add = set(), [], [], to_add[room:]
+            outdated, to_delete, rewritten = set(), [], []
 
 
 def _segments_to_rewrite(
