@@ -81,6 +81,7 @@ def test_workers_find_the_one_note_that_has_changed(vault, sources, two_cores, m
 @pytest.mark.parametrize("count", [40, 41, 130])
 def test_each_note_of_several_segments_is_found_by_its_own_word(machine, monkeypatch, count):
     monkeypatch.setattr("vault_tool.recall.index.writing._LARGEST_SEGMENT", 40)
+    monkeypatch.setattr("vault_tool.recall.index.analysis._MEMORIES_IN_A_BATCH", 10)
     for number in range(count):
         machine.note(f"note_{number}.md", f"It mentions zebra{number}x.")
     machine.vault.import_claude()

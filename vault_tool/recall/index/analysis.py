@@ -19,7 +19,7 @@ from vault_tool.recall.index.record import IndexedMemory, pack_weights
 from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
 from vault_tool.recall.index.weights import language_terms, weights_of
 
-_BATCHES_IN_A_SEGMENT = 40
+_MEMORIES_IN_A_BATCH = 250
 _POSTING = struct.Struct("If")  # a document's number, and the term's weight in it
 
 Versioned = tuple[bytes, IndexedMemory]
@@ -73,13 +73,13 @@ def analyse(
 
     The workers begin on the next segment while the caller writes one.
     """
-    batch_size = math.ceil(segment_size / _BATCHES_IN_A_SEGMENT)
-    segment_size = batch_size * _BATCHES_IN_A_SEGMENT
+    batches_in_a_segment = math.ceil(segment_size / _MEMORIES_IN_A_BATCH)
+    segment_size = batches_in_a_segment * _MEMORIES_IN_A_BATCH
     numbered = ((number % segment_size, memory) for number, memory in enumerate(memories))
-    parts = workers.map(_analyse_batch, batched(numbered, batch_size))
+    parts = workers.map(_analyse_batch, batched(numbered, _MEMORIES_IN_A_BATCH))
     for _ in range(max(1, math.ceil(count / segment_size))):
         whole = Analysis()
-        for part in islice(parts, _BATCHES_IN_A_SEGMENT):
+        for part in islice(parts, batches_in_a_segment):
             whole.extend(part)
         yield whole
 
