@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -86,3 +87,17 @@ def test_workers_end_when_their_parent_is_killed():
     while any(map(is_running, processes)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not any(map(is_running, processes))
+
+
+def test_what_python_prints_at_its_start_is_passed_over(two_cores, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('Loaded\\nX site', end='', flush=True)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with closing(Workers(FEWEST_ITEMS)) as workers:
+        batches, processes = zip(*workers.map(with_process_id, [1, 2, 3]), strict=True)
+    assert batches == (1, 2, 3)
+    assert os.getpid() not in processes
+
+
+def test_a_function_that_prints_or_does_not_pickle_still_gives_its_results(workers):
+    assert list(workers.map(partial(print, flush=True), ["Loaded"] * 3)) == [None] * 3
+    assert list(workers.map(lambda number: -number, [1, 2, 3])) == [-1, -2, -3]

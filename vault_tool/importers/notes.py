@@ -36,7 +36,7 @@ class Note:
     source: str
     """Its name on every machine, which becomes the memory's `source`."""
     data: bytes
-    """The note as it is, from `packed`."""
+    """The note as it is, from `packed`. This and ``read`` are gone after `release`."""
     read: Callable[[str, datetime], Memory]
     """Makes the memory, given the text and the present time. An unchanged note skips this call.
 

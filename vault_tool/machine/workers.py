@@ -24,7 +24,7 @@ R = TypeVar("R")
 FEWEST_ITEMS = 600
 """A smaller job is done before the workers have paid for their start."""
 _MOST_WORKERS = 4  # the parent cannot keep more of them busy
-_FAILURES_OF_A_WORKER = (OSError, EOFError, pickle.UnpicklingError)
+_GREETING = b"vault-tool's results follow\n"
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -80,26 +80,39 @@ class _Worker:
             stderr=subprocess.DEVNULL,
             **detached(),
         )
+        self._has_greeted = False
 
     def begin(self, function: Callable[[Any], Any], batch: object) -> None:
         self._function, self._batch = function, batch
         assert self._process.stdin
-        with suppress(OSError):  # `result` finds that it has ended
+        try:
             pickle.dump((function, batch), self._process.stdin)
             self._process.stdin.flush()
+        except Exception:  # it has ended, or the batch does not pickle
+            self._kill()
 
     def result(self) -> Any:
         assert self._process.stdout
         if self._process.poll() is None:
-            with suppress(*_FAILURES_OF_A_WORKER):
+            with suppress(Exception):  # `pickle` may raise anything
+                self._skip_to_the_greeting()
                 return pickle.load(self._process.stdout)
-        self._process.kill()
-        self._process.wait()
+        self._kill()
         return self._function(self._batch)
 
     def stop(self) -> None:
         with suppress(OSError), self._process:  # this closes its pipes, and waits for it
             self._process.kill()
+
+    def _kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _skip_to_the_greeting(self) -> None:
+        """Pass over what a machine's own Python settings print when a process starts."""
+        assert self._process.stdout
+        if not self._has_greeted:
+            self._has_greeted = any(line.endswith(_GREETING) for line in self._process.stdout)
 
 
 def _core_count() -> int:
@@ -111,11 +124,13 @@ def _core_count() -> int:
 def _work() -> None:
     """Do each batch that arrives, until the parent has gone."""
     gc.set_threshold(200_000)  # the usual 700 would cost a tenth of the time
+    results, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing else may print there
+    results.write(_GREETING)
     with suppress(EOFError):
         while True:
             function, batch = pickle.load(sys.stdin.buffer)
-            sys.stdout.buffer.write(pickle.dumps(function(batch), pickle.HIGHEST_PROTOCOL))
-            sys.stdout.buffer.flush()
+            results.write(pickle.dumps(function(batch), pickle.HIGHEST_PROTOCOL))
+            results.flush()
 
 
 if __name__ == "__main__":

@@ -56,11 +56,13 @@ def load_if_simple(block: str) -> dict[str, Any] | None:
         table = open_table if match["indent"] else fields
         if table is None or match["key"] in table:
             return None
-        value = table[match["key"]] = _simple_value(match)
-        if match["indent"] and value == {}:  # a table within a table
+        value = _simple_value(match)
+        table[match["key"]] = value
+        opens_a_table = isinstance(value, dict)
+        if match["indent"] and opens_a_table:  # a table within a table
             return None
         if not match["indent"]:
-            open_table = value if value == {} else None
+            open_table = value if opens_a_table else None
     if {} in fields.values():  # a key with nothing under it
         return None
     return fields

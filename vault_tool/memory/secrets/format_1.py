@@ -56,6 +56,7 @@ _AFTER_A_LABEL = (
     ),
 )
 # That last pattern is slow, and can match only if one of these quick ones does, in lower case.
+# Where it ignores case, Python takes the Turkish dotless letter for an "i".
 _ENDS_OF_A_LABEL = [
     re.compile(rf"{end}[\"'`*]*(?: *[:=]| [iı])") for end in ("wd", "word", "ecret", "token", "key")
 ]

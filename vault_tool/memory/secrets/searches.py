@@ -37,8 +37,8 @@ def find_all(text: str) -> list[Secret]:
 
 
 @lru_cache(maxsize=1)
-def _find_in_body(body: str) -> list[Secret]:
-    return _find_in(body)
+def _find_in_body(body: str) -> tuple[Secret, ...]:
+    return tuple(_find_in(body))
 
 
 def _find_in(text: str) -> list[Secret]:

@@ -9,7 +9,6 @@ import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from vault_tool.machine.workers import Workers, batched
@@ -66,22 +65,20 @@ class Analysis:
             yield term, array("I", postings)[::2], array("f", postings)[1::2]
 
 
-def analyse(
-    memories: Iterable[Versioned], count: int, segment_size: int, workers: Workers
-) -> Iterator[Analysis]:
-    """Yield the analysis of each segment, or an empty one if the ``count`` of memories is 0.
+def analyse(memories: Iterable[Versioned], least_size: int, workers: Workers) -> Iterator[Analysis]:
+    """Yield the analysis of each segment. Only the last may be smaller than ``least_size``.
 
-    The workers begin on the next segment while the caller writes one.
+    There is always one, even for no memories. The workers go on while the caller writes a segment.
     """
-    batches_in_a_segment = math.ceil(segment_size / _MEMORIES_IN_A_BATCH)
-    segment_size = batches_in_a_segment * _MEMORIES_IN_A_BATCH
-    numbered = ((number % segment_size, memory) for number, memory in enumerate(memories))
-    parts = workers.map(_analyse_batch, batched(numbered, _MEMORIES_IN_A_BATCH))
-    for _ in range(max(1, math.ceil(count / segment_size))):
-        whole = Analysis()
-        for part in islice(parts, batches_in_a_segment):
-            whole.extend(part)
-        yield whole
+    size = math.ceil(least_size / _MEMORIES_IN_A_BATCH) * _MEMORIES_IN_A_BATCH
+    numbered = ((number % size, memory) for number, memory in enumerate(memories))
+    segment = Analysis()
+    for part in workers.map(_analyse_batch, batched(numbered, _MEMORIES_IN_A_BATCH)):
+        if len(segment.documents) == size:
+            yield segment
+            segment = Analysis()
+        segment.extend(part)
+    yield segment
 
 
 def hash_key(text: str) -> bytes:

@@ -133,14 +133,14 @@ def _change(
     if not outdated and not to_delete and not missing:
         return
     memories = chain(rewritten, ((version, make()) for version, make in missing.items()))
-    count = len(rewritten) + len(missing)
-    # The first commit deletes the rewritten documents, so its segment must have them all.
-    segment_size = max(_LARGEST_SEGMENT, len(rewritten))
-    with closing(Workers(count)) as workers:
-        for analysis in analyse(memories, count, segment_size, workers):
-            listings.change(outdated, analysis.documents[len(rewritten) :])
+    with closing(Workers(len(rewritten) + len(missing))) as workers:
+        # The first commit makes the deletions, so its segment must have all that is rewritten.
+        analyses = analyse(memories, max(_LARGEST_SEGMENT, len(rewritten)), workers)
+        for analysis in analyses:
+            new = [each for each in analysis.documents if each.version in missing]
+            listings.change(outdated, new)
             commit_segment(state, to_delete, analysis)
-            outdated, to_delete, rewritten = set(), [], []
+            outdated, to_delete = set(), []
 
 
 def _segments_to_rewrite(
