@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.machines import sync_all
-from tests.test_mixed_versions import old, released  # noqa: F401
+from tests.test_mixed_versions import old, released, released_source  # noqa: F401
 from vault_tool import Memory, Vault
 from vault_tool.mcp.tools import Tools
 from vault_tool.memory.record import with_derived_id

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.machines import Machine, sync_all
-from tests.test_mixed_versions import released  # noqa: F401
+from tests.test_mixed_versions import released, released_source  # noqa: F401
 from tests.upkeep.projects import Project, may
 from vault_tool import Audience, Vault, VaultError
 from vault_tool.mcp.tools import Tools
