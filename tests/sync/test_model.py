@@ -7,7 +7,7 @@ from tests.sync.model import ThreeClones
 
 def test_three_clones_converge_and_lose_nothing():
     quick = settings(
-        max_examples=6,
+        max_examples=10,
         stateful_step_count=30,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],
