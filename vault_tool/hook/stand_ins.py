@@ -1,6 +1,6 @@
 """Spares the hook the slow imports that `pathlib`, `hashlib` and Whoosh make, and it does not need.
 
-They would be a third of its time. `tests/recall/test_whoosh.py` fails if Whoosh's imports change.
+`tests/recall/test_whoosh.py` fails if Whoosh's imports change.
 """
 
 import sys

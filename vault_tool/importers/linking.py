@@ -8,6 +8,7 @@ from typing import Any
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.memory.link_rewriting import has_links, with_links_by_id
+from vault_tool.memory.link_text import may_have_links
 from vault_tool.memory.links import LinkTargets
 from vault_tool.memory.record import Memory
 from vault_tool.memory.scope import GLOBAL
@@ -55,7 +56,7 @@ def link_imported(transaction: Transaction) -> None:
         if memory_id not in written and not (added and is_a_live_import):
             return False
         data = planned.read(contents.paths[memory_id])  # much quicker than to parse it
-        return b"[[" in data or b"](" in data
+        return may_have_links(data.decode(errors="replace"))
 
     for project, ids in ids_by_project.items():  # one at a time, since no link leaves its project
         linking = set() if written.isdisjoint(ids) else set(filter(may_change, ids))

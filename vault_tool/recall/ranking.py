@@ -147,17 +147,20 @@ class Ranking:
         )
 
     def _totals(self, term: str) -> TermTotals:
+        if term not in self._known_totals:
+            self._known_totals[term] = self._read_totals(term)
+        return self._known_totals[term]
+
+    def _read_totals(self, term: str) -> TermTotals:
         language = language_of(term)
         if language and not self._totals(language_term(language)).documents:
             return TermTotals(0, 0.0)  # such as the German stem of each word, in most vaults
-        if term not in self._known_totals:
-            documents, weight = 0, 0.0
-            for field in self._fields:
-                in_field = self._reader.totals(field, term)
-                documents += in_field.documents
-                weight += in_field.weight
-            self._known_totals[term] = TermTotals(documents, weight)
-        return self._known_totals[term]
+        documents, weight = 0, 0.0
+        for field in self._fields:
+            in_field = self._reader.totals(field, term)
+            documents += in_field.documents
+            weight += in_field.weight
+        return TermTotals(documents, weight)
 
     def _postings_of(self, term: str) -> dict[int, float]:
         postings: dict[int, float] = {}
