@@ -119,6 +119,8 @@ def _final_message_in(transcript: str) -> str | None:
     for line in last_lines_of(transcript):
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             entry = json.loads(line)
+            if "agentId" in entry:  # a subagent's, which is in the same log
+                continue
             if entry["type"] in ("user.message", "assistant.turn_start", "session.shutdown"):
                 return None
             if entry["type"] == "assistant.message":
