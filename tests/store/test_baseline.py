@@ -45,7 +45,7 @@ def forget_the_baseline(machine):
 def test_a_write_reads_few_of_the_files(machine, notes):
     Vault().remember("One more", "x")
     snapshot, contents = read_afresh(machine)
-    assert (len(snapshot.touched), len(contents.memories)) == (1, 81)
+    assert (len(snapshot.files.changed_keys()), len(contents.memories)) == (1, 81)
     assert len(contents.files.loaded) < 10
 
 

@@ -1,7 +1,7 @@
 """What a whole vault holds, in outline: which memories are live, and what supersedes what."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,7 @@ class Contents:
 
     def __init__(
         self,
-        files: Mapping[str, CheckedFile],
+        files: OnDemand[CheckedFile],
         plain: PlainFiles,
         other_paths: Iterable[str],
         allowed_secrets: Collection[str],

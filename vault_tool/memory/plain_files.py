@@ -5,22 +5,23 @@ retired nor sensitive, or a valid record of cues. No rule between files starts f
 it is enough to know its name. Any other file is *notable*, and is always read.
 """
 
-from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from vault_tool.memory.audience import SENSITIVE
 from vault_tool.memory.file_rules import CheckedFile
 from vault_tool.memory.layout import INHERITED_KINDS, id_in_path, kind_of
+from vault_tool.memory.packed_dict import PackedDict
 
 T = TypeVar("T")
 
 
 class PlainFiles(NamedTuple):
-    memories: dict[str, str]
+    memories: PackedDict[str]
     """The path of each memory, by its id."""
-    records: dict[str, tuple[str, ...]]
+    records: PackedDict[tuple[str, ...]]
     """The paths of the records of cues and mutes, by the id that they name."""
-    titles: dict[str, tuple[str, ...]]
+    titles: PackedDict[tuple[str, ...]]
     """The ids of the memories, by their title's key. It may have some that are plain no more."""
 
     def without(self, paths: Iterable[str]) -> "PlainFiles":
@@ -38,7 +39,7 @@ class PlainFiles(NamedTuple):
     def with_added(self, files: Mapping[str, CheckedFile]) -> "PlainFiles":
         """Add these plain files, and drop the titles of the memories that have been taken out."""
         memories, records = self.memories.copy(), self.records.copy()
-        titles = {}
+        titles: PackedDict[tuple[str, ...]] = PackedDict()
         for title, ids in self.titles.items():
             still_plain = tuple(memory_id for memory_id in ids if memory_id in memories)
             if still_plain:
@@ -54,7 +55,7 @@ class PlainFiles(NamedTuple):
         return PlainFiles(memories, records, titles)
 
 
-NO_PLAIN_FILES = PlainFiles({}, {}, {})
+NO_PLAIN_FILES = PlainFiles(PackedDict(), PackedDict(), PackedDict())
 
 
 def is_plain(path: str, checked: CheckedFile) -> bool:
@@ -71,7 +72,7 @@ def is_plain(path: str, checked: CheckedFile) -> bool:
 class OnDemand(Mapping[str, T]):
     """A mapping whose keys are known, and whose values are each read when first asked for."""
 
-    def __init__(self, keys: Mapping[str, object], read: Callable[[str], T]) -> None:
+    def __init__(self, keys: PackedDict[Any], read: Callable[[str], T]) -> None:
         self.loaded: dict[str, T] = {}
         self._keys = keys
         self._read = read
@@ -88,10 +89,10 @@ class OnDemand(Mapping[str, T]):
 
     def __iter__(self) -> Iterator[str]:
         """Go in the order of the keys, so that no result depends on which files were plain."""
-        return iter(sorted(self._keys))
+        return iter(self._keys)
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def keys(self) -> KeysView[str]:
-        return self._keys.keys()
+    def keys_missing_from(self, other: "OnDemand[T]") -> list[str]:
+        return [key for key in self._keys.keys_differing_from(other._keys) if key not in other]

@@ -97,11 +97,12 @@ def _deletion_faults(contents: Contents, earlier: Contents) -> Iterator[Fault]:
 
     A memory that has only moved, or has left a tombstone, does not count as deleted.
     """
-    if contents is earlier or contents.files.keys() >= earlier.files.keys():
+    deleted = earlier.files.keys_missing_from(contents.files)
+    if not deleted:
         return
     renamed = {fault.message.removeprefix(BELONGS_AT) for fault in contents.file_faults}
     renamed -= {fault.message.removeprefix(BELONGS_AT) for fault in earlier.file_faults}
-    for path in earlier.files.keys() - contents.files.keys() - renamed:
+    for path in set(deleted) - renamed:
         outline = earlier.files[path].outline
         if outline and contents.was_purged(outline.id):
             continue

@@ -2,8 +2,9 @@
 
 import marshal
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from vault_tool.memory.packed_dict import PackedDict
 from vault_tool.memory.plain_files import NO_PLAIN_FILES, PlainFiles
 
 Blob = tuple[str, str]
@@ -12,18 +13,18 @@ Blob = tuple[str, str]
 
 class Baseline(NamedTuple):
     commit: str
-    files: dict[str, Blob]
+    files: PackedDict[Blob]
     plain: PlainFiles
     notable: list[str]
     """The paths of all the other files."""
 
     def to_bytes(self) -> bytes:
-        """Every command loads this, and `marshal` does so several times as fast as `json`."""
-        data = marshal.dumps((self.commit, self.files, tuple(self.plain), self.notable))
+        dicts = [each.packed() for each in (self.files, *self.plain)]
+        data = marshal.dumps((self.commit, self.notable, dicts))
         return _checksum(data) + data
 
 
-NO_BASELINE = Baseline("", {}, NO_PLAIN_FILES, [])
+NO_BASELINE = Baseline("", PackedDict(), NO_PLAIN_FILES, [])
 
 
 def baseline_from(saved: bytes) -> Baseline:
@@ -32,10 +33,11 @@ def baseline_from(saved: bytes) -> Baseline:
     if checksum != _checksum(data):
         return NO_BASELINE
     try:
-        commit, files, plain, notable = marshal.loads(data)
+        commit, notable, dicts = marshal.loads(data)
     except (EOFError, ValueError, TypeError):
         return NO_BASELINE
-    return Baseline(commit, files, PlainFiles(*plain), notable)
+    files, memories, records, titles = (PackedDict[Any](*packed) for packed in dicts)
+    return Baseline(commit, files, PlainFiles(memories, records, titles), notable)
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

@@ -74,11 +74,11 @@ class CheckCache:
         return NO_BASELINE
 
     def save_baseline(self, baseline: Baseline) -> None:
-        self.baseline = baseline
-        row = (baseline.to_bytes(),)
+        data = baseline.to_bytes()
+        self.baseline = baseline_from(data)  # so that its files count as unchanged
         with suppress(*_UNAVAILABLE), closing(self._database):
             self._database.write(
-                {"DELETE FROM baseline": [()], "INSERT INTO baseline VALUES (?)": [row]}
+                {"DELETE FROM baseline": [()], "INSERT INTO baseline VALUES (?)": [(data,)]}
             )
 
     def keep_only(self, keys: Collection[str]) -> None:

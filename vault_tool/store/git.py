@@ -83,12 +83,17 @@ class Git:
             raise VaultError("git", f"git {name} failed: {errors}", "vault-tool doctor --fix")
         return output
 
-    def try_run(self, *args: str) -> str | None:
+    def try_run(self, *args: str, env: Mapping[str, str] | None = None) -> str | None:
         """Return what a command prints, or None if it fails, which is how git says "not found"."""
-        status, output, _ = _finish(self.start(args), b"")
+        status, output, _ = _finish(self.start(args, env), b"")
         if status:
             return None
         return output
+
+    @property
+    def without_staging_area(self) -> dict[str, str]:
+        """The environment for `diff-tree`, which would read all of it and use none."""
+        return {"GIT_INDEX_FILE": str(self.git_dir / "no-index")}
 
     def items(self, *args: str) -> list[str]:
         """Return the items that a command prints with ``-z``."""
@@ -119,7 +124,8 @@ class Git:
             return
         # With -c, a merge shows only the files that differ from every one of its parents.
         options = ("--stdin", "-r", "-z", "-c", "--root", "--raw", "--no-renames", "--no-abbrev")
-        items = iter(self.run("diff-tree", *options, stdin=f"{commits}\n".encode()).split("\0"))
+        stdin, env = f"{commits}\n".encode(), self.without_staging_area
+        items = iter(self.run("diff-tree", *options, stdin=stdin, env=env).split("\0"))
         commit = ""
         for item in items:
             if not item.startswith(":"):
@@ -172,8 +178,6 @@ class Git:
         command = ["git"]
         for option in _CONFIG_OVERRIDES:
             command += ["-c", option]
-        if args[0] == "diff-tree":  # it would read the whole staging area, and use none of it
-            env = {"GIT_INDEX_FILE": str(self.git_dir / "no-index"), **(env or {})}
         return subprocess.Popen(
             [*command, *args],
             cwd=self.folder,

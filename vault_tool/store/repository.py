@@ -53,7 +53,7 @@ class Repository:
 
     def staged_snapshot(self) -> Snapshot:
         """Read the staging area. A file that is in conflict counts as our side of it."""
-        staged = self._from_the_baseline(["diff-index", "--cached"], [])
+        staged = self._from_the_baseline(["diff-index", "--cached"], [], env={})
         if staged:
             return staged
         files = {}
@@ -69,12 +69,12 @@ class Repository:
         head, cache = self.head(), self.empty_snapshot.cache
         committed = self.snapshot_at(head)
         most = min(_MOST_CHANGES_TO_A_BASELINE, len(committed.files) // 10)
-        if head and (len(committed.touched) > most or not cache.baseline.commit):
+        if head and (len(committed.files.changed_keys()) > most or not cache.baseline.commit):
             cache.save_baseline(committed.as_baseline(head))
             self._recent.clear()
 
     def _read_commit(self, commit: str) -> Snapshot:
-        snapshot = self._from_the_baseline(["diff-tree"], [commit])
+        snapshot = self._from_the_baseline(["diff-tree"], [commit], self.git.without_staging_area)
         if snapshot:
             return snapshot
         files = {}
@@ -84,7 +84,9 @@ class Repository:
             files[path] = (sys.intern(mode), oid)
         return self.empty_snapshot.with_blobs(files)
 
-    def _from_the_baseline(self, diff: list[str], target: list[str]) -> Snapshot | None:
+    def _from_the_baseline(
+        self, diff: list[str], target: list[str], env: dict[str, str]
+    ) -> Snapshot | None:
         """Apply a git diff to the baseline.
 
         Return None if there is no baseline, its commit is gone, or a file is in conflict.
@@ -92,7 +94,7 @@ class Repository:
         baseline = self.empty_snapshot.cache.baseline
         if not baseline.commit:
             return None
-        output = self.git.try_run(*diff, *_RAW_DIFF, baseline.commit, *target, "--")
+        output = self.git.try_run(*diff, *_RAW_DIFF, baseline.commit, *target, "--", env=env)
         if output is None:
             return None
         items = output.split("\0")

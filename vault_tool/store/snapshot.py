@@ -15,6 +15,7 @@ from vault_tool.memory.contents import Contents
 from vault_tool.memory.file_rules import MAX_FILE_BYTES, CheckedFile, CheckedMemory, check_file
 from vault_tool.memory.layout import Changes, kind_of
 from vault_tool.memory.markdown import parse
+from vault_tool.memory.packed_dict import PackedDict
 from vault_tool.memory.plain_files import OnDemand
 from vault_tool.memory.policy import DEFAULT_VAULT, FORMAT, POLICY_FILE, Policy, read_policy
 from vault_tool.memory.record import Memory
@@ -39,10 +40,9 @@ class Snapshot:
     git: Git
     cache: CheckCache
     clock: Clock
-    files: dict[str, Blob] = field(default_factory=dict)
+    files: PackedDict[Blob] = field(default_factory=PackedDict)
+    """The files of the baseline, with changes on top."""
     baseline: Baseline = NO_BASELINE
-    touched: frozenset[str] = frozenset()
-    """The paths at which `files` may differ from the baseline."""
     unstored: Mapping[str, bytes] = field(default_factory=dict)
     """Content that git may not have yet, by object id."""
     vault: str = DEFAULT_VAULT
@@ -93,10 +93,7 @@ class Snapshot:
 
     def paths_differing_from(self, other: "Snapshot") -> list[str]:
         """Return the paths that differ between the two snapshots, or that only one of them has."""
-        paths = self.touched | other.touched
-        if self.baseline is not other.baseline:
-            paths = paths.union(self.files, other.files)
-        return sorted(path for path in paths if self.files.get(path) != other.files.get(path))
+        return self.files.keys_differing_from(other.files)
 
     def with_changes(self, changes: Changes, mode: str = FILE) -> "Snapshot":
         blobs: dict[str, Blob | None] = dict.fromkeys(changes)
@@ -125,7 +122,7 @@ class Snapshot:
             else:
                 files.pop(path, None)
         unstored = {**self.unstored, **(unstored or {})}
-        return replace(self, files=files, touched=self.touched.union(blobs), unstored=unstored)
+        return replace(self, files=files, unstored=unstored)
 
     @cached_property
     def policy(self) -> Policy:
@@ -136,14 +133,14 @@ class Snapshot:
 
     @cached_property
     def contents(self) -> Contents:
-        baseline, touched = self.baseline, self.touched
+        baseline, changed = self.baseline, self.files.changed_keys()
         if self._is_newer_format:  # the baseline was checked by other rules
-            baseline, touched = NO_BASELINE, frozenset(self.files)
-        to_read = [path for path in touched.union(baseline.notable) if path in self.files]
+            baseline, changed = NO_BASELINE, list(self.files)
+        to_read = [path for path in {*changed, *baseline.notable} if path in self.files]
         self.cache.load([self._key_of(path) for path in to_read])
         contents = Contents(
             OnDemand(self.files, self._check),
-            baseline.plain.without(touched),
+            baseline.plain.without(changed),
             to_read,
             self.policy.allowed_secrets,
             self.clock,
@@ -170,7 +167,7 @@ class Snapshot:
         known = self.cache.get(_cache_key(path, blob))
         if known:
             return known
-        only_this_version = replace(self, files={path: blob})
+        only_this_version = replace(self, files=PackedDict()).with_blobs({path: blob})
         return check_file(path, only_this_version.read(path))
 
     def check_new(self, path: str, data: bytes) -> CheckedFile:

@@ -212,7 +212,9 @@ class WorkTree(Repository):
 
     def _mode_of(self, path: str, staged: Snapshot) -> str:
         """Return the file's staged mode, corrected if it has become a link or is no longer one."""
-        staged_mode, _ = staged.files.get(path, (FILE, ""))
+        staged_mode = FILE
+        if path in staged.files:
+            staged_mode, _oid = staged.files[path]
         if staged_mode == SUBMODULE:
             return SUBMODULE
         if (self.root / path).is_symlink():
