@@ -24,7 +24,6 @@ def share_out_everything(monkeypatch):
     """Even a small job gets workers. This process could not do it, so the workers must."""
     monkeypatch.setattr("vault_tool.machine.workers.FEWEST_ITEMS", 1)
     monkeypatch.setattr("vault_tool.importers.note_reading._NOTES_IN_A_BATCH", 2)
-    monkeypatch.setattr("vault_tool.recall.index.analysis._MEMORIES_IN_A_BATCH", 2)
     monkeypatch.setattr("vault_tool.importers.note_reading.redact", None)
     monkeypatch.setattr("vault_tool.recall.index.analysis.weights_of", None)
 
@@ -81,7 +80,6 @@ def test_workers_find_the_one_note_that_has_changed(vault, sources, two_cores, m
 @pytest.mark.parametrize("count", [40, 41, 130])
 def test_each_note_of_several_segments_is_found_by_its_own_word(machine, monkeypatch, count):
     monkeypatch.setattr("vault_tool.recall.index.writing._LARGEST_SEGMENT", 40)
-    monkeypatch.setattr("vault_tool.recall.index.analysis._MEMORIES_IN_A_BATCH", 10)
     for number in range(count):
         machine.note(f"note_{number}.md", f"It mentions zebra{number}x.")
     machine.vault.import_claude()

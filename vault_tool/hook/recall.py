@@ -52,7 +52,7 @@ class Recall:
 
     def read_listings(self, query: Callable[[Reader], T]) -> T:
         """Like `read`, for a query that needs only the listings, and so can do without Whoosh."""
-        from vault_tool.recall.index.listing_store import reading_listings
+        from vault_tool.recall.index.listing_reader import reading_listings
 
         return self._read(query, reading_listings)
 

@@ -1,5 +1,6 @@
 """Makes a memory of another tool's note. Keys that `Memory` lacks are kept in `extra`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ from vault_tool.memory.tidy import one_line, tidy_body, tidy_list
 from vault_tool.memory.times import parse_time
 
 T = TypeVar("T")
+_Place = tuple[dict[str, Any], str]
+"""A table of the frontmatter, and a key in it."""
 _LONGEST_TITLE = 200
 
 
@@ -24,6 +27,7 @@ class ForeignNote:
         self.rest = fields
         """The keys that have not been taken."""
         self.body = tidy_body(body)
+        self._places = _places_by_name(fields)
 
     def take(self, convert: Callable[[Any], T], *names: str) -> T | None:
         """Remove the first of these keys that has a value, and return that value, converted.
@@ -88,16 +92,23 @@ class ForeignNote:
             body=self.body,
         )
 
-    def _places_of(self, name: str) -> list[tuple[dict[str, Any], str]]:
-        """Find a key in any spelling, at the top or under `metadata`, with the table it is in."""
-        tables = [self.rest]
-        for key, value in self.rest.items():
-            if fold_key(key) == "metadata" and isinstance(value, dict):
-                tables.append(value)
-        places = []
-        for table in tables:
-            places += [(table, key) for key in table if fold_key(key) == name]
-        return places
+    def _places_of(self, name: str) -> list[_Place]:
+        """Find a key that is not yet taken, in any spelling, at the top or under `metadata`."""
+        if name not in self._places:
+            return []
+        return [(table, key) for table, key in self._places[name] if key in table]
+
+
+def _places_by_name(fields: dict[str, Any]) -> dict[str, list[_Place]]:
+    tables = [fields]
+    for key, value in fields.items():
+        if fold_key(key) == "metadata" and isinstance(value, dict):
+            tables.append(value)
+    places = defaultdict(list)
+    for table in tables:
+        for key in table:
+            places[fold_key(key)].append((table, key))
+    return places
 
 
 def as_note(fields: Mapping[str, Any], body: str) -> str:

@@ -6,7 +6,6 @@ memory that a version gives on its own, and a *base* is the draft that this mach
 `docs/importing.md` says what each change to a source does.
 """
 
-import gc
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
@@ -27,6 +26,7 @@ from vault_tool.importers.repeated_headings import renumbered
 from vault_tool.importers.sources import Sources
 from vault_tool.importers.supersessions import link_supersessions
 from vault_tool.importers.twins import Twins
+from vault_tool.machine.free_memory import give_back_free_memory
 from vault_tool.machine.last_imported import ImportedSource, LastImported
 from vault_tool.machine.state import Lock, StateFile
 from vault_tool.machine.workers import Workers
@@ -82,7 +82,7 @@ def import_notes(
         with workspace.state.locked(Lock.IMPORT):
             has_written = write(last)
     if has_written:
-        gc.collect()  # the new files are out of use now, and indexing needs their room
+        give_back_free_memory()  # the new files are out of use now, and the workers need room
         workspace.follow_a_write()
 
 

@@ -13,6 +13,8 @@ from vault_tool.store.snapshot import Snapshot
 UNATTENDED = "Unattended: true"
 """A line in the message of each write that the background job makes of its own accord."""
 _SCRATCH_REF = "refs/vault-tool/scratch"
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(16 * 1024 * 1024)}
+"""Or glibc hands zlib's buffers back to the system after each file, which is 40% of git's time."""
 
 
 def machine_name(repository: Repository) -> str:
@@ -68,7 +70,8 @@ def write_commit(
     stream += _file_commands(target, repository.snapshot_at(first_parent))
     stream.append(_line(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone"))
     # Without `--depth=0`, git would try in vain to store each file as a change to the one before.
-    return repository.git.run("fast-import", "--quiet", "--done", "--depth=0", stdin=stream)
+    options = ("--quiet", "--done", "--depth=0")
+    return repository.git.run("fast-import", *options, stdin=stream, env=_KEEP_FREED_MEMORY)
 
 
 def _file_commands(target: Snapshot, parent: Snapshot) -> list[bytes]:

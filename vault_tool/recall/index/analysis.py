@@ -14,14 +14,16 @@ from typing import NamedTuple
 from vault_tool.machine.workers import Workers, batched
 from vault_tool.memory.link_text import without_link_ids
 from vault_tool.recall.index.entries import Entry, entries_of, scope_terms
+from vault_tool.recall.index.preparing import MemoryFile
 from vault_tool.recall.index.record import IndexedMemory, pack_weights
 from vault_tool.recall.index.storage import EVERY, KEY_BYTES, field_of
 from vault_tool.recall.index.weights import language_terms, weights_of
 
-_MEMORIES_IN_A_BATCH = 250
+_BATCHES_IN_A_SEGMENT = 8  # so few that each keeps a worker busy while a segment is written
 _POSTING = struct.Struct("If")  # a document's number, and the term's weight in it
 
-Versioned = tuple[bytes, IndexedMemory]
+Indexable = IndexedMemory | MemoryFile
+Versioned = tuple[bytes, Indexable]
 
 
 class Document(NamedTuple):
@@ -70,10 +72,11 @@ def analyse(memories: Iterable[Versioned], least_size: int, workers: Workers) ->
 
     There is always one, even for no memories. The workers go on while the caller writes a segment.
     """
-    size = math.ceil(least_size / _MEMORIES_IN_A_BATCH) * _MEMORIES_IN_A_BATCH
+    batch_size = math.ceil(least_size / _BATCHES_IN_A_SEGMENT)
+    size = batch_size * _BATCHES_IN_A_SEGMENT
     numbered = ((number % size, memory) for number, memory in enumerate(memories))
     segment = Analysis()
-    for part in workers.map(_analyse_batch, batched(numbered, _MEMORIES_IN_A_BATCH)):
+    for part in workers.map(_analyse_batch, batched(numbered, batch_size)):
         if len(segment.documents) == size:
             yield segment
             segment = Analysis()
@@ -88,6 +91,8 @@ def hash_key(text: str) -> bytes:
 def _analyse_batch(batch: Sequence[tuple[int, Versioned]]) -> Analysis:
     analysis = Analysis()
     for number, (version, memory) in batch:
+        if isinstance(memory, MemoryFile):
+            memory = memory.parsed()
         analysis.add(number, version, memory)
     return analysis
 

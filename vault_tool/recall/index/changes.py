@@ -10,7 +10,7 @@ from vault_tool.memory.file_rules import RULES_VERSION
 from vault_tool.memory.ids import short_hash
 from vault_tool.memory.layout import id_in_path, kind_of
 from vault_tool.memory.signatures import key_id
-from vault_tool.recall.index.listing_store import Mark
+from vault_tool.recall.index.listing_writer import Mark
 from vault_tool.store.snapshot import Snapshot
 from vault_tool.store.worktree import WorkTree
 

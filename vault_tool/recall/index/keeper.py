@@ -11,7 +11,7 @@ from vault_tool.memory.audience import Audience
 from vault_tool.recall.erasing import erase_forgotten, has_text_to_erase
 from vault_tool.recall.index.changes import ids_changed_since, mark_of
 from vault_tool.recall.index.documents import documents_of
-from vault_tool.recall.index.listing_store import ListingWriter
+from vault_tool.recall.index.listing_writer import ListingWriter
 from vault_tool.recall.index.storage import (
     IndexDamagedError,
     Reader,

@@ -2,7 +2,7 @@
 
 Each list, or *listing*, is a made-up term of the index, such as `*standing local/shop`. A memory's
 weight for that term is its date, so the list can be sorted without loading any memory. All of them
-are in `listing_store`. Whoosh has only those of `IN_SCOPE`, which ranking needs.
+are in `listing_file`. Whoosh has only those of `IN_SCOPE`, which ranking needs.
 """
 
 from collections.abc import Iterator

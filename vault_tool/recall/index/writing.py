@@ -9,9 +9,8 @@ from typing import NamedTuple
 from vault_tool.machine.state import LocalState, StateFile
 from vault_tool.machine.workers import Workers
 from vault_tool.memory.lanes import LANES
-from vault_tool.recall.index.analysis import analyse
-from vault_tool.recall.index.listing_store import ListingWriter
-from vault_tool.recall.index.record import IndexedMemory
+from vault_tool.recall.index.analysis import Indexable, analyse
+from vault_tool.recall.index.listing_writer import ListingWriter
 from vault_tool.recall.index.segments import commit_segment
 from vault_tool.recall.index.storage import (
     KEY_BYTES,
@@ -25,7 +24,7 @@ _LARGEST_SEGMENT = 10_000  # documents; this bounds the memory that a build take
 _MOST_QUICKLY_REWRITTEN = 150  # documents that a write indexes again, to keep the segments few
 _LEAST_SHARE_KEPT = 0.9  # a segment with less than this share left is worth rewriting
 
-Documents = Mapping[bytes, Callable[[], IndexedMemory]]
+Documents = Mapping[bytes, Callable[[], Indexable]]
 """Functions that make each document on demand, keyed by the document's *version*.
 
 A version is a hash that changes whenever the document would.
@@ -133,14 +132,16 @@ def _change(
     if not outdated and not to_delete and not missing:
         return
     memories = chain(rewritten, ((version, make()) for version, make in missing.items()))
-    with closing(Workers(len(rewritten) + len(missing))) as workers:
-        # The first commit makes the deletions, so its segment must have all that is rewritten.
-        analyses = analyse(memories, max(_LARGEST_SEGMENT, len(rewritten)), workers)
-        for analysis in analyses:
+    count = len(rewritten) + len(missing)
+    # The first commit makes the deletions, so its segment must have all that is rewritten.
+    segment_size = max(min(count, _LARGEST_SEGMENT), len(rewritten), 1)
+    with closing(Workers(count)) as workers:
+        for analysis in analyse(memories, segment_size, workers):
             new = [each for each in analysis.documents if each.version in missing]
             listings.change(outdated, new)
             commit_segment(state, to_delete, analysis)
             outdated, to_delete = set(), []
+            del analysis, new  # or this segment would stay in memory beside the next
 
 
 def _segments_to_rewrite(

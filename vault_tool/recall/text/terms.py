@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
 
@@ -24,6 +24,7 @@ _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0971-\u0eff])"
 _OTHER_TOKEN = rf"(?<![^\W_])[A-Za-z0-9]*(?![\x00-\x7f]){_LETTER}+"
 _ASCII_BYTES = bytes(range(128))
 _GERMAN_PREFIX = "de:"  # keeps a German stem apart from an English term with the same letters
+_WORDS_FOR_A_GERMAN_ONE = 25
 _PIECE_LENGTH = 4
 _PIECE_MARK = "~"
 _UNSPACED_SCRIPTS = (
@@ -36,12 +37,20 @@ _UNSPACED_SCRIPTS = (
 )
 
 
-def words(text: str, *, indexing: bool = False) -> list[str]:
+def words(text: str) -> list[str]:
     """Return lower-case words. An identifier gives its parts, and then all of them joined.
 
-    Chinese, Japanese, Korean and Thai give pairs of characters. With ``indexing``, each Chinese
-    character and the first syllable of a Korean word are given alone too, so that a query of one
-    character finds them.
+    Chinese, Japanese, Korean and Thai give pairs of characters.
+    """
+    ascii_text, other_words = _take_out_other_words(text, indexing=False)
+    return [*_words_in_ascii(ascii_text), *other_words]
+
+
+def _take_out_other_words(text: str, *, indexing: bool) -> tuple[str, list[str]]:
+    """Return the text without the tokens that are not all ASCII, and the words of those tokens.
+
+    With ``indexing``, each Chinese character and the first syllable of a Korean word are given
+    alone too, so that a query of one character finds them.
     """
     text = without_link_ids(text)
     other_words = []
@@ -50,8 +59,11 @@ def words(text: str, *, indexing: bool = False) -> list[str]:
         for token in re.findall(_OTHER_TOKEN, text):
             other_words += _other_words(token, indexing)
         text = re.sub(_OTHER_TOKEN, " ", text)
-    ascii_words = chain.from_iterable(map(_ascii_words, text.split()))
-    return [*ascii_words, *other_words]
+    return text, other_words
+
+
+def _words_in_ascii(text: str) -> Iterator[str]:
+    return chain.from_iterable(map(_ascii_words, text.split()))
 
 
 def plain_words(text: str) -> list[str]:
@@ -96,10 +108,13 @@ def is_stopword(word: str) -> bool:
 
 def term_counts(text: str) -> Counter[str]:
     """Count the terms of a text. If it is in German, each word's German stem is counted too."""
-    found = words(text, indexing=True)
-    counts = Counter(map(term, found))
-    if _is_german(found):
-        counts.update(german_term(word) for word in found if is_latin(word))
+    ascii_text, other_words = _take_out_other_words(text, indexing=True)
+    counts = Counter(chain.from_iterable(map(_ascii_terms, ascii_text.split())))
+    counts.update(map(term, other_words))
+    if other_words or _may_be_german(counts):
+        found = [*_words_in_ascii(ascii_text), *other_words]
+        if _is_german(found):
+            counts.update(german_term(word) for word in found if is_latin(word))
     return counts
 
 
@@ -177,6 +192,12 @@ def _ascii_words(between_spaces: str) -> tuple[str, ...]:
     return tuple(chain.from_iterable(map(_words_of_token, _ASCII_TOKEN.findall(between_spaces))))
 
 
+@lru_cache(maxsize=200_000)
+def _ascii_terms(between_spaces: str) -> tuple[str, ...]:
+    """Return the terms of those words. To look them up at once halves the time of indexing them."""
+    return tuple(map(term, _ascii_words(between_spaces)))
+
+
 def _words_of_token(token: str) -> tuple[str, ...]:
     """Return the lower-case parts of a token and, if there are several, their joined form.
 
@@ -247,10 +268,21 @@ def is_cyrillic(word: str) -> bool:
     return "а" <= word[0] <= "я"
 
 
+def _may_be_german(counts: Counter[str]) -> bool:
+    """Test the terms of an ASCII text as `_is_german` would its words. No German one fails this."""
+    function_words = sum(counts[name] for name in counts.keys() & _terms_of_german_words())
+    return function_words * _WORDS_FOR_A_GERMAN_ONE > counts.total()
+
+
+@cache
+def _terms_of_german_words() -> set[str]:
+    return set(map(term, GERMAN_WORDS))
+
+
 def _is_german(found: list[str]) -> bool:
     """Whether over one word in 25 is a German function word, or a short text has an umlaut."""
     function_words = sum(map(GERMAN_WORDS.__contains__, found))
-    if function_words * 25 > len(found):
+    if function_words * _WORDS_FOR_A_GERMAN_ONE > len(found):
         return True
     return len(found) < 50 and bool(re.search("[äöü]", "".join(found)))
 
