@@ -32,6 +32,8 @@ _SPLIT_FROM_BYTES = 0.9 * MAX_FILE_BYTES
 """A file of this size is split into sections. The margin is for the fields that an import adds."""
 _CHARACTERS_SEARCHED_FOR_AN_ID = 2000
 _LONGEST_TITLE = 200
+_SUPERSEDES = "supersedes"
+"""The one key whose value names other notes."""
 
 
 def find(
@@ -60,7 +62,7 @@ def find(
         for own_name in _names_of(file, text):
             ids_by_name[own_name] = derive_id(scope, "", source=source)
         # The table of ids can be large, and a note may have to be sent to another process.
-        read = partial(_read, file, dates, ids_by_name if "supersedes" in text.lower() else {})
+        read = partial(_read, file, dates, ids_by_name if _SUPERSEDES in text.lower() else {})
         found.notes += _split(
             file, dates, Note(str(file), folder, scope, source, packed(text), read)
         )
@@ -141,7 +143,7 @@ def _read(
     note = ForeignNote(text)
     written = dates.of(note, file, now)
     names = [note.rest[key] for key in ("id", "permalink") if isinstance(note.rest.get(key), str)]
-    supersedes = note.take(partial(_to_ids, ids_by_name), "supersedes") or ()
+    supersedes = note.take(partial(_to_ids, ids_by_name), _SUPERSEDES) or ()
     is_cursor_rule = file.suffix == ".mdc"
     default_type = "feedback" if is_cursor_rule else "project"
     memory = note.to_memory(file.stem, written, now, default_type, note.take(to_text, "title"))
