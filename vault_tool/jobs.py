@@ -4,8 +4,6 @@ A write or a client event starts it through `machine.background`, and does not w
 module also records how each step ended.
 """
 
-import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,6 +22,7 @@ from vault_tool.machine.background import (
 )
 from vault_tool.machine.conversations import drop_old_conversations
 from vault_tool.machine.error_log import log_error
+from vault_tool.machine.processes import lower_priority
 from vault_tool.machine.state import LocalState, Lock, StateFile, drop_shortcuts, is_read_only_vault
 from vault_tool.memory.audience import Audience
 from vault_tool.memory.display import no_progress
@@ -39,7 +38,7 @@ _SECONDS_TO_WAIT_FOR_MORE_WRITES = 2.0
 _SECONDS_BEFORE_EACH_RETRY = (SECONDS_FOR_AN_EDIT_TO_SETTLE + 5, 300.0, 1800.0)
 _TEMPORARY_FAILURES = ("offline", "timeout", "push_race", "busy", "remote")
 _SECONDS_IN_A_DAY = 24 * 3600
-_LOW_PRIORITY = 10  # as for `nice`
+_NICENESS = 10
 OpenWorkspace = Callable[[], Workspace]
 """The job can last for half an hour, so it reads the settings again for each round."""
 
@@ -93,8 +92,7 @@ def _keep_up_with_a_read_only_vault(workspace: Workspace) -> int | None:
 
 def _use_spare_time(workspace: Workspace) -> None:
     """Do the long work, at a priority at which it slows nothing else down."""
-    if sys.platform != "win32":
-        os.nice(max(0, _LOW_PRIORITY - os.nice(0)))
+    lower_priority(_NICENESS)
     state = workspace.state
     with _step(workspace, "embed"):
         if state.has(StateFile.LEFT_BY_SETUP, COUNT_LOOKALIKES):

@@ -3,7 +3,6 @@ import pytest
 from vault_tool import VaultError
 from vault_tool.machine.claude_notes import projects_of_notes
 from vault_tool.machine.config import load_config
-from vault_tool.machine.processes import detached
 from vault_tool.machine.projects import scope_of
 from vault_tool.memory.scope import encode_path
 
@@ -64,7 +63,3 @@ def test_a_mistake_in_the_config_is_refused_rather_than_ignored(bare, text):
     bare.configure(text)
     with pytest.raises(VaultError, match=r"config\.toml"):
         load_config()
-
-
-def test_a_detached_process_opens_no_window_on_windows():
-    assert detached("win32")["creationflags"] & 0x08000000

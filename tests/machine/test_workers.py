@@ -40,6 +40,10 @@ def inverse(number):
     return 1 / number
 
 
+def priority(_batch):
+    return os.getsid(0), os.nice(0)
+
+
 def is_running(process_id):
     try:
         return "zombie" not in Path(f"/proc/{process_id}/status").read_text()
@@ -52,6 +56,11 @@ def test_results_come_in_order_from_other_processes(workers):
     results, processes = zip(*workers.map(with_process_id, batches), strict=True)
     assert list(results) == batches
     assert len(set(processes) - {os.getpid()}) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no nice")
+def test_workers_give_way_to_their_parent_within_its_session(workers):
+    assert set(workers.map(priority, [1, 2])) == {(os.getsid(0), max(4, os.nice(0)))}
 
 
 def test_a_small_job_starts_no_process(two_cores):

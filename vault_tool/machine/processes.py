@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 SUMMARISING = "VAULT_TOOL_SUMMARISING"
@@ -16,6 +17,8 @@ _REPOSITORY_VARIABLES = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
 )
+_NEW_PROCESS_GROUP = 0x00000200  # this and the next are Windows's flags
+_NO_WINDOW = 0x08000000
 
 
 def own_command(*arguments: str) -> list[str]:
@@ -37,7 +40,24 @@ def clean_environment() -> dict[str, str]:
 def detached(platform: str = sys.platform) -> dict[str, Any]:
     """Popen options for a child with a process group of its own, no terminal and no window."""
     if platform == "win32":
-        new_process_group = 0x00000200
-        no_window = 0x08000000
-        return {"creationflags": new_process_group | no_window}
+        return {"creationflags": _NEW_PROCESS_GROUP | _NO_WINDOW}
     return {"start_new_session": True}
+
+
+def windowless(platform: str = sys.platform) -> dict[str, Any]:
+    """Popen options for a child that opens no window, and shares this process's priority."""
+    if platform == "win32":
+        return {"creationflags": _NO_WINDOW}
+    return {}
+
+
+def lower_priority(niceness: int) -> None:
+    """Make this process, and those that it starts, at least this nice. Not on Windows."""
+    if sys.platform == "win32":
+        return
+    niceness = os.nice(max(0, niceness - os.nice(0)))
+    has_its_own_session = os.getsid(0) == os.getpid()
+    if sys.platform == "linux" and has_its_own_session:
+        # Linux may share the cores equally among sessions, and heed `nice` only within each one.
+        with suppress(OSError), open("/proc/self/autogroup", "w") as session:
+            session.write(str(niceness))

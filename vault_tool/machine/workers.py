@@ -16,7 +16,7 @@ from contextlib import suppress
 from itertools import cycle, islice
 from typing import Any, TypeVar
 
-from vault_tool.machine.processes import detached
+from vault_tool.machine.processes import lower_priority, windowless
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,6 +24,7 @@ R = TypeVar("R")
 FEWEST_ITEMS = 600
 """A smaller job is done before the workers have paid for their start."""
 _MOST_WORKERS = 4  # the parent cannot keep more of them busy
+_NICENESS = 4  # enough to leave the parent a whole core, since every worker waits for it
 _GREETING = b"vault-tool's results follow\n"
 
 
@@ -78,7 +79,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            **detached(),
+            **windowless(),
         )
         self._has_greeted = False
 
@@ -124,6 +125,7 @@ def _core_count() -> int:
 def _work() -> None:
     """Do each batch that arrives, until the parent has gone."""
     gc.set_threshold(200_000)  # the usual 700 would cost a tenth of the time
+    lower_priority(_NICENESS)
     results, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing else may print there
     results.write(_GREETING)
     with suppress(EOFError):
