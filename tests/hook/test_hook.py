@@ -115,7 +115,9 @@ sys.argv = ["vault-tool", "hook"]
 from vault_tool.__main__ import main
 main()
 heavy = {"git", "jsonschema", "numpy", "typer", "click", "rich", "yaml", "onnxruntime", "socket"}
-heavy |= {"dataclasses", "tempfile"}
+heavy |= {"dataclasses", "tempfile", "vault_tool.machine.recent_writes"}
+if sys.platform != "win32":
+    heavy.add("ntpath")
 print(*heavy & sys.modules.keys(), end="", file=sys.stderr)
 """
 

@@ -12,7 +12,7 @@ from vault_tool.clients.events import Event, Payload, usual_event
 from vault_tool.clients.hook_settings import Settings
 from vault_tool.clients.protocol import Client
 from vault_tool.clients.tools import text_in
-from vault_tool.machine.claude_notes import claude_dir, loaded_memory_md
+from vault_tool.machine.client_folders import claude_dir
 from vault_tool.machine.config import config_dir
 from vault_tool.machine.files import read_json
 from vault_tool.machine.state import LocalState
@@ -119,6 +119,8 @@ class ClaudeCode(Client):
         return event._replace(is_sender_certain=has_claudes_transcript or is_sent_by_no_other)
 
     def already_loaded(self, cwd: Path) -> str:
+        from vault_tool.machine.claude_notes import loaded_memory_md  # few events need it
+
         return loaded_memory_md(cwd)
 
 

@@ -10,7 +10,8 @@ from vault_tool.hook.recall import Recall
 from vault_tool.hook.request import Request
 from vault_tool.hook.shortcut import Shortcut, stamps_of
 from vault_tool.machine.background import SECONDS_BETWEEN_JOBS, is_job_enabled
-from vault_tool.machine.claude_notes import claude_dir, own_notes_folder, shared_notes_folder
+from vault_tool.machine.claude_notes import own_notes_folder, shared_notes_folder
+from vault_tool.machine.client_folders import claude_dir
 from vault_tool.machine.config import config_file
 from vault_tool.machine.files import write_file
 from vault_tool.machine.projects import checkout_root, project_root

@@ -18,11 +18,8 @@ from vault_tool.errors import VaultError
 from vault_tool.hook.request import IGNORED, SILENT, Answer, Request, for_the_user
 from vault_tool.hook.user_text import typed_by_user
 from vault_tool.machine.background import SECONDS_BETWEEN_JOBS, repeated_failure
-from vault_tool.machine.claude_notes import sources_changed_since
 from vault_tool.machine.error_log import log_error
 from vault_tool.machine.files import age
-from vault_tool.machine.lapse_notices import take_untold_lapses
-from vault_tool.machine.recent_writes import written_since
 from vault_tool.machine.state import LocalState, StateFile, drop_shortcuts
 
 if TYPE_CHECKING:
@@ -151,6 +148,9 @@ def _on_start(request: Request) -> Answer:
 
 def _on_turn_end(request: Request) -> Answer:
     """Offer the turn's new rules for approval, and tell of approvals that have lapsed."""
+    from vault_tool.machine.claude_notes import sources_changed_since
+    from vault_tool.machine.recent_writes import written_since
+
     offer = ""
     if request.event.session and request.client.can_offer_approval:
         started = request.conversation.turn_started()
@@ -258,6 +258,8 @@ def _approval_code(event: Event) -> str | None:
 def _lapse_notices(request: Request) -> list[str]:
     if not request.client.shows_messages:
         return []
+    from vault_tool.machine.lapse_notices import take_untold_lapses
+
     untold: dict[str, str] = {}
     for entry in request.vaults:
         untold |= take_untold_lapses(LocalState.of_vault(entry.root))
@@ -310,10 +312,12 @@ def _is_job_due(request: Request) -> bool:
     seconds_since_job = age(request.state.path(StateFile.JOB_STARTED))
     if abs(seconds_since_job) > SECONDS_BETWEEN_JOBS:
         return True
+    if event.name == events.PROMPT:
+        return False
+    from vault_tool.machine.claude_notes import sources_changed_since
+
     just_before_the_job = time.time() - seconds_since_job - 1
-    return event.name == events.TURN_END and bool(
-        sources_changed_since(event.cwd, just_before_the_job)
-    )
+    return bool(sources_changed_since(event.cwd, just_before_the_job))
 
 
 _HANDLERS = {

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from types import ModuleType
 
 # Each module that is imported, with the functions that are taken from it at once.
-UNUSED_BY_PATHLIB = {"urllib.parse": ["quote_from_bytes"]}
+UNUSED_BY_PATHLIB = {"urllib.parse": ["quote_from_bytes"], "ntpath": []}
 UNUSED_BY_WHOOSH = {
     "urllib.request": ["urlretrieve"],
     "html": ["escape"],

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tool.machine.checkouts import Checkout, assigned_scopes
+from vault_tool.machine.client_folders import claude_dir
 from vault_tool.machine.files import read_json
 from vault_tool.machine.patterns import is_folder
 from vault_tool.machine.projects import (
@@ -36,10 +37,6 @@ class NotesFolder(NamedTuple):
     path: Path
     is_shared: bool
     """Whether all projects keep their notes in it."""
-
-
-def claude_dir() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def claude_projects_dir() -> Path:

@@ -1,10 +1,14 @@
-"""Where the agent clients keep their files. Claude Code's are in `claude_notes`.
+"""Where the agent clients keep their files.
 
 Both the importers and the clients need this, so it is here and not with the clients' code.
 """
 
 import os
 from pathlib import Path
+
+
+def claude_dir() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def codex_dir() -> Path:

@@ -19,7 +19,7 @@ WITHHELD = "(withheld)"
 
 _ID_IN_TEXT = r"(?<![a-z0-9-])[a-z0-9-]{1,40}-[a-z2-7]{12}\b"
 
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_WINDOWS_DEVICES = r"con|prn|aux|nul|com\d|lpt\d"
 
 
 def title_key(title: str) -> str:
@@ -98,7 +98,7 @@ def project_folder(scope: str) -> str:
     Two scopes may share a folder, because the ids of their memories still differ.
     """
     name = slug(" ".join(scope.split("/")[-2:])) or "project"
-    if _WINDOWS_DEVICES.fullmatch(name):
+    if re.fullmatch(_WINDOWS_DEVICES, name):
         return f"{name}-project"
     return name
 

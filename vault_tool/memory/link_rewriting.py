@@ -16,7 +16,7 @@ FindId = Callable[[str], str | None]
 """From a link's target to the id that it should name, or to None if it should stay as it is."""
 
 # Code and escapes are matched too, so that the search passes over a link inside them.
-_CODE_OR_LINK = rf"{CODE_SPAN}|\\\[|{WIKILINK.pattern}|{NOTE_LINK}"
+_CODE_OR_LINK = rf"{CODE_SPAN}|\\\[|{WIKILINK}|{NOTE_LINK}"
 _UNDER_A_TABLE_HEADER = r"(?m)^(?=.*\|)(?=.*-)[ \t>|:-]+$"
 
 

@@ -5,7 +5,7 @@ A link *by id* is `[[id|label]]`. Obsidian can open it, because a memory's file 
 
 import re
 
-WIKILINK = re.compile(r"\[\[(?P<target>[^\[\]\n|]+?)(?:\\?\|(?P<label>[^\[\]\n]*))?\]\]")
+WIKILINK = r"\[\[(?P<target>[^\[\]\n|]+?)(?:\\?\|(?P<label>[^\[\]\n]*))?\]\]"
 """Matches `[[target]]` and `[[target|label]]`. The groups are the target and the label."""
 NOTE_LINK = (
     r"(?<!!)\[(?P<text>[^\[\]\n|]+)\]"
@@ -40,5 +40,5 @@ def as_read(text: str) -> str:
     """Put each link's label in its place, so that a text is the same wherever its links lead."""
     if not may_have_links(text):
         return text
-    text = WIKILINK.sub(lambda link: link["label"] or link["target"], text)
+    text = re.sub(WIKILINK, lambda link: link["label"] or link["target"], text)
     return re.sub(NOTE_LINK, r"\g<text>", text)

@@ -86,7 +86,7 @@ def _anchor(heading: str) -> str:
 def _wikilink(state: StateInline, silent: bool) -> bool:
     """A rule for markdown-it. When ``silent``, it only asks whether a link starts here."""
     is_embedded = state.src.startswith("![[", state.pos)
-    match = WIKILINK.match(state.src, state.pos + is_embedded, state.posMax)
+    match = re.compile(WIKILINK).match(state.src, state.pos + is_embedded, state.posMax)
     if not match:
         return False
     if not silent:
