@@ -1,6 +1,7 @@
 """What a write, a hand commit, a sync and a search cost, at 323 and at 9,300 memories."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Cost, arguments, bare_python, measure, typical, write_notes
@@ -26,23 +27,25 @@ def two_machines(top: Machine, data: Path, size: int, with_cues: bool) -> tuple[
     return machine, Machine(top.home / f"b{size}").init(remote)
 
 
-def one_round(machine: Machine, other: Machine, number: int) -> dict[str, Cost]:
+def one_round(machine: Machine, other: Machine, number: int) -> Iterator[tuple[str, Cost]]:
+    """Run one command each time that the next result is asked for."""
     remember = ["remember", "--title", f"Fact {number}", "--body", "The build needs a clean tree."]
-    costs = {"remember": measure([*TOOL, *remember], machine.env)}
-    costs[BARE] = bare_python(machine.env)
-    costs["sync, one change out"] = measure([*TOOL, "sync"], machine.env)
+    yield "remember", measure([*TOOL, *remember], machine.env)
+    yield BARE, bare_python(machine.env)
+    yield "sync, one change out", measure([*TOOL, "sync"], machine.env)
+    yield "sync, no change", measure([*TOOL, "sync"], machine.env)
     other.run("remember", "--title", f"Other {number}", "--body", "x")
-    costs["sync, one change each way"] = measure([*TOOL, "sync"], other.env)
-    costs["sync, one change in"] = measure([*TOOL, "sync"], machine.env)
+    yield "sync, one change each way", measure([*TOOL, "sync"], other.env)
+    yield "sync, one change in", measure([*TOOL, "sync"], machine.env)
     (file,) = machine.root.glob(f"memories/*/fact-{number}-*.md")
     file.write_text(file.read_text() + "Edited by hand.\n")
-    costs["hand commit"] = measure([*GIT, "commit", "-am", "Edit"], machine.env, cwd=machine.root)
-    costs["search"] = measure([*TOOL, "search", "tests fail before a commit"], machine.env)
-    if b"[available]" not in costs["search"].output:
+    yield "hand commit", measure([*GIT, "commit", "-am", "Edit"], machine.env, cwd=machine.root)
+    search = measure([*TOOL, "search", "tests fail before a commit"], machine.env)
+    if b"[available]" not in search.output:
         raise SystemExit("the search did not use the model")
+    yield "search", search
     machine.run("sync")
     other.run("sync")
-    return costs
 
 
 def main() -> None:
@@ -50,19 +53,21 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--no-cues", action="store_true", help="half as many files")
     options = parser.parse_args()
+    costs = defaultdict(list)
     with machine_with_model() as top:
-        pairs = {size: two_machines(top, options.data, size, not options.no_cues) for size in SIZES}
-        costs = defaultdict(lambda: defaultdict(list))
+        pairs = [two_machines(top, options.data, size, not options.no_cues) for size in SIZES]
         for number in range(options.rounds):
-            for size, pair in pairs.items():
-                for name, cost in one_round(*pair, number).items():
-                    costs[name][size].append(cost)
-    bare = typical([cost for size in SIZES for cost in costs[BARE][size]]).seconds
-    for name, by_size in costs.items():
-        small, large = (typical(by_size[size]).seconds for size in SIZES)
+            rounds = [one_round(*pair, number) for pair in pairs]
+            # A shared machine's speed drifts, so the two vaults take turns at each command.
+            for (name, small), (_, large) in zip(*rounds, strict=True):
+                costs[name].append((small, large))
+    bare = typical([large for _, large in costs[BARE]]).seconds
+    for name, turns in costs.items():
+        small, large = map(typical, zip(*turns, strict=True))
         print(
-            f"{name:28} {small:6.3f} s {large:6.3f} s {large / small:5.2f} × the small vault "
-            f"{large / bare:5.1f} × Python"
+            f"{name:28} {small.seconds:6.3f} s {large.seconds:6.3f} s "
+            f"{large.seconds / small.seconds:5.2f} × the small vault "
+            f"{large.seconds / bare:5.1f} × Python"
         )
 
 
