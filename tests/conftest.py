@@ -114,4 +114,4 @@ def pair(bare, remote, tmp_path):
 @pytest.fixture
 def two_cores(monkeypatch):
     """A large job gets two workers, whatever this machine has."""
-    monkeypatch.setattr("vault_tool.machine.workers._core_count", lambda: 2)
+    monkeypatch.setattr("vault_tool.machine.workers.core_count", lambda: 2)

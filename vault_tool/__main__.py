@@ -26,9 +26,23 @@ def _run(arguments: list[str]) -> int:
         return run_hook(arguments)
     if arguments[:1] == ["git-hook"]:
         return _run_git_hook(arguments[1:])
+    if command in ("remember", "sync"):
+        _scan_the_given_vault(arguments)
     from vault_tool.cli.main import run
 
     return run(command, arguments)
+
+
+def _scan_the_given_vault(arguments: list[str]) -> None:
+    """Have git look for edits while the command's code is loaded."""
+    from contextlib import suppress
+
+    from vault_tool.machine.config import vault_path
+    from vault_tool.machine.vaults import given_vault, vault_option
+    from vault_tool.store.scans import start_early_scan
+
+    with suppress(Exception):  # the command meets the same fault, and reports it
+        start_early_scan(given_vault(vault_option(arguments)) or vault_path())
 
 
 def _run_git_hook(arguments: list[str]) -> int:
@@ -36,6 +50,12 @@ def _run_git_hook(arguments: list[str]) -> int:
 
     if arguments[:1] == ["pre-push"] and os.environ.get(ALREADY_CHECKED):
         return 0
+    if arguments[:1] == ["post-commit"]:
+        from pathlib import Path
+
+        from vault_tool.store.scans import start_early_scan
+
+        start_early_scan(Path.cwd())  # noqa: TID251, since git runs a hook in the vault's folder
     from vault_tool.git_hook import run_git_hook
 
     return run_git_hook(arguments)

@@ -158,15 +158,11 @@ def _reindex(step: str, root: Path) -> None:
     is_rebasing = any((root / ".git").glob("rebase-*"))
     if is_rebasing and step != "post-rewrite":
         return
-    tree = open_vault_tree(root, system_clock)
-    with tree.scanning_once():
-        tree.begin_scan()
-        # These take about as long as git's scan, which goes on meanwhile.
-        from vault_tool.recall.index import whoosh_internals  # noqa: F401
-        from vault_tool.workspace import Workspace
+    from vault_tool.workspace import Workspace  # slow to import, and the other steps do without it
 
-        tree.committed_snapshot()
-        workspace = Workspace(tree, load_config())
+    workspace = Workspace(open_vault_tree(root, system_clock), load_config())
+    with workspace.tree.scanning_once():
+        workspace.tree.begin_scan()
         workspace.index.refresh()
     if step != "post-checkout":
         workspace.request_job()

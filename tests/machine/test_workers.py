@@ -19,7 +19,7 @@ PARENT_THAT_IS_KILLED = """
 import os
 from tests.machine.test_workers import with_process_id
 from vault_tool.machine import workers
-workers._core_count = lambda: 2
+workers.core_count = lambda: 2
 pool = workers.Workers(workers.FEWEST_ITEMS)
 print(*(process for _, process in pool.map(with_process_id, [[1], [2]])), flush=True)
 os.kill(os.getpid(), 9)

@@ -5,7 +5,6 @@ import os
 import threading
 import time
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 
 from vault_tool.clients.claude import is_hooked_without_the_plugin
@@ -21,7 +20,7 @@ from vault_tool.machine.error_log import describe, log_error
 from vault_tool.machine.processes import SUMMARISING
 from vault_tool.machine.routing import Router
 from vault_tool.machine.state import LocalState
-from vault_tool.machine.vaults import all_vaults, given_vault
+from vault_tool.machine.vaults import all_vaults, given_vault, vault_option
 from vault_tool.memory.times import format_time
 
 DEADLINE_TO_WRITE = 25.0
@@ -65,7 +64,7 @@ class _HookRun:
         if received:
             client, self._event = received
             self._empty_answer = client.say_nothing(self._event)
-        config, only, mistake = _settings(_vault_option(arguments))
+        config, only, mistake = _settings(vault_option(arguments))
         self._state = LocalState.of_vault(Router(config, only).first_present.root)
 
         if data is None:
@@ -144,7 +143,7 @@ class _HookRun:
         return entry
 
 
-def _settings(vault_option: str | None) -> tuple[Config, Path | None, VaultError | None]:
+def _settings(given: str | None) -> tuple[Config, Path | None, VaultError | None]:
     """Return the settings, the vault that stands alone if one does, and any mistake in the files.
 
     After a mistake, recall goes on with what can still be read, and nothing is written.
@@ -156,15 +155,6 @@ def _settings(vault_option: str | None) -> tuple[Config, Path | None, VaultError
         config, mistake = salvage_config(), error
     try:
         all_vaults(config)
-        return config, given_vault(vault_option, config), mistake
+        return config, given_vault(given, config), mistake
     except VaultError as error:
-        return salvage_config(), vault_path(vault_option, config), mistake or error
-
-
-def _vault_option(arguments: list[str]) -> str | None:
-    for argument, following in pairwise([*arguments, ""]):
-        if argument == "--vault":
-            return following
-        if argument.startswith("--vault="):
-            return argument.removeprefix("--vault=")
-    return None
+        return salvage_config(), vault_path(given, config), mistake or error

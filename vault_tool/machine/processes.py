@@ -61,3 +61,10 @@ def lower_priority(niceness: int) -> None:
         # Linux may share the cores equally among sessions, and heed `nice` only within each one.
         with suppress(OSError), open("/proc/self/autogroup", "w") as session:
             session.write(str(niceness))
+
+
+def core_count() -> int:
+    """Return how many cores this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

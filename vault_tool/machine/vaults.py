@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +56,16 @@ def other_vaults() -> list[VaultEntry]:
         if "\\" in read_text(path):
             fix += "; a Windows path needs 'single quotes'"
         raise VaultError("config", f"{path}: {error}", fix) from None
+
+
+def vault_option(arguments: list[str]) -> str | None:
+    """Return the value of `--vault`, for a caller that has no parser of the command line."""
+    for argument, following in pairwise([*arguments, ""]):
+        if argument == "--vault":
+            return following
+        if argument.startswith("--vault="):
+            return argument.removeprefix("--vault=")
+    return None
 
 
 def given_vault(given: str | os.PathLike[str] | None, config: Config | None = None) -> Path | None:

@@ -16,7 +16,7 @@ from contextlib import suppress
 from itertools import cycle, islice
 from typing import Any, TypeVar
 
-from vault_tool.machine.processes import lower_priority, windowless
+from vault_tool.machine.processes import core_count, lower_priority, windowless
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -39,9 +39,9 @@ class Workers:
 
     def __init__(self, item_count: int) -> None:
         self._workers: list[_Worker] = []
-        if item_count >= FEWEST_ITEMS and _core_count() > 1:
+        if item_count >= FEWEST_ITEMS and core_count() > 1:
             with suppress(OSError):  # the system has no room for another process
-                for _ in range(min(_core_count(), _MOST_WORKERS)):
+                for _ in range(min(core_count(), _MOST_WORKERS)):
                     self._workers.append(_Worker())
 
     def map(self, function: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
@@ -114,12 +114,6 @@ class _Worker:
         assert self._process.stdout
         if not self._has_greeted:
             self._has_greeted = any(line.endswith(_GREETING) for line in self._process.stdout)
-
-
-def _core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _work() -> None:

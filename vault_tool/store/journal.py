@@ -201,6 +201,8 @@ def _update_staging_area(tree: WorkTree, moves: list[_FileMove], *, are_in_place
     else:
         _stage(tree, moves, env)
         tree.git.run("update-index", "-q", "--unmerged", "--refresh", env=env)
+        # Git then knows each folder's tree, and a scan compares only the folders that have changed.
+        tree.git.try_run("write-tree", env=env)
     replace_file(draft, index)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from vault_tool.errors import VaultError
 from vault_tool.machine.state import StateFile
@@ -27,21 +26,12 @@ from vault_tool.store.git import (
     stop,
 )
 from vault_tool.store.repository import Repository
+from vault_tool.store.scans import Scan, finish_scan, start_scan, take_early_scan
 from vault_tool.store.snapshot import FILE, LINK, SUBMODULE, Snapshot
 
 _MOST_BYTES_READ = 4 * MAX_FILE_BYTES
 """Of a memory or a record. The rules refuse a file that is larger, whatever the rest of it says."""
-_STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
-_UNTRACKED = "??"
 _STAGED_AS_IT_IS = ("A ", "M ", "T ")
-
-
-class _Scan(NamedTuple):
-    """How the folder and the staging area differ from the last commit."""
-
-    edited: dict[str, str]
-    """The tracked files that differ and the untracked ones of a known kind, with git's status."""
-    unknown: list[str]
 
 
 class WorkTree(Repository):
@@ -61,7 +51,7 @@ class WorkTree(Repository):
         self.empty_snapshot = replace(self.empty_snapshot, vault=entry.name)
         self._is_listed_as_team = entry.is_team
         self._keeps_scan = False
-        self._kept_scan: _Scan | None = None
+        self._kept_scan: Scan | None = None
         self._running_scan: Process | None = None
 
     @property
@@ -113,8 +103,11 @@ class WorkTree(Repository):
 
     def begin_scan(self) -> None:
         """Within `scanning_once`, have git scan the folder while this process does other work."""
-        if self._keeps_scan and not self._kept_scan and not self._running_scan:
-            self._running_scan = self.git.start(_STATUS)
+        if not self._keeps_scan or self._kept_scan or self._running_scan:
+            return
+        self._kept_scan = take_early_scan(self.git)
+        if not self._kept_scan:
+            self._running_scan = start_scan(self.git)
 
     def scan_again(self) -> None:
         if self._running_scan:
@@ -195,17 +188,11 @@ class WorkTree(Repository):
         paths = [path for path in self.unmerged_edits() if path in changed]
         return [Fault(path, 1, "schema", message, RUN_AUTOFIX) for path in paths]
 
-    def _scan(self) -> _Scan:
+    def _scan(self) -> Scan:
         if self._kept_scan:
             return self._kept_scan
-        process, self._running_scan = self._running_scan or self.git.start(_STATUS), None
-        scan = _Scan({}, [])
-        for entry in self.git.output_of(process).split("\0")[:-1]:
-            status, path = entry[:2], entry[3:]
-            if status == _UNTRACKED and not kind_of(path):
-                scan.unknown.append(path)
-            else:
-                scan.edited[path] = status
+        process, self._running_scan = self._running_scan or start_scan(self.git), None
+        scan = finish_scan(self.git, process)
         if self._keeps_scan and not scan.edited:
             self._kept_scan = scan
         return scan
