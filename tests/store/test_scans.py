@@ -1,17 +1,31 @@
 """A scan that starts before the vault lock is taken saves time, and loses nothing."""
 
+import math
+import sys
+
 import pytest
 
 from vault_tool.store import scans
 
 pytestmark = pytest.mark.quick
 
+TOOL_WITH_LASTING_SCANS = """
+from vault_tool.__main__ import main_and_exit
+from vault_tool.store import scans
+scans._SECONDS_AN_EARLY_SCAN_LASTS = float("inf")
+main_and_exit()
+"""
+
+
+@pytest.fixture(autouse=True)
+def however_slow_the_machine(monkeypatch):
+    monkeypatch.setattr(scans, "_SECONDS_AN_EARLY_SCAN_LASTS", math.inf)
+
 
 def finish_an_early_scan(machine):
     """Start one, and wait until git has seen the folder. What it prints stays in its pipe."""
     scans.start_early_scan(machine.root)
-    _, process = scans._early_scans[machine.root]
-    process.wait()
+    scans._early_scans[machine.root].process.wait()
 
 
 def take(machine):
@@ -43,6 +57,15 @@ def test_an_early_scan_that_failed_is_not_used(machine):
     assert take(machine) is None
 
 
+def test_a_sync_that_had_to_wait_commits_an_edit_saved_meanwhile(machine, vault, monkeypatch):
+    path = vault.remember("Fact", "one").memory.path
+    finish_an_early_scan(machine)
+    with (machine.root / path).open("a") as file:
+        file.write("two\n")
+    monkeypatch.setattr(scans, "_SECONDS_AN_EARLY_SCAN_LASTS", 0)
+    assert vault.sync().committed == [path]
+
+
 def test_an_edit_saved_after_the_early_scan_survives_a_sync_of_its_file(pair):
     first, second = pair
     (fact,) = first.vault.list()
@@ -61,7 +84,8 @@ def test_an_edit_saved_after_the_early_scan_survives_a_sync_of_its_file(pair):
 @pytest.mark.parametrize("command", [["sync"], ["remember", "--title", "Fact", "--body", "one"]])
 def test_a_frequent_write_scans_a_clean_vault_once(machine, tmp_path, command):
     trace = tmp_path / "trace"
-    machine.run("--vault", machine.root, *command, GIT_TRACE=str(trace))
+    tool = [sys.executable, "-c", TOOL_WITH_LASTING_SCANS]
+    machine.spawn([*tool, "--vault", machine.root, *command], GIT_TRACE=str(trace))
     assert trace.read_text().count("built-in: git status") == 1
 
 

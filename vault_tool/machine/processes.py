@@ -45,7 +45,7 @@ def detached(platform: str = sys.platform) -> dict[str, Any]:
 
 
 def windowless(platform: str = sys.platform) -> dict[str, Any]:
-    """Popen options for a child that opens no window, and shares this process's priority."""
+    """Popen options for a child that opens no window, and stays in this process's group."""
     if platform == "win32":
         return {"creationflags": _NO_WINDOW}
     return {}

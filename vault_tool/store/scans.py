@@ -5,6 +5,7 @@ load its code meanwhile. This module imports little, for the same reason.
 """
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +18,7 @@ from vault_tool.store.git import Git, Process, stop
 
 _STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
 _UNTRACKED = "??"
-_early_scans: dict[Path, tuple[str | None, Process]] = {}
-"""For a vault's folder: the commit that it was at, and the process that scans it."""
+_SECONDS_AN_EARLY_SCAN_LASTS = 1.0  # enough for a command to load its code
 
 
 class Scan(NamedTuple):
@@ -27,6 +27,16 @@ class Scan(NamedTuple):
     edited: dict[str, str]
     """The tracked files that differ and the untracked ones of a known kind, with git's status."""
     unknown: list[str]
+
+
+class _EarlyScan(NamedTuple):
+    head: str | None
+    started: float
+    process: Process
+
+
+_early_scans: dict[Path, _EarlyScan] = {}
+"""By the vault's folder. One that is never taken ends by itself."""
 
 
 def start_scan(git: Git) -> Process:
@@ -53,23 +63,25 @@ def start_early_scan(root: Path) -> None:
         options = ("-c", "core.preloadIndex=false")
     with suppress(VaultError, OSError):  # the command meets the same fault, and reports it
         git = Git(root)
-        _early_scans[root] = git.head(), git.start((*options, *_STATUS))
+        head, started = git.head(), time.monotonic()
+        _early_scans[root] = _EarlyScan(head, started, git.start((*options, *_STATUS)))
 
 
 def take_early_scan(git: Git) -> Scan | None:
     """Return the early scan, if there is one that can stand in for a scan under the vault lock.
 
-    It cannot if a commit has been made since. Nor can it if it found edits, which may be no more
-    than the files of another process's write.
+    It cannot if a commit has been made since, or the command has had to wait for a lock or for its
+    input. Nor can it if it found edits, which may be only the files of another process's write.
     """
     if git.folder not in _early_scans:
         return None
-    head, process = _early_scans.pop(git.folder)
-    if head != git.head():
-        stop(process)
+    early = _early_scans.pop(git.folder)
+    is_too_old = time.monotonic() - early.started > _SECONDS_AN_EARLY_SCAN_LASTS
+    if is_too_old or early.head != git.head():
+        stop(early.process)
         return None
     with suppress(VaultError):  # the next scan reports it
-        scan = finish_scan(git, process)
+        scan = finish_scan(git, early.process)
         if not scan.edited:
             return scan
     return None
