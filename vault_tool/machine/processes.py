@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +20,7 @@ _REPOSITORY_VARIABLES = (
 )
 _NEW_PROCESS_GROUP = 0x00000200  # this and the next are Windows's flags
 _NO_WINDOW = 0x08000000
+_TRIES_TO_SET_NICENESS = 20
 
 
 def own_command(*arguments: str) -> list[str]:
@@ -58,9 +60,23 @@ def lower_priority(niceness: int) -> None:
     niceness = os.nice(max(0, niceness - os.nice(0)))
     has_its_own_session = os.getsid(0) == os.getpid()
     if sys.platform == "linux" and has_its_own_session:
-        # Linux may share the cores equally among sessions, and heed `nice` only within each one.
-        with suppress(OSError), open("/proc/self/autogroup", "w") as session:
-            session.write(str(niceness))
+        with suppress(OSError):  # this Linux has no autogroups, or forbids the change
+            _set_niceness_of_session(niceness)
+
+
+def _set_niceness_of_session(niceness: int) -> None:
+    """Linux may share the cores equally among sessions, and heed `nice` only within each one.
+
+    It lets ordinary users make one such change in a tenth of a second, on the whole machine. The
+    jobs of several vaults start together, so a job may have to wait for its turn.
+    """
+    for _ in range(_TRIES_TO_SET_NICENESS):
+        try:
+            with open("/proc/self/autogroup", "w") as session:
+                session.write(str(niceness))
+            return
+        except BlockingIOError:
+            time.sleep(0.1)
 
 
 def core_count() -> int:
