@@ -198,8 +198,9 @@ class Snapshot:
         file = os.path.join(self.git.folder, path)
         if kind_of(path) != "memory" or not os.path.isfile(file):
             return None
-        with suppress(OSError), open(file, "rb") as opened:
-            data = opened.read(MAX_FILE_BYTES)
+        with suppress(OSError), open(file, "rb", buffering=0) as opened:
+            size = os.fstat(opened.fileno()).st_size  # to ask for more would allocate more
+            data = opened.read(min(size, MAX_FILE_BYTES))
             if blob_id(data) == oid:
                 return data
         return None

@@ -14,6 +14,7 @@ from vault_tool.memory.link_text import without_link_ids
 from vault_tool.recall.text.stopwords import GERMAN_WORDS, STOPWORDS
 
 _LONGEST_WORD = 64  # characters
+_CACHED_WORDS = 50_000  # more make indexing no quicker, and take room in every worker
 # A word or a whole identifier, such as `npq-hero` or `C++`; and one part of it, such as `Role`.
 _ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:(?:[-.]|_+)[A-Za-z0-9]+)*(?:\+\+|#)?")
 _ASCII_PART = re.compile(r"[A-Z]+s?(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
@@ -174,7 +175,7 @@ def spellings(word: str) -> list[str]:
     return [term(word)]
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def term(word: str) -> str:
     """Return the form of a word that the index holds: its Russian or English stem, or itself."""
     if is_cyrillic(word):
@@ -186,13 +187,13 @@ def term(word: str) -> str:
     return _stem("english", word)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def _ascii_words(between_spaces: str) -> tuple[str, ...]:
     """Return the words in what lies between two spaces. Most such texts come up many times."""
     return tuple(chain.from_iterable(map(_words_of_token, _ASCII_TOKEN.findall(between_spaces))))
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def _ascii_terms(between_spaces: str) -> tuple[str, ...]:
     """Return the terms of those words. To look them up at once halves the time of indexing them."""
     return tuple(map(term, _ascii_words(between_spaces)))
@@ -287,7 +288,7 @@ def _is_german(found: list[str]) -> bool:
     return len(found) < 50 and bool(re.search("[äöü]", "".join(found)))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def german_term(word: str) -> str:
     return _GERMAN_PREFIX + _stem("german", word)
 
