@@ -18,6 +18,7 @@ from benchmarks.harness import (
     typical,
     write_notes,
 )
+from benchmarks.process_memory import peak_of_descendants
 from benchmarks.quality import MODEL, drawn_cues, load_cues, machine_with_model, prompts
 from tests.machines import TOOL, Machine
 from vault_tool.memory.display import no_progress
@@ -62,11 +63,14 @@ def time_imports(machine: Machine, rival: peer.Peer, data: Path, *, with_largest
         flush=True,
     )
     if with_largest:
-        large = timed_import(Machine(folder / "large"), data, 10 * NOTES)
+        with peak_of_descendants() as peak:
+            large = timed_import(Machine(folder / "large"), data, 10 * NOTES)
         third = timed_import(Machine(folder / "third"), data, NOTES)
         print(
             f"import of ten times as many: {large.seconds:.0f} s, {large.megabytes:.0f} MB, "
-            f"{compare(large, second, third):.1f} × the time",
+            f"{compare(large, second, third):.1f} × the time\n"
+            f"with its workers and git: {peak.resident:.0f} MB, "
+            f"or {peak.private:.0f} MB without mapped files",
             flush=True,
         )
 
