@@ -39,7 +39,17 @@ def flaws_of(page):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
+    button = page.get_by_role("button", name=name, exact=True).first
+    button.wait_for()
+    page.wait_for_load_state()  # until the script has run, every form leads to another page
+    button.click()
+
+
+def open_by_key(page, key):
+    """Press a key that leads to another page. Wait for the script of this page and of that."""
+    page.wait_for_load_state()
+    with page.expect_navigation():
+        page.keyboard.press(key)
 
 
 def says(page, text):

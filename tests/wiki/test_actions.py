@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.machines import TOKEN, objects_of
-from tests.wiki.browser import last_commit, press, says
+from tests.wiki.browser import last_commit, open_by_key, press, says
 from vault_tool import Vault
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX terminal")
@@ -19,7 +19,7 @@ def unfold(page, panel):
 def test_writing_editing_superseding_and_undoing(machine, vault, open_page):
     page = open_page(machine)
     says(page, "No notes yet")
-    page.keyboard.press("n")
+    open_by_key(page, "n")
     page.locator("#title").fill("Release day")
     page.locator("#body").fill("We ship on **Tuesday**.")
     expect(page.locator("#preview strong")).to_have_text("Tuesday")
@@ -31,14 +31,14 @@ def test_writing_editing_superseding_and_undoing(machine, vault, open_page):
     assert (first.scope, first.tags, first.origin) == ("local/shop", ("ship", "days"), "owner")
     assert last_commit(machine) == f"Remember {first.id}"
 
-    page.keyboard.press("e")
+    open_by_key(page, "e")
     page.locator("#body").fill("We ship on Tuesday.\nNever at night.")
     press(page, "Save")
     expect(page.locator(".timeline ins")).to_contain_text("Never at night.")
     assert last_commit(machine) == f"Edit {first.id}"
     assert vault.show(first.id).body == "We ship on Tuesday.\nNever at night."
 
-    page.keyboard.press("s")
+    open_by_key(page, "s")
     page.locator("#body").fill("We ship on Friday.\nNever at night.")
     press(page, "Save")
     expect(page.locator(".timeline ins mark").first).to_have_text("Friday")
@@ -154,7 +154,7 @@ def test_an_edit_to_a_note_that_changed_meanwhile_is_merged_or_shown(machine, va
         ("mine\n\ntwo\n\ntheirs", ("new",))
     ]
 
-    page.keyboard.press("e")
+    open_by_key(page, "e")
     page.locator("#body").fill("mine\n\nmy two\n\ntheirs")
     theirs = vault.edit("fact", body="mine\n\ntheir two\n\ntheirs", description="Counted.")
     press(page, "Save")
@@ -167,7 +167,7 @@ def test_an_edit_to_a_note_that_changed_meanwhile_is_merged_or_shown(machine, va
         ("mine\n\nmy two\n\ntheirs", "Counted.")
     ]
 
-    page.keyboard.press("e")
+    open_by_key(page, "e")
     page.locator("#body").fill("all that I typed")
     vault.forget(theirs.id)
     press(page, "Save")
@@ -200,7 +200,7 @@ def test_moving_and_sharing_among_vaults(personal, app, work, team, team_remote,
 
     page.locator(".notice").get_by_role("link", name="Review first").click()
     says(page, "This is the team's copy")
-    page.keyboard.press("e")
+    open_by_key(page, "e")
     page.locator("#body").fill("Four eyes.")
     press(page, "Save")
     says(page, "Saved.")

@@ -119,6 +119,8 @@ def test_an_open_page_follows_the_vault_and_back_keeps_the_query(machine, vault,
     machine.rewrite(note, "900", "1200")
     expect(page.locator("article")).to_contain_text("1200")
     vault.forget(note.id)
+    # A page that reloaded halfway through the change reloads again, and cannot go back meanwhile.
+    expect(page.locator("body")).to_have_attribute("data-state", page.served.get("/state").text)
     says(page, "There is no such note")
     page.go_back()
     expect(page.get_by_label("Words or a question")).to_have_value("kiln")

@@ -89,7 +89,7 @@ def test_a_foreign_page_in_the_owners_browser_reads_and_changes_nothing(machine,
         read = "(to) => fetch(to, {credentials: 'include'}).then((got) => got.text(), () => 'no')"
         assert other.evaluate(read, address) == "no"
         assert "Kiln" not in other.frames[1].content()
-        with other.expect_response(f"{address}/forget") as refused:
+        with other.expect_navigation(url=f"{address}/forget") as refused:
             other.get_by_role("button").click()
         assert refused.value.status == 403
         assert vault.show(note.id).live
